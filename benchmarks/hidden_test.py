@@ -6,11 +6,11 @@ from typing import Any
 
 from benchmarks import ASSIGNMENT, REPOSITORY, SEED
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.paper import Paper
+from mlcourse.judging.answer_key import AnswerKey
 
 
 @cache
 def score(name: str, function: Callable[..., Any]) -> float:
     exercise = next(e for e in load_exercises(REPOSITORY, ASSIGNMENT) if e.name == name)
-    paper = Paper(exercise, SEED)
-    return float(round(sum(paper.earned(paper.try_trusted(function))), 6))
+    answer_key = AnswerKey(exercise, SEED)
+    return float(round(sum(answer_key.earned(answer_key.try_trusted(function))), 6))

@@ -12,7 +12,7 @@ from benchmarks.workload import Answers, submitted, totals
 from mlcourse.authoring.refresh import setup_namespace
 from mlcourse.authoring.synthetic import hand_in
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.paper import Paper, quietly
+from mlcourse.judging.answer_key import AnswerKey, quietly
 from mlcourse.naming import TEST_PREFIX, is_setup
 from mlcourse.notebooks import Notebook, grade_id, read_notebook, role
 
@@ -88,16 +88,16 @@ def otter(folder: Path, students: dict[str, Answers]) -> tuple[Run, Scores]:
 
 def floor(students: dict[str, Answers]) -> Run:
     """Only the calls are timed: no start-up, comparison or record."""
-    papers = [Paper(exercise, SEED) for exercise in load_exercises(REPOSITORY, ASSIGNMENT)]
+    answer_keys = [AnswerKey(exercise, SEED) for exercise in load_exercises(REPOSITORY, ASSIGNMENT)]
     given, seconds = setup_namespace(_without_illustrations("release"), ASSIGNMENT), 0.0
     for answers in students.values():
         namespace = dict(given)
         exec("\n".join(answers.values()), namespace)
         calls = [
-            (namespace[paper.exercise.name], *pickle.loads(question.packed))
-            for paper in papers
-            if paper.exercise.name in answers
-            for question in paper.questions
+            (namespace[answer_key.exercise.name], *pickle.loads(question.packed))
+            for answer_key in answer_keys
+            if answer_key.exercise.name in answers
+            for question in answer_key.questions
         ]
         with quietly():
             start = time.perf_counter()

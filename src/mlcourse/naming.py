@@ -22,9 +22,21 @@ def numbered_module_name(assignment: str) -> str:
 
 def module_of(root: Path, assignment: str) -> str:
     """The name under which this course declares the assignment's exercises."""
-    numbered = numbered_module_name(assignment)
-    has_own = (root / "grader_tests" / f"{numbered}.py").is_file()
-    return numbered if has_own else module_name(assignment)
+    names = assignment, numbered_module_name(assignment)
+    declared = (name for name in names if "." not in name and declaration_files(root, name))
+    return next(declared, module_name(assignment))
+
+
+def declaration_files(root: Path, module: str) -> list[Path]:
+    """A folder's modules, less the helpers that begin with `_`, or else the one module."""
+    folder = root / "grader_tests" / module
+    single = folder.with_name(f"{module}.py")
+    several = sorted(folder.glob("[!_.]*.py")) if module else []
+    return several + [single] * single.is_file()
+
+
+def declares(root: Path, assignment: str) -> bool:
+    return bool(declaration_files(root, module_of(root, assignment)))
 
 
 def is_setup(grade_id: str) -> bool:

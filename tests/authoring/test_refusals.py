@@ -9,7 +9,7 @@ from mlcourse.batch.grading import judge_setup
 from mlcourse.batch.judges import LocalJudges
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
-from mlcourse.runner.values import lost_in_plain
+from mlcourse.values.data import lost_in_plain
 from support.course import PLAIN, TINY
 from support.notebooks import cell, load, notebook, save
 from support.ordinary import answer, check, given, hand_in

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from mlcourse.confinement.nursery import Nursery
-from mlcourse.judging.sitting import Sitting, Step
+from mlcourse.confinement.zygote_client import ZygoteClient
+from mlcourse.judging.student_session import Step, StudentSession
 from mlcourse.limits import Limits
 
 BANS = ["scipy.special.expit", "scipy.spatial.cKDTree", "scipy.linalg.lapack.dgels"]
@@ -20,17 +20,17 @@ NO_ARGUMENTS = [[pickle.dumps(((), {}))]]
 
 
 @pytest.fixture(scope="module")
-def nursery():
-    with closing(Nursery(sandbox=True, private=(), preload=["scipy"])) as started:
+def zygote():
+    with closing(ZygoteClient(sandbox=True, private=(), preload=["scipy"])) as started:
         yield started
 
 
-def call(nursery, body, armed=BANS, banned=(), before=""):
-    nursery.prepare([SET_UP], armed, {})
+def call(zygote, body, armed=BANS, banned=(), before=""):
+    zygote.prepare([SET_UP], armed, {})
     step = Step(0, f"{before}\ndef f():\n    return {body}", 10)
-    with closing(Sitting(nursery, [step], {}, Limits(), ["f"])) as sitting:
-        sitting.start()
-        return sitting.ask("f", banned, NO_ARGUMENTS)
+    with closing(StudentSession(zygote, [step], {}, Limits(), ["f"])) as session:
+        session.start()
+        return session.ask("f", banned, NO_ARGUMENTS)
 
 
 def value(*arguments, **options):
@@ -39,7 +39,7 @@ def value(*arguments, **options):
     return outcome.value
 
 
-def test_a_watched_routine_looks_as_it_does_unwatched(nursery):
+def test_a_watched_routine_looks_as_it_does_unwatched(zygote):
     looks = """[
         copy.copy(expit) is expit, copy.deepcopy([expit])[0] is expit,
         pickle.loads(pickle.dumps(expit)) is expit, isinstance(expit, np.ufunc),
@@ -53,9 +53,9 @@ def test_a_watched_routine_looks_as_it_does_unwatched(nursery):
         isinstance(KDTree(points), type("B", (cKDTree,), {})),
         dgels.__doc__, scipy.linalg.get_lapack_funcs("gels", [points]).typecode,
     ]"""
-    unwatched = value(nursery, looks, armed=[])
-    assert value(nursery, looks) == unwatched
-    assert value(nursery, "type(expit) is np.ufunc", armed=[])
+    unwatched = value(zygote, looks, armed=[])
+    assert value(zygote, looks) == unwatched
+    assert value(zygote, "type(expit) is np.ufunc", armed=[])
 
 
 @pytest.mark.parametrize(
@@ -69,21 +69,21 @@ def test_a_watched_routine_looks_as_it_does_unwatched(nursery):
         ("scipy.linalg.get_lapack_funcs('gels', [points])", "kept(points, points)[2]", 2),
     ],
 )
-def test_a_copy_is_still_watched(nursery, made, use, ban):
-    assert call(nursery, use, banned=BANS, before=f"kept = {made}").banned == BANS[ban]
+def test_a_copy_is_still_watched(zygote, made, use, ban):
+    assert call(zygote, use, banned=BANS, before=f"kept = {made}").banned == BANS[ban]
 
 
-def test_unseeded_random_numbers_repeat_from_run_to_run(nursery):
+def test_unseeded_random_numbers_repeat_from_run_to_run(zygote):
     draws = """[
         random.random(), random.Random().random(), (random.seed(), random.random())[1],
         np.random.rand(), np.random.default_rng().random(), np.random.default_rng().random(),
         np.random.RandomState().rand(), (np.random.seed(), np.random.rand())[1],
         secrets.randbelow(10**9), __import__("uuid").uuid4().hex, __import__("os").urandom(8).hex(),
     ]"""
-    first = value(nursery, draws)
+    first = value(zygote, draws)
     assert len(set(first)) == len(first)
-    assert value(nursery, draws) == first
-    with closing(Nursery(sandbox=True, private=(), preload=["scipy"])) as another:
+    assert value(zygote, draws) == first
+    with closing(ZygoteClient(sandbox=True, private=(), preload=["scipy"])) as another:
         assert value(another, draws) == first
 
 
@@ -101,5 +101,5 @@ def test_unseeded_random_numbers_repeat_from_run_to_run(nursery):
         ("scipy.integrate.trapz([1, 3]) + scipy.integrate.cumtrapz([1, 3])[0]", 4),
     ],
 )
-def test_what_colab_and_anaconda_still_allow(nursery, old, expected):
-    assert value(nursery, old) == expected
+def test_what_colab_and_anaconda_still_allow(zygote, old, expected):
+    assert value(zygote, old) == expected

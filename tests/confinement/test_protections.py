@@ -10,27 +10,27 @@ import psutil
 import pytest
 
 from mlcourse.confinement import support
-from mlcourse.confinement.nursery import Nursery
 from mlcourse.confinement.probes import try_protections
+from mlcourse.confinement.zygote_client import ZygoteClient
 from mlcourse.errors import CourseError
-from mlcourse.judging.sitting import Sitting, Step
+from mlcourse.judging.student_session import Step, StudentSession
 from mlcourse.limits import Limits
 from mlcourse.runner.statements import Manner
 from support.course import RIGHT, TINY
 
 
 @pytest.fixture(scope="module")
-def nursery():
-    with closing(Nursery(sandbox=True, private=(), preload=())) as started:
+def zygote():
+    with closing(ZygoteClient(sandbox=True, private=(), preload=())) as started:
         started.prepare(["import os, sys"], [], {})
         yield started
 
 
-def run(nursery, source, **limits):
+def run(zygote, source, **limits):
     step = Step(0, source, seconds=5)
-    sitting = Sitting(nursery, [step], {}, Limits(**limits))
-    sitting.start()
-    sitting.close()
+    session = StudentSession(zygote, [step], {}, Limits(**limits))
+    session.start()
+    session.close()
     return step
 
 
@@ -68,48 +68,48 @@ def test_the_probes_notice_when_there_is_no_confinement():
         "os.setxattr(file, 'user.note', b'x')",
     ],
 )
-def test_a_folder_outside_stays_out_of_reach(nursery, tmp_path, action):
+def test_a_folder_outside_stays_out_of_reach(zygote, tmp_path, action):
     (file := tmp_path / "secret.txt").write_text("secret")
-    step = run(nursery, f"folder, file = {str(tmp_path)!r}, {str(file)!r}\n{action}")
+    step = run(zygote, f"folder, file = {str(tmp_path)!r}, {str(file)!r}\n{action}")
     assert errors(step) == ["PermissionError"]
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "secret")
 
 
-def test_a_datagram_does_not_get_out(nursery):
+def test_a_datagram_does_not_get_out(zygote):
     with socket.socket(type=socket.SOCK_DGRAM) as listener:
         listener.bind(("127.0.0.1", 0))
         send = f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {listener.getsockname()})"
-        assert errors(run(nursery, f"import socket\n{send}")) == ["PermissionError"]
+        assert errors(run(zygote, f"import socket\n{send}")) == ["PermissionError"]
 
 
-def test_nothing_is_left_for_the_next_student(nursery):
+def test_nothing_is_left_for_the_next_student(zygote):
     leaves = """import threading, time
 os.makedirs('a/b'); open('a/b/note', 'w').write('x'); sys.left = 1
 threading.Thread(target=time.sleep, args=[20]).start()
 print(os.getpid())"""
-    step = run(nursery, leaves)
+    step = run(zygote, leaves)
     assert not psutil.pid_exists(int(step.outputs[0][1]))
-    finds = run(nursery, "print(os.listdir(), hasattr(sys, 'left'))")
+    finds = run(zygote, "print(os.listdir(), hasattr(sys, 'left'))")
     assert finds.outputs == [["stdout", "[] False\n"]]
 
 
-def test_ordinary_library_work_is_allowed(nursery):
+def test_ordinary_library_work_is_allowed(zygote):
     source = """import asyncio, shutil, tempfile
 from concurrent.futures import ThreadPoolExecutor
 with tempfile.NamedTemporaryFile() as file:
     shutil.copy(file.name, 'copy')
 await asyncio.sleep(0)
 sum(ThreadPoolExecutor(4).map(abs, [-1, -2]))"""
-    step = run(nursery, source)
+    step = run(zygote, source)
     assert (errors(step), step.outputs) == ([], [["execute_result", {"text/plain": "3"}]])
 
 
-def test_sleep_is_limited_where_every_process_is_called_running(nursery, monkeypatch):
+def test_sleep_is_limited_where_every_process_is_called_running(zygote, monkeypatch):
     """As psutil reports on macOS."""
     monkeypatch.setattr(psutil.Process, "status", lambda self: psutil.STATUS_RUNNING)
     step = Step(0, "import time; time.sleep(8)", 5, Manner(keep_going=True))
-    with closing(Sitting(nursery, [step], {}, Limits(wall_seconds=0.3))) as sitting:
-        sitting.start()
+    with closing(StudentSession(zygote, [step], {}, Limits(wall_seconds=0.3))) as session:
+        session.start()
     assert step.stopped == "stalled"
 
 

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from mlcourse.exercises import Derivation, Exercise
+from mlcourse.judging.answer_key import AnswerKey
 from mlcourse.judging.diagnose import diagnose
 from mlcourse.judging.examples import write_example
-from mlcourse.judging.paper import Paper
 from mlcourse.runner.calls import Outcome
-from mlcourse.runner.values import Foreign, Formula, plain
 from mlcourse.runner.wire import Malformed, as_outcome, decode, encode
+from mlcourse.values import Foreign, Formula, as_data
 
 HEADS = st.sampled_from(["Add", "Mul", "Pow", "log", "Piecewise", "ExprCondPair", "gamma", "And"])
 TOKENS = st.one_of(
@@ -52,7 +52,7 @@ def powers(x):
 
 
 @pytest.fixture(scope="module")
-def papers():
+def answer_keys():
     function = Exercise(totals)
 
     @function.case(points=1)
@@ -62,12 +62,12 @@ def papers():
 
     derivation = Derivation(powers, symbols={"x": (1, 2)})
     derivation.step("cube", 1, "The cube.")
-    return Paper(function, 0), Paper(derivation, 0)
+    return AnswerKey(function, 0), AnswerKey(derivation, 0)
 
 
 @given(ARRAYS)
 def test_an_array_arrives_as_it_was_sent(array):
-    _, _, arrived = decode(encode([1, "case", plain(array)]))
+    _, _, arrived = decode(encode([1, "case", as_data(array)]))
     np.testing.assert_array_equal(arrived, array, strict=True)
 
 
@@ -85,14 +85,14 @@ def test_a_damaged_reply_is_refused_or_read_as_an_outcome(value, damage):
 
 @settings(max_examples=400)
 @given(VALUES | st.lists(VALUES, min_size=2, max_size=2))
-def test_a_forged_value_earns_nothing_and_cannot_harm_the_judge(papers, value):
+def test_a_forged_value_earns_nothing_and_cannot_harm_the_judge(answer_keys, value):
     outcome = as_outcome(decode(encode([1, "case", Outcome(value)]))[2])
-    for paper in papers:
-        (question,) = paper.questions
-        verdict = paper.verdict(question, outcome)
-        assert paper.earned([[verdict]]) == [0]
-        assert isinstance(diagnose(paper, [[verdict]]), str)
-        assert write_example(paper.exercise, question, verdict).expected
+    for answer_key in answer_keys:
+        (question,) = answer_key.questions
+        verdict = answer_key.verdict(question, outcome)
+        assert answer_key.earned([[verdict]]) == [0]
+        assert isinstance(diagnose(answer_key, [[verdict]]), str)
+        assert write_example(answer_key.exercise, question, verdict).expected
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import sympy as sp
 
 from mlcourse.authoring.sources import definition_of
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.paper import Paper
+from mlcourse.judging.answer_key import AnswerKey
 from mlcourse.notebooks import grade_id, read_notebook
 from support.course import REPOSITORY
 
@@ -16,8 +16,8 @@ ASSIGNMENTS = sorted(path.name for path in (REPOSITORY / "source").iterdir() if 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 
 
-def score(paper, steps):
-    return sum(paper.earned(paper.try_trusted(lambda *symbols: steps)))
+def score(answer_key, steps):
+    return sum(answer_key.earned(answer_key.try_trusted(lambda *symbols: steps)))
 
 
 @each_assignment
@@ -25,9 +25,9 @@ def test_derivations_accept_rearrangements_and_refuse_slips(assignment):
     derivations = [e for e in load_exercises(REPOSITORY, assignment) if e.kind == "derivation"]
     assert len(derivations) >= 2
     for derivation in derivations:
-        paper, dummy = Paper(derivation, 0), sp.Symbol("dummy")
+        answer_key, dummy = AnswerKey(derivation, 0), sp.Symbol("dummy")
         steps = list(map(sp.sympify, derivation.reference(*derivation.symbols())))
-        assert score(paper, [sp.expand(step) for step in steps]) == derivation.points
+        assert score(answer_key, [sp.expand(step) for step in steps]) == derivation.points
         for index, step in enumerate(steps):
             if step.is_zero_matrix if step.is_Matrix else step.is_zero:
                 continue
@@ -35,7 +35,7 @@ def test_derivations_accept_rearrangements_and_refuse_slips(assignment):
             unevaluated = entries.applyfunc(lambda e, x=dummy: sp.Derivative(e * x, x))
             for slip in (-step, step / 2, unevaluated):
                 changed = [*steps[:index], slip, *steps[index + 1 :]]
-                assert score(paper, changed) < derivation.points, (derivation.name, slip)
+                assert score(answer_key, changed) < derivation.points, (derivation.name, slip)
 
 
 @each_assignment

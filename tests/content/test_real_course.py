@@ -11,7 +11,7 @@ import pytest
 from mlcourse.authoring.scaffold import make_course
 from mlcourse.authoring.sources import as_answer, definition_of
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.paper import Paper
+from mlcourse.judging.answer_key import AnswerKey
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import insert
 
@@ -146,7 +146,7 @@ def test_feedback_holds_no_reference_and_no_hidden_test(graded, assignment):
 
 def test_what_a_function_prints_or_raises_on_hidden_inputs_is_never_shown(graded):
     sigmoid = next(e for e in load_exercises(REPOSITORY, LOGISTIC) if e.name == "sigmoid")
-    hidden = np.concatenate([np.ravel(q.trial.args[0]) for q in Paper(sigmoid, SEED).questions])
+    hidden = np.concatenate([np.ravel(q.trial.args[0]) for q in AnswerKey(sigmoid, SEED).questions])
     digits = {str(number)[:9] for number in hidden if len(str(number)) > 12 and abs(number) > 0.1}
     notebook = next((graded.root / "autograded" / "tells" / LOGISTIC).glob("*.ipynb")).read_text()
     page = graded.feedback("tells", LOGISTIC)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from mlcourse.exercises import Choice, Exercise
+from mlcourse.judging.answer_key import AnswerKey
 from mlcourse.judging.diagnose import diagnose
-from mlcourse.judging.paper import Paper
 
 
 def moments(X):
@@ -19,8 +19,8 @@ def colours():
 
 
 def diagnosis(exercise, answer):
-    paper = Paper(exercise, 0)
-    return diagnose(paper, paper.try_trusted(answer))
+    answer_key = AnswerKey(exercise, 0)
+    return diagnose(answer_key, answer_key.try_trusted(answer))
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +100,6 @@ def test_whole_floats_pass_as_counts_but_not_as_indices(indices, fault):
         """Three of them."""
         return 3
 
-    paper = Paper(declared, 0)
-    assert paper.try_trusted(lambda n: np.arange(float(n)))[0][0].fault == fault
-    assert paper.try_trusted(lambda n: list(range(n)))[0][0].fault == ""
+    answer_key = AnswerKey(declared, 0)
+    assert answer_key.try_trusted(lambda n: np.arange(float(n)))[0][0].fault == fault
+    assert answer_key.try_trusted(lambda n: list(range(n)))[0][0].fault == ""

@@ -39,10 +39,10 @@ def test_the_manifest_carries_fields_that_it_does_not_know(tmp_path):
 
 
 def test_limits_are_lowered_to_fit_and_never_raised():
-    patient = replace(ASSIGNMENT, limits=Limits(exercise_seconds=200), plain_cell_seconds=300)
+    patient = replace(ASSIGNMENT, limits=Limits(exercise_seconds=200), ordinary_cell_seconds=300)
     fitted = Container().fit(patient)
     assert (fitted.limits.memory_mb, fitted.limits.cell_seconds) == (320, 10)
-    assert fitted.limits.exercise_seconds == fitted.plain_cell_seconds == 30
+    assert fitted.limits.exercise_seconds == fitted.ordinary_cell_seconds == 30
     assert Container(6144, 40).fit(ASSIGNMENT) == ASSIGNMENT
 
 

@@ -4,9 +4,9 @@ import pytest
 from pages.reading import parse, text
 
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.inert import inert_bundle, inert_markdown
 from mlcourse.pages.rendering import inline_markdown, markdown
 from mlcourse.pictures import gather_pictures
+from mlcourse.sanitising import sanitised_bundle, sanitised_markdown
 from mlcourse.typed import keep_operators
 from support.course import REPOSITORY
 
@@ -43,16 +43,16 @@ def test_the_courses_hints_and_cases_typeset(assignment):
 
 
 @pytest.mark.parametrize("piece", ["`", "~~~ ", "](", "<", "\n    ", "![", "<img "])
-def test_long_runs_are_made_inert_in_linear_time(piece):
+def test_long_runs_are_sanitised_in_linear_time(piece):
     started = time.process_time()
-    inert_markdown(piece * 100_000)
+    sanitised_markdown(piece * 100_000)
     keep_operators(piece * 100_000)
     gather_pictures(piece * 100_000, {})
     assert time.process_time() - started < 2
 
 
-def test_ordinary_work_survives_being_made_inert():
+def test_ordinary_work_survives_being_sanitised():
     answer = "**Yes**, as $a < b$ and $\\left[x\\right]^2 > 0$.<br>See https://example.org/a."
-    assert inert_markdown(answer) == answer
+    assert sanitised_markdown(answer) == answer
     table = "<table><tbody><tr><td>1</td></tr></tbody></table>"
-    assert inert_bundle({"text/html": table}) == {"text/html": table}
+    assert sanitised_bundle({"text/html": table}) == {"text/html": table}

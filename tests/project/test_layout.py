@@ -6,7 +6,7 @@ from support.course import REPOSITORY
 
 PACKAGE = REPOSITORY / "src" / "mlcourse"
 LAYERS = [
-    *("runner", "confinement", "repair", "exercises", "judging", "recording", "batch"),
+    *("values", "runner", "confinement", "repair", "exercises", "judging", "recording", "batch"),
     *("authoring", "pages", "lms", "hooks", "cli"),
 ]
 

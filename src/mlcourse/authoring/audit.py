@@ -14,10 +14,10 @@ import numpy as np
 from mlcourse.authoring.checks import public_checks
 from mlcourse.authoring.mutants import mutants
 from mlcourse.authoring.sources import as_answer
-from mlcourse.exercises.base import Function, Graded
+from mlcourse.exercises.base import BaseExercise, Function
+from mlcourse.judging.answer_key import AnswerKey, Question, quietly
 from mlcourse.judging.diagnose import matching_mistakes
 from mlcourse.judging.examples import candidates, size_of
-from mlcourse.judging.paper import Paper, Question, quietly
 from mlcourse.runner.bans import CALCULUS, watching
 from mlcourse.runner.calls import Outcome, invoke
 
@@ -43,26 +43,28 @@ class Finding:
 
 
 def audit_exercise(
-    assignment: str, exercise: Graded, seeds: Sequence[int], namespace: dict[str, Any]
+    assignment: str, exercise: BaseExercise, seeds: Sequence[int], namespace: dict[str, Any]
 ) -> Finding:
     counts = len(exercise.cases), len(exercise.right_forms), len(exercise.mistakes)
     finding = Finding(assignment, exercise.name, exercise.points, *counts)
     problems = [*_declaration_problems(exercise), *_public_problems(exercise, namespace)]
     caught: dict[str, list[bool]] = {}
     for seed in seeds:
-        paper = Paper(exercise, seed)
-        problems += _fairness_problems(paper)
-        for mistake, verdicts in paper.mistake_verdicts:
-            lost = sum(paper.earned(verdicts)) < exercise.points - 1e-9
+        answer_key = AnswerKey(exercise, seed)
+        problems += _fairness_problems(answer_key)
+        for mistake, verdicts in answer_key.mistake_verdicts:
+            lost = sum(answer_key.earned(verdicts)) < exercise.points - 1e-9
             caught.setdefault(mistake.name, []).append(lost)
-            matched = [match.name for match in matching_mistakes(paper, verdicts)]
+            matched = [match.name for match in matching_mistakes(answer_key, verdicts)]
             if lost and matched != [mistake.name]:
                 others = ", ".join(name for name in matched if name != mistake.name)
                 cause = (
                     f"cannot be told from {others}" if others else "gives no results to recognise"
                 )
                 problems.append(f"the mistake {mistake.name} {cause}")
-        finding.lazy_share = max(finding.lazy_share, _lazy_share(paper) if seed in seeds[:2] else 0)
+        finding.lazy_share = max(
+            finding.lazy_share, _lazy_share(answer_key) if seed in seeds[:2] else 0
+        )
     for name, lost_marks in caught.items():
         if not any(lost_marks):
             problems.append(f"the mistake {name} keeps full marks")
@@ -70,14 +72,14 @@ def audit_exercise(
             problems.append(f"the verdict on the mistake {name} changes with the seed")
     if finding.lazy_share > LAZY_SHARE + 1e-9:
         problems.append(f"a constant or do-nothing answer earns {finding.lazy_share:.0%}")
-    first = Paper(exercise, seeds[0])
+    first = AnswerKey(exercise, seeds[0])
     problems += [*_ban_problems(first), *_try_mutants(first, finding)]
     finding.advice += _example_advice(first)
     finding.problems = list(dict.fromkeys(problems))
     return finding
 
 
-def _declaration_problems(exercise: Graded) -> Iterator[str]:
+def _declaration_problems(exercise: BaseExercise) -> Iterator[str]:
     if len(exercise.mistakes) < exercise.min_mistakes:
         yield f"declare at least {exercise.min_mistakes} mistakes"
     if len(exercise.right_forms) < exercise.min_right_forms:
@@ -92,7 +94,7 @@ def _declaration_problems(exercise: Graded) -> Iterator[str]:
         ast.parse(as_answer(function, exercise.name))
 
 
-def _public_problems(exercise: Graded, namespace: dict[str, Any]) -> Iterator[str]:
+def _public_problems(exercise: BaseExercise, namespace: dict[str, Any]) -> Iterator[str]:
     checks = public_checks(exercise, namespace)
     for form in [exercise.reference, *exercise.right_forms]:
         try:
@@ -102,16 +104,18 @@ def _public_problems(exercise: Graded, namespace: dict[str, Any]) -> Iterator[st
             yield f"the right form {form.__name__} fails a public check: {error}"
 
 
-def _fairness_problems(paper: Paper) -> Iterator[str]:
-    for form in paper.exercise.right_forms:
-        for case, verdicts in zip(paper.exercise.cases, paper.try_trusted(form), strict=True):
+def _fairness_problems(answer_key: AnswerKey) -> Iterator[str]:
+    for form in answer_key.exercise.right_forms:
+        for case, verdicts in zip(
+            answer_key.exercise.cases, answer_key.try_trusted(form), strict=True
+        ):
             if failed := next((verdict for verdict in verdicts if verdict.fault), None):
                 cause = failed.outcome.error or failed.fault
                 yield f"the right form {form.__name__} loses the case {case.name} ({cause})"
 
 
-def _ban_problems(paper: Paper) -> Iterator[str]:
-    exercise = paper.exercise
+def _ban_problems(answer_key: AnswerKey) -> Iterator[str]:
+    exercise = answer_key.exercise
     for form in [
         exercise.reference,
         *exercise.right_forms,
@@ -119,15 +123,15 @@ def _ban_problems(paper: Paper) -> Iterator[str]:
     ]:
         broken: list[str] = []
         with quietly(), watching(exercise.banned, broken.append):
-            for case in paper.cases:
-                invoke(form, case[0].packed, paper.given)
+            for case in answer_key.cases:
+                invoke(form, case[0].packed, answer_key.given)
         if broken:
             yield f"{form.__name__} reaches the banned {broken[0]}"
 
 
-def _lazy_share(paper: Paper) -> float:
+def _lazy_share(answer_key: AnswerKey) -> float:
     """The best share of the points for an answer that computes nothing."""
-    exercise = paper.exercise
+    exercise = answer_key.exercise
 
     def filled(value: Any, number: float) -> Any:
         if isinstance(value, list):
@@ -135,8 +139,8 @@ def _lazy_share(paper: Paper) -> float:
         return np.full(np.shape(value), number)
 
     def share(answer: Function) -> float:
-        verdicts = [[paper.verdict(q, answer(q)) for q in case] for case in paper.cases]
-        return sum(paper.earned(verdicts)) / exercise.points
+        verdicts = [[answer_key.verdict(q, answer(q)) for q in case] for case in answer_key.cases]
+        return sum(answer_key.earned(verdicts)) / exercise.points
 
     def constant(value: Any, question: Question) -> Outcome:
         return Outcome(value)
@@ -145,26 +149,26 @@ def _lazy_share(paper: Paper) -> float:
         return Outcome(filled(question.expected, number))
 
     def echo(index: int, question: Question) -> Outcome:
-        return invoke(lambda *args, **kwargs: args[index], question.packed, paper.given)
+        return invoke(lambda *args, **kwargs: args[index], question.packed, answer_key.given)
 
     constants: list[Any] = [None, 0.0, 1.0]
     answers = [partial(echo, index) for index in range(3)]
     if exercise.kind == "function":
-        constants += [case[0].expected for case in paper.cases]
+        constants += [case[0].expected for case in answer_key.cases]
         answers += [partial(right_shape, number) for number in (0, 0.5, 1)]
     elif exercise.kind == "derivation":
         constants += [[number] * len(exercise.cases) for number in (0, 1)]
     else:
         keys = [case.name for case in exercise.cases]
-        constants += [dict.fromkeys(keys, question.expected) for question in paper.questions]
+        constants += [dict.fromkeys(keys, question.expected) for question in answer_key.questions]
     with quietly():
         return max(map(share, answers + [partial(constant, value) for value in constants]))
 
 
-def _try_mutants(paper: Paper, finding: Finding) -> Iterator[str]:
-    unused = set(paper.exercise.equivalents)
-    for name, mutant in mutants(paper.exercise.reference):
-        survives = _survives(paper, mutant)
+def _try_mutants(answer_key: AnswerKey, finding: Finding) -> Iterator[str]:
+    unused = set(answer_key.exercise.equivalents)
+    for name, mutant in mutants(answer_key.exercise.reference):
+        survives = _survives(answer_key, mutant)
         if survives and name in unused:
             unused.remove(name)
             finding.equivalent += 1
@@ -194,19 +198,21 @@ def _time_limit(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGPROF, previous)
 
 
-def _survives(paper: Paper, mutant: Function) -> bool:
+def _survives(answer_key: AnswerKey, mutant: Function) -> bool:
     try:
         with _time_limit(MUTANT_SECONDS), quietly():
             return not any(
-                paper.verdict(question, invoke(mutant, question.packed, paper.given)).fault
-                for question in sorted(paper.questions, key=size_of)
+                answer_key.verdict(
+                    question, invoke(mutant, question.packed, answer_key.given)
+                ).fault
+                for question in sorted(answer_key.questions, key=size_of)
             )
     except _OutOfTime:
         return False
 
 
-def _example_advice(paper: Paper) -> Iterator[str]:
-    exercise = paper.exercise
+def _example_advice(answer_key: AnswerKey) -> Iterator[str]:
+    exercise = answer_key.exercise
     if exercise.kind != "function":
         return
     for mistake in exercise.mistakes:

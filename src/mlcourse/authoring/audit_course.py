@@ -12,14 +12,14 @@ from mlcourse.authoring.sources import as_answer
 from mlcourse.batch.judges import Judges
 from mlcourse.batch.proof import submission_of
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Graded, Mistake
+from mlcourse.exercises.base import BaseExercise, Mistake
 from mlcourse.exercises.loading import explain, load_exercises
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.results import Mark
 from mlcourse.notebooks import Notebook
 
 # The form's name, its code, and the mistake that it is, if it is one.
-Attempt = tuple[str, str, Mistake | None]
+DeclaredAnswer = tuple[str, str, Mistake | None]
 
 
 def audit_assignments(
@@ -52,8 +52,8 @@ def _audit(root: Path, name: str, template: Notebook, index: int, seeds: Sequenc
         raise CourseError(f"{exercise.name}: {explain(error, root)}") from error
 
 
-def _attempts(exercise: Graded) -> list[Attempt]:
-    right: list[Attempt] = [
+def _declared_answers(exercise: BaseExercise) -> list[DeclaredAnswer]:
+    right: list[DeclaredAnswer] = [
         (f.__name__, as_answer(f, exercise.name), None) for f in exercise.right_forms
     ]
     return right + [
@@ -63,12 +63,12 @@ def _attempts(exercise: Graded) -> list[Attempt]:
 
 
 def _notebook_problems(
-    assignment: Assignment, exercises: list[Graded], judges: Judges
+    assignment: Assignment, exercises: list[BaseExercise], judges: Judges
 ) -> Iterator[tuple[str, str]]:
     """The nth notebook holds the nth declared answer to every exercise."""
     notebook = next(iter(assignment.templates))
     jobs = []
-    for attempts in zip_longest(*map(_attempts, exercises)):
+    for attempts in zip_longest(*map(_declared_answers, exercises)):
         chosen = {
             e.name: attempt for e, attempt in zip(exercises, attempts, strict=True) if attempt
         }

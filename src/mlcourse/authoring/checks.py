@@ -1,7 +1,6 @@
 """Write an exercise's test cell: public checks, then a hidden region that names it."""
 
 import ast
-import math
 import textwrap
 from typing import Any
 
@@ -9,16 +8,16 @@ import numpy as np
 
 from mlcourse.errors import CourseError
 from mlcourse.exercises import Choice, Derivation, Exercise
-from mlcourse.exercises.base import Graded
+from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.derivation import MatrixRange, entry_names
 from mlcourse.exercises.formulas import evaluate
-from mlcourse.judging.paper import quietly
-from mlcourse.runner.values import plain
+from mlcourse.judging.answer_key import quietly
+from mlcourse.values import as_data, literal
 
 LINE_WIDTH = 92
 
 
-def public_checks(exercise: Graded, namespace: dict[str, Any]) -> str:
+def public_checks(exercise: BaseExercise, namespace: dict[str, Any]) -> str:
     """`namespace` holds what the notebook's set-up cells define."""
     if isinstance(exercise, Exercise):
         lines = _function_checks(exercise, {**namespace, exercise.name: exercise.reference})
@@ -34,7 +33,7 @@ def public_checks(exercise: Graded, namespace: dict[str, Any]) -> str:
     return f"@checks_for({exercise.name})\ndef _({exercise.name}):\n{body}"
 
 
-def graded_cell(assignment: str, exercise: Graded, namespace: dict[str, Any]) -> str:
+def graded_cell(assignment: str, exercise: BaseExercise, namespace: dict[str, Any]) -> str:
     return (
         f"{public_checks(exercise, namespace)}\n"
         "### BEGIN HIDDEN TESTS\n"
@@ -55,7 +54,7 @@ def _function_checks(exercise: Exercise, namespace: dict[str, Any]) -> list[str]
             expression = ast.get_source_segment(example.code, last) or ""
             with quietly():
                 exec("\n".join(preparation), namespace)
-                expected = _literal(plain(eval(expression, namespace)))
+                expected = literal(as_data(eval(expression, namespace)))
         except Exception as error:
             raise CourseError(
                 f"{exercise.name}, example {example.label!r}: {type(error).__name__}: {error}"
@@ -79,7 +78,7 @@ def _derivation_checks(exercise: Derivation) -> list[str]:
             lines.append(f"{name} = Matrix([{rows}])")
         else:
             lines.append(f"{name} = Symbol({name!r}, {exercise.assumption(name)}=True)")
-    steps = plain(exercise.reference(*exercise.symbols()))
+    steps = as_data(exercise.reference(*exercise.symbols()))
 
     def telling(point: dict[str, np.ndarray]) -> tuple[int, int]:
         """A vanishing step, a 1 or two equal symbols would let wrong answers through."""
@@ -89,11 +88,11 @@ def _derivation_checks(exercise: Derivation) -> list[str]:
     point = max((exercise.sample(np.random.default_rng(n), 1) for n in range(20)), key=telling)
     at = {name: float(f"{values[0]:.10g}") for name, values in point.items()}
     expected = {
-        name: plain(evaluate(step, point)[0])
+        name: as_data(evaluate(step, point)[0])
         for name, step in zip(exercise.step_names, steps, strict=True)
     }
     arguments = f"{exercise.name}({', '.join(exercise.parameters)})"
-    return [*lines, _call("check_steps", arguments, f"at={at}", f"expected={_literal(expected)}")]
+    return [*lines, _call("check_steps", arguments, f"at={at}", f"expected={literal(expected)}")]
 
 
 def _call(function: str, *arguments: str) -> str:
@@ -101,21 +100,3 @@ def _call(function: str, *arguments: str) -> str:
     if len(line) <= LINE_WIDTH and "\n" not in line:
         return line
     return f"{function}(\n" + textwrap.indent("".join(f"{a},\n" for a in arguments), "    ") + ")"
-
-
-def _literal(value: Any, in_array: bool = False) -> str:
-    """Source text for plain data. Arrays become lists and sequences tuples."""
-    if isinstance(value, np.ndarray):
-        return _literal(value.tolist(), in_array=True)
-    if isinstance(value, list):
-        items = ", ".join(_literal(item, in_array) for item in value)
-        return f"[{items}]" if in_array else f"({items}{',' * (len(value) == 1)})"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, float):
-        # Rounding noise about zero would differ from machine to machine.
-        rounded = float(f"{value:.6g}") if not abs(value) < 1e-11 else 0.0
-        return repr(rounded) if math.isfinite(value) else f"float('{value}')"
-    if value is None or isinstance(value, int | str):
-        return repr(value)
-    raise TypeError(f"the result is not plain data: {value}")

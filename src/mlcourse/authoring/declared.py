@@ -6,19 +6,19 @@ import numpy as np
 
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Graded
+from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.paper import quietly
-from mlcourse.naming import DECLARED_TEST, module_of, numbered_module_name
+from mlcourse.judging.answer_key import quietly
+from mlcourse.naming import DECLARED_TEST, declares, module_of, numbered_module_name
 from mlcourse.notebooks import read_notebook, role
-from mlcourse.runner.values import lost_in_plain
+from mlcourse.values.data import lost_in_plain
 
 
-def declared_exercises(course: Course, name: str) -> list[Graded]:
+def declared_exercises(course: Course, name: str) -> list[BaseExercise]:
     """Names such as `01-quiz` and `02-quiz` lead to one module, which may be for only one."""
     module = module_of(course.root, name)
     sharing = [other for other in course.assignments() if module_of(course.root, other) == module]
-    if len(sharing) < 2 or not (course.root / "grader_tests" / f"{module}.py").is_file():
+    if len(sharing) < 2 or not declares(course.root, name):
         return load_exercises(course.root, name)
     paths = course.path("source", name).glob("*.ipynb")
     cells = [cell for path in paths for cell in read_notebook(path)["cells"]]
@@ -33,7 +33,7 @@ def declared_exercises(course: Course, name: str) -> list[Graded]:
     )
 
 
-def require_comparable(exercise: Graded) -> None:
+def require_comparable(exercise: BaseExercise) -> None:
     for case in exercise.cases if exercise.kind == "function" else ():
         # What else may go wrong here is reported by the proof, with its place.
         kinds = []

@@ -3,15 +3,15 @@
 import ast
 import copy
 import hashlib
-import importlib.util
 from pathlib import Path
 from typing import Any
 
 from mlcourse.authoring.checks import graded_cell
 from mlcourse.authoring.sources import answer_cell, definition_of, given_cell
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Graded
-from mlcourse.judging.paper import quietly
+from mlcourse.exercises.base import BaseExercise
+from mlcourse.exercises.course_code import CourseCode
+from mlcourse.judging.answer_key import quietly
 from mlcourse.naming import (
     DECLARED_TEST,
     GIVEN_PREFIX,
@@ -25,7 +25,9 @@ from mlcourse.notebooks import Cell, Notebook, grade_id, role
 _KINDS = {"function": "implement", "derivation": "derive", "choice": "choose"}
 
 
-def refreshed(notebook: Notebook, assignment: str, exercises: list[Graded]) -> Notebook:
+def refreshed(
+    notebook: Notebook, assignment: str, exercises: list[BaseExercise], code: CourseCode
+) -> Notebook:
     """A new notebook with the prose untouched. Refreshing twice changes nothing more."""
     notebook = copy.deepcopy(notebook)
     cells: list[Cell] = notebook["cells"]
@@ -51,7 +53,7 @@ def refreshed(notebook: Notebook, assignment: str, exercises: list[Graded]) -> N
     toolkit["metadata"].update(jupyter={"source_hidden": True}, cellView="form")
     for name in [grade_id(cell) for cell in cells]:
         if name.startswith(GIVEN_PREFIX):
-            write(name, given_cell(_given(assignment, name.removeprefix(GIVEN_PREFIX))), "")
+            write(name, given_cell(_given(code, assignment, name.removeprefix(GIVEN_PREFIX))), "")
     namespace = setup_namespace(notebook, assignment)
     for exercise in exercises:
         _require_standalone(exercise, namespace)
@@ -88,16 +90,16 @@ def setup_namespace(notebook: Notebook, assignment: str) -> dict[str, Any]:
     return namespace
 
 
-def _given(assignment: str, name: str) -> Any:
+def _given(code: CourseCode, assignment: str, name: str) -> Any:
     names = numbered_module_name(assignment), module_name(assignment), "given"
     modules = [f"solutions.{module}" for module in dict.fromkeys(names)]
-    for module in filter(importlib.util.find_spec, modules):
-        if function := getattr(importlib.import_module(module), name, None):
+    for module in filter(code.has, modules):
+        if function := getattr(code.module(module), name, None):
             return function
     raise CourseError(f"the cell {GIVEN_PREFIX}{name} needs {name} in {' or '.join(modules)}")
 
 
-def _require_standalone(exercise: Graded, namespace: dict[str, Any]) -> None:
+def _require_standalone(exercise: BaseExercise, namespace: dict[str, Any]) -> None:
     reference = exercise.reference
     used = {node.id for node in ast.walk(definition_of(reference)) if isinstance(node, ast.Name)}
     local = {*reference.__code__.co_varnames, *reference.__code__.co_cellvars, exercise.name}
@@ -107,7 +109,9 @@ def _require_standalone(exercise: Graded, namespace: dict[str, Any]) -> None:
         )
 
 
-def _require_no_leftovers(assignment: str, cells: list[Cell], exercises: list[Graded]) -> None:
+def _require_no_leftovers(
+    assignment: str, cells: list[Cell], exercises: list[BaseExercise]
+) -> None:
     tests = {TEST_PREFIX + exercise.name for exercise in exercises}
     for cell in cells:
         if DECLARED_TEST in cell["source"] and grade_id(cell) not in tests:
@@ -117,7 +121,7 @@ def _require_no_leftovers(assignment: str, cells: list[Cell], exercises: list[Gr
             )
 
 
-def _points_table(exercises: list[Graded], cells: list[Cell]) -> str:
+def _points_table(exercises: list[BaseExercise], cells: list[Cell]) -> str:
     rows = [(f"`{e.name}`", _KINDS[e.kind], e.points) for e in exercises]
     declared = {TEST_PREFIX + exercise.name for exercise in exercises}
     rows += [

@@ -31,6 +31,7 @@ from mlcourse.batch.proof import (
 )
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
+from mlcourse.exercises.course_code import course_code
 from mlcourse.files import write_atomically
 from mlcourse.judging.assignment import Assignment
 from mlcourse.naming import DECLARED_TEST, module_name
@@ -140,7 +141,8 @@ def refresh_source(course: Course, name: str, source: Path) -> None:
             f"{name} declares exercises, so it must have one notebook, not {len(paths)}"
         )
     else:
-        paths[0].write_text(notebook_text(refreshed(notebooks[0], name, exercises)), "utf-8")
+        notebook = refreshed(notebooks[0], name, exercises, course_code(course.root))
+        paths[0].write_text(notebook_text(notebook), "utf-8")
 
 
 class _Keep(Preprocessor):

@@ -10,9 +10,8 @@ from types import ModuleType
 from typing import Any
 
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Function, Graded
-
-_COURSE_PACKAGES = ("solutions", "grader_tests")
+from mlcourse.exercises.base import BaseExercise, Function
+from mlcourse.exercises.course_code import is_course_module
 
 
 @cache
@@ -43,7 +42,7 @@ def given_cell(function: Function) -> str:
     return "\n".join([_header(node), *source_of(function).splitlines()[node.body[0].lineno - 1 :]])
 
 
-def answer_cell(exercise: Graded) -> str:
+def answer_cell(exercise: BaseExercise) -> str:
     """The signature and docstring, then the body as nbgrader's solution region."""
     node = definition_of(exercise.reference)
     lines = source_of(exercise.reference).splitlines()
@@ -84,8 +83,8 @@ def _requirements(function: Function, done: set[str]) -> list[str]:
             continue
         done.add(name)
         home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-        ours = str(home).startswith(_COURSE_PACKAGES)
-        if isinstance(value, Graded) or (ours and not inspect.isfunction(value)):
+        ours = is_course_module(str(home))
+        if isinstance(value, BaseExercise) or (ours and not inspect.isfunction(value)):
             raise CourseError(f"{function.__name__} uses {name}, which a student would not have")
         if isinstance(value, ModuleType):
             lines += _module_imports(function, name, str(home))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mlcourse.authoring.sources import as_answer
 from mlcourse.batch.proof import filled_in
-from mlcourse.exercises.base import Graded
+from mlcourse.exercises.base import BaseExercise
 from mlcourse.notebooks import Notebook
 
 # Of the exercises that a student does not get right, the share that is left blank.
@@ -15,7 +15,7 @@ BLANK_SHARE = 0.25
 
 
 def synthetic_answers(
-    exercises: Sequence[Graded], skill: float, rng: random.Random
+    exercises: Sequence[BaseExercise], skill: float, rng: random.Random
 ) -> dict[str, str]:
     """Each is right with probability `skill`. A skill of zero leaves everything blank."""
     answers = {}

@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Case, Graded
+from mlcourse.exercises.base import BaseExercise, Case
 from mlcourse.exercises.loading import explain, load_exercises, load_values
 from mlcourse.exercises.stated import Value
-from mlcourse.judging.paper import quietly
+from mlcourse.judging.answer_key import quietly
 
 TABLE = Path("grader_tests", "stated_values.csv")
 
@@ -56,7 +56,7 @@ def _values(root: Path, assignment: str) -> Iterator[Value]:
                 yield Value(key, exercise.name, partial(_read, exercise, case, key))
 
 
-def _read(exercise: Graded, case: Case, key: str) -> Any:
+def _read(exercise: BaseExercise, case: Case, key: str) -> Any:
     trials = case.draw(np.random.default_rng(0))
     return case.stated[key](*(exercise.reference(*trial.args, **trial.kwargs) for trial in trials))
 

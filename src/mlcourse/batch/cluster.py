@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from mlcourse.batch.faults import Fault
+from mlcourse.batch.faults import GraderFault
 from mlcourse.batch.judges import Job, JudgeProcess, Setup
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
@@ -36,7 +36,7 @@ class Parcel:
     preload: tuple[str, ...]
 
 
-def grade_on_worker(parcel: Parcel, pickled: bytes) -> GradedSubmission | Fault:
+def grade_on_worker(parcel: Parcel, pickled: bytes) -> GradedSubmission | GraderFault:
     """The submission comes pickled, or Dask would search all its cells for tasks."""
     if differing := [name for name, v in parcel.versions.items() if versions().get(name) != v]:
         name = differing[0]
@@ -107,13 +107,13 @@ class ClusterJudges:
                     try:
                         reply = task.result()
                     except KilledWorker:
-                        reply = Fault("several Dask workers died", traceback.format_exc())
+                        reply = GraderFault("several Dask workers died", traceback.format_exc())
                     yield running.pop(task), self._setup.result(assignment, reply)
         except CourseError as error:
             raise CourseError(f"the cluster at {self._address} will not grade: {error}") from error
         except Exception as error:
             cause = f"{type(error).__name__}: {str(error).splitlines()[0] if str(error) else ''}"
-            fault = Fault(
+            fault = GraderFault(
                 f"the cluster at {self._address} failed ({cause})", traceback.format_exc()
             )
             logged = fault.logged(assignment.name, self._setup.logs)

@@ -9,7 +9,7 @@ from mlcourse.judging.provenance import sha256, versions
 
 
 @dataclass(frozen=True)
-class Fault:
+class GraderFault:
     """Students may read `cause`. `details` may quote tests and hidden inputs."""
 
     cause: str

@@ -8,8 +8,8 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import Any
 
-from mlcourse.confinement.nursery import Nursery, NurseryLost
 from mlcourse.confinement.process import Starved
+from mlcourse.confinement.zygote_client import ZygoteClient, ZygoteLost
 from mlcourse.errors import CourseError
 
 
@@ -25,9 +25,9 @@ def _listen(parent: Connection, requests: "queue.Queue[Any]") -> None:
 
 def main() -> None:
     parent = Connection(int(sys.argv[1]))
-    nursery = Nursery(*parent.recv())
+    zygote = ZygoteClient(*parent.recv())
     # Imported only now, while the zygote is importing too.
-    from mlcourse.batch.faults import Fault
+    from mlcourse.batch.faults import GraderFault
     from mlcourse.judging.judge import grade_submission, make_keys
     from mlcourse.judging.provenance import digest_of, grading_files
 
@@ -47,14 +47,14 @@ def main() -> None:
                         f"refusing to grade {assignment.name} with another version of its tests"
                     )
             assert assignment
-            parent.send(("graded", grade_submission(assignment, keys, submission, nursery)))
+            parent.send(("graded", grade_submission(assignment, keys, submission, zygote)))
         except CourseError as error:
             parent.send(("error", str(error)))
-        except (Starved, NurseryLost) as error:
-            parent.send(("fault", Fault(str(error), traceback.format_exc())))
+        except (Starved, ZygoteLost) as error:
+            parent.send(("fault", GraderFault(str(error), traceback.format_exc())))
         except Exception as error:
             cause = f"{type(error).__name__} in the judge"
-            parent.send(("fault", Fault(cause, traceback.format_exc())))
+            parent.send(("fault", GraderFault(cause, traceback.format_exc())))
 
 
 if __name__ == "__main__":

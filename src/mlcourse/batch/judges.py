@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import Any, Protocol
 
-from mlcourse.batch.faults import Fault
+from mlcourse.batch.faults import GraderFault
 from mlcourse.confinement.support import ONE_THREAD, import_path, require_support
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
@@ -46,8 +46,10 @@ class Setup:
     preload: tuple[str, ...]
     logs: Path | None = None
 
-    def result(self, assignment: Assignment, reply: GradedSubmission | Fault) -> GradedSubmission:
-        if isinstance(reply, Fault):
+    def result(
+        self, assignment: Assignment, reply: GradedSubmission | GraderFault
+    ) -> GradedSubmission:
+        if isinstance(reply, GraderFault):
             return our_fault(assignment.templates, reply.logged(assignment.name, self.logs))
         return reply
 
@@ -93,7 +95,7 @@ class JudgeProcess:
         with contextlib.suppress(OSError):
             self.connection.send((news, submission))
 
-    def receive(self) -> GradedSubmission | Fault:
+    def receive(self) -> GradedSubmission | GraderFault:
         try:
             kind, content = self.connection.recv()
         except (EOFError, OSError):
@@ -105,7 +107,7 @@ class JudgeProcess:
             raise CourseError(content)
         return content
 
-    def _last_words(self) -> Fault:
+    def _last_words(self) -> GraderFault:
         assert self._process
         # Python closes the connection before it has ended, and its own status is the telling one.
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -114,7 +116,7 @@ class JudgeProcess:
         ending = f"by signal {-status}" if status < 0 else f"with status {status}"
         self._errors.seek(0)
         details = f"It ended {ending}, having printed:\n{self._errors.read()}"
-        return Fault("the judge's process ended unexpectedly", details)
+        return GraderFault("the judge's process ended unexpectedly", details)
 
     def close(self) -> None:
         if self._process:

@@ -71,9 +71,9 @@ def reference_answers(assignment: Assignment, source: Path) -> Answers:
 
 
 def require_stock_scores(course: Course, assignment: Assignment, judges: Judges) -> None:
-    """Before grading plain tests, which nbgrader's own commands release without a proof."""
+    """Before grading ordinary tests, which nbgrader's own commands release without a proof."""
     source = course.path("source", assignment.name)
-    if not any(assignment.plain_tests.values()):
+    if not any(assignment.ordinary_tests.values()):
         return
     if not all((source / f"{name}.ipynb").is_file() for name in assignment.templates):
         return
@@ -108,7 +108,7 @@ def barred_calls(graded: GradedSubmission) -> list[str]:
 def difference_from_stock(
     course: Course, assignment: Assignment, answers: Answers, graded: GradedSubmission
 ) -> str:
-    """How the reference does worse in a plain test here than under nbgrader, if it does."""
+    """How the reference does worse in an ordinary test here than under nbgrader, if it does."""
     for result in graded.results:
         if result.review:
             return f"cannot be graded: {result.review}"
@@ -155,7 +155,7 @@ def _scores_in_kernel(
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         for name in in_run_order(assignment.templates):
-            texts = answers[name] | assignment.plain_tests[name]
+            texts = answers[name] | assignment.ordinary_tests[name]
             book = nbformat.from_dict(filled_in(assignment.templates[name], texts))
             nbformat.write(book, folder / f"{name}.ipynb")
             options = {"config": course.config, "log": logging.Logger("proof", logging.CRITICAL)}

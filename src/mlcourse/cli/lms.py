@@ -182,7 +182,7 @@ def export(assignments: tuple[str, ...], path: Path, layout: str, missing_as_zer
     from mlcourse.judging.results import MISSING
     from mlcourse.lms import grade_files, records
     from mlcourse.lms.canvas_columns import excused_work
-    from mlcourse.lms.plain_csv import plain_csv
+    from mlcourse.lms.grades_csv import grades_csv
     from mlcourse.lms.targets import check_target
     from mlcourse.recording.standings import standings, warnings
 
@@ -200,7 +200,7 @@ def export(assignments: tuple[str, ...], path: Path, layout: str, missing_as_zer
             made = make(grade_files.Grades(gradebook, rows, missing_as_zero))
         late = _late_for_canvas(gradebook, rows)
         excused = excused_work(gradebook, {row.assignment for row in rows})
-    write_atomically(path, plain_csv(rows) if layout == "csv" else made.text)
+    write_atomically(path, grades_csv(rows) if layout == "csv" else made.text)
     _print_excusals(rows, excused, layout)
     if layout == "canvas":
         rows = [row for row in rows if (row.assignment, row.student.id) not in excused]
@@ -331,7 +331,7 @@ def gradescope(
             f"To fit a container of {container.memory_mb} MB and {container.minutes:g} minutes, "
             f"student code gets {fitted.limits.memory_mb} MB, an exercise "
             f"{fitted.limits.exercise_seconds:g} s and a plain cell "
-            f"{fitted.plain_cell_seconds:g} s. "
+            f"{fitted.ordinary_cell_seconds:g} s. "
             "If you give it more in Gradescope, say so with --memory-mb and --minutes."
         )
     click.echo(

@@ -10,8 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 import mlcourse
-from mlcourse.confinement.nursery import Nursery
 from mlcourse.confinement.process import Stopped
+from mlcourse.confinement.zygote_client import ZygoteClient
 from mlcourse.limits import Limits
 
 _SMALL = Limits(cell_seconds=0.5, wall_seconds=0.5, memory_mb=128, threads=4, disk_mb=1, reply_mb=1)
@@ -49,14 +49,14 @@ def try_protections(
         with (
             tempfile.NamedTemporaryFile() as outside,
             socket.create_server(("127.0.0.1", 0)) as listener,
-            closing(Nursery(sandbox, private, preload=())) as nursery,
+            closing(ZygoteClient(sandbox, private, preload=())) as zygote,
         ):
-            nursery.prepare(["import os, resource, socket, threading, time"], [], {})
+            zygote.prepare(["import os, resource, socket, threading, time"], [], {})
             probes = _barriers(outside.name, listener.getsockname()[1], bystander.pid)
             for promise, code, endings in probes + _LIMITS * limits:
-                yield promise, _ending(nursery, code) in endings
+                yield promise, _ending(zygote, code) in endings
             before = os.stat(outside.name).st_mode
-            _ending(nursery, f"os.chmod({outside.name!r}, 0o400)")
+            _ending(zygote, f"os.chmod({outside.name!r}, 0o400)")
             yield "cannot change a file's permissions", os.stat(outside.name).st_mode == before
     finally:
         del os.environ[_MARKER]
@@ -67,10 +67,10 @@ def try_libraries(
     sandbox: bool, private: Sequence[Path], preload: Sequence[str]
 ) -> Iterator[tuple[str, bool]]:
     """Some builds of the libraries want files or calls at first use that confinement denies."""
-    with closing(Nursery(sandbox, private, preload)) as nursery:
-        nursery.prepare(["import numpy as np\nA = np.eye(300) + 1"], [], {})
+    with closing(ZygoteClient(sandbox, private, preload)) as zygote:
+        zygote.prepare(["import numpy as np\nA = np.eye(300) + 1"], [], {})
         for promise, code in _LIBRARY_WORK.items():
-            yield promise, not _ending(nursery, code, Limits())
+            yield promise, not _ending(zygote, code, Limits())
 
 
 def _barriers(outside: str, port: int, pid: int) -> list[Probe]:
@@ -94,9 +94,9 @@ def _barriers(outside: str, port: int, pid: int) -> list[Probe]:
     ]
 
 
-def _ending(nursery: Nursery, code: str, limits: Limits = _SMALL) -> str:
+def _ending(zygote: ZygoteClient, code: str, limits: Limits = _SMALL) -> str:
     """The limit that stopped the code, the name of its error, or nothing."""
-    with closing(nursery.spawn(limits)) as process:
+    with closing(zygote.spawn(limits)) as process:
         try:
             *_, (_, content) = process.request("cell", limits.cell_seconds, index=0, source=code)
         except Stopped as stop:

@@ -12,6 +12,7 @@ import psutil
 
 from mlcourse.confinement.scratch import bytes_used
 from mlcourse.errors import CourseError
+from mlcourse.faults import Fault
 from mlcourse.limits import MB, Limits
 from mlcourse.runner.wire import HEADER, Malformed, decode, framed
 
@@ -24,7 +25,7 @@ SPARE_REPLIES = 20_000
 class Stopped(Exception):
     """The process can no longer be used. `fault` names the limit that it passed."""
 
-    def __init__(self, fault: str) -> None:
+    def __init__(self, fault: Fault) -> None:
         super().__init__(fault)
         self.fault = fault
 
@@ -81,7 +82,7 @@ class StudentProcess:
                 yield kind, content
                 if kind == "done":
                     return
-        raise Stopped("garbled")
+        raise Stopped(Fault.GARBLED)
 
     def _allow(self, seconds: float, wall_seconds: float) -> None:
         self._seconds = seconds
@@ -97,7 +98,7 @@ class StudentProcess:
             if len(self._incoming) >= HEADER.size:
                 (size,) = HEADER.unpack_from(self._incoming)
                 if size > self._room:
-                    raise Stopped("oversized" if size < 2**36 else "garbled")
+                    raise Stopped(Fault.OVERSIZED if size < 2**36 else Fault.GARBLED)
                 if len(self._incoming) >= (end := HEADER.size + size):
                     payload = bytes(self._incoming[HEADER.size : end])
                     del self._incoming[:end]
@@ -105,7 +106,7 @@ class StudentProcess:
                     try:
                         return decode(payload)
                     except Malformed as error:
-                        raise Stopped("garbled") from error
+                        raise Stopped(Fault.GARBLED) from error
             self._exchange()
 
     def _exchange(self) -> None:
@@ -117,12 +118,12 @@ class StudentProcess:
                     self._outgoing = self._outgoing[self._channel.send(self._outgoing) :]
                 if events & ~select.POLLOUT:
                     if not (data := self._channel.recv(1 << 18)):
-                        raise Stopped("crash")
+                        raise Stopped(Fault.CRASH)
                     self._incoming += data
         except BlockingIOError:
             pass
         except ConnectionError as error:
-            raise Stopped("crash") from error
+            raise Stopped(Fault.CRASH) from error
 
     def _sample(self) -> None:
         now = time.monotonic()
@@ -133,7 +134,7 @@ class StudentProcess:
                 cpu = sum(self._process.cpu_times()[:2])
                 status, threads = self._process.status(), self._process.num_threads()
         except psutil.Error as error:
-            raise Stopped("crash") from error
+            raise Stopped(Fault.CRASH) from error
         if cpu == self._cpu and self._is_asleep(status):
             self._idle += elapsed
         self._cpu = cpu
@@ -141,13 +142,13 @@ class StudentProcess:
             self._cpu_deadline = cpu + self._seconds
         self._patience -= elapsed
         if cpu > self._cpu_deadline:
-            raise Stopped("timeout")
+            raise Stopped(Fault.TIMEOUT)
         if self._idle > self._idle_deadline:
-            raise Stopped("stalled")
+            raise Stopped(Fault.STALLED)
         if threads > self._limits.threads:
-            raise Stopped("threads")
+            raise Stopped(Fault.THREADS)
         if bytes_used(self._scratch, self._process.pid) > self._limits.disk_mb * MB:
-            raise Stopped("disk")
+            raise Stopped(Fault.DISK)
         if self._patience < 0:
             raise Starved("the machine was too busy to run this work; grade again")
 
@@ -159,4 +160,4 @@ class StudentProcess:
         try:
             return psutil.Process(self._process.ppid()).status() == psutil.STATUS_RUNNING
         except psutil.Error as error:
-            raise Stopped("crash") from error
+            raise Stopped(Fault.CRASH) from error

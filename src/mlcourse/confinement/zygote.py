@@ -24,13 +24,13 @@ import psutil
 from mlcourse.confinement import files, scratch, syscalls
 from mlcourse.limits import MB, Limits
 from mlcourse.runner import bans
+from mlcourse.runner.calculus_tracking import CalculusTracker
 from mlcourse.runner.chance import fix_chance
 from mlcourse.runner.old_names import restore_old_names
 from mlcourse.runner.outputs import Outputs
 from mlcourse.runner.server import Server, write_files
 from mlcourse.runner.shell import Shell
 from mlcourse.runner.statements import Manner
-from mlcourse.runner.taint import Taint
 
 OPEN_FILES = 128
 PRELUDE_CELL = -1
@@ -66,14 +66,14 @@ class Zygote:
         bans.arm(banned)
         fix_chance()
         self.shell.reset(new_session=False)
-        self.shell.taint = None
+        self.shell.calculus = None
         self.shell.outputs.begin(keep=False)
         write_files(data)
         for source in prelude:
             if errors := self.shell.run_statements(PRELUDE_CELL, source, Manner()):
                 raise RuntimeError(f"a set-up cell raised {errors[0].error}: {errors[0].message}")
         if bans.CALCULUS in banned:
-            self.shell.taint = Taint(self.shell.user_ns)
+            self.shell.calculus = CalculusTracker(self.shell.user_ns)
         scratch.empty(self.folder)
         # Otherwise each child's collector would touch, and so copy, every page.
         gc.freeze()

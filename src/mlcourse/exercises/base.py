@@ -15,14 +15,6 @@ Calls: TypeAlias = Iterator[Any]
 Function: TypeAlias = Callable[..., Any]
 
 
-class Unusable(Exception):
-    """A result that cannot be compared with the expected one."""
-
-    def __init__(self, kind: str, detail: str = "") -> None:
-        super().__init__(detail)
-        self.kind, self.detail = kind, detail
-
-
 @dataclass(frozen=True)
 class Trial:
     """One call of the student's function. `view` picks out the part that is judged."""
@@ -60,7 +52,7 @@ class Mistake:
         return self.function.__name__
 
 
-class Graded:
+class BaseExercise:
     """The part of a declaration that does not depend on the kind of exercise."""
 
     kind = ""

@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any
 
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Case, Function, Graded, Trial, Unusable
+from mlcourse.exercises.base import BaseExercise, Case, Function, Trial
+from mlcourse.faults import Fault, Unusable
 
 
-class Choice(Graded):
+class Choice(BaseExercise):
     """The reference takes nothing and returns a dict from question to option."""
 
     kind = "choice"
@@ -25,18 +26,18 @@ class Choice(Graded):
 
     def _picked(self, key: str, answers: Any) -> str:
         if not isinstance(answers, dict):
-            raise Unusable("type", "return a dict from each question to one option")
+            raise Unusable(Fault.TYPE, "return a dict from each question to one option")
         picks = {
             question: " ".join(pick.lower().split())
             for question, pick in answers.items()
             if isinstance(pick, str) and any(case.name == question for case in self.cases)
         }
         if not picks.get(key):
-            raise Unusable("blank")
+            raise Unusable(Fault.BLANK)
         if picks[key] not in self.options:
-            raise Unusable("type", f"the options are {', '.join(self.options)}")
+            raise Unusable(Fault.TYPE, f"the options are {', '.join(self.options)}")
         if self._is_guess({q: pick for q, pick in picks.items() if pick in self.options}):
-            raise Unusable("guess")
+            raise Unusable(Fault.GUESS)
         return picks[key]
 
     def _is_guess(self, picks: dict[str, str]) -> bool:

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Case, Function, Graded, Rng, Trial, Unusable
+from mlcourse.exercises.base import BaseExercise, Case, Function, Rng, Trial
 from mlcourse.exercises.formulas import evaluate
+from mlcourse.faults import Fault, Unusable
 from mlcourse.runner.bans import CALCULUS
 
 POINTS_PER_STEP = 48
@@ -31,7 +32,7 @@ def matrix(rows: int, columns: int = 1, low: float = -2, high: float = 2) -> Mat
     return MatrixRange(rows, columns, low, high)
 
 
-class Derivation(Graded):
+class Derivation(BaseExercise):
     """The reference takes symbols and ends in `return step, step, ...`.
 
     `symbols` gives each argument a range `(low, high)`, a `matrix(...)`, a function of
@@ -100,9 +101,11 @@ class Derivation(Graded):
 
     def _step_value(self, index: int, points: dict[str, np.ndarray], steps: Any) -> np.ndarray:
         if not isinstance(steps, list) or len(steps) != len(self.step_names):
-            raise Unusable("shape", f"return the steps {', '.join(self.step_names)}, in that order")
+            raise Unusable(
+                Fault.SHAPE, f"return the steps {', '.join(self.step_names)}, in that order"
+            )
         if steps[index] is None:
-            raise Unusable("blank")
+            raise Unusable(Fault.BLANK)
         return evaluate(steps[index], points)
 
 

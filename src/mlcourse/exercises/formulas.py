@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.exercises.base import Unusable
-from mlcourse.runner.values import Formula
+from mlcourse.faults import Fault, Unusable
+from mlcourse.values import Formula
 
 _UNEVALUATED = {"Derivative", "Integral", "Limit", "Subs", "Sum", "Product"}
 
@@ -83,7 +83,7 @@ def evaluate(value: Any, points: Mapping[str, np.ndarray]) -> np.ndarray:
         return _scalar(value, points)
     rows = [row if isinstance(row, list) else [row] for row in value]
     if not rows or len({len(row) for row in rows}) != 1 or not 0 < len(rows) * len(rows[0]) <= 400:
-        raise Unusable("shape", "it is neither one expression nor a small matrix")
+        raise Unusable(Fault.SHAPE, "it is neither one expression nor a small matrix")
     entries = np.array([[_scalar(entry, points) for entry in row] for row in rows])
     return entries[0, 0] if entries.shape[:2] == (1, 1) else np.moveaxis(entries, -1, 0)
 
@@ -92,7 +92,7 @@ def _scalar(value: Any, points: Mapping[str, np.ndarray]) -> np.ndarray:
     if isinstance(value, int | float):
         value = Formula((("#", value),))
     if not isinstance(value, Formula):
-        raise Unusable("type", "it is not a SymPy expression")
+        raise Unusable(Fault.TYPE, "it is not a SymPy expression")
     stack: list[Any] = []
     try:
         with np.errstate(all="ignore"):
@@ -101,7 +101,7 @@ def _scalar(value: Any, points: Mapping[str, np.ndarray]) -> np.ndarray:
         (result,) = stack
         return np.broadcast_to(np.asarray(result, float), next(iter(points.values())).shape)
     except (TypeError, ValueError, ArithmeticError, IndexError) as error:
-        raise Unusable("formula", "it has no real value") from error
+        raise Unusable(Fault.FORMULA, "it has no real value") from error
 
 
 def _apply(head: str, operand: Any, stack: list[Any], points: Mapping[str, np.ndarray]) -> Any:
@@ -109,12 +109,14 @@ def _apply(head: str, operand: Any, stack: list[Any], points: Mapping[str, np.nd
         return np.float64(operand)
     if head == "$":
         if operand not in points:
-            raise Unusable("formula", f"it uses {operand!r}, which is not one of the given symbols")
+            raise Unusable(
+                Fault.FORMULA, f"it uses {operand!r}, which is not one of the given symbols"
+            )
         return points[operand]
     if head in _UNEVALUATED:
-        raise Unusable("formula", f"it holds an unevaluated {head}; write the result out")
+        raise Unusable(Fault.FORMULA, f"it holds an unevaluated {head}; write the result out")
     if head not in _HEADS:
-        raise Unusable("formula", f"it uses {head}; write it with elementary functions")
+        raise Unusable(Fault.FORMULA, f"it uses {head}; write it with elementary functions")
     operands = [stack.pop() for _ in range(operand)][::-1]
     if head != "Piecewise" and any(isinstance(item, tuple) for item in operands):
         raise TypeError("a piece outside Piecewise")

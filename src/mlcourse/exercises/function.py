@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mlcourse.exercises.base import Case, Function, Graded, Trial, label_of
+from mlcourse.exercises.base import BaseExercise, Case, Function, Trial, label_of
 
 
 @dataclass(frozen=True)
-class Example:
+class PublicCheck:
     """A public check: some code whose last line is the expression to be checked."""
 
     label: str
@@ -18,7 +18,7 @@ class Example:
     tolerance: float | None
 
 
-class Exercise(Graded):
+class Exercise(BaseExercise):
     """A number passes when it is within `atol`, or within `rtol` times the expected one.
 
     With `indices`, the result is for indexing arrays, so a whole float does not pass.
@@ -39,11 +39,11 @@ class Exercise(Graded):
     ) -> None:
         super().__init__(reference, banned, rtol, atol)
         self.indices = indices
-        self.examples: list[Example] = []
+        self.examples: list[PublicCheck] = []
 
     def example(self, label: str, code: str, tolerance: float | None = None) -> None:
         """Declare a public check. The reference supplies the expected value."""
-        self.examples.append(Example(label, textwrap.dedent(code).strip(), tolerance))
+        self.examples.append(PublicCheck(label, textwrap.dedent(code).strip(), tolerance))
 
     def case(self, points: float) -> Callable[[Function], Function]:
         """Declare a hidden case: given a generator, it returns arguments or yields several sets."""

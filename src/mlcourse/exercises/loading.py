@@ -1,20 +1,24 @@
 """Import an assignment's declarations from a course folder."""
 
-import importlib
-import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Graded
+from mlcourse.exercises.base import BaseExercise
+from mlcourse.exercises.course_code import PACKAGES, as_spelt, course_code
 from mlcourse.exercises.stated import Value
-from mlcourse.naming import module_of
+from mlcourse.naming import declaration_files, module_of
 
 
-def load_exercises(root: Path, assignment: str) -> list[Graded]:
-    """In the order declared. A plain nbgrader assignment has none."""
-    return [item for item in _declared(root, assignment) if isinstance(item, Graded)]
+def load_exercises(root: Path, assignment: str) -> list[BaseExercise]:
+    """In the order of one module, or else of their references. An ordinary assignment has none."""
+    found = [item for item in _declared(root, assignment) if isinstance(item, BaseExercise)]
+    if len(declaration_files(root, module_of(root, assignment))) > 1:
+        found.sort(key=lambda exercise: exercise.reference.__code__.co_firstlineno)
+    return found
 
 
 def load_values(root: Path, assignment: str) -> list[Value]:
@@ -22,34 +26,30 @@ def load_values(root: Path, assignment: str) -> list[Value]:
 
 
 def _declared(root: Path, assignment: str) -> list[Any]:
-    name = module_of(root, assignment)
-    path = root / "grader_tests" / f"{name}.py"
-    if not path.is_file():
+    paths = declaration_files(root, name := module_of(root, assignment))
+    if len({path.parent for path in paths}) > 1:
+        raise CourseError(f"grader_tests/ has both {name}.py and {name}/; keep one of them")
+    if not paths:
         return []
-    if sys.path[0] != str(root):
-        sys.path.insert(0, str(root))
-    # Cached bytecode would miss an edit made within the same second.
-    previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    code = course_code(root)
+    with explained(root):
+        modules = [code.module(".".join(p.relative_to(root).with_suffix("").parts)) for p in paths]
+    return list({id(item): item for module in modules for item in vars(module).values()}.values())
+
+
+@contextmanager
+def explained(root: Path) -> Iterator[None]:
     try:
-        module = importlib.import_module(f"grader_tests.{name}")
-    except CourseError:
-        raise
+        yield
     except Exception as error:
-        raise CourseError(f"cannot load grader_tests/{name}.py: {explain(error, root)}") from error
-    finally:
-        sys.dont_write_bytecode = previous
-    if Path(module.__file__ or "").resolve() != path.resolve():
-        raise CourseError(f"this process has already loaded another course's {module.__name__}")
-    return list(vars(module).values())
+        raise CourseError(explain(error, root)) from error
 
 
 def explain(error: BaseException, root: Path) -> str:
     """One line for an error in the course's own code, with the place."""
-    folders = (str(root / "solutions"), str(root / "grader_tests"))
+    folders = tuple(str(root / name) for name in PACKAGES)
     frames = [
         f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(folders)
     ]
-    place = (
-        f" ({Path(frames[-1].filename).relative_to(root)}:{frames[-1].lineno})" if frames else ""
-    )
-    return f"{type(error).__name__}: {error}{place}"
+    place = f"{Path(frames[-1].filename).relative_to(root)}:{frames[-1].lineno}: " if frames else ""
+    return as_spelt(f"{place}{type(error).__name__}: {error}")

@@ -13,7 +13,7 @@ from nbgrader.plugins import ExportPlugin
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.files import write_atomically
-from mlcourse.lms.plain_csv import plain_csv
+from mlcourse.lms.grades_csv import grades_csv
 from mlcourse.recording.gradebook import open_gradebook
 from mlcourse.recording.standings import standings, warnings
 
@@ -32,7 +32,7 @@ class CsvExport(ExportPlugin):
             with open_gradebook(self.course) as ours:
                 rows = standings(self.course, ours, list(map(str, self.assignment)))
             chosen = [row for row in rows if not students or row.student.id in students]
-            write_atomically(destination, plain_csv(chosen))
+            write_atomically(destination, grades_csv(chosen))
         for row in chosen:
             if row.reason:
                 self.log.warning(

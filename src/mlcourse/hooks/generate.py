@@ -21,7 +21,7 @@ from mlcourse.course import CONFIG_FILE, Course
 from mlcourse.errors import CourseError
 from mlcourse.exchange import offers_older_version
 from mlcourse.files import write_atomically
-from mlcourse.naming import module_of
+from mlcourse.naming import declares
 from mlcourse.notebooks import grade_id, read_notebook
 from mlcourse.recording.changed_exercises import Asked, asked_for, change_warnings
 from mlcourse.recording.gradebook import open_gradebook
@@ -73,7 +73,7 @@ class ReleaseExporter(NotebookExporter):
             drafts = {path: Path(temporary, path.name) for path in source.glob("*.ipynb")}
             for path, draft in drafts.items():
                 shutil.copyfile(path, draft)
-            if (course.root / "grader_tests" / f"{module_of(course.root, name)}.py").is_file():
+            if declares(course.root, name):
                 _refresh_apart(course, name, temporary)
             if not self._converter.no_database:
                 with open_gradebook(course) as gradebook:

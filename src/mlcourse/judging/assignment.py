@@ -9,7 +9,7 @@ from mlcourse.notebooks import Notebook
 
 @dataclass(frozen=True)
 class Assignment:
-    """`plain_tests` holds, by notebook and grade id, the full text of ordinary nbgrader tests,
+    """`ordinary_tests` holds, by notebook and grade id, the full text of ordinary nbgrader tests,
     and of any other read-only cell that has a hidden part.
 
     `code_digest` covers solutions/ and grader_tests/; `digest` covers the released files too.
@@ -19,14 +19,14 @@ class Assignment:
     name: str
     root: Path
     templates: dict[str, Notebook]
-    plain_tests: dict[str, dict[str, str]]
+    ordinary_tests: dict[str, dict[str, str]]
     code_digest: str
     digest: str
     seed: int
     limits: Limits = field(default_factory=Limits)
     files: dict[str, bytes] = field(default_factory=dict)
     student_may_replace: tuple[str, ...] = ()
-    plain_cell_seconds: float = 30
+    ordinary_cell_seconds: float = 30
     run_illustrations: bool = False
     ignored_stderr: str = ""
     source_digest: str = ""

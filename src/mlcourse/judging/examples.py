@@ -7,29 +7,29 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.exercises.base import Graded
-from mlcourse.judging.compare import describe, within
-from mlcourse.judging.paper import Paper, Question, Verdict
-from mlcourse.judging.results import Example
-from mlcourse.runner.values import Foreign, Formula
+from mlcourse.exercises.base import BaseExercise
+from mlcourse.judging.answer_key import AnswerKey, Question, Verdict
+from mlcourse.judging.results import FailingExample
+from mlcourse.values import show, within
 
 PUBLIC_SEEDS = (-1, -2, -3)
 
 
 @cache
-def public_paper(exercise: Graded, seed: int) -> Paper:
-    return Paper(exercise, seed)
+def public_key(exercise: BaseExercise, seed: int) -> AnswerKey:
+    return AnswerKey(exercise, seed)
 
 
-def candidates(exercise: Graded, failed: Iterable[str]) -> list[tuple[Paper, Question]]:
+def candidates(exercise: BaseExercise, failed: Iterable[str]) -> list[tuple[AnswerKey, Question]]:
     """Public versions of the failed cases, smallest first."""
     names = set(failed)
-    papers = [public_paper(exercise, seed) for seed in PUBLIC_SEEDS]
+    answer_keys = [public_key(exercise, seed) for seed in PUBLIC_SEEDS]
     found = [
-        (paper, question)
-        for paper in papers
-        for question in paper.questions
-        if question.case.name in names and (paper is papers[0] or not question.case.stated)
+        (answer_key, question)
+        for answer_key in answer_keys
+        for question in answer_key.questions
+        if question.case.name in names
+        and (answer_key is answer_keys[0] or not question.case.stated)
     ]
     # One or two numbers seldom show a pattern, so up to six count as equally small.
     return sorted(found, key=lambda pair: max(size_of(pair[1]), 6))
@@ -40,7 +40,7 @@ def size_of(question: Question) -> int:
     return sum(getattr(arg, "size", len(arg) if isinstance(arg, list) else 1) for arg in arguments)
 
 
-def write_example(exercise: Graded, question: Question, verdict: Verdict) -> Example:
+def write_example(exercise: BaseExercise, question: Question, verdict: Verdict) -> FailingExample:
     trial, got, expected = question.trial, verdict.got, question.expected
     problem = verdict.detail
     index = _worst_entry(exercise, got, expected)
@@ -64,7 +64,7 @@ def write_example(exercise: Graded, question: Question, verdict: Verdict) -> Exa
             problem = f"at [{place}] yours is {got[index]:.12g}, not {expected[index]:.12g}"
     outcome = verdict.outcome
     digits = 6 if show(got, 0, 6) != show(expected, 0, 6) or verdict.fault == "changed" else 15
-    return Example(
+    return FailingExample(
         fault=verdict.fault,
         problem=problem[:300],
         inputs="\n".join(inputs),
@@ -73,36 +73,9 @@ def write_example(exercise: Graded, question: Question, verdict: Verdict) -> Exa
     )
 
 
-def _worst_entry(exercise: Graded, got: Any, expected: Any) -> tuple[int, ...]:
+def _worst_entry(exercise: BaseExercise, got: Any, expected: Any) -> tuple[int, ...]:
     arrays = isinstance(got, np.ndarray) and isinstance(expected, np.ndarray)
     if exercise.accepts or not arrays or got.shape != expected.shape:
         return ()
     wrong = np.argwhere(~within(got, expected, exercise.rtol, exercise.atol))
     return tuple(map(int, wrong[0])) if len(wrong) else ()
-
-
-def show(value: Any, indent: int = 0, digits: int = 10) -> str:
-    """Text close to what a student would type."""
-    if isinstance(value, np.ndarray | np.generic):
-        return np.array2string(
-            np.asarray(value),
-            max_line_width=60,
-            separator=", ",
-            prefix=" " * indent,
-            threshold=60,
-            formatter={"float_kind": lambda number: show(float(number), 0, digits)},
-        )[:1500]
-    if isinstance(value, float):
-        return repr(float(f"{value:.{digits}g}"))
-    if isinstance(value, list | tuple):
-        items = [show(item, indent + 1, digits) for item in value[:12]] + ["..."] * (
-            len(value) > 12
-        )
-        glue = ", " if sum(map(len, items)) < 50 else ",\n" + " " * (indent + 1)
-        return f"({glue.join(items)})"[:1500]
-    if isinstance(value, dict):
-        entries = [f"{key!r}: {show(value[key], indent, digits)}" for key in list(value)[:12]]
-        return ("{" + ",\n ".join(entries) + "}")[:1500]
-    if isinstance(value, Foreign | Formula):
-        return describe(value)[:200]
-    return value.__name__ if inspect.isfunction(value) else repr(value)[:200]

@@ -5,15 +5,15 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mlcourse.inert import inert_bundle, inert_markdown
 from mlcourse.judging import wording
 from mlcourse.judging.results import Mark, NotebookResult
-from mlcourse.judging.sitting import Step
+from mlcourse.judging.student_session import Step
 from mlcourse.limits import Limits
 from mlcourse.notebooks import Cell, Notebook
 from mlcourse.pictures import addresses_of, as_attachments, gather_pictures
 from mlcourse.repair.align import Slot
 from mlcourse.runner.outputs import CUT_NOTE
+from mlcourse.sanitising import sanitised_bundle, sanitised_markdown
 
 
 def graded_notebook(
@@ -51,7 +51,7 @@ def graded_notebook(
 
 
 def _markdown(text: str) -> Cell:
-    return {"cell_type": "markdown", "metadata": {}, "source": inert_markdown(text)}
+    return {"cell_type": "markdown", "metadata": {}, "source": sanitised_markdown(text)}
 
 
 def _cell(slot: Slot) -> Cell:
@@ -63,7 +63,7 @@ def _cell(slot: Slot) -> Cell:
     if ours and ours["cell_type"] == slot.kind:
         return dict(ours)
     text, pictures = gather_pictures(slot.source, addresses_of(slot.attachments))
-    cell = {**_markdown(""), "source": inert_markdown(text, True), "metadata": metadata}
+    cell = {**_markdown(""), "source": sanitised_markdown(text, True), "metadata": metadata}
     # nbconvert refuses a whole notebook for one picture that is not attached.
     cell["source"] = re.sub(
         r"attachment:([^)\s]*)",
@@ -79,7 +79,9 @@ def _outputs(step: Step, limits: Limits) -> list[dict[str, Any]]:
         match output:
             case ["stdout" | "stderr" as name, str(text)]:
                 outputs.append(_stream(name, text))
-            case ["display_data" | "execute_result" as kind, data] if bundle := inert_bundle(data):
+            case ["display_data" | "execute_result" as kind, data] if bundle := sanitised_bundle(
+                data
+            ):
                 outputs.append(_rich(kind, bundle))
     errors = [(error.error, error.message) for error in step.errors]
     if step.stopped:

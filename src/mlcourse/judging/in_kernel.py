@@ -5,7 +5,7 @@ from pathlib import Path
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.paper import Paper
+from mlcourse.judging.answer_key import AnswerKey
 
 AUTHOR_SEED = 0
 
@@ -19,8 +19,10 @@ def grade_in_kernel(assignment: str, name: str, function: Function) -> float:
     exercises = {exercise.name: exercise for exercise in load_exercises(root, assignment)}
     if name not in exercises:
         raise CourseError(f"{assignment} declares no exercise called {name}")
-    paper = Paper(exercises[name], AUTHOR_SEED)
-    earned = zip(paper.exercise.cases, paper.earned(paper.try_trusted(function)), strict=True)
+    answer_key = AnswerKey(exercises[name], AUTHOR_SEED)
+    earned = zip(
+        answer_key.exercise.cases, answer_key.earned(answer_key.try_trusted(function)), strict=True
+    )
     if failed := [case.label for case, points in earned if points < case.points]:
         raise AssertionError(f"{name} fails these hidden cases: {' '.join(failed)}")
-    return float(paper.exercise.points)
+    return float(answer_key.exercise.points)

@@ -5,19 +5,19 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from mlcourse.confinement import scratch
-from mlcourse.confinement.nursery import Nursery
 from mlcourse.confinement.process import Starved
+from mlcourse.confinement.zygote_client import ZygoteClient
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.digests import WorkDigests
 from mlcourse.judging.graded_notebook import graded_notebook
-from mlcourse.judging.hearing import Hearing, hear_answers, undefined_names
-from mlcourse.judging.keys import Key, make_keys
+from mlcourse.judging.judged_answers import JudgedAnswer, judge_answers, undefined_names
 from mlcourse.judging.marking import add_example, explain_undefined, mark_exercise, wants_example
+from mlcourse.judging.notebook_keys import NotebookKey, make_keys
 from mlcourse.judging.notes import run_notes
-from mlcourse.judging.plain import mark_plain_cell
+from mlcourse.judging.ordinary_cells import mark_ordinary_cell
 from mlcourse.judging.results import GradedSubmission, Mark, NotebookResult
-from mlcourse.judging.sitting import OverBudget, Sitting, Step
 from mlcourse.judging.steps import choose_steps, figures_binding
+from mlcourse.judging.student_session import OverBudget, Step, StudentSession
 from mlcourse.judging.ungraded import not_handed_in, unreadable
 from mlcourse.limits import MB
 from mlcourse.naming import TEST_PREFIX
@@ -31,7 +31,10 @@ __all__ = ["grade_submission", "make_keys"]
 
 
 def grade_submission(
-    assignment: Assignment, keys: dict[str, Key], submission: Submission, nursery: Nursery
+    assignment: Assignment,
+    keys: dict[str, NotebookKey],
+    submission: Submission,
+    zygote: ZygoteClient,
 ) -> GradedSubmission:
     graded = GradedSubmission()
     given = {**submission.files, **assignment.files}
@@ -48,7 +51,7 @@ def grade_submission(
             if work is None:
                 graded.add(*not_handed_in(name, template))
             else:
-                notebook = _Notebook(assignment, name, keys[name], files, own, nursery)
+                notebook = _Notebook(assignment, name, keys[name], files, own, zygote)
                 graded.add(*notebook.grade(work))
                 files = notebook.files
         except Unreadable as problem:
@@ -66,15 +69,15 @@ def grade_submission(
 @dataclass
 class _Notebook:
     """Up to two processes run its cells. One is shown the hidden inputs, and only what its
-    functions return is kept. The other is not, and gives the outputs, plain tests and examples.
+    functions return is kept. The other is not, and gives the outputs, ordinary tests and examples.
     """
 
     assignment: Assignment
     name: str
-    key: Key
+    key: NotebookKey
     files: dict[str, bytes]
     own_files: dict[str, bytes]
-    nursery: Nursery
+    zygote: ZygoteClient
     seconds_used: float = 0
 
     def grade(self, work: Work) -> tuple[NotebookResult, str]:
@@ -82,69 +85,69 @@ class _Notebook:
         template, limits = assignment.templates[self.name], assignment.limits
         aligned = align(work, template)
         slots = aligned.slots
-        self.nursery.prepare(key.prelude, key.banned, assignment.files)
-        steps, hearings = self._hear_with_figures(slots)
-        if assignment.plain_tests[self.name] or not key.papers:
+        self.zygote.prepare(key.prelude, key.banned, assignment.files)
+        steps, judged = self._judge_with_figures(slots)
+        if assignment.ordinary_tests[self.name] or not key.answer_keys:
             self._run_in_full(slots, steps)
         marks = {
-            cell: mark_exercise(paper, hearings[paper.exercise.name], slots, limits)
-            for cell, paper in key.papers.items()
+            cell: mark_exercise(answer_key, judged[answer_key.exercise.name], slots, limits)
+            for cell, answer_key in key.answer_keys.items()
         }
         with contextlib.suppress(OverBudget, Starved):
-            self._gather_for_feedback(steps, hearings, marks)
+            self._gather_for_feedback(steps, judged, marks)
         for mark in marks.values():
-            if hearings[mark.answer_cell].answers.untouched:
+            if judged[mark.answer_cell].answers.untouched:
                 explain_undefined(mark, slots, steps, limits)
         result = NotebookResult(self.name, self._in_released_order(marks, slots, steps))
-        self._add_digests(result.marks, slots, hearings)
+        self._add_digests(result.marks, slots, judged)
         result.notes = [*work.notes, *aligned.notes, *run_notes(steps, limits)]
         result.unanswered = [s.grade_id for s in slots if s.role in ANSWERS and s.is_blank]
         return result, graded_notebook(template, slots, steps, result, limits)
 
-    def _sitting(
+    def _session(
         self, steps: list[Step], seconds: float, record: bool = True
-    ) -> contextlib.closing[Sitting]:
-        exercises = [paper.exercise.name for paper in self.key.papers.values()]
+    ) -> contextlib.closing[StudentSession]:
+        exercises = [answer_key.exercise.name for answer_key in self.key.answer_keys.values()]
         limits = self.assignment.limits
         return contextlib.closing(
-            Sitting(self.nursery, steps, self.files, limits, exercises, seconds, record)
+            StudentSession(self.zygote, steps, self.files, limits, exercises, seconds, record)
         )
 
-    def _hear(
+    def _ask(
         self, slots: list[Slot], shown: Collection[int] = ()
-    ) -> tuple[list[Step], dict[str, Hearing]]:
+    ) -> tuple[list[Step], dict[str, JudgedAnswer]]:
         steps = choose_steps(self.assignment, self.name, self.key, slots, shown)
-        if not self.key.papers:
+        if not self.key.answer_keys:
             return steps, {}
         checks = {
             slot.grade_id.removeprefix(TEST_PREFIX): index
             for index, slot in enumerate(slots)
-            if slot.grade_id in self.key.papers and not slot.put_back
+            if slot.grade_id in self.key.answer_keys and not slot.put_back
         }
         left = self.assignment.limits.submission_seconds - self.seconds_used
-        with self._sitting(steps, seconds=left, record=False) as sitting:
+        with self._session(steps, seconds=left, record=False) as session:
             try:
-                return steps, hear_answers(sitting, self.key.papers.values(), checks)
+                return steps, judge_answers(session, self.key.answer_keys.values(), checks)
             finally:
-                self.seconds_used += sitting.seconds_used
+                self.seconds_used += session.seconds_used
 
-    def _hear_with_figures(self, slots: list[Slot]) -> tuple[list[Step], dict[str, Hearing]]:
+    def _judge_with_figures(self, slots: list[Slot]) -> tuple[list[Step], dict[str, JudgedAnswer]]:
         """Figures are slow and left out, unless an answer needs a name that one of them binds."""
         shown: set[int] = set()
-        best = steps, hearings = self._hear(slots)
+        best = steps, judged = self._ask(slots)
         with contextlib.suppress(OverBudget):
             while True:
-                errors = [error for hearing in hearings.values() for error in hearing.errors]
+                errors = [error for answer in judged.values() for error in answer.errors]
                 if not (more := figures_binding(undefined_names(errors), slots) - shown):
                     break
-                steps, hearings = self._hear(slots, shown := shown | more)
-                if _total(hearings) > _total(best[1]):
-                    best = steps, hearings
+                steps, judged = self._ask(slots, shown := shown | more)
+                if _total(judged) > _total(best[1]):
+                    best = steps, judged
         return best
 
     def _run_in_full(self, slots: list[Slot], steps: list[Step]) -> None:
         """As nbgrader would: beside a copy of the notebook, and leaving files for the next."""
-        hidden, limits = self.assignment.plain_tests[self.name], self.assignment.limits
+        hidden, limits = self.assignment.ordinary_tests[self.name], self.assignment.limits
         cells: list[Cell] = [
             {
                 "cell_type": slot.kind,
@@ -158,23 +161,23 @@ class _Notebook:
         ]
         copy = {**self.assignment.templates[self.name], "nbformat_minor": 4, "cells": cells}
         self.files = {**self.files, f"{self.name}.ipynb": notebook_text(copy).encode()}
-        with self._sitting(steps, seconds=limits.submission_seconds - self.seconds_used) as sitting:
-            sitting.start()
-            self.files = scratch.contents(self.nursery.scratch, limits.disk_mb * MB)
+        with self._session(steps, seconds=limits.submission_seconds - self.seconds_used) as session:
+            session.start()
+            self.files = scratch.contents(self.zygote.scratch, limits.disk_mb * MB)
 
     def _gather_for_feedback(
-        self, steps: list[Step], hearings: Mapping[str, Hearing], marks: Mapping[str, Mark]
+        self, steps: list[Step], judged: Mapping[str, JudgedAnswer], marks: Mapping[str, Mark]
     ) -> None:
         """The marks are final by now, so this has time of its own and may be cut short."""
         wanted = [mark for mark in marks.values() if wants_example(mark)]
-        ends = [hearings[mark.answer_cell].position for mark in wanted]
+        ends = [judged[mark.answer_cell].position for mark in wanted]
         ends += [n for n, step in enumerate(steps, 1) if step.eventful and not step.recorded]
         seconds = self.seconds_used + self.assignment.limits.exercise_seconds
-        with self._sitting(steps[: max(ends, default=0)], seconds=seconds) as sitting:
-            for _ in sitting.run_steps():
+        with self._session(steps[: max(ends, default=0)], seconds=seconds) as session:
+            for _ in session.run_steps():
                 for mark in wanted:
-                    if hearings[mark.answer_cell].position == sitting.position:
-                        add_example(mark, self.key.papers[mark.cell], sitting)
+                    if judged[mark.answer_cell].position == session.position:
+                        add_example(mark, self.key.answer_keys[mark.cell], session)
 
     def _in_released_order(
         self, marks: dict[str, Mark], slots: list[Slot], steps: list[Step]
@@ -188,14 +191,14 @@ class _Notebook:
                 answer = slots[places[grade_id(cell)]]
             elif role(cell) in ("test", "manual", "task"):
                 place = places[grade_id(cell)]
-                mark = marks.get(grade_id(cell)) or mark_plain_cell(
+                mark = marks.get(grade_id(cell)) or mark_ordinary_cell(
                     slots[place], ran.get(place), answer, self.assignment
                 )
                 ordered.append(mark)
         return ordered
 
     def _add_digests(
-        self, marks: list[Mark], slots: list[Slot], hearings: Mapping[str, Hearing]
+        self, marks: list[Mark], slots: list[Slot], judged: Mapping[str, JudgedAnswer]
     ) -> None:
         digests, by_id = WorkDigests(slots, self.own_files), {s.grade_id: s for s in slots}
         for mark in marks:
@@ -203,11 +206,11 @@ class _Notebook:
                 mark.digest = digests.of_everything()
                 continue
             cells = by_id[mark.answer_cell].answer_cells if mark.answer_cell else []
-            if mark.cases and (home := hearings[mark.answer_cell].home) is not None:
+            if mark.cases and (home := judged[mark.answer_cell].home) is not None:
                 cells = [slots[home]]
-            test = self.assignment.plain_tests[self.name].get(mark.cell, "")
+            test = self.assignment.ordinary_tests[self.name].get(mark.cell, "")
             mark.digest = digests.of_answer(cells, test)
 
 
-def _total(hearings: Mapping[str, Hearing]) -> float:
-    return sum(sum(hearing.earned) for hearing in hearings.values())
+def _total(judged: Mapping[str, JudgedAnswer]) -> float:
+    return sum(sum(answer.earned) for answer in judged.values())

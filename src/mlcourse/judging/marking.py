@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from mlcourse.judging import wording
+from mlcourse.judging.answer_key import AnswerKey, Verdicts
 from mlcourse.judging.diagnose import diagnose
 from mlcourse.judging.examples import candidates, write_example
-from mlcourse.judging.hearing import Hearing
-from mlcourse.judging.paper import Paper, Verdicts
+from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.results import ANSWER_CHARACTERS, CaseResult, Mark
-from mlcourse.judging.sitting import Answers, Sitting, Step
+from mlcourse.judging.student_session import Answers, Step, StudentSession
 from mlcourse.limits import Limits
 from mlcourse.naming import TEST_PREFIX
 from mlcourse.repair.align import Slot, defined_names
@@ -19,9 +19,11 @@ EXAMPLE_ROUNDS = (4, 16, 200)
 _SHOWABLE = ("value", "shape", "type", "nan", "changed", "error", "formula")
 
 
-def mark_exercise(paper: Paper, hearing: Hearing, slots: Sequence[Slot], limits: Limits) -> Mark:
-    exercise, answers = paper.exercise, hearing.answers
-    verdicts, earned = hearing.verdicts, hearing.earned
+def mark_exercise(
+    answer_key: AnswerKey, answer: JudgedAnswer, slots: Sequence[Slot], limits: Limits
+) -> Mark:
+    exercise, answers = answer_key.exercise, answer.answers
+    verdicts, earned = answer.verdicts, answer.earned
     mark = Mark(
         cell=TEST_PREFIX + exercise.name,
         answer_cell=exercise.name,
@@ -29,7 +31,7 @@ def mark_exercise(paper: Paper, hearing: Hearing, slots: Sequence[Slot], limits:
         title=exercise.title,
         points=exercise.points,
         score=round(sum(earned), 6),
-        answer="" if hearing.home is None else slots[hearing.home].source[:ANSWER_CHARACTERS],
+        answer="" if answer.home is None else slots[answer.home].source[:ANSWER_CHARACTERS],
         cases=[
             CaseResult(case.label, case.points, points, _fault(index, verdicts, answers))
             for index, (case, points) in enumerate(zip(exercise.cases, earned, strict=True))
@@ -45,9 +47,9 @@ def mark_exercise(paper: Paper, hearing: Hearing, slots: Sequence[Slot], limits:
     elif answers.stopped:
         cause = wording.stopped(answers.stopped, limits.exercise_seconds, limits)
         mark.problem = f"Your function {cause}"
-    elif errors := hearing.errors:
+    elif errors := answer.errors:
         _explain_error(mark, errors[0], slots, limits)
-    mark.hint = diagnose(paper, verdicts)
+    mark.hint = diagnose(answer_key, verdicts)
     return mark
 
 
@@ -103,9 +105,9 @@ def wants_example(mark: Mark) -> bool:
     return mark.kind != "choice" and any(case.fault in _SHOWABLE for case in mark.cases)
 
 
-def add_example(mark: Mark, paper: Paper, sitting: Sitting) -> None:
-    """`sitting` must not have seen hidden inputs, or the example could carry them out."""
-    exercise = paper.exercise
+def add_example(mark: Mark, answer_key: AnswerKey, session: StudentSession) -> None:
+    """`session` must not have seen hidden inputs, or the example could carry them out."""
+    exercise = answer_key.exercise
     results = zip(exercise.cases, mark.cases, strict=True)
     pending = candidates(
         exercise, [case.name for case, result in results if result.fault in _SHOWABLE]
@@ -114,7 +116,7 @@ def add_example(mark: Mark, paper: Paper, sitting: Sitting) -> None:
         batch, pending = pending[:size], pending[size:]
         if not batch:
             return
-        answers = sitting.ask(exercise.name, (), [[question.packed for _, question in batch]])
+        answers = session.ask(exercise.name, (), [[question.packed for _, question in batch]])
         if not answers.cases:
             return
         for (public, question), outcome in zip(batch, answers.cases[0], strict=True):

@@ -1,7 +1,7 @@
 """Tell the student and the instructor which cells did not run to their end."""
 
 from mlcourse.judging import wording
-from mlcourse.judging.sitting import Step
+from mlcourse.judging.student_session import Step
 from mlcourse.limits import Limits
 from mlcourse.runner.outputs import CUT_NOTE
 

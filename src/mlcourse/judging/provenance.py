@@ -12,10 +12,10 @@ from pathlib import Path
 
 import mlcourse
 from mlcourse.judging.assignment import Assignment
-from mlcourse.naming import module_of
+from mlcourse.naming import declaration_files, module_of
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "sympy")
-_GRADING_CODE = ("confinement", "exercises", "judging", "repair", "runner")
+_GRADING_CODE = ("confinement", "exercises", "judging", "repair", "runner", "values")
 _COURSE_PACKAGES = ("solutions", "grader_tests")
 
 
@@ -39,7 +39,7 @@ def settings_of(assignment: Assignment) -> dict[str, object]:
     """Those that can change a score, as JSON would give them back."""
     return {
         **asdict(assignment.limits),
-        "plain_cell_seconds": assignment.plain_cell_seconds,
+        "plain_cell_seconds": assignment.ordinary_cell_seconds,
         "student_may_replace": list(assignment.student_may_replace),
         "ignored_stderr": assignment.ignored_stderr,
         "source": assignment.source_digest,
@@ -48,9 +48,8 @@ def settings_of(assignment: Assignment) -> dict[str, object]:
 
 def grading_files(root: Path, assignment: str) -> dict[str, bytes]:
     """The assignment's module in grader_tests/, the course's modules that it imports, and data."""
-    first = root / "grader_tests" / f"{module_of(root, assignment)}.py"
     found: dict[Path, bytes] = {}
-    pending = [first] if first.is_file() else []
+    pending = declaration_files(root, module_of(root, assignment))
     while pending:
         if (path := pending.pop()) not in found:
             found[path] = path.read_bytes()

@@ -9,7 +9,7 @@ ANSWER_CHARACTERS = 20_000
 
 
 @dataclass
-class Example:
+class FailingExample:
     """A failure on public inputs."""
 
     fault: str
@@ -47,14 +47,14 @@ class Mark:
     hint: str = ""
     answer: str = ""
     cases: list[CaseResult] = field(default_factory=list)
-    example: Example | None = None
+    example: FailingExample | None = None
     digest: str = ""
     pictures: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         cases = [CaseResult(**case) for case in data["cases"]]
-        example = data["example"] and Example(**data["example"])
+        example = data["example"] and FailingExample(**data["example"])
         return cls(**{**data, "cases": cases, "example": example})
 
 
@@ -77,7 +77,7 @@ class NotebookResult:
 class GradedSubmission:
     """`notebooks` is the text for autograded/. `retry` marks a fault that may pass.
 
-    `files` are those that notebooks with plain tests wrote or changed.
+    `files` are those that notebooks with ordinary tests wrote or changed.
     """
 
     results: list[NotebookResult] = field(default_factory=list)

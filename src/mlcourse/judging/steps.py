@@ -4,23 +4,27 @@ import re
 from collections.abc import Collection
 
 from mlcourse.judging.assignment import Assignment
-from mlcourse.judging.keys import Key
-from mlcourse.judging.sitting import Step
+from mlcourse.judging.notebook_keys import NotebookKey
+from mlcourse.judging.student_session import Step
 from mlcourse.naming import TEST_PREFIX, is_setup
 from mlcourse.repair.align import Slot
 from mlcourse.runner.statements import Manner
 
 
 def choose_steps(
-    assignment: Assignment, name: str, key: Key, slots: list[Slot], shown: Collection[int] = ()
+    assignment: Assignment,
+    name: str,
+    key: NotebookKey,
+    slots: list[Slot],
+    shown: Collection[int] = (),
 ) -> list[Step]:
-    """Plain tests may depend on any cell, so with them every cell runs, as under nbgrader.
+    """Ordinary tests may depend on any cell, so with them every cell runs, as under nbgrader.
 
     `shown` are the slots whose figures are run in any case.
     """
-    hidden = assignment.plain_tests[name]
-    as_kernel = bool(hidden) or not key.papers
-    seconds = assignment.plain_cell_seconds if as_kernel else assignment.limits.cell_seconds
+    hidden = assignment.ordinary_tests[name]
+    as_kernel = bool(hidden) or not key.answer_keys
+    seconds = assignment.ordinary_cell_seconds if as_kernel else assignment.limits.cell_seconds
     steps: list[Step] = []
 
     def add(index: int, source: str, answer_to: str = "", **manner: bool) -> None:
@@ -29,19 +33,19 @@ def choose_steps(
 
     for index, slot in enumerate(slots):
         source = hidden.get(slot.grade_id, slot.source)
-        if slot.kind != "code" or slot.grade_id in key.papers or not source.strip():
+        if slot.kind != "code" or slot.grade_id in key.answer_keys or not source.strip():
             continue
         if slot.released and "skip-execution" in slot.released["metadata"].get("tags", ()):
             continue
         if slot.role == "test":
-            add(index, source, test=True, every_magic=not key.papers)
-        elif slot.answered_in and TEST_PREFIX + slot.grade_id not in key.papers:
-            # A plain test runs in its place, so an answer typed further down must run before it.
+            add(index, source, test=True, every_magic=not key.answer_keys)
+        elif slot.answered_in and TEST_PREFIX + slot.grade_id not in key.answer_keys:
+            # An ordinary test runs in its place, so an answer typed below must run before it.
             home = next(i for i, other in enumerate(slots) if other is slot.answered_in)
             add(index, source, only_new=home < index)
             if home > index:
                 add(home, slot.answered_in.source)
-        elif not key.papers:
+        elif not key.answer_keys:
             add(index, source, only_new=slot.replaced, every_magic=bool(slot.released))
         else:
             illustrate = bool(hidden) or assignment.run_illustrations or index in shown
@@ -50,11 +54,13 @@ def choose_steps(
     return steps
 
 
-def _runs_untouched(slot: Slot, key: Key, after_student_code: bool, illustrations: bool) -> bool:
+def _runs_untouched(
+    slot: Slot, key: NotebookKey, after_student_code: bool, illustrations: bool
+) -> bool:
     if is_setup(slot.grade_id):
         # It has run in the zygote, but the student's code may have undone it since.
         return after_student_code
-    if not slot.released or TEST_PREFIX + slot.grade_id in key.papers:
+    if not slot.released or TEST_PREFIX + slot.grade_id in key.answer_keys:
         return False
     return illustrations or slot.role != "locked"
 

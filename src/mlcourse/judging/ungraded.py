@@ -2,10 +2,10 @@
 
 import json
 
-from mlcourse.inert import inert_markdown
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import GradedSubmission, Mark, NotebookResult
 from mlcourse.notebooks import Notebook, grade_id, points_of, role
+from mlcourse.sanitising import sanitised_markdown
 
 
 def unreadable(name: str, template: Notebook, cause: str) -> tuple[NotebookResult, str]:
@@ -33,7 +33,7 @@ def our_fault(templates: dict[str, Notebook], cause: str) -> GradedSubmission:
 
 
 def _blank(template: Notebook, banner: str) -> str:
-    first = {"cell_type": "markdown", "metadata": {}, "source": inert_markdown(banner)}
+    first = {"cell_type": "markdown", "metadata": {}, "source": sanitised_markdown(banner)}
     if template["nbformat_minor"] >= 5:
         first["id"] = "grader-note"
     return json.dumps({**template, "cells": [first, *template["cells"]]})

@@ -10,7 +10,7 @@ from nbgrader import api
 from mlcourse.judging.results import GRADED, MISSING
 from mlcourse.lms import records
 from mlcourse.lms.canvas_columns import canvas_excusals, column_for, excused_work
-from mlcourse.lms.plain_csv import csv_text
+from mlcourse.lms.grades_csv import csv_text
 from mlcourse.lms.records import Member
 from mlcourse.recording.standings import Standing
 from mlcourse.times import format_moment

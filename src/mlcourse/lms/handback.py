@@ -10,7 +10,7 @@ from mlcourse.course import Course
 from mlcourse.files import write_zip
 from mlcourse.lms import records
 from mlcourse.lms.canvas_feedback import feedback_file, kind_of
-from mlcourse.lms.collecting.shelf import Shelf
+from mlcourse.lms.collecting.store import SubmissionStore
 from mlcourse.lms.grade_files import order_of_uploads
 from mlcourse.lms.targets import check_target
 from mlcourse.recording.standings import Standing
@@ -74,7 +74,7 @@ def _canvas_upload(course: Course, gradebook: api.Gradebook, origin: Any) -> tup
     for upload in records.rows_of(gradebook, records.canvas_uploads, **key):
         return upload.attachment, upload.kind
     # An earlier version kept only the highest number, which may be a helper file's.
-    work = Shelf(course, origin.assignment, origin.student_id).work()
+    work = SubmissionStore(course, origin.assignment, origin.student_id).work()
     names = [name for name in work if "/" not in name]
     if len(names) != 1:
         raise _NoWayBack("which upload is which is not known, unless you collect it again")

@@ -72,14 +72,14 @@ def describe(
         name=name,
         root=course.root,
         templates=templates,
-        plain_tests={notebook: tests[notebook] | locked[notebook] for notebook in templates},
+        ordinary_tests={notebook: tests[notebook] | locked[notebook] for notebook in templates},
         code_digest=code,
         digest=digest_of({**files, "": cells + code.encode()}),
         seed=course.seed,
         limits=course.settings.limits,
         files=files | in_source,
         student_may_replace=tuple(replaceable),
-        plain_cell_seconds=timeout
+        ordinary_cell_seconds=timeout
         if timeout and timeout > 0
         else course.settings.submission_seconds,
         run_illustrations=course.settings.run_illustrations,

@@ -6,9 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from mlcourse.runner.values import plain
+from mlcourse.values import as_data, snapshot
 
 CELL_PREFIX = "<cell "
 
@@ -35,12 +33,12 @@ def invoke(function: Callable[..., Any], packed: bytes, given: Mapping[str, Any]
     args, kwargs = pickle.loads(packed)
     args = [given[arg.name] if isinstance(arg, Given) else arg for arg in args]
     kwargs = {key: given[v.name] if isinstance(v, Given) else v for key, v in kwargs.items()}
-    before = _snapshot([args, kwargs])
+    before = snapshot([args, kwargs])
     try:
-        value = plain(function(*args, **kwargs))
+        value = as_data(function(*args, **kwargs))
     except (Exception, SystemExit) as error:
         return describe_error(error)
-    return Outcome(value, changed=_snapshot([args, kwargs]) != before)
+    return Outcome(value, changed=snapshot([args, kwargs]) != before)
 
 
 def describe_error(error: BaseException) -> Outcome:
@@ -58,13 +56,3 @@ def describe_error(error: BaseException) -> Outcome:
     except Exception:
         message = ""
     return Outcome(error=name, message=message, cell=cell, line=line)
-
-
-def _snapshot(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return value.shape, value.dtype, value.tobytes()
-    if isinstance(value, list | tuple):
-        return [_snapshot(item) for item in value]
-    if isinstance(value, dict):
-        return {key: _snapshot(item) for key, item in value.items()}
-    return value

@@ -80,7 +80,7 @@ class Server:
             self.reply("untouched")
             return
         with self.definitions.restored(name) as function:
-            if CALCULUS in banned and self.shell.taint and self.shell.taint.reaches(name):
+            if CALCULUS in banned and self.shell.calculus and self.shell.calculus.reaches(name):
                 self.reply("banned", CALCULUS)
             for case in cases:
                 outcomes: list[Outcome] = []

@@ -15,10 +15,10 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from mlcourse.runner.calculus_tracking import CalculusTracker
 from mlcourse.runner.calls import CELL_PREFIX, Outcome, describe_error
 from mlcourse.runner.outputs import Outputs
 from mlcourse.runner.statements import Manner
-from mlcourse.runner.taint import Taint
 
 
 class NotAvailable(RuntimeError):
@@ -42,7 +42,7 @@ class _Hook(DisplayHook):
 
 class Shell(InteractiveShell):
     outputs: Outputs
-    taint: Taint | None = None
+    calculus: CalculusTracker | None = None
     confined = True
     display_formatter: Any
     history_manager: Any
@@ -176,7 +176,7 @@ class Shell(InteractiveShell):
             result = eval(code, self.user_ns)
             return asyncio.run(result) if code.co_flags & inspect.CO_COROUTINE else result
 
-        result = self.taint.follow(statement, run) if self.taint else run()
+        result = self.calculus.follow(statement, run) if self.calculus else run()
         if shown:
             self.show_result(result)
 

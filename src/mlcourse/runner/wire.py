@@ -8,7 +8,7 @@ import msgpack
 import numpy as np
 
 from mlcourse.runner.calls import Outcome
-from mlcourse.runner.values import MAX_DEPTH, MAX_TOKENS, Foreign, Formula
+from mlcourse.values.data import MAX_DEPTH, MAX_TOKENS, Foreign, Formula
 
 HEADER = struct.Struct("<Q")
 MAX_VALUES = 500_000
@@ -63,7 +63,7 @@ def decode(payload: bytes) -> tuple[int, str, Any]:
         raise Malformed(type(error).__name__) from error
     match message:
         case [int(number), str(kind), content]:
-            _require_plain(content, MAX_DEPTH + 4)
+            _require_data(content, MAX_DEPTH + 4)
             return number, kind, content
     raise Malformed("not a reply")
 
@@ -107,7 +107,7 @@ def _token(token: Any) -> tuple[str, Any]:
 _LEAVES = {type(None), bool, int, float, str, np.ndarray, Formula, Foreign}
 
 
-def _require_plain(value: Any, depth: int) -> None:
+def _require_data(value: Any, depth: int) -> None:
     if type(value) in _LEAVES:
         return
     if depth == 0 or not isinstance(value, list | dict):
@@ -115,4 +115,4 @@ def _require_plain(value: Any, depth: int) -> None:
     if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
         raise Malformed("not plain data")
     for item in value.values() if isinstance(value, dict) else value:
-        _require_plain(item, depth - 1)
+        _require_data(item, depth - 1)

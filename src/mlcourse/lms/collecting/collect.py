@@ -18,7 +18,7 @@ from mlcourse.lms.collecting.archive import list_files
 from mlcourse.lms.collecting.attempts import Attempt, Sorter, digest_of
 from mlcourse.lms.collecting.layouts import Upload, read_claims
 from mlcourse.lms.collecting.matching import Matcher, Matches
-from mlcourse.lms.collecting.shelf import Shelf
+from mlcourse.lms.collecting.store import SubmissionStore
 from mlcourse.repair.locate import TIMESTAMP
 from mlcourse.times import format_moment
 
@@ -28,7 +28,7 @@ _CLOCK_STEP = 2
 
 
 @dataclass
-class Outcome:
+class Collected:
     """`late` and `timed` describe the work that is in submitted/ afterwards."""
 
     student: str
@@ -42,7 +42,7 @@ class Outcome:
 @dataclass
 class Collection:
     matches: Matches
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[Collected] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
 
 
@@ -81,9 +81,9 @@ def collect(
             if students and student not in students:
                 continue
             intake = _Intake(course, gradebook, assignment, student)
-            if intake.shelf.is_link:
+            if intake.store.is_link:
                 result.matches.unmatched.append(
-                    (claims[0].label, f"{intake.shelf.folder} is a link")
+                    (claims[0].label, f"{intake.store.folder} is a link")
                 )
             elif attempts := sorter.attempts(claims):
                 result.outcomes.append(intake.take(attempts, force))
@@ -111,16 +111,16 @@ class _Intake:
         self, course: Course, gradebook: api.Gradebook, assignment: str, student: str
     ) -> None:
         self.gradebook, self.assignment, self.student = gradebook, assignment, student
-        self.shelf = Shelf(course, assignment, student)
+        self.store = SubmissionStore(course, assignment, student)
         self.key = {"assignment": assignment, "student_id": student}
         self.record: Any = next(
             iter(records.rows_of(gradebook, records.collected, **self.key)), None
         )
         self.notes: list[str] = []
 
-    def take(self, attempts: list[Attempt], force: bool) -> Outcome:
+    def take(self, attempts: list[Attempt], force: bool) -> Collected:
         *earlier, attempt = attempts
-        work, record = self.shelf.work(), self.record
+        work, record = self.store.work(), self.record
         present = digest_of(work)
         # What the instructor has mended by hand still stands for the attempt that was collected.
         is_same = attempt.digest == present or (
@@ -131,25 +131,25 @@ class _Intake:
             self._refresh(attempt)
         elif work and not force and self._is_older(attempt, work):
             state = OLDER
-            self.shelf.keep(attempt)
+            self.store.keep(attempt)
         else:
             state = REPLACED if work else NEW
             self._install(attempt, record.digest if record else present, force)
         for other in earlier:
             if other.digest != attempt.digest:
-                self.shelf.keep(other)
+                self.store.keep(other)
         if earlier and state in (NEW, REPLACED):
             self.notes.append(f"the latest of {len(attempts)} uploads was taken")
         self.gradebook.db.commit()
         late = bool(records.rows_of(self.gradebook, records.collected, **self.key, late=True))
-        timed = (self.shelf.folder / TIMESTAMP).exists()
-        return Outcome(self.student, attempt.claim.system, state, late, timed, self.notes)
+        timed = (self.store.folder / TIMESTAMP).exists()
+        return Collected(self.student, attempt.claim.system, state, late, timed, self.notes)
 
     def _is_older(self, attempt: Attempt, work: dict[str, Path]) -> bool:
         record = self.record
         if record and 0 < record.attachment != attempt.attachment > 0:
             return attempt.attachment < record.attachment
-        if self.shelf.has_kept(attempt.digest):
+        if self.store.has_kept(attempt.digest):
             return True
         since = record.modified if record else max(path.stat().st_mtime for path in work.values())
         return 0 < attempt.modified < since - _CLOCK_STEP
@@ -162,7 +162,7 @@ class _Intake:
         if is_stale:
             self.notes.append("other work had this time too, so the worksheet may be out of date")
         # Newer work came at that time or later; forced work may have come before it.
-        self.shelf.install(attempt, None if is_stale and force else handed_in, old_digest)
+        self.store.install(attempt, None if is_stale and force else handed_in, old_digest)
         if force:
             self._forget_time()
         self._remember(attempt, handed_in, force)
@@ -171,7 +171,7 @@ class _Intake:
         """The same work may come with news: a time, or a change in Canvas's mark."""
         record, handed_in = self.record, self._worksheet_time(attempt)
         before = record.handed_in if record else None
-        if handed_in and handed_in != before and self.shelf.restamp(before, handed_in) and before:
+        if handed_in and handed_in != before and self.store.restamp(before, handed_in) and before:
             self.notes.append(f"the hand-in time is now {format_moment(handed_in)}")
         if record and attempt.attachment < record.attachment:
             return

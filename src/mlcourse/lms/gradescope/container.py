@@ -49,5 +49,5 @@ class Container:
             exercise_seconds=min(limits.exercise_seconds, step),
             wall_seconds=min(limits.wall_seconds, step),
         )
-        plain_seconds = min(assignment.plain_cell_seconds, step)
-        return replace(assignment, limits=fitted, plain_cell_seconds=plain_seconds)
+        plain_seconds = min(assignment.ordinary_cell_seconds, step)
+        return replace(assignment, limits=fitted, ordinary_cell_seconds=plain_seconds)

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from mlcourse.batch.judges import LocalJudges, Setup
-from mlcourse.confinement.nursery import NurseryLost
 from mlcourse.confinement.probes import try_protections
 from mlcourse.confinement.support import why_unconfined
+from mlcourse.confinement.zygote_client import ZygoteLost
 from mlcourse.errors import CourseError
 from mlcourse.files import write_atomically
 from mlcourse.lms.gradescope.manifest import Manifest
@@ -64,7 +64,7 @@ def _try_confinement(private: tuple[Path, ...]) -> tuple[bool, str]:
         # A container may offer the system calls without enforcing them, so try them for real.
         probes = try_protections(True, private, limits=False)
         failed = [promise for promise, held in probes if not held]
-    except (CourseError, NurseryLost, OSError) as error:
+    except (CourseError, ZygoteLost, OSError) as error:
         return False, str(error)
     return True, f"these checks of student code failed: {'; '.join(failed)}" if failed else ""
 

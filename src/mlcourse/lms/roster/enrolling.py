@@ -11,7 +11,7 @@ from mlcourse.lms.canvas_columns import store_columns
 from mlcourse.lms.names import spellings, squash
 from mlcourse.lms.records import ACCOUNT_FIELDS, CANVAS, PLAIN, STUDENT_FIELDS, Member
 from mlcourse.lms.roster.headings import WORKSHEET
-from mlcourse.lms.roster.reading import Entry, Roster
+from mlcourse.lms.roster.reading import Roster, RosterRow
 from mlcourse.lms.roster.worksheet import Times, read_times, store_extensions, store_worksheet
 
 
@@ -81,9 +81,9 @@ def _spellings(member: Member) -> set[str]:
     return spellings(member.first_name, member.last_name)
 
 
-def _identify(roster: Roster, known: dict[str, Member], notes: list[str]) -> dict[str, Entry]:
+def _identify(roster: Roster, known: dict[str, Member], notes: list[str]) -> dict[str, RosterRow]:
     """By the id that each has or will have. One that is in use never changes: it names folders."""
-    register, entries = _Register(known), dict[str, Entry]()
+    register, entries = _Register(known), dict[str, RosterRow]()
     members = [entry.member for entry in roster.entries]
     listed = register.find("id", *(member.id.casefold() for member in members))
     recognised = register.find("alias", *(alias for member in members for alias in member.aliases))
@@ -150,7 +150,7 @@ def _existing(new: Member, register: _Register, listed: set[str], kind: str) -> 
     return ""
 
 
-def _merged(old: Member, entry: Entry) -> Member:
+def _merged(old: Member, entry: RosterRow) -> Member:
     """An empty cell erases nothing, and neither does the loss of leading zeros."""
     news = {
         name: value

@@ -30,7 +30,7 @@ _MANGLED = re.compile(
 
 
 @dataclass
-class Entry:
+class RosterRow:
     """`cells` holds every column that we know, by field. `excused` are Canvas's headings."""
 
     row: int
@@ -42,7 +42,7 @@ class Entry:
 @dataclass
 class Roster:
     kind: str
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[RosterRow] = field(default_factory=list)
     canvas_columns: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -91,7 +91,7 @@ def _is_test_student(member: Member) -> bool:
     )
 
 
-def _entry(table: Table, number: int, cells: list[str]) -> Entry:
+def _entry(table: Table, number: int, cells: list[str]) -> RosterRow:
     _refuse_ragged(table, cells)
     cells = ["" if cell.casefold() in _NOTHING else cell for cell in cells]
     cells += [""] * len(table.headings)
@@ -115,7 +115,7 @@ def _entry(table: Table, number: int, cells: list[str]) -> Entry:
     # A worksheet may give only names, which are then looked up in the gradebook.
     if student or table.kind != WORKSHEET:
         _check_id(member)
-    return Entry(number, member, values)
+    return RosterRow(number, member, values)
 
 
 def _refuse_ragged(table: Table, cells: list[str]) -> None:
@@ -155,7 +155,7 @@ def _check_id(member: Member) -> None:
             raise CourseError(f"{label!r} looks like a total or a remark; delete that row")
 
 
-def _refuse_duplicates(entries: list[Entry]) -> None:
+def _refuse_duplicates(entries: list[RosterRow]) -> None:
     seen: dict[tuple[str, str], int] = {}
     for entry in entries:
         keys = {

@@ -10,7 +10,7 @@ from nbgrader import api
 
 from mlcourse.errors import CourseError
 from mlcourse.lms import records
-from mlcourse.lms.roster.reading import Entry
+from mlcourse.lms.roster.reading import RosterRow
 from mlcourse.recording.deadlines import due_date, extension_of, set_deadlines
 from mlcourse.times import format_moment, possible_moments
 
@@ -27,11 +27,11 @@ class Times:
     notes: list[str] = field(default_factory=list)
 
 
-def read_times(entries: Mapping[str, Entry], zone: str) -> Times:
+def read_times(entries: Mapping[str, RosterRow], zone: str) -> Times:
     """Where the clocks make a time doubtful, the doubt goes to the student."""
     times = Times()
 
-    def choose(entry: Entry, what: str, text: str, later: bool) -> datetime:
+    def choose(entry: RosterRow, what: str, text: str, later: bool) -> datetime:
         try:
             moments = _moments(text, zone)
         except CourseError as error:
@@ -54,7 +54,7 @@ def read_times(entries: Mapping[str, Entry], zone: str) -> Times:
 
 
 def store_worksheet(
-    gradebook: api.Gradebook, entries: Mapping[str, Entry], assignment: str, times: Times
+    gradebook: api.Gradebook, entries: Mapping[str, RosterRow], assignment: str, times: Times
 ) -> None:
     table = records.participants
     for student, entry in entries.items():

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mlcourse.confinement.nursery import Nursery
 from mlcourse.confinement.process import Stopped, StudentProcess
+from mlcourse.confinement.zygote_client import ZygoteClient
+from mlcourse.faults import Fault
 from mlcourse.limits import Limits
 from mlcourse.repair import Unreadable
 from mlcourse.runner.calls import Outcome
@@ -24,7 +25,7 @@ class Step:
     """A cell to run, and then what came of running it.
 
     `defined` are the exercises that it defines, and `supplied` those that read a name it binds.
-    `eventful` tells whether it has outputs or errors, which only a sitting that records keeps.
+    `eventful` tells whether it has outputs or errors, which only a session that records keeps.
     """
 
     index: int
@@ -53,12 +54,12 @@ class Answers:
     stopped: str = ""
 
 
-class Sitting:
+class StudentSession:
     """One pass through the cells. One that is shown hidden inputs must not `record`."""
 
     def __init__(
         self,
-        nursery: Nursery,
+        zygote: ZygoteClient,
         steps: Sequence[Step],
         files: Mapping[str, bytes],
         limits: Limits,
@@ -66,7 +67,7 @@ class Sitting:
         seconds: float | None = None,
         record: bool = True,
     ) -> None:
-        self._nursery, self._steps, self._files, self._limits = nursery, steps, files, limits
+        self._zygote, self._steps, self._files, self._limits = zygote, steps, files, limits
         self._exercises, self._record = exercises, record
         self._budget = limits.submission_seconds if seconds is None else seconds
         self._process: StudentProcess | None = None
@@ -103,7 +104,7 @@ class Sitting:
             self._starts += 1
             if self._starts > MAX_RESTARTS or self.seconds_used > self._budget:
                 raise OverBudget
-            process = self._process = self._nursery.spawn(self._limits)
+            process = self._process = self._zygote.spawn(self._limits)
             seconds, names = self._limits.cell_seconds, self._exercises
             try:
                 list(process.request("begin", seconds, files=self._files, exercises=names))
@@ -120,7 +121,7 @@ class Sitting:
             self._seconds_of_ended += self._process.seconds_used
             self._process.close()
             self._process = None
-            self._nursery.end()
+            self._zygote.end()
 
     def ask(self, name: str, banned: Sequence[str], cases: Sequence[Sequence[bytes]]) -> Answers:
         process, answers = self._current(), Answers()
@@ -193,7 +194,7 @@ class Sitting:
                             step.recorded = True
                     case "done", "memory":
                         # What the statement did allocate would starve the exercises.
-                        raise Stopped("memory")
+                        raise Stopped(Fault.MEMORY)
                     case _:
                         raise Malformed
         except (Stopped, Malformed) as stop:

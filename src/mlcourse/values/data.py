@@ -29,17 +29,17 @@ class Foreign:
     type_name: str
 
 
-def plain(value: Any, depth: int = 0) -> Any:
+def as_data(value: Any, depth: int = 0) -> Any:
     """Return None, a bool, number, string, array, list, dict, Formula or Foreign."""
     if value is None or type(value) in (bool, float, str):
         return value
     if depth > MAX_DEPTH:
         return Foreign("deeply nested object")
     if isinstance(value, np.ndarray | np.generic):
-        return _plain_array(np.asarray(value), depth)
+        return _array_data(np.asarray(value), depth)
     sympy = sys.modules.get("sympy")
     if sympy and isinstance(value, sympy.MatrixBase | sympy.MatrixExpr):
-        return plain(sympy.Matrix(value).tolist(), depth + 1)
+        return as_data(sympy.Matrix(value).tolist(), depth + 1)
     if sympy and isinstance(value, sympy.Expr):
         return float(value) if value.is_Number else _formula(value, sympy)
     if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
@@ -50,19 +50,19 @@ def plain(value: Any, depth: int = 0) -> Any:
         return str(value)
     if hasattr(type(value), "columns") and hasattr(value, "__array__"):
         # Looping over a table would give the names of its columns.
-        return _plain_array(np.asarray(value), depth)
+        return _array_data(np.asarray(value), depth)
     if isinstance(value, Mapping):
-        return {str(key): plain(item, depth + 1) for key, item in value.items()}
+        return {str(key): as_data(item, depth + 1) for key, item in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, bytes | set | frozenset):
         items = list(itertools.islice(value, MAX_ITEMS + 1))
         if len(items) > MAX_ITEMS:
             return Foreign("very long sequence")
-        return [plain(item, depth + 1) for item in items]
+        return [as_data(item, depth + 1) for item in items]
     return None if value is Ellipsis else Foreign(type(value).__name__)
 
 
 def lost_in_plain(value: Any) -> str:
-    """The name of a type in this value of which `plain` would not keep everything, if any."""
+    """The name of a type in this value of which `as_data` would not keep everything, if any."""
     is_array = isinstance(value, np.ndarray) and not np.ma.isMaskedArray(value)
     if is_array and value.dtype == object:
         value = value.tolist()
@@ -73,16 +73,16 @@ def lost_in_plain(value: Any) -> str:
     is_symbolic = type(value).__module__.startswith("sympy")
     if isinstance(value, Iterable) and not (is_array or is_symbolic or isinstance(value, str)):
         return type(value).__name__
-    kept = plain(value)
+    kept = as_data(value)
     return kept.type_name if isinstance(kept, Foreign) else ""
 
 
-def _plain_array(array: np.ndarray, depth: int) -> Any:
+def _array_data(array: np.ndarray, depth: int) -> Any:
     kind = array.dtype.kind
     if kind == "c" and not array.imag.any():
         array, kind = array.real, "f"
     if kind in "OU":
-        return plain(array.tolist(), depth + 1)
+        return as_data(array.tolist(), depth + 1)
     if kind not in "biuf":
         return Foreign(f"array of {array.dtype.name}")
     array = array.astype({"b": np.bool_, "f": np.float64}.get(kind, np.int64))
@@ -101,3 +101,21 @@ def _formula(expression: Any, sympy: Any) -> Formula | Foreign:
         else:
             tokens.append((type(node).__name__, len(node.args)))
     return Formula(tuple(tokens))
+
+
+def snapshot(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype, value.tobytes()
+    if isinstance(value, list | tuple):
+        return [snapshot(item) for item in value]
+    if isinstance(value, dict):
+        return {key: snapshot(item) for key, item in value.items()}
+    return value
+
+
+def unknown_type(data: Any) -> str:
+    """The name of the first object in this result of `as_data` that is not data, if any."""
+    if isinstance(data, list | dict):
+        items = data.values() if isinstance(data, dict) else data
+        return next(filter(None, map(unknown_type, items)), "")
+    return data.type_name if isinstance(data, Foreign) else ""

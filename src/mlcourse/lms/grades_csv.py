@@ -24,7 +24,7 @@ def _as_text(value: object) -> object:
     return f"'{value}" if is_formula else value
 
 
-def plain_csv(standings: Iterable[Standing]) -> str:
+def grades_csv(standings: Iterable[Standing]) -> str:
     """Work that needs review has no final score, so that column is left empty."""
     rows = [
         (

@@ -5,32 +5,32 @@ from dataclasses import dataclass, field
 
 from mlcourse.confinement.scratch import MAX_ENTRIES
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Graded
+from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.loading import explain, load_exercises
+from mlcourse.judging.answer_key import AnswerKey
 from mlcourse.judging.assignment import Assignment
-from mlcourse.judging.paper import Paper
 from mlcourse.limits import MB
 from mlcourse.naming import TEST_PREFIX, is_setup
 from mlcourse.notebooks import Notebook, grade_id, points_of, role
 
 
 @dataclass
-class Key:
+class NotebookKey:
     """The answers to one notebook, worked out once for the whole class."""
 
-    papers: dict[str, Paper] = field(default_factory=dict)
+    answer_keys: dict[str, AnswerKey] = field(default_factory=dict)
     prelude: list[str] = field(default_factory=list)
     banned: list[str] = field(default_factory=list)
 
 
-def make_keys(assignment: Assignment) -> dict[str, Key]:
+def make_keys(assignment: Assignment) -> dict[str, NotebookKey]:
     _require_runnable(assignment)
     declared = {
         grade_id(cell): points_of(cell)
         for name, template in assignment.templates.items()
         for cell in template["cells"]
         if role(cell) == "test" and cell["cell_type"] == "code"
-        if grade_id(cell) not in assignment.plain_tests[name]
+        if grade_id(cell) not in assignment.ordinary_tests[name]
     }
     loaded = load_exercises(assignment.root, assignment.name) if declared else []
     exercises = {TEST_PREFIX + exercise.name: exercise for exercise in loaded}
@@ -63,14 +63,20 @@ def _require_runnable(assignment: Assignment) -> None:
         )
 
 
-def _key(template: Notebook, exercises: dict[str, Graded], seed: int) -> Key:
+def _key(template: Notebook, exercises: dict[str, BaseExercise], seed: int) -> NotebookKey:
     code = [cell for cell in template["cells"] if cell["cell_type"] == "code"]
-    key = Key(
-        {name: Paper(exercises[name], seed) for name in map(grade_id, code) if name in exercises}
+    key = NotebookKey(
+        {
+            name: AnswerKey(exercises[name], seed)
+            for name in map(grade_id, code)
+            if name in exercises
+        }
     )
-    key.banned = sorted({ban for paper in key.papers.values() for ban in paper.exercise.banned})
-    for cell in code if key.papers else ():
-        if is_setup(grade_id(cell)) or TEST_PREFIX + grade_id(cell) in key.papers:
+    key.banned = sorted(
+        {ban for answer_key in key.answer_keys.values() for ban in answer_key.exercise.banned}
+    )
+    for cell in code if key.answer_keys else ():
+        if is_setup(grade_id(cell)) or TEST_PREFIX + grade_id(cell) in key.answer_keys:
             key.prelude.append(cell["source"])
         elif role(cell) == "locked":
             key.prelude += _definitions(cell["source"])

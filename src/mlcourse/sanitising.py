@@ -17,7 +17,7 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
-def inert_markdown(text: str, attachments: bool = False) -> str:
+def sanitised_markdown(text: str, attachments: bool = False) -> str:
     """A space after `<` or `]` undoes a tag or link, and leaves code and mathematics readable."""
     text = _FENCE.sub(_without_odd_language, _TEX_HTML.sub(r"\\ ", text))
     link = _LINK_UNLESS_ATTACHED if attachments else _LINK
@@ -29,16 +29,16 @@ def _without_odd_language(fence: re.Match[str]) -> str:
     return fence[1] if not fence[2] and set(fence[0]) & set("\"'&=") else fence[0]
 
 
-def inert_pictures(attachments: dict[str, Any]) -> dict[str, dict[str, str]]:
+def sanitised_pictures(attachments: dict[str, Any]) -> dict[str, dict[str, str]]:
     """The attachments of a cell that are plain pictures. Their names may be anything."""
     return {
         name: kept
         for name, bundle in attachments.items()
-        if (kept := {k: v for k, v in inert_bundle(bundle).items() if k in _IMAGES})
+        if (kept := {k: v for k, v in sanitised_bundle(bundle).items() if k in _IMAGES})
     }
 
 
-def inert_bundle(data: Any) -> dict[str, str]:
+def sanitised_bundle(data: Any) -> dict[str, str]:
     """Keep the formats of an output or attachment that cannot carry script."""
     kept = {}
     for name, content in data.items() if isinstance(data, dict) else ():
@@ -49,9 +49,9 @@ def inert_bundle(data: Any) -> dict[str, str]:
         if name == "text/plain" or (name in _IMAGES and _BASE64.fullmatch(content)):
             kept[name] = content
         elif name in ("text/markdown", "text/latex"):
-            kept[name] = inert_markdown(content)
+            kept[name] = sanitised_markdown(content)
         elif name == "text/html":
             kept[name] = _HTML.clean(
-                inert_markdown(_HTML.clean(content)) if "\\" in content else content
+                sanitised_markdown(_HTML.clean(content)) if "\\" in content else content
             )
     return kept

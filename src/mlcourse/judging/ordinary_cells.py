@@ -6,13 +6,13 @@ from typing import Any
 from mlcourse.judging import wording
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.results import ANSWER_CHARACTERS, Mark
-from mlcourse.judging.sitting import Step
+from mlcourse.judging.student_session import Step
 from mlcourse.notebooks import points_of
 from mlcourse.pictures import addresses_of, gather_pictures
 from mlcourse.repair.align import Slot
 
 
-def mark_plain_cell(
+def mark_ordinary_cell(
     slot: Slot, step: Step | None, answer: Slot | None, assignment: Assignment
 ) -> Mark:
     """`answer` is the answer cell nearest above a test."""

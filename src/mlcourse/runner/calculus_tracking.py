@@ -17,7 +17,7 @@ from mlcourse.runner.calls import CELL_PREFIX
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
-class Taint:
+class CalculusTracker:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
         self.names: set[str] = set()

@@ -22,17 +22,17 @@ from mlcourse.limits import Limits
 _NEEDED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
-class NurseryLost(Exception):
+class ZygoteLost(Exception):
     """The zygote died. That is our fault or the machine's, never a student's."""
 
 
-class Nursery:
+class ZygoteClient:
     """Runs one student process at a time, in a scratch folder that is emptied in between."""
 
     def __init__(self, sandbox: bool, private: Sequence[Path], preload: Sequence[str]) -> None:
         require_support(sandbox)
         self.scratch = Path(tempfile.mkdtemp(prefix="mlcourse-")).resolve()
-        self._zygote, theirs = Pipe()
+        self._connection, theirs = Pipe()
         environment = {
             **{name: os.environ[name] for name in _NEEDED if name in os.environ},
             **ONE_THREAD,
@@ -64,7 +64,7 @@ class Nursery:
         theirs.close()
         self._prepared: Any = None
         # Not waited for, so that the judge can import its own libraries meanwhile.
-        self._zygote.send(("start", (sandbox, list(private), list(preload))))
+        self._connection.send(("start", (sandbox, list(private), list(preload))))
         self._starting = True
 
     def prepare(
@@ -87,7 +87,7 @@ class Nursery:
         self._ask("end")
 
     def close(self) -> None:
-        self._zygote.close()
+        self._connection.close()
         self._process.wait()
 
     def _ask(self, action: str, *arguments: Any, handle: int | None = None) -> Any:
@@ -95,15 +95,15 @@ class Nursery:
             if self._starting:
                 self._starting = False
                 self._answer()
-            self._zygote.send((action, arguments))
+            self._connection.send((action, arguments))
             if handle is not None:
-                send_handle(self._zygote, handle, self._process.pid)
+                send_handle(self._connection, handle, self._process.pid)
             return self._answer()
         except (EOFError, OSError) as error:
-            raise NurseryLost("the process that starts student code ended unexpectedly") from error
+            raise ZygoteLost("the process that starts student code ended unexpectedly") from error
 
     def _answer(self) -> Any:
-        error, result = self._zygote.recv()
+        error, result = self._connection.recv()
         if error:
             raise CourseError(f"cannot prepare to run student code: {error}")
         return result

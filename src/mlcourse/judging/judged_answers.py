@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from mlcourse.judging.paper import Paper, Verdicts
-from mlcourse.judging.sitting import Answers, Sitting
+from mlcourse.judging.answer_key import AnswerKey, Verdicts
+from mlcourse.judging.student_session import Answers, StudentSession
 from mlcourse.runner.calls import Outcome
 
 # Besides these, there is one more try at the end of the notebook.
@@ -17,7 +17,7 @@ MAX_RETRIES = 3
 
 
 @dataclass
-class Hearing:
+class JudgedAnswer:
     """One definition's results, once `position` steps had run. `home` is the slot that holds it."""
 
     answers: Answers
@@ -30,7 +30,7 @@ class Hearing:
     def errors(self) -> list[Outcome]:
         return [outcome for case in self.answers.cases for outcome in case if outcome.error]
 
-    def improves_on(self, other: "Hearing") -> bool:
+    def improves_on(self, other: "JudgedAnswer") -> bool:
         """Only by lacking less. Otherwise several guesses could be handed in at once."""
         if self.answers.banned or self.answers.stopped:
             return False
@@ -39,57 +39,61 @@ class Hearing:
 
 @dataclass
 class _Exercise:
-    paper: Paper
+    answer_key: AnswerKey
     check: int
     home: int | None = None
     due: bool = False
     may_lack: bool = False
     retries: int = 0
-    heard: Hearing | None = None
+    judged: JudgedAnswer | None = None
 
 
-def hear_answers(
-    sitting: Sitting, papers: Iterable[Paper], checks: Mapping[str, int]
-) -> dict[str, Hearing]:
+def judge_answers(
+    session: StudentSession, answer_keys: Iterable[AnswerKey], checks: Mapping[str, int]
+) -> dict[str, JudgedAnswer]:
     """Run the cells, and judge each exercise on the way. `checks` gives each check's slot."""
-    exercises = {p.exercise.name: _Exercise(p, checks.get(p.exercise.name, -1)) for p in papers}
-    for step in sitting.run_steps():
-        following = sitting.next_step
+    exercises = {
+        p.exercise.name: _Exercise(p, checks.get(p.exercise.name, -1)) for p in answer_keys
+    }
+    for step in session.run_steps():
+        following = session.next_step
         for name, exercise in exercises.items():
             if name in step.defined:
                 exercise = exercises[name] = _Exercise(
-                    exercise.paper, exercise.check, step.index, due=True
+                    exercise.answer_key, exercise.check, step.index, due=True
                 )
             elif exercise.may_lack and name in step.supplied and exercise.retries < MAX_RETRIES:
                 exercise.due, exercise.retries = True, exercise.retries + 1
             elif exercise.may_lack and not following:
                 exercise.due = True
             if exercise.due and not (following and following.index < exercise.check):
-                _hear(exercise, sitting)
+                _ask(exercise, session)
     return {
-        name: exercise.heard or _judge(exercise.paper, Answers(untouched=True))
+        name: exercise.judged or _judge(exercise.answer_key, Answers(untouched=True))
         for name, exercise in exercises.items()
     }
 
 
-def _hear(exercise: _Exercise, sitting: Sitting) -> None:
-    paper = exercise.paper
-    packed = [[question.packed for question in case] for case in paper.cases]
-    hearing = _judge(paper, sitting.ask(paper.exercise.name, paper.exercise.banned, packed))
-    hearing.position, hearing.home = sitting.position, exercise.home
-    if exercise.heard is None or hearing.improves_on(exercise.heard):
-        exercise.heard = hearing
+def _ask(exercise: _Exercise, session: StudentSession) -> None:
+    answer_key = exercise.answer_key
+    packed = [[question.packed for question in case] for case in answer_key.cases]
+    answer = _judge(
+        answer_key, session.ask(answer_key.exercise.name, answer_key.exercise.banned, packed)
+    )
+    answer.position, answer.home = session.position, exercise.home
+    if exercise.judged is None or answer.improves_on(exercise.judged):
+        exercise.judged = answer
     # The student's process can see whether it is asked again, so that must not tell what is right.
-    errors = {outcome.error for outcome in hearing.errors}
-    exercise.may_lack = bool(errors) and "MemoryError" not in errors and not hearing.answers.stopped
+    errors = {outcome.error for outcome in answer.errors}
+    exercise.may_lack = bool(errors) and "MemoryError" not in errors and not answer.answers.stopped
     exercise.due = False
 
 
-def _judge(paper: Paper, answers: Answers) -> Hearing:
-    verdicts: Verdicts = [[] for _ in paper.cases]
+def _judge(answer_key: AnswerKey, answers: Answers) -> JudgedAnswer:
+    verdicts: Verdicts = [[] for _ in answer_key.cases]
     for index, outcomes in enumerate(() if answers.banned else answers.cases):
-        verdicts[index] = list(map(paper.verdict, paper.cases[index], outcomes))
-    return Hearing(answers, verdicts, paper.earned(verdicts))
+        verdicts[index] = list(map(answer_key.verdict, answer_key.cases[index], outcomes))
+    return JudgedAnswer(answers, verdicts, answer_key.earned(verdicts))
 
 
 def undefined_names(errors: Iterable[Outcome]) -> set[str]:

@@ -15,7 +15,7 @@ ATTEMPTS = "attempts"
 _DIGITS = 12
 
 
-class Shelf:
+class SubmissionStore:
     def __init__(self, course: Course, assignment: str, student: str) -> None:
         self.folder = course.path("submitted", assignment, student)
         self.attempts = course.root / ATTEMPTS / student / assignment

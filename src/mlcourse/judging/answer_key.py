@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Case, Function, Graded, Mistake, Trial, Unusable
-from mlcourse.judging.compare import close, conform, count_not_finite, holds_floats
+from mlcourse.exercises.base import BaseExercise, Case, Function, Mistake, Trial
+from mlcourse.faults import Fault, Unusable
 from mlcourse.runner.calls import Given, Outcome, invoke
+from mlcourse.values import close, conform, count_not_finite, holds_floats
 
 # Right values that come with a changed argument keep this share of the case's points.
 CHANGED_SHARE = 0.5
@@ -43,8 +44,8 @@ class Verdict:
 Verdicts = list[list[Verdict]]
 
 
-class Paper:
-    def __init__(self, exercise: Graded, seed: int) -> None:
+class AnswerKey:
+    def __init__(self, exercise: BaseExercise, seed: int) -> None:
         self.exercise = exercise
         self.given: dict[str, Function] = {}
         with quietly():
@@ -63,9 +64,9 @@ class Paper:
                 got = trial.view(got)
             conformed = conform(got, question.expected, exercise.any_shape)
             if exercise.indices and holds_floats(got):
-                raise Unusable("type", "it holds floats, which cannot index an array")
+                raise Unusable(Fault.TYPE, "it holds floats, which cannot index an array")
         except Unusable as problem:
-            return Verdict(outcome, problem.kind, problem.detail, got)
+            return Verdict(outcome, problem.fault, problem.detail, got)
         if self._accepted(conformed, question):
             return Verdict(outcome, "changed" if outcome.changed else "", got=conformed)
         broken = count_not_finite(conformed) > count_not_finite(question.expected)
