@@ -1,8 +1,8 @@
 """Whatever the student's process sends, the judge gets plain data or refuses it."""
 
-import contextlib
 import pickle
 import struct
+from collections import Counter
 
 import msgpack
 import numpy as np
@@ -71,22 +71,40 @@ def test_an_array_arrives_as_it_was_sent(array):
     np.testing.assert_array_equal(arrived, array, strict=True)
 
 
-@settings(max_examples=400)
-@given(VALUES, st.lists(st.tuples(st.integers(0, 200), st.binary(max_size=4)), max_size=3))
-def test_a_damaged_reply_is_refused_or_read_as_an_outcome(value, damage):
-    payload = bytearray(encode([1, "case", Outcome(value)]))
-    for place, replacement in damage:
-        payload[place % len(payload) : place % len(payload) + 1] = replacement
-    with contextlib.suppress(Malformed):
-        outcome = as_outcome(decode(bytes(payload))[2])
+def received(payload):
+    return as_outcome(decode(bytes(payload))[2])
+
+
+def test_a_damaged_reply_is_refused_or_read_as_an_outcome():
+    fates = Counter()
+
+    @settings(max_examples=400)
+    @given(VALUES, st.lists(st.tuples(st.integers(0, 200), st.binary(max_size=4)), max_size=3))
+    def check(value, damage):
+        payload = bytearray(sent := encode([1, "case", Outcome(value)]))
+        for place, replacement in damage:
+            payload[place % len(payload) : place % len(payload) + 1] = replacement
+        try:
+            outcome = received(payload)
+        except Malformed:
+            assert payload != sent
+            fates["refused"] += 1
+            return
+        fates["whole" if payload == sent else "damaged"] += 1
         assert isinstance(outcome.error, str)
-        assert decode(encode([1, "case", outcome]))[0] == 1
+        # What was let in is something that an honest runner could have sent.
+        again = encode([1, "case", outcome])
+        assert encode([1, "case", received(again)]) == again
+        assert again == sent or payload != sent
+
+    check()
+    assert set(fates) == {"refused", "whole", "damaged"}
 
 
 @settings(max_examples=400)
 @given(VALUES | st.lists(VALUES, min_size=2, max_size=2))
 def test_a_forged_value_earns_nothing_and_cannot_harm_the_judge(answer_keys, value):
-    outcome = as_outcome(decode(encode([1, "case", Outcome(value)]))[2])
+    outcome = received(encode([1, "case", Outcome(value)]))
     for answer_key in answer_keys:
         (question,) = answer_key.questions
         verdict = answer_key.verdict(question, outcome)
