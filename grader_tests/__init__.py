@@ -1,1 +1,1 @@
-"""Hidden tests, a module per assignment. Keep them from students."""
+"""Hidden tests: a folder for each assignment, a file for each exercise. Keep them from students."""

@@ -51,9 +51,9 @@ def test_the_instructors_guide_and_the_demo_from_a_git_install(install, tmp_path
 
 def test_the_worked_example_of_the_authors_guide(tmp_path):
     make_course(course := tmp_path / "course", [NAME])
-    packages = ("solutions", "grader_tests")
-    for package, code in zip(packages, blocks("authoring.md", "python"), strict=True):
-        with (course / package / "least_squares.py").open("a") as file:
+    paths = ("solutions/least_squares.py", "grader_tests/least_squares/residual_length.py")
+    for path, code in zip(paths, blocks("authoring.md", "python"), strict=True):
+        with (course / path).open("a") as file:
             file.write(f"\n\n{code}")
     output = follow("authoring.md", course, CourseFolder(course).scripts)
     assert "the reference scores 105 and the blank 0" in output

@@ -60,7 +60,7 @@ def test_a_term_from_install_to_final_grades(install, tmp_path):
     course.mark_by_hand(ids["clipped"], "test_softmax", NAME, manual_score=2)
     course.comment(ids["clipped"], "softmax", "Explain the shift.", NAME)
     # The instructor decides that the contract should stop at 1,000.
-    tests = "grader_tests/logistic_regression.py"
+    tests = "grader_tests/logistic_regression/sigmoid.py"
     course.edit(tests, "yield sweep(rng, 10, 1e4)", "yield sweep(rng, 10, 1e3)")
     course.edit(tests, "rng.integers(-10_000, 10_001, 20)", "rng.integers(-1000, 1001, 20)")
     course.mlcourse("release", NAME)

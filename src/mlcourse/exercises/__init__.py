@@ -2,7 +2,7 @@
 
 from mlcourse.exercises.base import Array, Calls, Rng, call
 from mlcourse.exercises.choice import Choice
-from mlcourse.exercises.derivation import Derivation, matrix
+from mlcourse.exercises.derivation import Derivation, Steps, matrix
 from mlcourse.exercises.function import Exercise
 from mlcourse.exercises.stated import direct_value, slow_value
 
@@ -13,6 +13,7 @@ __all__ = [
     "Derivation",
     "Exercise",
     "Rng",
+    "Steps",
     "call",
     "direct_value",
     "matrix",

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,10 @@ from mlcourse.exercises.formulas import evaluate
 from mlcourse.faults import Fault, Unusable
 from mlcourse.runner.bans import CALCULUS
 
+if TYPE_CHECKING:
+    from sympy import Expr
+
+Steps: TypeAlias = tuple["Expr", ...]
 POINTS_PER_STEP = 48
 
 

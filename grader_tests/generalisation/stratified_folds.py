@@ -1,0 +1,134 @@
+from typing import Any
+
+import numpy as np
+
+from grader_tests.generalisation._answer_parts import blocks
+from grader_tests.generalisation._inputs import classes
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import generalisation as solutions
+
+stratified = Exercise(solutions.stratified_folds, banned=["sklearn"])
+stratified.example(
+    "each fold gets one of the rare class",
+    """
+    labels = np.array([1, 0, 0, 1, 0, 0, 1, 0, 0])
+    np.sort(np.asarray(stratified_folds(labels, 3))[labels == 1])
+    """,
+)
+stratified.example(
+    "the two folds have three rows each",
+    "np.sort(stratified_folds(np.array([5, 2, 5, 2, 2, 5]), 2))",
+)
+
+
+@stratified.judge
+def balanced(got: Array, expected: Array, labels: Array, k: int) -> bool:
+    if not np.isin(got, np.arange(k)).all():
+        return False
+    member = got[:, None] == np.arange(k)
+    counts = np.array([member[labels == label].sum(axis=0) for label in np.unique(labels)])
+    return bool(np.ptp(counts, axis=1).max() <= 1 and np.ptp(counts.sum(axis=0)) <= 1)
+
+
+@stratified.case(points=2)
+def divisible_classes(rng: Rng) -> Calls:
+    """Classes that divide evenly among the folds, shuffled, sorted or in a repeating pattern."""
+    yield np.array([0, 1, 0, 1]), 2
+    yield np.repeat([1, 0], [3, 6]), 3
+    for counts, k in [((4, 2), 2), ((90, 10), 5), ((12, 8, 20), 4)]:
+        yield classes(rng, counts), k
+
+
+@stratified.case(points=2.5)
+def leftover_rows(rng: Rng) -> Calls:
+    """Classes that each leave some rows over."""
+    for counts, k in [((3, 3), 2), ((4, 4, 4), 3), ((7, 13), 5), (rng.integers(10, 40, 8), 10)]:
+        yield classes(rng, counts), k
+
+
+@stratified.case(points=2)
+def rare_classes(rng: Rng) -> Calls:
+    """Classes with fewer rows than folds, a single class, and as many folds as rows."""
+    for counts, k in [((1, 1), 2), ((5,), 3), ((1, 2, 9), 4), ((3, 4), 7), ((1,) * 7, 3)]:
+        yield classes(rng, counts), k
+    yield classes(rng, (2, 40, 3, 2, 4, 1)), 5
+    yield classes(rng, (200, 100)), 300
+
+
+@stratified.case(points=1.5)
+def label_types(rng: Rng) -> Calls:
+    """Bool labels, and integers that are negative or have gaps."""
+    yield np.array([-1, 1, -1, 1, -1, 1]), 2
+    yield classes(rng, (23, 11), [False, True]), 5
+    yield classes(rng, (14, 9, 17, 10), [-7, -1, 7, 10_000]), 4
+
+
+@stratified.mistake
+def labels_ignored(labels: Array, k: int) -> Array:
+    """You deal the rows in their given order, so a class can pile up in one fold."""
+    return np.arange(len(labels)) % k
+
+
+@stratified.mistake
+def each_class_restarts(labels: Array, k: int) -> Array:
+    """Every class starts again at fold 0, so the first folds collect all the spare rows."""
+    folds = np.zeros(len(labels), int)
+    for label in np.unique(labels):
+        folds[labels == label] = np.arange(np.sum(labels == label)) % k
+    return folds
+
+
+@stratified.mistake
+def each_class_in_blocks(labels: Array, k: int) -> Array:
+    """Each class is even by itself, but its spare rows always go to the same first folds."""
+    folds = np.zeros(len(labels), int)
+    for label in np.unique(labels):
+        folds[labels == label] = blocks(np.sum(labels == label), k)
+    return folds
+
+
+@stratified.mistake
+def sort_inverted(labels: Array, k: int) -> Array:
+    """`argsort` names the row at each sorted position. You use it as the position of each row."""
+    return np.argsort(labels, kind="stable") % k
+
+
+@stratified.mistake
+def labels_from_zero(labels: Array, k: int) -> Array:
+    """You count classes upwards from 0 and miss the negative ones. Which labels really occur?"""
+    folds, dealt = np.zeros(len(labels), int), 0
+    for label in range(int(labels.max()) + 1):
+        for row in np.flatnonzero(labels == label):
+            folds[row], dealt = dealt % k, dealt + 1
+    return folds
+
+
+@stratified.mistake
+def stored_like_labels(labels: Array, k: int) -> Array:
+    """With bool labels your result is bool too, so it cannot name more than two folds."""
+    return (np.argsort(np.argsort(labels)) % k).astype(labels.dtype)
+
+
+@stratified.mistake
+def stored_in_a_byte(labels: Array, k: int) -> Array:
+    """Your fold numbers wrap round when there are hundreds of folds. Use an ordinary int array."""
+    return (np.argsort(np.argsort(labels)) % k).astype(np.uint8)
+
+
+@stratified.also_right
+def emptiest_fold_first(labels: Array, k: int) -> Any:
+    folds, totals = [0] * len(labels), [0] * k
+    for label in set(labels.tolist()):
+        counts = [0] * k
+        for row in np.flatnonzero(labels == label):
+            fold = min(zip(counts, totals, range(k), strict=True))[2]
+            folds[row] = fold
+            counts[fold] += 1
+            totals[fold] += 1
+    return folds
+
+
+@stratified.also_right
+def shuffled_within_classes(labels: Array, k: int) -> Array:
+    order = np.lexsort([np.random.default_rng(0).random(len(labels)), labels])
+    return k - 1 - np.argsort(order) % k

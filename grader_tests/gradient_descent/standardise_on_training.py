@@ -1,0 +1,163 @@
+import statistics
+from typing import Any
+
+import numpy as np
+
+from grader_tests._inputs import away_from_zero, whole_numbers
+from grader_tests.gradient_descent._inputs import CORNERS
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import gradient_descent as solutions
+
+standardise = Exercise(
+    solutions.standardise_on_training,
+    banned=["scipy.stats.zscore", "scipy.stats.zmap", "sklearn"],
+)
+standardise.example(
+    "two features",
+    "standardise_on_training(np.array([[1.0, 10.0], [3.0, 50.0]]), np.array([[4.0, 20.0]]))",
+)
+standardise.example(
+    "integers, and a constant column",
+    "standardise_on_training(np.array([[0, 7], [1, 7], [5, 7]]), np.array([[2, 9]]))",
+)
+
+
+@standardise.judge
+def close_in_spreads(got: list[Array], expected: list[Array], *args: Array) -> bool:
+    floors: list[Array | float] = [1, 1, expected[3], 0]
+    return all(
+        np.all(np.abs(part - wanted) <= 1e-6 * np.fmax(np.abs(wanted), floor))
+        for part, wanted, floor in zip(got, expected, floors, strict=True)
+    )
+
+
+def tables(rng: Rng, n: int, m: int, d: int) -> tuple[Array, Array]:
+    """Training rows with spreads from 1.2 to 2, and new rows that have drifted from them."""
+    train = rng.normal(size=(n, d))
+    train = (train - train.mean(axis=0)) / train.std(axis=0) * rng.uniform(1.2, 2, d)
+    return train + away_from_zero(rng, d), rng.normal(3, 4, (m, d))
+
+
+@standardise.case(points=3.5)
+def table_shapes(rng: Rng) -> Calls:
+    """Tall, square and wide tables, with many new rows, one or none."""
+    for n, m, d in [(3, 2, 2), (3, 3, 3), (2, 1, 4), (5, 2, 1), (3, 0, 2), (70, 30, 5)]:
+        yield tables(rng, n, m, d)
+
+
+@standardise.case(points=2)
+def integer_tables(rng: Rng) -> Calls:
+    """Integer tables, alone and together."""
+    train, new = tables(rng, 3, 2, 2)
+    counts = rng.permutation(20)[:6].reshape(3, 2)
+    yield counts, whole_numbers(rng, 2, 2)
+    yield counts, new
+    yield train, whole_numbers(rng, 2, 2, high=10_000)
+    yield np.array([[0, 3], [0, 3], [1, 3], [0, 8], [0, 3]]), whole_numbers(rng, 2, 2)
+
+
+@standardise.case(points=2)
+def constant_columns(rng: Rng) -> Calls:
+    """Columns that are constant in training, and a single training row."""
+    train, new = tables(rng, 3, 2, 2)
+    for value in (7, 1, 0):
+        yield np.c_[train[:, 0], np.full(3, value)], new
+    yield whole_numbers(rng, 1, 2), new
+
+
+@standardise.case(points=2)
+def table_units(rng: Rng) -> Calls:
+    """Features in tiny and huge units, and far from zero."""
+    train, new = tables(rng, 3, 1, 2)
+    for units in ([1e-9, 5e5], [1e-7, 1e3], [1e-5, 1e-3]):
+        yield train * units, new * units
+    yield train + [9990, -9990], new + [9990, -9990]
+
+
+@standardise.stated(
+    points=0.5,
+    values={
+        "03.units_sd_ratio": lambda parts: parts[3][0] / parts[3][1],
+        "03.units_kappa_standardised": lambda parts: solutions.hessian_condition(
+            np.c_[parts[0], np.ones(4)]
+        ),
+    },
+)
+def stated_units() -> tuple[Array, Array]:
+    """The stated features with standard deviations 1000 and 0.001."""
+    return CORNERS * [1000, 0.001], np.array([[500, 0.002]])
+
+
+def centre_and_spread(rows: Array, ddof: int = 0) -> tuple[Array, Array]:
+    spreads = rows.std(axis=0, ddof=ddof)
+    return rows.mean(axis=0), np.where(spreads == 0, 1, spreads)
+
+
+@standardise.mistake
+def new_rows_on_their_own(train: Array, new: Array) -> Any:
+    """You scale the new rows by their own statistics, so the weights no longer fit them."""
+    (means, spreads), (own_means, own_spreads) = centre_and_spread(train), centre_and_spread(new)
+    return (train - means) / spreads, (new - own_means) / own_spreads, means, spreads
+
+
+@standardise.mistake
+def pooled(train: Array, new: Array) -> Any:
+    """The new rows have leaked into your statistics. In service you would not have them yet."""
+    means, spreads = centre_and_spread(np.vstack([train, new]))
+    return (train - means) / spreads, (new - means) / spreads, means, spreads
+
+
+@standardise.mistake
+def sample_deviation(train: Array, new: Array) -> Any:
+    """Your spreads are a little too large. Check what the contract divides by."""
+    means, spreads = centre_and_spread(train, ddof=1)
+    return (train - means) / spreads, (new - means) / spreads, means, spreads
+
+
+@standardise.mistake
+def divides_by_zero(train: Array, new: Array) -> Any:
+    """A constant column has no spread to divide by. The contract says what to use."""
+    means, spreads = train.mean(axis=0), train.std(axis=0)
+    return (train - means) / spreads, (new - means) / spreads, means, spreads
+
+
+@standardise.mistake(floor=[1e-6, 1e-8, 1e-10, 1e-12])
+def padded_spread(train: Array, new: Array, floor: float = 1e-8) -> Any:
+    """A small number added to each spread distorts tiny features and misses the rule for 0."""
+    means, spreads = train.mean(axis=0), train.std(axis=0) + floor
+    return (train - means) / spreads, (new - means) / spreads, means, spreads
+
+
+@standardise.mistake
+def tiny_spread_as_constant(train: Array, new: Array) -> Any:
+    """You take a feature with a tiny spread for a constant. Only a spread of exactly 0 is one."""
+    means, spreads = train.mean(axis=0), train.std(axis=0)
+    spreads[np.isclose(spreads, 0)] = 1
+    return (train - means) / spreads, (new - means) / spreads, means, spreads
+
+
+@standardise.mistake
+def indicators_left_unscaled(train: Array, new: Array) -> Any:
+    """You give a column of zeros and ones a spread of 1. That rule is for constant columns."""
+    means, spreads = centre_and_spread(train)
+    spreads[np.isin(train, [0, 1]).all(axis=0)] = 1
+    return (train - means) / spreads, (new - means) / spreads, means, spreads
+
+
+@standardise.also_right
+def standardise_by_loop(train: Array, new: Array) -> Any:
+    train_z, new_z, means, spreads = np.zeros(train.shape), np.zeros(new.shape), [], []
+    for j, column in enumerate(train.T.tolist()):
+        means.append(statistics.fmean(column))
+        spreads.append(statistics.pstdev(column) or 1)
+        train_z[:, j] = (train[:, j] - means[j]) / spreads[j]
+        new_z[:, j] = (new[:, j] - means[j]) / spreads[j]
+    return train_z, new_z, means, spreads
+
+
+@standardise.also_right
+def by_raw_moments(train: Array, new: Array) -> Any:
+    means = train.sum(axis=0) / len(train)
+    spreads = np.sqrt(np.mean(train**2, axis=0) - means**2)
+    spreads[np.ptp(train, axis=0) == 0] = 1
+    return [train / spreads - means / spreads, new / spreads - means / spreads, means, spreads]

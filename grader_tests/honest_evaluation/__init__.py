@@ -1,0 +1,1 @@
+"""Hidden tests for 10-honest-evaluation."""

@@ -1,0 +1,104 @@
+import statistics
+from typing import Any
+
+import numpy as np
+
+from grader_tests._inputs import uneven_codes, whole_numbers
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import learning_problem as solutions
+
+means = Exercise(solutions.category_means, banned=["sklearn"])
+means.example("two categories", "category_means(np.array([1, 0, 1]), np.array([2, 7, 3]), 2)")
+means.example(
+    "one with no example", "category_means(np.array([0, 2, 2]), np.array([1.0, 4.0, 7.0]), 3)"
+)
+means.equivalent(
+    "np.maximum(counts, 1) -> np.maximum(counts, 0)", "Quotients for empty categories are unused."
+)
+means.equivalent("np.maximum(counts, 1) -> counts", "Quotients for empty categories are unused.")
+
+
+@means.case(points=3.5)
+def full_categories(rng: Rng) -> Calls:
+    """Categories of unequal size, down to one example, with small and large outputs."""
+    for n, k in [(3, 2), (3, 3), (1, 1), (5, 1), (400, 12)]:
+        yield uneven_codes(rng, n, k), rng.normal(1, 2, n), k
+    for scale in (1e-4, 1e4):
+        yield uneven_codes(rng, 9, 3), scale * rng.uniform(-1, 1, 9), 3
+
+
+@means.case(points=3.5)
+def empty_categories(rng: Rng) -> Calls:
+    """Categories with no example, next to ones whose mean is zero."""
+    for codes in ([0, 2, 2], [1, 1, 2], [0, 0, 1], [1]):
+        yield rng.permutation(codes), rng.normal(3, 2, len(codes)), 3
+    size = rng.uniform(1, 2)
+    yield np.array([0, 0, 1, 3]), np.array([size, -size, 0, 5 * size]), 6
+
+
+@means.case(points=2)
+def integer_outputs(rng: Rng) -> Calls:
+    """Integer outputs, whose means are not whole."""
+    yield np.array([0, 1, 0]), 2 * whole_numbers(rng, 3, high=9) + [1, 0, 0], 2
+    yield uneven_codes(rng, 30, 4), rng.integers(-10_000, 10_001, 30), 4
+    yield np.array([1, 1]), 2 * whole_numbers(rng, 2, high=9) + [1, 0], 2
+
+
+def means_or(codes: Array, y: Array, n_categories: int, default: Any) -> Array:
+    return np.array([y[codes == k].mean() if k in codes else default for k in range(n_categories)])
+
+
+@means.mistake
+def mean_of_nothing(codes: Array, y: Array, n_categories: int) -> Array:
+    """The mean of no examples is NaN. The contract says what to predict in that case."""
+    return means_or(codes, y, n_categories, np.nan)
+
+
+@means.mistake
+def zero_for_empty(codes: Array, y: Array, n_categories: int) -> Array:
+    """You predict 0 for a category with no example. The other rows offer a better guess."""
+    return means_or(codes, y, n_categories, 0)
+
+
+@means.mistake
+def mean_of_means(codes: Array, y: Array, n_categories: int) -> Array:
+    """Your fallback counts each category once. It should count each example once."""
+    return means_or(codes, y, n_categories, np.nanmean(means_or(codes, y, n_categories, np.nan)))
+
+
+@means.mistake
+def whole_means(codes: Array, y: Array, n_categories: int) -> Array:
+    """With integer outputs your means are whole numbers. Check the dtype of your result."""
+    return means_or(codes, y, n_categories, y.mean()).astype(y.dtype)
+
+
+@means.mistake
+def present_only(codes: Array, y: Array, n_categories: int) -> Any:
+    """You skip the categories that do not occur, so entry `k` is no longer category `k`."""
+    return [y[codes == k].mean() for k in np.unique(codes)]
+
+
+@means.mistake
+def zero_sum_as_empty(codes: Array, y: Array, n_categories: int) -> Array:
+    """Outputs can add up to zero. Only a count can tell you that a category is empty."""
+    found = means_or(codes, y, n_categories, 0)
+    return np.where(found == 0, y.mean(), found)
+
+
+@means.mistake
+def stops_at_highest_code(codes: Array, y: Array, n_categories: int) -> Array:
+    """Your result ends at the highest code that occurs. The last categories may be empty too."""
+    return means_or(codes, y, codes.max() + 1, y.mean())
+
+
+@means.also_right
+def means_by_loop(codes: Array, y: Array, n_categories: int) -> Any:
+    groups: list[list[float]] = [[] for _ in range(n_categories)]
+    for code, value in zip(codes, y, strict=True):
+        groups[code].append(value)
+    return [statistics.fmean(group or y) for group in groups]
+
+
+@means.also_right
+def by_least_squares(codes: Array, y: Array, n_categories: int) -> Array:
+    return y.mean() + np.linalg.lstsq(np.eye(n_categories)[codes], y - y.mean())[0]

@@ -1,0 +1,75 @@
+import numpy as np
+
+from grader_tests._inputs import uneven_codes, whole_numbers
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import learning_problem as solutions
+
+lookup = Exercise(solutions.embedding_lookup, rtol=1e-12, atol=0)
+lookup.example(
+    "three codes",
+    """
+    table = np.array([[0.1, 1.0], [0.2, 2.0], [0.3, 3.0]])
+    embedding_lookup(table, np.array([2, 0, 2]))
+    """,
+)
+lookup.example("a sequence with an unknown", "embedding_lookup(table, np.array([[1, -1]]))")
+
+
+@lookup.case(points=3)
+def single_codes(rng: Rng) -> Calls:
+    """One code for each example, with repeats, in tables of floats and of integers."""
+    for n, k, m in [(3, 2, 2), (4, 3, 3), (1, 1, 1), (5, 4, 1), (2, 1, 3), (60, 9, 5)]:
+        yield rng.normal(size=(k, m)), uneven_codes(rng, n, k)
+    yield whole_numbers(rng, 4, 2, high=9), rng.integers(0, 4, 1)
+    yield rng.normal(size=(300, 2)) * [1e-9, 1e9], rng.integers(0, 300, 20)
+
+
+@lookup.case(points=2.5)
+def sequences(rng: Rng) -> Calls:
+    """A sequence of codes for each example."""
+    for n, t, m in [(2, 2, 2), (2, 3, 2), (1, 4, 3), (4, 1, 1), (6, 5, 4)]:
+        yield rng.normal(size=(3, m)), uneven_codes(rng, n * t, 3).reshape(n, t)
+
+
+@lookup.case(points=2.5)
+def unknown_rows(rng: Rng) -> Calls:
+    """Unknown codes, next to the first and the last category."""
+    yield rng.normal(size=(2, 2)), rng.permutation([-1, 0, 1])
+    yield rng.normal(size=(3, 2)), rng.permutation([-1, -1, 0, 1, 2, 2]).reshape(2, 3)
+    yield whole_numbers(rng, 3, 3, high=9), rng.permutation([-1, 0, 2])
+    yield rng.normal(size=(1, 2)), np.array([-1])
+
+
+@lookup.mistake
+def last_row_for_unknown(table: Array, codes: Array) -> Array:
+    """An unknown gets the last category's row. What does an index of -1 mean to NumPy?"""
+    return table[codes]
+
+
+@lookup.mistake
+def last_row_erased(table: Array, codes: Array) -> Array:
+    """You blank the last row of the table, but that row belongs to a real category."""
+    return np.vstack([table[:-1], 0 * table[-1]])[codes]
+
+
+@lookup.mistake
+def zero_is_unknown(table: Array, codes: Array) -> Array:
+    """Category 0 comes back as zeros. Check the comparison that picks out the unknowns."""
+    return table[codes] * (codes > 0)[..., None]
+
+
+@lookup.mistake
+def sequences_flattened(table: Array, codes: Array) -> Array:
+    """Your sequences are run together. The result keeps the axes of `codes` and gains one."""
+    return (codes.reshape(-1, 1) == np.arange(len(table))) @ table
+
+
+@lookup.also_right
+def by_one_hot_product(table: Array, codes: Array) -> Array:
+    return (codes[..., None] == np.arange(len(table))) @ table
+
+
+@lookup.also_right
+def lookup_by_loop(table: Array, codes: Array) -> Array:
+    rows = [table[code] if code >= 0 else np.zeros(table.shape[1]) for code in codes.flat]
+    return np.reshape(rows, (*codes.shape, -1))

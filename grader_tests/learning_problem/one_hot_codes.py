@@ -1,0 +1,69 @@
+from typing import Any
+
+import numpy as np
+
+from grader_tests._inputs import uneven_codes
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import learning_problem as solutions
+
+one_hot = Exercise(solutions.one_hot_codes, rtol=0, atol=0, banned=["sklearn"])
+one_hot.example("three categories", "one_hot_codes(np.array([2, 0, 1, 2]), 3)")
+one_hot.example("an unknown", "one_hot_codes(np.array([1, -1, 0]), 2)")
+
+
+@one_hot.case(points=3)
+def all_categories(rng: Rng) -> Calls:
+    """Every category occurs, from one category to hundreds."""
+    for n, k in [(3, 2), (3, 3), (1, 1), (4, 1), (40, 7), (140, 130)]:
+        yield uneven_codes(rng, n, k), k
+
+
+@one_hot.case(points=2.5)
+def absent_categories(rng: Rng) -> Calls:
+    """Categories that do not occur: the first, the last or one between."""
+    for codes in ([0, 1, 0], [3, 1, 2], [0, 3, 3], [2]):
+        yield rng.permutation(codes), 4
+    yield rng.integers(256, 300, 3), 300
+
+
+@one_hot.case(points=2.5)
+def unknown_codes(rng: Rng) -> Calls:
+    """Unknown codes, among known ones and alone."""
+    yield rng.permutation([-1, 0, 2]), 3
+    yield rng.permutation(np.r_[-1, -1, uneven_codes(rng, 20, 5)]), 5
+    yield np.array([-1, -1]), 2
+    yield np.array([-1, 0]), 1
+
+
+@one_hot.mistake
+def unknown_as_last(codes: Array, n_categories: int) -> Array:
+    """An unknown lands in the last category. What does an index of -1 mean to NumPy?"""
+    return np.eye(n_categories)[codes]
+
+
+@one_hot.mistake
+def unknown_as_first(codes: Array, n_categories: int) -> Array:
+    """An unknown lands in category 0, which is a real category. It should belong to none."""
+    return np.eye(n_categories)[np.maximum(codes, 0)]
+
+
+@one_hot.mistake
+def width_from_sample(codes: Array, n_categories: int) -> Array:
+    """Your number of columns depends on which codes occur. A model needs the same ones always."""
+    return codes[:, None] == np.arange(codes.max() + 1)
+
+
+@one_hot.mistake
+def counted_from_one(codes: Array, n_categories: int) -> Array:
+    """Your ones stand a column too far to the left. Where does the numbering start?"""
+    return codes[:, None] == np.arange(1, n_categories + 1)
+
+
+@one_hot.also_right
+def one_hot_by_loop(codes: Array, n_categories: int) -> Any:
+    return [[int(code == k) for k in range(n_categories)] for code in codes]
+
+
+@one_hot.also_right
+def with_a_spare_row(codes: Array, n_categories: int) -> Array:
+    return np.eye(n_categories + 1, n_categories, dtype=bool)[codes]

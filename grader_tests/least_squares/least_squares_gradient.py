@@ -1,0 +1,104 @@
+from typing import Any
+
+import numpy as np
+
+from grader_tests._inputs import whole_numbers, with_ones
+from mlcourse.exercises import Array, Calls, Exercise, Rng, slow_value
+from solutions import least_squares as solutions
+from solutions.given import regression_data
+
+gradient = Exercise(solutions.least_squares_gradient)
+gradient.example(
+    "at zero weights",
+    """
+    X, y = np.array([[0.0, 1.0], [1.0, 1.0], [2.0, 1.0]]), np.array([1.0, 2.0, 4.0])
+    least_squares_gradient(X, y, np.zeros(2))
+    """,
+)
+gradient.example("at integer weights", "least_squares_gradient(X, y, np.array([2, -1]))")
+
+
+@gradient.case(points=3)
+def gradient_shapes(rng: Rng) -> Calls:
+    """Tall, square and wide designs, down to one row or one column."""
+    for n, p in [(3, 2), (3, 3), (2, 4), (1, 3), (5, 1), (1, 1), (150, 6)]:
+        yield rng.normal(0.5, 1, (n, p)), rng.normal(size=n), rng.normal(size=p)
+    yield with_ones(rng, 5, 3), rng.normal(size=5), np.zeros(3)
+
+
+@gradient.case(points=2)
+def gradient_integers(rng: Rng) -> Calls:
+    """Integer designs, targets and weights, alone and together."""
+    for n in (3, 7, 11, 13):
+        yield whole_numbers(rng, n, 3), whole_numbers(rng, n), whole_numbers(rng, 3)
+    yield whole_numbers(rng, 5, 2), rng.normal(size=5), rng.normal(size=2)
+    yield rng.normal(size=(3, 2)), whole_numbers(rng, 3), whole_numbers(rng, 2)
+    yield rng.integers(1, 10_001, (7, 2)), whole_numbers(rng, 7), rng.integers(1, 10_001, 2)
+
+
+@gradient.case(points=2)
+def gradient_sizes(rng: Rng) -> Calls:
+    """Gradients that are huge, small, or zero at a perfect fit."""
+    for scale in (1e-3, 1e3, 1e6):
+        yield scale * rng.uniform(1, 2, (3, 2)), -scale * rng.random(3), rng.uniform(1, 2, 2)
+    X, w = rng.normal(size=(4, 2)), rng.normal(size=2)
+    yield X, X @ w, w
+    yield X, X @ w + 1e-6 * rng.normal(size=4), w
+    X, w = rng.uniform(0.8, 1, (3, 2)), rng.uniform(1, 2, 2)
+    yield X, X @ w + rng.uniform(2e-9, 4e-9, 3), w
+
+
+@gradient.mistake
+def half_squared_error(X: Array, y: Array, w: Array) -> Array:
+    """This is the gradient of half the loss. Here no $\\tfrac12$ cancels the square's factor."""
+    return X.T @ (X @ w - y) / len(X)
+
+
+@gradient.mistake
+def summed_over_rows(X: Array, y: Array, w: Array) -> Array:
+    """Your gradient grows with the number of rows. Is the loss a sum or a mean?"""
+    return 2 * X.T @ (X @ w - y)
+
+
+@gradient.mistake
+def downhill(X: Array, y: Array, w: Array) -> Array:
+    """Your vector points downhill, and a gradient points up. Check the order of subtraction."""
+    return 2 * X.T @ (y - X @ w) / len(X)
+
+
+@gradient.mistake
+def integer_gradient(X: Array, y: Array, w: Array) -> Array:
+    """An array made like integer weights holds integers, so the fractions are cut off."""
+    result = np.zeros_like(w)
+    result[:] = 2 * X.T @ (X @ w - y) / len(X)
+    return result
+
+
+@gradient.mistake
+def close_fit_as_perfect(X: Array, y: Array, w: Array) -> Array:
+    """You return zeros when the fit is merely close. A small gradient needs no special case."""
+    return np.zeros(len(w)) if np.allclose(X @ w, y) else 2 * X.T @ (X @ w - y) / len(X)
+
+
+@gradient.also_right
+def gradient_by_loop(X: Array, y: Array, w: Array) -> Any:
+    total = [0.0] * len(w)
+    for row, target in zip(X, y, strict=True):
+        miss = sum(x * weight for x, weight in zip(row, w, strict=True)) - target
+        for j, x in enumerate(row):
+            total[j] += 2 * miss * x / len(y)
+    return total
+
+
+@gradient.also_right
+def through_the_gram_matrix(X: Array, y: Array, w: Array) -> Array:
+    return (2 / len(y)) * (X.T @ X @ w - y @ X)
+
+
+@slow_value("02.weights_descent")
+def five_hundred_steps() -> Array:
+    X, y = regression_data()
+    w = np.zeros(4)
+    for _ in range(500):
+        w -= 0.1 * solutions.least_squares_gradient(X, y, w)
+    return w

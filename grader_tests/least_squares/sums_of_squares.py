@@ -1,0 +1,129 @@
+import math
+from typing import Any
+
+import numpy as np
+
+from grader_tests._inputs import SCALES, away_from_zero, whole_numbers, with_ones
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import least_squares as solutions
+
+squares = Exercise(solutions.sums_of_squares, banned=["sklearn"])
+squares.example(
+    "a least-squares line, where the parts add up",
+    "sums_of_squares(np.array([1.0, 3.0, 2.0]), np.array([1.5, 2.0, 2.5]))",
+)
+squares.example(
+    "a poor model, where they do not", "sums_of_squares(np.array([1, 3, 2]), np.array([4, 2, 3]))"
+)
+
+
+@squares.judge
+def close_beside_the_total(got: list[Array], expected: list[float], *args: Array) -> bool:
+    floors = [expected[0]] * 3 + [1]
+    return bool(
+        np.all(np.abs(np.subtract(got, expected)) <= 1e-6 * np.fmax(np.abs(expected), floors))
+    )
+
+
+def standard_scores(rng: Rng, n: int) -> Array:
+    values = rng.normal(size=n)
+    return (values - values.mean()) / values.std()
+
+
+@squares.case(points=3)
+def least_squares_fits(rng: Rng) -> Calls:
+    """Least-squares fits with an intercept, from the mean alone to a perfect fit."""
+    for n, p in [(3, 2), (4, 1), (2, 2), (90, 4)]:
+        X, y = with_ones(rng, n, p), standard_scores(rng, n) + rng.uniform(1, 3)
+        yield y, X @ np.linalg.lstsq(X, y)[0]
+
+
+@squares.case(points=4)
+def other_predictions(rng: Rng) -> Calls:
+    """Predictions that are biased or worse than the mean, as floats and as integers."""
+    for n in (3, 2, 50):
+        y = standard_scores(rng, n) + rng.normal()
+        yield y, y + rng.normal(0.3, 0.2, n)
+        yield y, rng.normal(4, 1, n) - y
+    y = rng.permutation([1, 2, 4]) + rng.integers(5)
+    yield y, whole_numbers(rng, 3)
+    yield y, rng.normal(size=3)
+    yield rng.permutation(10_000)[:9], whole_numbers(rng, 9, high=10_000)
+    yield y, y + 1000 * away_from_zero(rng, 3)
+
+
+@squares.case(points=2)
+def target_units(rng: Rng) -> Calls:
+    """Targets that vary very little or a great deal, or lie far from zero."""
+    for scale, offset in [*((scale, 2) for scale in SCALES), (1, 9990), (1e-6, -9990)]:
+        y = standard_scores(rng, 4) + offset
+        yield scale * y, scale * (y + 0.4 * away_from_zero(rng, 4))
+    for scale in (1, 1e-6):
+        y = standard_scores(rng, 4) + 9990
+        yield scale * y, scale * (y + 0.04 * away_from_zero(rng, 4))
+
+
+@squares.mistake
+def explained_share(y: Array, fitted: Array) -> Any:
+    """Explained over total equals $R^2$ only when the parts add up. Use the residual."""
+    total, explained = np.sum((y - y.mean()) ** 2), np.sum((fitted - y.mean()) ** 2)
+    return total, explained, np.sum((y - fitted) ** 2), explained / total
+
+
+@squares.mistake
+def explained_by_difference(y: Array, fitted: Array) -> Any:
+    """You assume that the parts add up, but these predictions can come from any model."""
+    total, residual = np.sum((y - y.mean()) ** 2), np.sum((y - fitted) ** 2)
+    return total, total - residual, residual, 1 - residual / total
+
+
+@squares.mistake
+def about_the_fitted_mean(y: Array, fitted: Array) -> Any:
+    """You centre the predictions on their own mean. Whose mean does the contract name?"""
+    total, residual = np.sum((y - y.mean()) ** 2), np.sum((y - fitted) ** 2)
+    return total, np.sum((fitted - fitted.mean()) ** 2), residual, 1 - residual / total
+
+
+@squares.mistake
+def means_of_squares(y: Array, fitted: Array) -> Any:
+    """Your first three numbers are means of squares, and the contract asks for sums."""
+    residual = np.mean((y - fitted) ** 2)
+    return y.var(), np.mean((fitted - y.mean()) ** 2), residual, 1 - residual / y.var()
+
+
+@squares.mistake
+def clipped_at_zero(y: Array, fitted: Array) -> Any:
+    """A model can do worse than the mean, and $R^2$ should say by how much."""
+    total, residual = np.sum((y - y.mean()) ** 2), np.sum((y - fitted) ** 2)
+    return total, np.sum((fitted - y.mean()) ** 2), residual, max(0, 1 - residual / total)
+
+
+@squares.mistake(floor=[1e-8, 1e-10, 1e-12])
+def padded_total(y: Array, fitted: Array, floor: float = 1e-12) -> Any:
+    """A small number added to the total is not small in tiny units. The total is never zero."""
+    total, residual = np.sum((y - y.mean()) ** 2), np.sum((y - fitted) ** 2)
+    return total, np.sum((fitted - y.mean()) ** 2), residual, 1 - residual / (total + floor)
+
+
+@squares.mistake
+def close_as_perfect(y: Array, fitted: Array) -> Any:
+    """You score a close fit as perfect. `np.allclose` goes by the size of $y$, not its spread."""
+    total, residual = np.sum((y - y.mean()) ** 2), np.sum((y - fitted) ** 2)
+    r2 = 1 if np.allclose(y, fitted) else 1 - residual / total
+    return total, np.sum((fitted - y.mean()) ** 2), residual, r2
+
+
+@squares.also_right
+def squares_by_loop(y: Array, fitted: Array) -> Any:
+    centre, total, explained, residual = sum(y) / len(y), 0.0, 0.0, 0.0
+    for target, guess in zip(y, fitted, strict=True):
+        total += (target - centre) ** 2
+        explained += (guess - centre) ** 2
+        residual += (target - guess) ** 2
+    return [total, explained, residual, (total - residual) / total]
+
+
+@squares.also_right
+def by_raw_moments(y: Array, fitted: Array) -> Array:
+    total, residual = y @ y - len(y) * y.mean() ** 2, math.dist(y, fitted) ** 2
+    return np.array([total, np.linalg.norm(fitted - y.mean()) ** 2, residual, 1 - residual / total])

@@ -1,0 +1,113 @@
+from typing import Any
+
+import numpy as np
+
+from grader_tests._inputs import SCALES
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import likelihood as solutions
+
+constants = Exercise(
+    solutions.most_likely_constants,
+    banned=[
+        *(f"numpy.{name}" for name in ("median", "quantile", "percentile", "ma.median")),
+        *(f"numpy.nan{name}" for name in ("median", "quantile", "percentile")),
+        *(f"statistics.{name}" for name in ("median", "median_low", "median_high", "quantiles")),
+        *("scipy.stats", "scipy.ndimage", "sklearn"),
+    ],
+)
+constants.example("one wild reading", "most_likely_constants(np.array([2.0, 90.0, 1.0, 4.0, 3.0]))")
+constants.example("repeated integers", "most_likely_constants(np.array([5, 1, 9, 5, 0, 5]))")
+
+
+@constants.judge
+def both_minimise(got: Any, expected: Any, y: Array) -> bool:
+    slack = 1e-9 * np.abs(y).max()
+    low, high = np.sort(y)[[(len(y) - 1) // 2, len(y) // 2]]
+    return bool(abs(got[0] - expected[0]) <= slack and low - slack <= got[1] <= high + slack)
+
+
+def skewed(rng: Rng, n: int) -> Array:
+    """Readings with a long tail, the largest of them in the middle of the array."""
+    y = rng.exponential(size=n) ** 2 - 1
+    return np.roll(y, n // 2 - y.argmax())
+
+
+@constants.case(points=2.5)
+def odd_counts(rng: Rng) -> Calls:
+    """An odd number of readings with a long tail, down to one."""
+    for n in (3, 1, 5, 7, 201):
+        yield skewed(rng, n)
+        yield -skewed(rng, n)
+
+
+@constants.case(points=2.5)
+def even_counts(rng: Rng) -> Calls:
+    """An even number of readings, where a whole interval is best for absolute error."""
+    for n in (4, 2, 6, 200):
+        yield skewed(rng, n)
+        yield -skewed(rng, n)
+
+
+@constants.case(points=2)
+def repeats_and_scales(rng: Rng) -> Calls:
+    """Integers, repeated readings, and tiny and huge ones."""
+    for readings in ([0, 0, 0, 1, 7], [1, 1, 2, 3, 4, 9, 9], [0, 1, 4, 4, 4, 6], [2, 2]):
+        yield rng.permutation(readings) + rng.integers(-9, 9)
+    for scale in SCALES[::2]:
+        yield scale * rng.uniform(-1, 1, 5)
+
+
+@constants.mistake
+def unsorted_middle(y: Array) -> Any:
+    """You take the middle of the array as it came. The readings are in no particular order."""
+    return y.mean(), y[len(y) // 2]
+
+
+@constants.mistake
+def sorted_in_place(y: Array) -> Any:
+    """`y.sort()` reorders the caller's array. There is a function that returns a sorted copy."""
+    y.sort()
+    return y.mean(), y[len(y) // 2]
+
+
+@constants.mistake
+def always_a_pair(y: Array) -> Any:
+    """You average two readings even when $N$ is odd. Count how many then lie on each side."""
+    ordered = np.sort(y)
+    return y.mean(), (ordered[len(y) // 2 - 1] + ordered[len(y) // 2]) / 2
+
+
+@constants.mistake
+def one_too_far(y: Array) -> Any:
+    """For odd $N$ your position is one too high. Try three readings, counting from 0."""
+    return y.mean(), np.sort(y)[(len(y) + 1) // 2]
+
+
+@constants.mistake
+def pair_rounded_down(y: Array) -> Any:
+    """`//` suits the positions, but it also rounds your average of two readings down."""
+    ordered = np.sort(y)
+    return y.mean(), (ordered[(len(y) - 1) // 2] + ordered[len(y) // 2]) // 2
+
+
+@constants.mistake
+def constants_swapped(y: Array) -> Any:
+    """Your two answers have changed places. Which loss lets a far reading pull harder?"""
+    return np.sort(y)[[(len(y) - 1) // 2, len(y) // 2]].mean(), y.mean()
+
+
+@constants.also_right
+def by_trying_each_reading(y: Array) -> Any:
+    return sum(y) / len(y), min(y, key=lambda c: sum(abs(value - c) for value in y))
+
+
+@constants.also_right
+def midway(y: Array) -> Any:
+    ordered = sorted(y)
+    return np.average(y), (ordered[(len(y) - 1) // 2] + ordered[len(y) // 2]) / 2
+
+
+@constants.also_right
+def lower_middle(y: Array) -> Any:
+    middle = (len(y) - 1) // 2
+    return np.array([y.mean(), np.partition(y, middle)[middle]])

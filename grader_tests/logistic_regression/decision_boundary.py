@@ -1,0 +1,74 @@
+import math
+from typing import Any
+
+import numpy as np
+from scipy.special import logit
+
+from grader_tests._inputs import whole_numbers
+from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from solutions import logistic_regression as solutions
+
+boundary = Exercise(solutions.decision_boundary, rtol=1e-8, atol=1e-8)
+boundary.example("the default threshold", "decision_boundary(np.array([3.0, -4.0]), 2.0)")
+boundary.example("a cautious one", "decision_boundary(np.array([3, -4]), 2.0, threshold=0.1)")
+
+
+@boundary.case(points=2)
+def default_threshold(rng: Rng) -> Calls:
+    """The default threshold, in one dimension and in several."""
+    for d in (2, 1, 6):
+        yield rng.normal(size=d), rng.normal()
+    yield -rng.uniform(1, 2, 1), 0.0
+    yield np.r_[0, whole_numbers(rng, 2, high=3)], 3
+
+
+@boundary.case(points=2.5)
+def other_thresholds(rng: Rng) -> Calls:
+    """Thresholds from almost 0 to almost 1."""
+    for threshold in [*rng.uniform(0.05, 0.95, 4), 1e-12, 1e-9, 1e-4, 0.999, 1 - 1e-6, 0.500001]:
+        yield call(rng.normal(size=2), rng.normal(), threshold=float(threshold))
+
+
+@boundary.case(points=1.5)
+def weight_scales(rng: Rng) -> Calls:
+    """Weights from tiny to huge."""
+    for length in np.geomspace(1e-6, 1e6, 7):
+        w = rng.normal(size=3)
+        yield length * w / np.linalg.norm(w), rng.normal(), rng.uniform(0.6, 0.9)
+
+
+@boundary.mistake
+def probability_as_logit(w: Array, b: float, threshold: float = 0.5) -> tuple[Array, Any]:
+    """You compare the logit with the threshold itself, which is a probability."""
+    return w / np.linalg.norm(w), (threshold - b) / np.linalg.norm(w)
+
+
+@boundary.mistake
+def offset_unscaled(w: Array, b: float, threshold: float = 0.5) -> tuple[Array, Any]:
+    """When you divide one side of the inequality by $\\|w\\|$, the other side changes too."""
+    return w / np.linalg.norm(w), logit(threshold) - b
+
+
+@boundary.mistake
+def intercept_added(w: Array, b: float, threshold: float = 0.5) -> tuple[Array, Any]:
+    """Watch the sign of $b$ as it crosses to the other side of the inequality."""
+    return w / np.linalg.norm(w), (logit(threshold) + b) / np.linalg.norm(w)
+
+
+@boundary.mistake
+def nearly_a_half(w: Array, b: float, threshold: float = 0.5) -> tuple[Array, Any]:
+    """You treat a threshold close to 0.5 as 0.5 itself. One formula serves for them all."""
+    level = 0 if np.isclose(threshold, 0.5) else logit(threshold)
+    return w / np.linalg.norm(w), (level - b) / np.linalg.norm(w)
+
+
+@boundary.also_right
+def boundary_by_loop(w: Array, b: float, threshold: float = 0.5) -> Any:
+    length = math.sqrt(sum(weight**2 for weight in w))
+    return [weight / length for weight in w], -(math.log(1 / threshold - 1) + b) / length
+
+
+@boundary.also_right
+def by_nearest_point(w: Array, b: float, threshold: float = 0.5) -> Any:
+    normal = w / math.hypot(*w)
+    return normal, normal @ (w * (logit(threshold) - b) / (w @ w))

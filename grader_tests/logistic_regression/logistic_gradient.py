@@ -1,0 +1,96 @@
+import numpy as np
+from scipy.special import expit
+
+from grader_tests._inputs import whole_numbers
+from grader_tests.logistic_regression._inputs import problem, signs
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import logistic_regression as solutions
+
+gradient = Exercise(solutions.logistic_gradient)
+gradient.example(
+    "three rows, two weights",
+    """
+    X = np.array([[1.0, 1.0], [-2.0, 1.0], [0.5, 1.0]])
+    logistic_gradient(X, np.array([1, 0, 0]), np.array([0.3, -0.2]))
+    """,
+)
+gradient.example(
+    "a saturated logit", "logistic_gradient(np.array([[2]]), np.array([False]), np.array([500]))"
+)
+
+
+@gradient.case(points=4)
+def gradient_designs(rng: Rng) -> Calls:
+    """Tall, square and wide designs, down to one row or one column."""
+    for n, d in [(3, 2), (4, 4), (2, 5), (1, 3), (5, 1), (1, 1), (120, 7)]:
+        X, y, w = problem(rng, n, d)
+        yield X, y, w
+        yield rng.normal(size=(n, d)), rng.random(n), w
+
+
+@gradient.case(points=2)
+def gradient_saturated(rng: Rng) -> Calls:
+    """Logits from zero to thousands."""
+    for scale in (0, 10, 30, 100):
+        X, y, w = problem(rng, 30, 3)
+        yield X, y, scale * w
+    yield signs(rng, 4)[:, None], rng.random(4), rng.uniform(800, 1e4, 1)
+    # A large input magnifies whatever a clip leaves of the error.
+    yield np.array([[1e5], [-1e5]]), np.array([1.0, 0.0]), rng.uniform(0.01, 0.1, 1)
+
+
+@gradient.case(points=2)
+def gradient_types(rng: Rng) -> Calls:
+    """Integer designs and weights, with integer or bool labels."""
+    for dtype in (int, bool):
+        yield (
+            whole_numbers(rng, 5, 2, high=3),
+            problem(rng, 5, 2)[1].astype(dtype),
+            whole_numbers(rng, 2, high=3),
+        )
+
+
+@gradient.mistake
+def summed_gradient(X: Array, y: Array, w: Array) -> Array:
+    """Your gradient grows with the number of rows. Is the loss a sum or a mean?"""
+    return X.T @ (expit(X @ w) - y)
+
+
+@gradient.mistake
+def uphill(X: Array, y: Array, w: Array) -> Array:
+    """This is the direction in which the loss falls. The gradient points the other way."""
+    return X.T @ (y - expit(X @ w)) / len(X)
+
+
+@gradient.mistake
+def slope_kept(X: Array, y: Array, w: Array) -> Array:
+    """This is the gradient of squared error. What became of the sigmoid's slope in your steps?"""
+    p = expit(X @ w)
+    return X.T @ ((p - y) * p * (1 - p)) / len(X)
+
+
+@gradient.mistake
+def overflowing_probability(X: Array, y: Array, w: Array) -> Array:
+    """For a large logit your sigmoid divides infinity by infinity. `expit` does not."""
+    e = np.exp(X @ w)
+    return X.T @ (e / (1 + e) - y) / len(X)
+
+
+@gradient.mistake(eps=[1e-7, 1e-9, 1e-12])
+def clipped_errors(X: Array, y: Array, w: Array, eps: float = 1e-12) -> Array:
+    """Clipping leaves a small error that a large input magnifies. `expit` needs no clip."""
+    return X.T @ (np.clip(expit(X @ w), eps, 1 - eps) - y) / len(X)
+
+
+@gradient.also_right
+def gradient_by_loop(X: Array, y: Array, w: Array) -> Array:
+    total = np.zeros(len(w))
+    for row, label in zip(X, y, strict=True):
+        total += (1 / (1 + np.exp(-row @ w)) - label) * row
+    return total / len(X)
+
+
+@gradient.also_right
+def gradient_by_class(X: Array, y: Array, w: Array) -> Array:
+    slopes = (1 - y) * expit(X @ w) - y * expit(-X @ w)
+    return np.mean(slopes[:, None] * X, axis=0)

@@ -1,0 +1,88 @@
+import math
+
+import numpy as np
+
+from grader_tests._inputs import whole_numbers
+from grader_tests.logistic_regression._inputs import SHAPES, sweep
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import logistic_regression as solutions
+
+sigmoid = Exercise(
+    solutions.sigmoid, atol=1e-305, banned=["scipy.special.expit", "scipy.special.log_expit"]
+)
+sigmoid.example("three ordinary logits", "sigmoid(np.array([-2.0, 0.0, 1.0]))")
+sigmoid.example("a matrix of integers", "sigmoid(np.array([[1, -1], [3, 0]]))")
+sigmoid.example("no NaN far from zero", "sigmoid(np.array([-1000.0, 1000.0]))")
+sigmoid.example("tiny results keep their digits", "np.log(sigmoid(np.array([-50.0])))")
+sigmoid.equivalent("z >= 0 -> z > 0", "At zero both branches give one half.")
+
+
+@sigmoid.case(points=2.5)
+def ordinary_logits(rng: Rng) -> Calls:
+    """Logits from tiny to moderate, and zero."""
+    yield np.r_[rng.normal(0, 2, 3), 0]
+    yield sweep(rng, 1e-12, 10)
+
+
+@sigmoid.case(points=3)
+def far_tails(rng: Rng) -> Calls:
+    """Logits far from zero, up to 10,000 in size."""
+    yield np.array([-1, -1, 1]) * rng.uniform([40, 600, 800], [50, 700, 900])
+    yield sweep(rng, 10, 1e4)
+
+
+@sigmoid.case(points=2)
+def shapes_and_integers(rng: Rng) -> Calls:
+    """Arrays of every shape, of floats and of integers."""
+    for shape in SHAPES:
+        yield np.asarray(rng.normal(0, 3, shape))
+        yield np.asarray(whole_numbers(rng, *shape, high=3))
+    yield rng.integers(-10_000, 10_001, 20)
+
+
+@sigmoid.stated(points=0.5, values={"06.boundary_probability": lambda p: p[0]})
+def at_the_boundary() -> Array:
+    """The stated probability at a logit of zero."""
+    return np.array([0.0])
+
+
+@sigmoid.mistake
+def overflowing_ratio(z: Array) -> Array:
+    """For large $z$ you divide infinity by infinity. Can the exponent be kept at or below 0?"""
+    return np.exp(z) / (1 + np.exp(z))
+
+
+@sigmoid.mistake(limit=[20, 30, 35, 36, 40, 50, 60, 88, 100, 250, 500])
+def clipped_logit(z: Array, limit: float = 500) -> Array:
+    """Clipping the logit freezes the lower tail, where the result should go on shrinking."""
+    return 1 / (1 + np.exp(-np.clip(z, -limit, limit)))
+
+
+@sigmoid.mistake
+def integer_result(z: Array) -> Array:
+    """An array made like an integer input holds integers, so the fractions are cut off."""
+    result = np.zeros_like(z)
+    result[...] = 1 / (1 + np.exp(-z))
+    return result
+
+
+@sigmoid.mistake
+def through_tanh(z: Array) -> Array:
+    """Far below zero you subtract two numbers that are both nearly 1, and no digit is left."""
+    return (1 + np.tanh(z / 2)) / 2
+
+
+@sigmoid.also_right
+def sigmoid_by_loop(z: Array) -> Array:
+    values = [1 / (1 + math.exp(-v)) if v > 0 else math.exp(v) / (1 + math.exp(v)) for v in z.flat]
+    return np.reshape(values, z.shape)
+
+
+@sigmoid.also_right
+def harmless_overflow(z: Array) -> Array:
+    return 1 / (1 + np.exp(-z))
+
+
+@sigmoid.also_right
+def sigmoid_in_logs(z: Array) -> Array:
+    return np.exp(-np.logaddexp(0, -z))

@@ -1,0 +1,19 @@
+import sympy as sp
+
+from mlcourse.exercises import Derivation, Steps
+from solutions import logistic_regression as solutions
+
+squared_slope = Derivation(solutions.squared_error_slope, symbols={"p": (0.05, 0.95), "y": (0, 1)})
+squared_slope.step("dloss_dp", 2, "The derivative with respect to the probability.")
+squared_slope.step("dloss_dz", 3, "The derivative with respect to the logit.")
+
+
+@squared_slope.mistake
+def half_forgotten(p: sp.Expr, y: sp.Expr) -> Steps:
+    """Look again at the constant in front of this loss."""
+    return 2 * (p - y), 2 * (p - y) * p * (1 - p)
+
+
+@squared_slope.also_right
+def multiplied_out(p: sp.Expr, y: sp.Expr) -> Steps:
+    return -(y - p), sp.expand((y - p) * p * (p - 1))

@@ -1,0 +1,68 @@
+from typing import Any
+
+import numpy as np
+
+from grader_tests.metrics_calibration._inputs import forecasts, mixed_labels, three_groups
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import metrics_calibration as solutions
+
+brier = Exercise(solutions.brier_score, banned=["sklearn"])
+brier.example("three forecasts", "brier_score(np.array([0.9, 0.2, 0.6]), np.array([1, 0, 0]))")
+brier.example("certain and wrong", "brier_score(np.array([1.0]), np.array([False]))")
+
+
+@brier.case(points=2)
+def ordinary_forecasts(rng: Rng) -> Calls:
+    """From one forecast to many."""
+    for n in (3, 1, 200):
+        yield forecasts(rng, n)
+
+
+@brier.case(points=1.5)
+def certain_forecasts(rng: Rng) -> Calls:
+    """Bool labels, a single class, and probabilities of 0 and 1."""
+    yield rng.random(4), mixed_labels(rng, 4).astype(bool)
+    for label in (0, 1):
+        yield np.array([0, 1, rng.random()]), np.full(3, label)
+    yield np.array([0.0, 1.0]), np.array([False, True])
+    yield np.array([0.0, 1.0]), np.array([True, False])
+
+
+@brier.stated(points=0.5, values={"07.toy_brier": lambda score: score})
+def stated_brier() -> tuple[Array, Array]:
+    """The stated score of the three groups."""
+    return three_groups()
+
+
+@brier.mistake
+def absolute_errors(p: Array, y: Array) -> Any:
+    """Absolute errors reward a model for exaggerating. The Brier score uses another power."""
+    return np.mean(np.abs(p - y))
+
+
+@brier.mistake
+def rooted(p: Array, y: Array) -> Any:
+    """Unlike the RMSE, the Brier score takes no root."""
+    return np.sqrt(np.mean((p - y) ** 2))
+
+
+@brier.mistake
+def decisions_scored(p: Array, y: Array) -> Any:
+    """You turn the probabilities into decisions first, which gives the error rate."""
+    return np.mean((p >= 0.5) != y)
+
+
+@brier.mistake(eps=[1e-7, 1e-9])
+def certainty_clipped(p: Array, y: Array, eps: float = 1e-7) -> Any:
+    """Clipping shifts the score. With no logarithm in it, 0 and 1 do no harm."""
+    return np.mean((np.clip(p, eps, 1 - eps) - y) ** 2)
+
+
+@brier.also_right
+def brier_by_loop(p: Array, y: Array) -> Any:
+    return sum((1 - q if label else q) ** 2 for q, label in zip(p, y, strict=True)) / len(p)
+
+
+@brier.also_right
+def brier_multiplied_out(p: Array, y: Array) -> Any:
+    return (p @ p - 2 * p[y == 1].sum() + y.sum()) / len(p)

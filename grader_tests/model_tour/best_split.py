@@ -1,0 +1,184 @@
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grader_tests._inputs import SCALES
+from grader_tests.model_tour._inputs import problem, whole_problem
+from grader_tests.model_tour._rules import near
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import model_tour as solutions
+
+split = Exercise(solutions.best_split, banned=["sklearn"])
+split.example(
+    "the second feature is better",
+    """
+    X = np.array([[1.0, 9.0], [2.0, 1.0], [3.0, 5.0], [4.0, 2.0], [5.0, 3.0]])
+    best_split(X, np.array([8.0, 1.0, 7.0, 2.0, 0.0]))
+    """,
+)
+split.example(
+    "equal values stay together",
+    "best_split(np.array([[1], [1], [2], [2]]), np.array([0, 1, 1, 1]))",
+)
+
+split.equivalent(
+    "column <= thresholds[:, None] -> column < thresholds[:, None]", "No value is a midpoint."
+)
+split.equivalent(
+    "column <= thresholds[:, None] -> column >= thresholds[:, None]",
+    "The gain is the same with the two sides exchanged.",
+)
+
+
+def midpoints(column: Array) -> Array:
+    values = np.unique(column)
+    return (values[:-1] + values[1:]) / 2
+
+
+def variance_gain(y: Array, left: Array) -> float:
+    return y.var() - left.mean() * y[left].var() - (~left).mean() * y[~left].var()
+
+
+@split.judge
+def any_best_split(got: Any, expected: Any, X: Array, y: Array) -> bool:
+    feature, threshold, gain = map(float, got)
+    if feature not in range(X.shape[1]):
+        return False
+    column = X[:, int(feature)]
+    if not np.any(np.abs(midpoints(column) - threshold) <= 1e-9 * np.abs(column).max()):
+        return False
+    gains = np.array([gain, variance_gain(y, column <= threshold)])
+    return near(gains, expected[2], 1e-9 * np.mean(y**2))
+
+
+@split.case(points=3)
+def distinct_values(rng: Rng) -> Calls:
+    """From two rows to 200, with the best split in any column and at either end."""
+    for n, d in [(5, 2), (2, 1), (3, 3), (7, 1), (25, 3), (200, 2)]:
+        yield problem(rng, n, d, 1)[:2]
+    for feature, end in enumerate([np.argmin, np.argmax] * 2 + [np.argmin]):
+        X, y, _ = problem(rng, 9, 5, 1)
+        y[end(X[:, feature])] += 30
+        yield X, y
+    X = rng.normal(size=(12, 5))
+    yield X, rng.normal(size=12) + 9 * (X[:, 4] > np.median(X[:, 4]))
+    # A search of every second candidate, or fewer, misses one of these neighbouring steps.
+    X, place = rng.permutation(200)[:, None] / 8, rng.integers(20, 180)
+    for edge in (place, place + 1):
+        yield X, rng.normal(size=200) + 30 * (X[:, 0] > edge / 8)
+
+
+@split.case(points=2.5)
+def repeated_values(rng: Rng) -> Calls:
+    """Repeated values, constant columns, and integer and bool arrays."""
+    yield np.array([[1], [1], [2], [2]]), np.array([0, 9, 8, 7]) + rng.uniform(0, 0.5, 4)
+    X = np.column_stack([np.full(6, 2.5), rng.permutation([0, 0, 1, 1, 4, 4]), np.zeros(6)])
+    yield X, rng.normal(size=6)
+    yield whole_problem(rng, 8, 2, 1)[:2]
+    X = rng.integers(-3, 4, (40, 3))
+    yield X, X[:, 1] + rng.normal(size=40) > 0
+    yield X * 3000, rng.integers(-9000, 9000, 40)
+
+
+@split.case(points=1.5)
+def ties_and_no_gain(rng: Rng) -> Calls:
+    """Several best splits, and data on which no split gains anything."""
+    x = np.cumsum(rng.uniform(0.5, 2, 4))
+    yield np.column_stack([x, -x]), np.array([1.0, 0, 0, 1]) * rng.uniform(1, 3)
+    yield np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) + rng.integers(2, 9), np.array([0, 1, 1, 0])
+    yield np.column_stack([np.ones(4), x]), np.full(4, rng.integers(1, 5))
+
+
+@split.case(points=2)
+def split_scales(rng: Rng) -> Calls:
+    """Features and targets from tiny to huge."""
+    for scale, other in zip(SCALES, rng.permutation(SCALES), strict=True):
+        X, y, _ = problem(rng, 6, 2, 1)
+        yield X * [other, scale], y * scale
+    X, y, _ = problem(rng, 6, 2, 1)
+    yield X * 1e-6, y * 1e6
+    # The best split parts two values that are close, but distinct.
+    X = 1e-6 * np.array([[0], [1], [1 + 1e-7], [2]])
+    yield X, np.array([0, 0, 9, 9]) + rng.random(4)
+    # The last candidate wins, though only just.
+    yield rng.uniform(1, 2) * np.arange(4.0)[:, None], 1e-6 * np.array([1, 0, 0, 1 + 1e-6])
+
+
+def search_splits(X: Array, gain_of: Callable[[Array], float]) -> tuple[int, float, float]:
+    found = [(j, t, gain_of(X[:, j] <= t)) for j in range(X.shape[1]) for t in midpoints(X[:, j])]
+    return max(found, key=lambda candidate: candidate[2])
+
+
+@split.mistake
+def sides_unweighted(X: Array, y: Array) -> Any:
+    """Your two sides count equally, however few rows one of them has."""
+    return search_splits(X, lambda left: y.var() - (y[left].var() + y[~left].var()) / 2)
+
+
+@split.mistake
+def sides_added(X: Array, y: Array) -> Any:
+    """You subtract both sides' variances in full. What share of the rows does each describe?"""
+    return search_splits(X, lambda left: y.var() - y[left].var() - y[~left].var())
+
+
+@split.mistake
+def threshold_on_a_value(X: Array, y: Array) -> Any:
+    """You part the rows well, but your threshold sits on a data value. Where should it lie?"""
+    feature, threshold, gain = search_splits(X, lambda left: variance_gain(y, left))
+    return feature, X[X[:, feature] <= threshold, feature].max(), gain
+
+
+@split.mistake
+def cut_between_equals(X: Array, y: Array) -> Any:
+    """You also cut between rows with equal values, which no threshold can separate."""
+    found = []
+    for j, column in enumerate(X.T):
+        order = np.argsort(column, kind="stable")
+        for i in range(1, len(y)):
+            gain = variance_gain(y[order], np.arange(len(y)) < i)
+            found.append((j, (column[order[i - 1]] + column[order[i]]) / 2, gain))
+    return max(found, key=lambda candidate: candidate[2])
+
+
+@split.mistake
+def needs_a_gain(X: Array, y: Array) -> Any:
+    """When every gain is 0 you keep your starting values. Let the first candidate always win."""
+    best = search_splits(X, lambda left: variance_gain(y, left))
+    return best if best[2] > 0 else (None, None, 0.0)
+
+
+@split.mistake
+def close_values_merged(X: Array, y: Array) -> Any:
+    """You never cut between values that are very close. They are still distinct."""
+    found = [
+        (j, (low + high) / 2, variance_gain(y, column <= low))
+        for j, column in enumerate(X.T)
+        for low, high in itertools.pairwise(np.unique(column))
+        if high - low > 1e-12
+    ]
+    return max(found, key=lambda candidate: candidate[2])
+
+
+@split.also_right
+def split_by_loop(X: Array, y: Array) -> Any:
+    best = (0, 0.0, -math.inf)
+    for j in range(X.shape[1]):
+        for low, high in itertools.pairwise(sorted(set(X[:, j]))):
+            left, right = y[X[:, j] <= low], y[X[:, j] > low]
+            gain = np.var(y) - (len(left) * np.var(left) + len(right) * np.var(right)) / len(y)
+            if gain > best[2]:
+                best = (j, (low + high) / 2, gain)
+    return best
+
+
+@split.also_right
+def by_running_sums(X: Array, y: Array) -> Any:
+    order, sizes = np.argsort(X, axis=0), np.arange(1, len(y))[:, None]
+    values, sums = np.sort(X, axis=0), np.cumsum(y[order], axis=0, dtype=float)[:-1]
+    gains = (sums**2 / sizes + (y.sum() - sums) ** 2 / (len(y) - sizes)) / len(y) - y.mean() ** 2
+    gains[values[:-1] == values[1:]] = -np.inf
+    i, j = np.unravel_index(gains.argmax(), gains.shape)
+    return j, values[i : i + 2, j].mean(), gains[i, j]

@@ -1,0 +1,108 @@
+import math
+import statistics
+from typing import Any
+
+import numpy as np
+
+from grader_tests.model_tour._inputs import problem, whole_problem
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import model_tour as solutions
+from solutions.model_tour import Learner, linear_learner, stump_learner, tree_learner
+
+comparison = Exercise(
+    solutions.compare_by_cv,
+    rtol=1e-8,
+    atol=1e-8,
+    banned=[
+        f"sklearn.model_selection.{name}"
+        for name in ("cross_val_score", "cross_validate", "cross_val_predict")
+    ],
+)
+comparison.example(
+    "a line against a stump",
+    """
+    X, y = np.array([[0.0], [1.0], [3.0], [4.5], [7.0], [9.5]]), np.array([1, 2, 4, 4, 9, 12])
+    compare_by_cv(linear_learner, stump_learner, X, y, np.array([0, 1, 2, 0, 1, 2]))
+    """,
+)
+comparison.example(
+    "the other way round, in two folds",
+    "compare_by_cv(stump_learner, linear_learner, X, y, np.array([0, 1, 0, 1, 0, 1]))",
+)
+
+
+@comparison.case(points=3)
+def equal_folds(rng: Rng) -> Calls:
+    """Folds of one size, from two folds to one for each row."""
+    X, y, _ = problem(rng, 6, 1, 1)
+    yield linear_learner, stump_learner, X, y, rng.permutation(6) % 2
+    X, y, _ = problem(rng, 4, 1, 1)
+    yield tree_learner, linear_learner, X, y, rng.permutation(4)
+    X, y, _ = problem(rng, 12, 3, 1)
+    yield linear_learner, linear_learner, X, y, np.arange(12) // 6
+    # A line is far better here, so the gap is positive.
+    yield stump_learner, linear_learner, X[:, :1].copy(), 9 * X[:, 0] + y / 9, rng.permutation(12)
+
+
+@comparison.case(points=3)
+def unequal_folds(rng: Rng) -> Calls:
+    """Folds of different sizes, with several features or with integers."""
+    X, y, _ = whole_problem(rng, 7, 1, 1)
+    yield linear_learner, tree_learner, X, y, rng.permutation([0, 0, 0, 1, 2, 2, 2])
+    # The first feature alone carries a step, so the stump has no tie to settle.
+    X = rng.normal(size=(70, 3))
+    y = 9 * (X[:, 0] > 0) + rng.normal(size=70)
+    yield stump_learner, linear_learner, X, y, rng.permutation(np.repeat(range(3), [15, 30, 25]))
+
+
+def fold_errors(learner: Learner, X: Array, y: Array, folds: Array) -> Array:
+    masks = [folds == fold for fold in range(folds.max() + 1)]
+    return np.array([np.mean((learner(X[~m], y[~m])(X[m]) - y[m]) ** 2) for m in masks])
+
+
+@comparison.mistake
+def unpaired(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
+    """You combine two separate standard errors, which throws the pairing away. Subtract first."""
+    a, b = fold_errors(learner_a, X, y, folds), fold_errors(learner_b, X, y, folds)
+    return a.mean() - b.mean(), np.sqrt((a.var(ddof=1) + b.var(ddof=1)) / len(a))
+
+
+@comparison.mistake
+def divided_by_k(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
+    """Your standard error is a little small. What does `np.std` divide by unless told?"""
+    gaps = fold_errors(learner_a, X, y, folds) - fold_errors(learner_b, X, y, folds)
+    return gaps.mean(), gaps.std() / np.sqrt(len(gaps))
+
+
+@comparison.mistake
+def rows_pooled(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
+    """Large folds count for more in your gap. The contract gives each fold one vote."""
+    gaps = fold_errors(learner_a, X, y, folds) - fold_errors(learner_b, X, y, folds)
+    return np.average(gaps, weights=np.bincount(folds)), gaps.std(ddof=1) / np.sqrt(len(gaps))
+
+
+@comparison.mistake
+def fitted_to_all(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
+    """Your models have seen the rows that they are scored on."""
+    extra = (learner_a(X, y)(X) - y) ** 2 - (learner_b(X, y)(X) - y) ** 2
+    gaps = np.bincount(folds, extra) / np.bincount(folds)
+    return gaps.mean(), gaps.std(ddof=1) / np.sqrt(len(gaps))
+
+
+@comparison.also_right
+def cv_by_loop(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
+    gaps = []
+    for fold in set(folds):
+        train = [i for other in set(folds) - {fold} for i in np.flatnonzero(folds == other)]
+        a, b = learner_a(X[train], y[train]), learner_b(X[train], y[train])
+        held = np.flatnonzero(folds == fold)
+        extra = [(a(X[[i]])[0] - y[i]) ** 2 - (b(X[[i]])[0] - y[i]) ** 2 for i in held]
+        gaps.append(statistics.fmean(extra))
+    return statistics.mean(gaps), statistics.stdev(gaps) / math.sqrt(len(gaps))
+
+
+@comparison.also_right
+def by_covariances(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
+    a, b = fold_errors(learner_a, X, y, folds), fold_errors(learner_b, X, y, folds)
+    C = np.cov(a, b)
+    return a.mean() - b.mean(), np.sqrt((C[0, 0] + C[1, 1] - 2 * C[0, 1]) / len(a))

@@ -1,0 +1,117 @@
+import math
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from grader_tests._inputs import SCALES
+from grader_tests.model_tour._inputs import problem, whole_problem
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import model_tour as solutions
+
+knn = Exercise(
+    solutions.knn_predict, banned=["sklearn", "scipy.spatial.KDTree", "scipy.spatial.cKDTree"]
+)
+knn.example(
+    "two neighbours",
+    """
+    X, y = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 3.0], [4.0, 4.0]]), np.array([1, 2, 7, 20])
+    knn_predict(X, y, np.array([[0.2, 0.1], [3.0, 4.0]]), 2)
+    """,
+)
+knn.example(
+    "a tie goes to the earlier row",
+    "knn_predict(np.array([[3], [1], [2]]), np.array([30, 10, 20]), np.array([[2]]), 2)",
+)
+
+
+@knn.case(points=3)
+def neighbour_counts(rng: Rng) -> Calls:
+    """From one neighbour to all of them, in one dimension and in many."""
+    for n, d, q, k in [(4, 2, 2, 2), (3, 3, 3, 1), (5, 1, 1, 3), (1, 1, 2, 1), (4, 2, 2, 4)]:
+        yield *problem(rng, n, d, q), k
+    for n, d, q, k in [(60, 3, 25, 7), (150, 30, 4, 40)]:
+        yield *problem(rng, n, d, q), k
+
+
+@knn.case(points=2)
+def tied_distances(rng: Rng) -> Calls:
+    """Whole-number points at exactly equal distances, and queries that are training rows."""
+    yield np.array([[3], [1], [1], [2]]), rng.normal(size=4), np.array([[2], [1]]), 2
+    X = rng.integers(-2, 3, (70, 2))
+    for k in (1, 5, 18):
+        yield X, rng.normal(size=70), np.r_[X[:4], rng.integers(-3, 4, (4, 2))], k
+
+
+@knn.case(points=2)
+def knn_scales_and_types(rng: Rng) -> Calls:
+    """Integer and bool targets, integer rows, and features from tiny to huge."""
+    yield rng.normal(size=(4, 1)), np.array([1, 0, 1, 0], bool), rng.normal(size=(2, 1)), 3
+    yield *whole_problem(rng, 6, 2, 4), 4
+    yield rng.integers(-9000, 9000, (8, 2)), rng.normal(size=8), rng.normal(0, 5000, (3, 2)), 3
+    yield *whole_problem(rng, 6, 1, 1)[:2], rng.uniform(-3, 3, (12, 1)), 1
+    for scale in SCALES:
+        X, y, X_query = problem(rng, 9, 2, 3)
+        yield scale * X, y, scale * X_query, 3
+    # The later row is nearer by a hair, which is no tie.
+    yield np.array([[9000, 1], [9000, 0]]), rng.normal(size=2), np.array([[0, 0]]), 1
+    yield np.array([[1 + 1e-8], [-1]]) * 1e-6, rng.normal(size=2), np.zeros((1, 1)), 1
+    yield np.array([[0.9], [-0.2]]), rng.normal(size=2), np.array([[0]]), 1
+
+
+@knn.mistake
+def city_blocks(X: Array, y: Array, X_query: Array, k: int) -> Array:
+    """You add up absolute differences. The contract asks for the straight-line distance."""
+    return y[np.argsort(cdist(X_query, X, "cityblock"), kind="stable")[:, :k]].mean(axis=1)
+
+
+@knn.mistake
+def later_row_wins(X: Array, y: Array, X_query: Array, k: int) -> Array:
+    """Your ties go to the later row. Which row does the contract count as nearer?"""
+    return y[np.argsort(-cdist(X_query, X), kind="stable")[:, -k:]].mean(axis=1)
+
+
+@knn.mistake
+def all_ties_kept(X: Array, y: Array, X_query: Array, k: int) -> Array:
+    """You keep every row within the $k$th distance. In a tie that is more than $k$ rows."""
+    return np.array([y[row <= np.sort(row)[k - 1]].mean() for row in cdist(X_query, X)])
+
+
+@knn.mistake
+def ties_by_target(X: Array, y: Array, X_query: Array, k: int) -> Array:
+    """Sorting (distance, target) pairs settles ties by the target, not by the place in `X`."""
+    ranked = [sorted(zip(row, y, strict=True)) for row in cdist(X_query, X)]
+    return np.array([np.mean([target for _, target in pairs[:k]]) for pairs in ranked])
+
+
+@knn.mistake
+def nearest_skipped(X: Array, y: Array, X_query: Array, k: int) -> Array:
+    """You pass over the nearest row. It counts, even when it equals the query."""
+    return y[np.argsort(cdist(X_query, X), kind="stable")[:, 1 : k + 1]].mean(axis=1)
+
+
+@knn.mistake
+def unstable_sort(X: Array, y: Array, X_query: Array, k: int) -> Array:
+    """Your ties fall in no fixed order. NumPy's default sort may reorder equal entries."""
+    return y[np.argsort(cdist(X_query, X))[:, :k]].mean(axis=1)
+
+
+@knn.mistake(decimals=[9, 12])
+def distances_rounded(X: Array, y: Array, X_query: Array, k: int, decimals: int = 9) -> Array:
+    """You treat distances that are merely close as tied. Compare them unrounded."""
+    return y[np.argsort(cdist(X_query, X).round(decimals), kind="stable")[:, :k]].mean(axis=1)
+
+
+@knn.also_right
+def knn_by_loop(X: Array, y: Array, X_query: Array, k: int) -> Any:
+    predictions = []
+    for query in X_query:
+        ranked = sorted((math.dist(row, query), i) for i, row in enumerate(X))
+        predictions.append(sum(float(y[i]) for _, i in ranked[:k]) / k)
+    return predictions
+
+
+@knn.also_right
+def by_inner_products(X: Array, y: Array, X_query: Array, k: int) -> Array:
+    order = np.argsort(np.sum(X**2, axis=1) - 2 * X_query @ X.T, kind="stable")
+    return (np.argsort(order) < k) @ y.astype(float) / k

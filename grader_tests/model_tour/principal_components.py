@@ -1,0 +1,138 @@
+from typing import Any
+
+import numpy as np
+import scipy.linalg
+
+from grader_tests._inputs import SCALES
+from grader_tests.model_tour._inputs import whole_problem
+from grader_tests.model_tour._rules import near
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import model_tour as solutions
+
+pca = Exercise(solutions.principal_components, banned=["sklearn"])
+pca.example(
+    "the directions, apart from their signs",
+    """
+    X = np.array([[1.0, 2.0, 0.0], [3.0, 3.0, 1.0], [5.0, 7.0, 0.0], [7.0, 6.0, 3.0]])
+    np.abs(principal_components(X, 2)[0])
+    """,
+)
+pca.example("the shares", "principal_components(X, 2)[1]")
+pca.example("the scores, apart from their signs", "np.abs(principal_components(X, 1)[2])")
+
+
+@pca.judge
+def any_principal_axes(got: Any, expected: Any, X: Array, k: int) -> bool:
+    directions, shares, scores = got
+    centred = X - X.mean(axis=0)
+    covariance = centred.T @ centred / np.sum(centred**2)
+    return (
+        near(shares, expected[1], 1e-6)
+        and near(directions @ directions.T, np.eye(k), 1e-5)
+        and near(directions @ covariance, expected[1][:, None] * directions, 1e-5)
+        and near(scores, centred @ directions.T, 1e-6 * np.abs(centred).max())
+    )
+
+
+def cloud(rng: Rng, n: int, d: int) -> Array:
+    """Uncentred rows with correlated columns."""
+    return rng.normal(size=(n, d)) @ rng.normal(size=(d, d)) + rng.uniform(1, 3, d)
+
+
+@pca.case(points=3.5)
+def pca_shapes(rng: Rng) -> Calls:
+    """Tall, square and wide data, keeping some directions or all, as floats or integers."""
+    for n, d, k in [(4, 2, 1), (4, 3, 2), (5, 3, 3), (2, 1, 1), (4, 4, 2), (4, 7, 3), (90, 8, 5)]:
+        yield cloud(rng, n, d), k
+    yield whole_problem(rng, 6, 3, 4)[0], 2
+
+
+@pca.case(points=2.5)
+def equal_variances(rng: Rng) -> Calls:
+    """Directions of equal variance or of none, from constant and dependent columns."""
+    X = cloud(rng, 5, 2)
+    yield np.column_stack([np.full(5, 3.0), X]), 3
+    yield np.column_stack([X, X[:, 0], X.sum(axis=1)]), 4
+    yield cloud(rng, 3, 5), 3
+    turn = np.linalg.qr(rng.normal(size=(3, 3)))[0]
+    for k in (1, 3):
+        yield np.r_[np.diag([2, 2, 1]), -np.diag([2, 2, 1])] @ turn + rng.normal(size=3), k
+    # Five variances tie, and the sixth is only just larger.
+    axes = np.diag([1.001, 1, 1, 1, 1, 1]) @ np.linalg.qr(rng.normal(size=(6, 6)))[0]
+    yield np.r_[axes, -axes], 6
+
+
+@pca.case(points=2)
+def pca_scales(rng: Rng) -> Calls:
+    """Data from tiny to huge, far from the origin, or with columns of very different sizes."""
+    for scale in SCALES:
+        yield scale * cloud(rng, 5, 3), 2
+    X = cloud(rng, 6, 3)
+    yield X + 900 * X.std(axis=0), 2
+    yield X * [0.01, 100, 1], 3
+
+
+@pca.mistake
+def not_centred(X: Array, k: int) -> Any:
+    """Your first direction points from the origin to the data. Variance is about the mean."""
+    _, singular, Vt = np.linalg.svd(X)
+    return Vt[:k], singular[:k] ** 2 / np.sum(singular**2), X @ Vt[:k].T
+
+
+@pca.mistake
+def singular_shares(X: Array, k: int) -> Any:
+    """A singular value measures a spread, like a standard deviation. Shares are of variance."""
+    _, singular, Vt = np.linalg.svd(X - X.mean(axis=0))
+    return Vt[:k], singular[:k] / singular.sum(), (X - X.mean(axis=0)) @ Vt[:k].T
+
+
+@pca.mistake
+def shares_of_the_kept(X: Array, k: int) -> Any:
+    """Your shares always add up to 1. The directions that you drop hold variance too."""
+    _, singular, Vt = np.linalg.svd(X - X.mean(axis=0))
+    return Vt[:k], singular[:k] ** 2 / np.sum(singular[:k] ** 2), (X - X.mean(axis=0)) @ Vt[:k].T
+
+
+@pca.mistake
+def scores_uncentred(X: Array, k: int) -> Any:
+    """Your scores do not average to 0. Which rows do you project?"""
+    _, singular, Vt = np.linalg.svd(X - X.mean(axis=0))
+    return Vt[:k], singular[:k] ** 2 / np.sum(singular**2), X @ Vt[:k].T
+
+
+@pca.mistake
+def smallest_first(X: Array, k: int) -> Any:
+    """You keep the directions of least variance. In which order does `eigh` return them?"""
+    values, vectors = np.linalg.eigh(np.atleast_2d(np.cov(X.T)))
+    return vectors.T[:k], values[:k] / values.sum(), (X - X.mean(axis=0)) @ vectors[:, :k]
+
+
+@pca.mistake
+def general_eigenvectors(X: Array, k: int) -> Any:
+    """Where variances tie, your directions are not orthogonal. `eig` does not promise that."""
+    values, vectors = np.linalg.eig(np.atleast_2d(np.cov(X.T)))
+    top = np.argsort(-values.real)[:k]
+    directions = vectors.real.T[top]
+    return directions, values.real[top] / values.real.sum(), (X - X.mean(axis=0)) @ directions.T
+
+
+@pca.also_right
+def by_covariance(X: Array, k: int) -> Any:
+    values, vectors = np.linalg.eigh(np.atleast_2d(np.cov(X.T)))
+    top = vectors[:, ::-1][:, :k]
+    return top.T, values[::-1][:k] / values.sum(), (X - X.mean(axis=0)) @ top
+
+
+@pca.also_right
+def signs_flipped(X: Array, k: int) -> Any:
+    U, singular, Vt = scipy.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    scores = -(U * singular)[:, :k]
+    return -Vt[:k], scores.var(axis=0) / X.var(axis=0).sum(), scores
+
+
+@pca.also_right
+def by_second_moments(X: Array, k: int) -> Any:
+    mean = X.mean(axis=0)
+    C = sum(np.outer(row, row) for row in X) / len(X) - np.outer(mean, mean)
+    top = np.linalg.eigh(-C)[1].T[:k]
+    return top, [u @ C @ u / np.trace(C) for u in top], [top @ (row - mean) for row in X]

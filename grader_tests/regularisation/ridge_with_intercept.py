@@ -1,0 +1,143 @@
+import math
+
+import numpy as np
+
+from grader_tests._inputs import whole_numbers
+from grader_tests.regularisation._answer_parts import Pair
+from grader_tests.regularisation._inputs import DESIGNS, ladder, problem, with_spectrum
+from mlcourse.exercises import Array, Calls, Exercise, Rng
+from solutions import regularisation as solutions
+from solutions.given import regression_data
+
+ridge = Exercise(solutions.ridge_with_intercept, rtol=1e-6, atol=1e-6, banned=["sklearn"])
+ridge.example(
+    "four rows, two features",
+    """
+    X = np.array([[1.0, 2.0], [2.0, 0.0], [3.0, 1.0], [6.0, 5.0]])
+    y = np.array([3.0, 1.0, 4.0, 9.0])
+    ridge_with_intercept(X, y, 0.5)
+    """,
+)
+ridge.example("adding 100 to y moves only b", "ridge_with_intercept(X, y + 100, 0.5)")
+ridge.example(
+    "a repeated column", "ridge_with_intercept(np.array([[1, 1], [4, 4]]), np.array([0, 5]), 1)"
+)
+
+
+@ridge.case(points=3.5)
+def ridge_designs(rng: Rng) -> Calls:
+    """Tall, square and wide designs that are not centred, down to one row or one column."""
+    for n, d in DESIGNS:
+        yield *problem(rng, n, d), rng.uniform(0.2, 2)
+
+
+@ridge.case(points=2)
+def dependent_columns(rng: Rng) -> Calls:
+    """Repeated, constant and nearly dependent columns."""
+    X, y = problem(rng, 4, 2)
+    yield X[:, [0, 0]], y, rng.uniform(0.1, 1)
+    yield np.column_stack([X, np.full(4, 3.0)]), y, rng.uniform(0.1, 1)
+    yield np.column_stack([np.zeros(4), X]), y, rng.uniform(0.1, 1)
+    for lam in (0.0, 1e-4):
+        yield with_spectrum(rng, 12, np.array([9, 1, 0.1])) + 1, rng.normal(2, 1, 12), lam
+
+
+@ridge.case(points=2.5)
+def ridge_scales(rng: Rng) -> Calls:
+    """Tiny and huge features, with penalties from zero to overwhelming."""
+    for scale in (1e-3, 1, 1e3):
+        for lam in [0.0, *ladder(rng, 1e-6, 1e6, 5).tolist()]:
+            X = with_spectrum(rng, 5, rng.uniform(1, 4, 2)) + rng.normal(size=2)
+            yield scale * X, rng.normal(20, 5, 5), lam * scale**2
+    yield 1e-3 * with_spectrum(rng, 5, np.array([3, 0.1])), rng.normal(20, 5, 5), 0.0
+
+
+@ridge.case(points=1.5)
+def ridge_integers(rng: Rng) -> Calls:
+    """Integer features and targets."""
+    for lam in (rng.uniform(0.1, 0.9), 2):
+        yield whole_numbers(rng, 5, 2), whole_numbers(rng, 5) + 7, lam
+
+
+@ridge.stated(
+    points=0.5,
+    values={
+        "09.units_coefficient_ratio": lambda m, mm: m[0][0] / mm[0][0],
+        "09.units_penalty_ratio": lambda m, mm: m[0][0] ** 2 / mm[0][0] ** 2,
+    },
+)
+def change_of_units() -> Calls:
+    """The stated effect of measuring a length in metres and then in millimetres."""
+    X, y = regression_data()
+    for spread in (0.03, 30):
+        yield X[:, :3] * [spread, 1, 1], y, 0.0
+
+
+@ridge.mistake
+def intercept_penalised(X: Array, y: Array, lam: float) -> Pair:
+    """Your penalty also pulls the intercept towards zero. It should be free."""
+    A = np.column_stack([X, np.ones(len(X))])
+    theta = np.linalg.solve(A.T @ A + len(X) * lam * np.eye(A.shape[1]), A.T @ y)
+    return theta[:-1], theta[-1]
+
+
+@ridge.mistake
+def rows_forgotten(X: Array, y: Array, lam: float) -> Pair:
+    """Your penalty is too weak: it suits a sum of squared errors, and ours is a mean."""
+    A = X - X.mean(axis=0)
+    w = np.linalg.solve(A.T @ A + lam * np.eye(X.shape[1]), A.T @ y)
+    return w, np.mean(y - X @ w)
+
+
+@ridge.mistake
+def centred_intercept(X: Array, y: Array, lam: float) -> Pair:
+    """Your intercept belongs to the centred features, but it will be used with `X` as given."""
+    A = X - X.mean(axis=0)
+    return np.linalg.solve(A.T @ A + len(X) * lam * np.eye(X.shape[1]), A.T @ y), y.mean()
+
+
+@ridge.mistake
+def only_target_centred(X: Array, y: Array, lam: float) -> Pair:
+    """Centring `y` alone does not remove the intercept. The features have means too."""
+    w = np.linalg.solve(X.T @ X + len(X) * lam * np.eye(X.shape[1]), X.T @ (y - y.mean()))
+    return w, np.mean(y - X @ w)
+
+
+@ridge.mistake
+def added_everywhere(X: Array, y: Array, lam: float) -> Pair:
+    """Adding a number to a matrix adds it to every entry. Which entries does the penalty touch?"""
+    A = X - X.mean(axis=0)
+    w = np.linalg.solve(A.T @ A + len(X) * lam, A.T @ y)
+    return w, np.mean(y - X @ w)
+
+
+@ridge.mistake(jitter=[1e-8, 1e-10, 1e-12])
+def diagonal_padded(X: Array, y: Array, lam: float, jitter: float = 1e-8) -> Pair:
+    """A small number added to the diagonal is an extra penalty, and tiny features feel it."""
+    A = X - X.mean(axis=0)
+    w = np.linalg.solve(A.T @ A + (len(X) * lam + jitter) * np.eye(X.shape[1]), A.T @ y)
+    return w, np.mean(y - X @ w)
+
+
+@ridge.also_right
+def inverse_with_free_corner(X: Array, y: Array, lam: float) -> Pair:
+    A = np.column_stack([np.ones(len(X)), X])
+    theta = np.linalg.inv(A.T @ A / len(X) + np.diag([0] + [lam] * X.shape[1])) @ A.T @ y / len(X)
+    return theta[1:], theta[0]
+
+
+@ridge.also_right
+def by_extra_rows(X: Array, y: Array, lam: float) -> Pair:
+    n, d = X.shape
+    A = np.block([[X, np.ones((n, 1))], [math.sqrt(n * lam) * np.eye(d), np.zeros((d, 1))]])
+    theta = np.linalg.lstsq(A, np.r_[y, np.zeros(d)])[0]
+    return theta[:-1], theta[-1]
+
+
+@ridge.also_right
+def direction_by_direction(X: Array, y: Array, lam: float) -> Pair:
+    U, values, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    w = np.zeros(X.shape[1])
+    for u, s, v in zip(U.T, values, Vt, strict=True):
+        w += s * (u @ (y - y.mean())) / (s**2 + len(X) * lam) * v
+    return w, np.mean(y - X @ w)
