@@ -1,0 +1,118 @@
+"""Pickle what the judge sends to the student's process, which cannot import the course."""
+
+import dis
+import functools
+import io
+import os
+import sys
+from collections.abc import Collection
+from pathlib import Path, PurePath
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from mlcourse.errors import CourseError
+from mlcourse.exercises.base import BaseExercise
+from mlcourse.exercises.course_code import as_spelt, is_course_module
+
+_CACHED = type(functools.cache(len))
+_PLAIN = {np.ndarray, np.float64, np.int64, np.bool_}
+
+
+def pack(value: Any, secrets: Collection[object]) -> bytes:
+    """Bytes for `pickle.loads`. The course's functions and classes go with the globals they use.
+
+    Raise CourseError if one of `secrets` would go too.
+    """
+    file = io.BytesIO()
+    try:
+        (packer := _Packer(file, secrets)).dump(value)
+    except CourseError:
+        raise
+    except Exception as error:
+        cause = as_spelt(" ".join(str(error).split()))
+        raise CourseError(f"an argument cannot be sent to the student's code: {cause}") from error
+    packed = file.getvalue()
+    if packer.sent_code and any(os.fsencode(root) + b"/" in packed for root in _course_roots()):
+        raise _refusal("a path in the course folder", "Pass the data itself")
+    return packed
+
+
+class _Packer(cloudpickle.Pickler):
+    # A plain dict is looked up several times faster than cloudpickle's chain of them.
+    dispatch_table = dict(cloudpickle.Pickler.dispatch_table)
+
+    def __init__(self, file: io.BytesIO, secrets: Collection[object]) -> None:
+        # With protocol 5, a read-only array would arrive read-only.
+        super().__init__(file, protocol=4)
+        self.secrets = secrets
+        self.sent_code = False
+
+    def reducer_override(self, obj: Any) -> Any:
+        if type(obj) in _PLAIN or obj is np.ndarray or obj is np.dtype:
+            return NotImplemented
+        self._require_public(obj)
+        if isinstance(obj, _CACHED) and _is_own(obj.__module__):
+            return functools.cache, (obj.__wrapped__,)
+        if isinstance(obj, FunctionType):
+            # cloudpickle would fill these with the module's __file__.
+            self.globals_ref.setdefault(id(obj.__globals__), {"__name__": obj.__module__})
+        if not isinstance(obj, FunctionType | type) or not _is_own(obj.__module__):
+            return super().reducer_override(obj)
+        self.sent_code = True
+        # The register is global, and Dask must not find the course in it.
+        cloudpickle.register_pickle_by_value(module := sys.modules[obj.__module__])
+        try:
+            return super().reducer_override(obj)
+        finally:
+            cloudpickle.unregister_pickle_by_value(module)
+
+    def _require_public(self, obj: Any) -> None:
+        for secret in self.secrets:
+            if obj is secret or (isinstance(obj, FunctionType | type) and _is_part(obj, secret)):
+                name = getattr(secret, "__name__", type(secret).__name__)
+                raise _refusal(f"the answer `{name}`", "Pass something that does not use it")
+        if isinstance(obj, BaseExercise):
+            raise _refusal(f"the exercise `{obj.name}`", "Pass something that does not use it")
+        if isinstance(obj, ModuleType) and _is_own(obj.__name__):
+            raise _whole_module(obj.__name__)
+        if isinstance(obj, CodeType) and any(map(is_course_module, obj.co_names)):
+            for step in dis.get_instructions(obj):
+                if step.opname == "IMPORT_NAME" and is_course_module(step.argval):
+                    raise _whole_module(step.argval)
+        if isinstance(obj, PurePath) and any(map(obj.is_relative_to, _course_roots())):
+            raise _refusal("a path in the course folder", "Pass the data itself")
+
+
+def _is_part(obj: Any, secret: Any) -> bool:
+    """A method of the secret, a function that it made, or what it wraps."""
+    home = getattr(secret, "__module__", None)
+    return obj.__module__ == home and f"{obj.__qualname__}.".startswith(
+        f"{getattr(secret, '__qualname__', '')}."
+    )
+
+
+@functools.cache
+def _is_own(name: str | None) -> bool:
+    """In one of the course's two packages, or in a module that stands beside them."""
+    if name not in sys.modules:
+        return False
+    top = sys.modules.get(name.partition(".")[0])
+    places = getattr(top, "__path__", None) or [getattr(top, "__file__", None) or os.sep]
+    return is_course_module(name) or any(Path(p).parent in _course_roots() for p in places)
+
+
+def _course_roots() -> list[Path]:
+    packages = [name for name in list(sys.modules) if "." not in name and is_course_module(name)]
+    return [Path(p) for name in packages for p in getattr(sys.modules[name], "__path__", ())]
+
+
+def _whole_module(name: str) -> CourseError:
+    advice = "At the top of the file, import just the names that it needs"
+    return _refusal(f"the whole module `{as_spelt(name)}`", advice)
+
+
+def _refusal(what: str, advice: str) -> CourseError:
+    return CourseError(f"an argument would take {what} to the student's code. {advice}.")
