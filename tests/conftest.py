@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import filelock
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import settings
 from mlcourse.confinement.support import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
+# As the `mlcourse` command does; see support/unneeded/.
+sys.modules.setdefault("rfc3987_syntax", None)
 pytest.register_assert_rewrite("support")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

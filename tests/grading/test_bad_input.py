@@ -4,20 +4,14 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
-from mlcourse.cli import cli
-from support.course import TINY
+from support.course import TINY, CourseFolder
 
 
 @pytest.fixture
-def refused(course, monkeypatch):
-    monkeypatch.chdir(course.root)
-
+def refused(course):
     def run(*arguments):
-        result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
-        assert result.exit_code == 1
-        (line,) = result.output.splitlines()
+        (line,) = course.mlcourse(*arguments, status=1).splitlines()
         return line
 
     return run
@@ -34,9 +28,9 @@ def test_an_unknown_student(course, refused):
     assert "no student has the id 'anne'" in refused("extend", TINY, "anne", "--days", "1")
 
 
-def test_a_folder_that_is_no_course(refused, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    assert "is no course" in refused("grade")
+def test_a_folder_that_is_no_course(tmp_path):
+    (line,) = CourseFolder(tmp_path).mlcourse("grade", status=1, fresh=True).splitlines()
+    assert "is no course" in line
     assert not (tmp_path / ".mlcourse").exists()
 
 

@@ -6,7 +6,6 @@ import stat
 import pytest
 
 from support.course import TINY, read_csv
-from support.office import office
 
 
 def beside(course):
@@ -17,7 +16,7 @@ def beside(course):
     "name", ["why? #1 50%41 é", pytest.param("100%25", marks=pytest.mark.exhaustive)]
 )
 def test_a_course_uses_its_own_gradebook_wherever_it_lies(released_course, tmp_path, name):
-    course = office(released_course, tmp_path / name)
+    course = released_course.copy_to(tmp_path / name)
     course.nbgrader("db", "student", "add", "bo")
     course.submit("ann")
     course.mlcourse("grade")
@@ -28,7 +27,7 @@ def test_a_course_uses_its_own_gradebook_wherever_it_lies(released_course, tmp_p
 
 @pytest.mark.exhaustive
 def test_so_does_a_course_whose_settings_say_nothing_of_it(released_course, tmp_path):
-    course = office(released_course, tmp_path / "why? not")
+    course = released_course.copy_to(tmp_path / "why? not")
     course.configure("del c.CourseDirectory['db_url']")
     course.submit("ann")
     (course.root / "gradebook.db").rename(tmp_path / "why")
@@ -41,7 +40,7 @@ def test_so_does_a_course_whose_settings_say_nothing_of_it(released_course, tmp_
 
 
 def test_all_that_is_written_in_a_shared_course_is_open_to_the_group(released_course, tmp_path):
-    course = office(released_course, tmp_path / "course")
+    course = released_course.copy_to(tmp_path / "course")
     course.configure("c.CourseDirectory.groupshared = True")
     shutil.rmtree(course.root / "release" / TINY)
     course.mlcourse("release", TINY)

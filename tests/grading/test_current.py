@@ -6,27 +6,26 @@ from contextlib import closing
 
 import pytest
 
-from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, TINY
+from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, TINY, CourseFolder
 from support.notebooks import find
-from support.office import Office, office
 
 
 @pytest.fixture(scope="module")
 def graded(made_once, released_course):
     def make(folder):
-        course = office(released_course, folder / "course")
+        course = released_course.copy_to(folder / "course")
         for student in ("ann", "bo"):
             course.submit(student)
         course.submit("ann", course.answered({"double": PLAIN_RIGHT["double"]}, PLAIN), PLAIN)
         course.mlcourse("grade")
         assert course.scores() == {"ann": 10, "bo": 10}
 
-    return Office(made_once("current", make) / "course")
+    return CourseFolder(made_once("current", make) / "course")
 
 
 @pytest.fixture
 def course(graded, tmp_path):
-    return office(graded, tmp_path / "course")
+    return graded.copy_to(tmp_path / "course")
 
 
 def contents(course):
@@ -186,7 +185,7 @@ def test_an_excluded_student_is_skipped(course):
 
 @pytest.mark.exhaustive
 def test_work_that_stock_nbgrader_graded_stands_until_something_changes(released_course, tmp_path):
-    course = office(released_course, tmp_path / "course")
+    course = released_course.copy_to(tmp_path / "course")
     work = PLAIN_RIGHT | {"essay": "Mine."}
     students = ("same", "essay", "code", "time")
     for student in students:

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 import pytest
 
 from support.course import RIGHT, SUMMED
-from support.office import office
 
 # Appended to the course's tests, each breaks the judge for as long as a file exists.
 BREAKS = """
@@ -26,7 +25,7 @@ FAULTS = {
 
 
 def broken(course, tmp_path, fault):
-    course = office(course, tmp_path / "broken")
+    course = course.copy_to(tmp_path / "broken")
     with (course.root / "grader_tests" / "tiny.py").open("a") as file:
         file.write(BREAKS.format(FAULTS[fault][0], str(tmp_path / "switch")))
     return course

@@ -9,7 +9,6 @@ import pytest
 from mlcourse.errors import CourseError
 from mlcourse.times import parse_moment
 from support.course import TINY, read_csv
-from support.office import Office, office
 
 
 @pytest.mark.parametrize(
@@ -42,7 +41,6 @@ def test_a_doubtful_time_is_refused(text, cause):
 
 
 def test_the_policy_follows_the_final_score(course):
-    course = Office(course.root)
     course.configure("c.LatePolicy.percent_per_day = 10", "c.LatePolicy.zero_after_days = 3")
     assert "'PDT'" in course.mlcourse("release", TINY, "--due", "2026-01-10 23:59 PDT", status=1)
     due = course.mlcourse("release", TINY, "--due", "2026-01-10 23:59:00 -0500")
@@ -78,7 +76,7 @@ def test_the_policy_follows_the_final_score(course):
 
 
 def test_a_due_date_that_may_have_had_no_zone_penalises_nobody_in_silence(course, tmp_path):
-    course = office(course, tmp_path / "zoned")
+    course = course.copy_to(tmp_path / "zoned")
     course.configure(
         "c.Exchange.timezone = 'America/New_York'", "c.LatePolicy.percent_per_day = 10"
     )
@@ -100,7 +98,7 @@ def test_a_due_date_that_may_have_had_no_zone_penalises_nobody_in_silence(course
 
 @pytest.mark.exhaustive
 def test_a_timestamp_follows_the_courses_zone(course, tmp_path):
-    course = office(course, tmp_path / "zoned")
+    course = course.copy_to(tmp_path / "zoned")
     course.configure("c.Exchange.timezone = 'Asia/Tokio'", "c.LatePolicy.percent_per_day = 10")
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(TINY, duedate="2026-01-10 12:00:00")

@@ -2,9 +2,8 @@
 
 import pytest
 
-from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED
+from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, CourseFolder
 from support.notebooks import cell, find, insert
-from support.office import Office, office
 
 WRONG = RIGHT | {"mean_square": SUMMED}
 DOUBLE = {"double": PLAIN_RIGHT["double"]}
@@ -23,7 +22,7 @@ def rounds(made_once, released_course):
     """A marked class hands in again, and then once more. Each stage is kept as a course."""
 
     def make(folder):
-        course = office(released_course, folder / "third")
+        course = released_course.copy_to(folder / "third")
         for student in (*OVERRIDDEN, "extra"):
             course.submit(student, course.answered(WRONG))
         for student in ("rewrites", "erases", "keeps"):
@@ -62,7 +61,7 @@ def rounds(made_once, released_course):
         course.mlcourse("grade", "--force")
 
     folder = made_once("manual-marks", make)
-    return lambda stage, place: office(Office(folder / stage), place / stage)
+    return lambda stage, place: CourseFolder(folder / stage).copy_to(place / stage)
 
 
 def test_a_cell_that_waits_for_its_first_mark_is_named(rounds, tmp_path):
@@ -101,7 +100,7 @@ def test_the_second_resubmission_is_held_against_the_answer_that_was_marked(roun
 
 @pytest.mark.exhaustive
 def test_a_task_is_about_all_the_work_and_a_mark_is_out_of_its_points(course, tmp_path):
-    course = office(course, tmp_path / "tasks")
+    course = course.copy_to(tmp_path / "tasks")
     task = {"id": "task", **cell("Tidy your work.", "task", "tidy", 2, kind="markdown")}
     course.edit_source(PLAIN, lambda book: book["cells"].append(task))
     course.mlcourse("release", PLAIN)

@@ -5,12 +5,11 @@ from browser.conftest import chromium, chromium_path, window  # noqa: F401
 from browser.driving import jupyterlab, wait_until
 
 from support.course import RIGHT, SUMMED
-from support.office import office
 
 
 @pytest.mark.exhaustive
 def test_a_marker_keeps_the_same_mark_and_the_same_extra_credit(window, course, tmp_path):  # noqa: F811
-    course = office(course, tmp_path / "marked")
+    course = course.copy_to(tmp_path / "marked")
     course.submit("ann", course.answered({"mean_square": SUMMED}))
     course.mlcourse("grade")
     course.mark_by_hand("ann", "test_mean_square", manual_score=3)

@@ -8,7 +8,6 @@ import pytest
 
 from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, TINY
 from support.notebooks import load, save
-from support.office import office
 
 NEW_EXERCISE = '''
 
@@ -30,7 +29,7 @@ def any_numbers(rng):
 
 @pytest.fixture
 def course(released_course, tmp_path):
-    return office(released_course, tmp_path / "course")
+    return released_course.copy_to(tmp_path / "course")
 
 
 def counts(course, *arguments):

@@ -1,10 +1,8 @@
-import contextlib
 import zipfile
 
 import pytest
-from click.testing import CliRunner
 
-from mlcourse.cli import cli
+from support.course import CourseFolder
 
 CLASS = """\
 id,first_name,last_name,email
@@ -34,23 +32,18 @@ WORKSHEET = """\
 ROSTERS = {"plain": CLASS, "canvas": CANVAS, "worksheet": WORKSHEET}
 
 
-class Desk:
-    """Runs commands inside this process, which saves the seconds that each takes to start."""
+class Desk(CourseFolder):
+    """A course, with what an instructor downloads from the LMS beside it."""
 
-    def __init__(self, course):
-        self.course, self.root, self.downloads = course, course.root, course.root.parent
-
-    def __call__(self, *arguments, status=0):
-        with contextlib.chdir(self.root):
-            result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result.output
+    @property
+    def downloads(self):
+        return self.root.parent
 
     def roster(self, text, *options, status=0):
         """`text` is a roster, or the name of one of the three above."""
         path = self.downloads / "roster.csv"
         path.write_text(ROSTERS.get(text, text), encoding="utf-8")
-        return self("roster", path, *options, status=status)
+        return self.mlcourse("roster", path, *options, status=status)
 
     def worksheet(self, text="worksheet", assignment="01-tiny"):
         return self.roster(text, "--assignment", assignment, "--timezone", "America/New_York")
@@ -64,7 +57,9 @@ class Desk:
         return self.downloads / name
 
     def collect(self, members, *options, day=10, status=0):
-        return self("collect", "01-tiny", self.zip(members, day=day), *options, status=status)
+        return self.mlcourse(
+            "collect", "01-tiny", self.zip(members, day=day), *options, status=status
+        )
 
     def files(self, folder):
         """The contents under a folder of the course, by relative name."""
@@ -77,9 +72,8 @@ class Desk:
 
 
 @pytest.fixture
-def desk(course, tmp_path, monkeypatch):
-    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "jupyter"))
-    return Desk(course)
+def desk(course):
+    return Desk(course.root)
 
 
 @pytest.fixture

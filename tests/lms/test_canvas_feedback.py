@@ -13,13 +13,13 @@ from mlcourse.lms import records
 from mlcourse.lms.canvas_feedback import feedback_file
 from mlcourse.lms.page_text import page_parts
 from mlcourse.pages.rendering import markdown
-from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, CourseFolder
+from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED
 
 
 @pytest.fixture
 def desk(desk, made_once, tmp_path):
     def grade(folder):
-        course = desk.course
+        course = desk
         desk.roster("canvas")
         work = json.dumps(course.answered({**RIGHT, "mean_square": SUMMED}))
         desk.collect(
@@ -32,16 +32,16 @@ def desk(desk, made_once, tmp_path):
             }
         )
         wrong = course.answered({**PLAIN_RIGHT, "double": "double = lambda n: 2"}, PLAIN)
-        desk("collect", PLAIN, desk.zip({"leeann_101_940_plain.ipynb": json.dumps(wrong)}))
-        desk("grade")
+        desk.mlcourse("collect", PLAIN, desk.zip({"leeann_101_940_plain.ipynb": json.dumps(wrong)}))
+        desk.mlcourse("grade")
         course.comment("ann", "mean_square", "Divide by the length.")
         course.copy_to(folder)
 
-    return type(desk)(CourseFolder(made_once("canvas", grade)).copy_to(tmp_path / "graded"))
+    return type(desk)(made_once("canvas", grade)).copy_to(tmp_path / "graded")
 
 
 def hand_back(desk, assignment="01-tiny"):
-    output = desk("feedback", assignment, "--zip", "back.zip")
+    output = desk.mlcourse("feedback", assignment, "--zip", "back.zip")
     with zipfile.ZipFile(desk.root / "back.zip") as archive:
         return output, {name: archive.read(name) for name in archive.namelist()}
 
@@ -75,13 +75,13 @@ def test_each_student_gets_the_kind_of_file_that_they_gave(desk):
         assert expected in words
     assert "6 of 10" in files["kimsam_103_920_feedback.txt"].decode()
     with zipfile.ZipFile(io.BytesIO(files["núñezjosé_102_910_feedback.zip"])) as archive:
-        assert archive.read("tiny_feedback.html").decode() == desk.course.feedback("00123")
+        assert archive.read("tiny_feedback.html").decode() == desk.feedback("00123")
     assert hand_back(desk)[1] == files
 
 
 def test_the_notebook_says_all_that_the_page_does_and_holds_no_hidden_test(desk):
     (content,) = hand_back(desk, PLAIN)[1].values()
-    page = BeautifulSoup(desk.course.feedback("ann", PLAIN), "html.parser").body
+    page = BeautifulSoup(desk.feedback("ann", PLAIN), "html.parser").body
     words = shown(notebook_text(content)).get_text()
     assert "test_double" in words
     assert [word for word in page.get_text(" ").split() if word not in words] == []
@@ -89,13 +89,13 @@ def test_the_notebook_says_all_that_the_page_does_and_holds_no_hidden_test(desk)
 
 
 def test_a_resubmission_takes_the_feedback_to_its_own_upload(desk):
-    desk.collect({"kimsam_103_999_tiny.ipynb": json.dumps(desk.course.answered())})
+    desk.collect({"kimsam_103_999_tiny.ipynb": json.dumps(desk.answered())})
     desk.collect({"kimsam_103_920_tiny.ipynb.txt": b"older"})
     assert "kimsam_103_999_feedback.ipynb" in hand_back(desk)[1]
 
 
 def test_work_that_an_earlier_version_collected(desk):
-    with desk.course.gradebook() as gradebook:
+    with desk.gradebook() as gradebook:
         records.canvas_uploads.drop(gradebook.engine)
     output, files = hand_back(desk)
     assert "núñezjosé_102_910_feedback.zip" in files

@@ -129,7 +129,7 @@ def test_a_plain_folder(desk):
         "hw/ann_b@example.org.ipynb": b"nobody",
     }
     zipfile.ZipFile(desk.zip(download)).extractall(desk.downloads / "unpacked")
-    output = desk("collect", "01-tiny", desk.downloads / "unpacked")
+    output = desk.mlcourse("collect", "01-tiny", desk.downloads / "unpacked")
     assert list(desk.files("submitted")) == [
         "00123/01-tiny/week 1_00123 (1).ipynb",
         "ann/01-tiny/tiny.ipynb",
@@ -158,7 +158,7 @@ def test_the_instructors_corrections_survive(desk, rosters):
     desk.worksheet()
     download = {"Ann Lee_11_assignsubmission_file/tiny.ipynb": b"broken"}
     desk.collect(download)
-    desk.course.submit("ann", b"mended", timestamp="2026-01-01 12:00 UTC")
+    desk.submit("ann", b"mended", timestamp="2026-01-01 12:00 UTC")
     desk.worksheet(rosters["worksheet"].replace("11:58", "11:59"))
     desk.collect(download)
     assert desk.work("ann") == {"timestamp.txt": b"2026-01-01 12:00 UTC", "tiny.ipynb": b"mended"}
@@ -205,7 +205,7 @@ def test_an_unsafe_download_is_refused_whole(desk):
 
 def test_other_downloads_that_cannot_be_used(desk, monkeypatch):
     path = desk.zip({"ann/tiny.ipynb": b"fine", "kim1/tiny.ipynb": b"a notebook"})
-    assert "the roster is empty" in desk("collect", "01-tiny", path, status=1)
+    assert "the roster is empty" in desk.mlcourse("collect", "01-tiny", path, status=1)
     desk.roster("plain")
     folder, damaged = desk.downloads / "folder", desk.downloads / "damaged.zip"
     (folder / "ann").mkdir(parents=True)
@@ -215,7 +215,7 @@ def test_other_downloads_that_cannot_be_used(desk, monkeypatch):
     damaged.write_bytes(content)
     causes = {folder: "is a link", damaged: "damaged", ".": "overlaps", "none": "No such file"}
     for given, cause in causes.items():
-        assert cause in desk("collect", "01-tiny", given, status=1)
+        assert cause in desk.mlcourse("collect", "01-tiny", given, status=1)
     monkeypatch.setattr("mlcourse.lms.collecting.archive.MAX_FILES", 1)
-    assert "more than 1 files" in desk("collect", "01-tiny", path, status=1)
+    assert "more than 1 files" in desk.mlcourse("collect", "01-tiny", path, status=1)
     assert not (desk.root / "submitted").exists()

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from mlcourse.lms import records
-from support.course import RIGHT, SUMMED, CourseFolder
+from support.course import RIGHT, SUMMED
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def desk(desk, made_once, tmp_path):
     """Ann has 10 from Canvas, late. From Moodle, kim1 has 6 less half, and kim2 needs review."""
 
     def grade(folder):
-        course = desk.course
+        course = desk
         course.configure("c.LatePolicy.percent_per_day = 50")
         with course.gradebook() as gradebook:
             gradebook.update_or_create_assignment("01-tiny", duedate="2026-01-11 05:00:00 UTC")
@@ -26,14 +26,14 @@ def desk(desk, made_once, tmp_path):
         partly = json.dumps(course.answered({**RIGHT, "mean_square": SUMMED}))
         moodle = "Sam Kim_{}_assignsubmission_file/tiny.ipynb"
         desk.collect({moodle.format(13): partly, moodle.format(14): b"%PDF"})
-        desk("grade")
+        desk.mlcourse("grade")
         course.copy_to(folder)
 
-    return type(desk)(CourseFolder(made_once("lms", grade)).copy_to(tmp_path / "graded"))
+    return type(desk)(made_once("lms", grade)).copy_to(tmp_path / "graded")
 
 
 def export(desk, *options):
-    output = desk("export", "--to", "out.csv", *options)
+    output = desk.mlcourse("export", "--to", "out.csv", *options)
     with (desk.root / "out.csv").open(encoding="utf-8", newline="") as file:
         return output, list(csv.reader(file))
 
@@ -94,11 +94,11 @@ def test_an_excusal_in_a_column_of_another_title_is_named(desk, rosters):
 
 
 def test_work_with_an_extension_is_not_called_late(desk):
-    desk("extend", "01-tiny", "ann", "--days", 2)
+    desk.mlcourse("extend", "01-tiny", "ann", "--days", 2)
     output, _ = export(desk)
     assert "has an extension until 2026-01-13 05:00:00 UTC, and Canvas gave no hand-in" in output
     assert "LATE" not in output
-    with desk.course.gradebook() as gradebook:
+    with desk.gradebook() as gradebook:
         gradebook.update_or_create_submission("01-tiny", "ann", timestamp="2026-01-12 05:00")
     output, _ = export(desk)
     assert "on time, within an extension until 2026-01-13 05:00:00 UTC" in output
@@ -114,7 +114,7 @@ def test_a_worksheets_rows_are_as_new_as_the_records_that_a_feedback_zip_makes(d
     assert dates == {"11": seen, "12": "", "13": "2026-01-11 14:00:00 UTC", "14": ""}
     warning = "before its feedback zip, or Moodle will skip kim2,"
     assert warning in output
-    assert warning in desk("feedback", "--zip", "back.zip")
+    assert warning in desk.mlcourse("feedback", "--zip", "back.zip")
 
 
 def test_a_moodle_worksheet(desk):
@@ -145,18 +145,18 @@ def test_plain_csv_is_the_default(desk):
 def test_a_wrong_target_is_left_alone(desk):
     before = desk.files(".")
     for target in ("gradebook.db", "nbgrader_config.py", "a.xlsx", "release/01-tiny/grades.csv"):
-        assert "refusing to write" in desk("export", "--to", target, status=1)
+        assert "refusing to write" in desk.mlcourse("export", "--to", target, status=1)
     assert desk.files(".") == before
-    assert "refusing to write" in desk("feedback", "--zip", "gradebook.db", status=1)
-    assert "refusing to write" in desk("report", "--to", "gradebook.db", status=1)
-    assert "Wrote" in desk("export", "--to", "grades.txt")
+    assert "refusing to write" in desk.mlcourse("feedback", "--zip", "gradebook.db", status=1)
+    assert "refusing to write" in desk.mlcourse("report", "--to", "gradebook.db", status=1)
+    assert "Wrote" in desk.mlcourse("export", "--to", "grades.txt")
 
 
 def test_feedback_goes_back_under_the_names_that_it_came_with(desk):
-    with desk.course.gradebook() as gradebook:
+    with desk.gradebook() as gradebook:
         gradebook.db.execute(records.collected.delete().filter_by(student_id="kim2"))
         gradebook.db.commit()
-    desk("feedback", "--zip", "back.zip")
+    desk.mlcourse("feedback", "--zip", "back.zip")
     with zipfile.ZipFile(desk.root / "back.zip") as archive:
         assert sorted(archive.namelist()) == [
             "Sam Kim_13_assignsubmission_file_/tiny_feedback.html",
@@ -164,4 +164,4 @@ def test_feedback_goes_back_under_the_names_that_it_came_with(desk):
             "leeann_101_900_feedback.ipynb",
         ]
         page = archive.read("Sam Kim_13_assignsubmission_file_/tiny_feedback.html").decode()
-    assert page == desk.course.feedback("kim1")
+    assert page == desk.feedback("kim1")

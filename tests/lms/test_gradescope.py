@@ -115,10 +115,12 @@ def test_without_confinement_nothing_is_graded(autograder, released_course):
 
 
 def test_unless_the_instructor_has_allowed_it(desk, tmp_path):
-    desk("gradescope", PLAIN, "--no-sandbox", "--visibility", "after_due_date", "--to", "a.zip")
+    desk.mlcourse(
+        "gradescope", PLAIN, "--no-sandbox", "--visibility", "after_due_date", "--to", "a.zip"
+    )
     autograder = Autograder(desk.root / "a.zip", tmp_path)
     autograder.hide_landlock()
-    results = autograder.run(desk.course.answered({**PLAIN_RIGHT, "essay": "It is."}, PLAIN))
+    results = autograder.run(desk.answered({**PLAIN_RIGHT, "essay": "It is."}, PLAIN))
     assert [test.get("score") for test in results["tests"]] == [2, 3, None]
     assert {test["visibility"] for test in results["tests"]} == {"after_due_date"}
     assert "your instructor has yet to mark essay" in results["output"]

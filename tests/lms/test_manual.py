@@ -8,7 +8,7 @@ from support.course import REPOSITORY, TINY, read_csv
 
 
 def test_the_commands_of_the_manual(desk, rosters):
-    work = json.dumps(desk.course.answered())
+    work = json.dumps(desk.answered())
     (desk.root / "canvas-gradebook.csv").write_text(rosters["canvas"], encoding="utf-8")
     (desk.root / "worksheet.csv").write_text(rosters["worksheet"], encoding="utf-8")
     desk.roster("plain")
@@ -16,9 +16,7 @@ def test_the_commands_of_the_manual(desk, rosters):
     desk.zip({"Sam Kim_13_assignsubmission_file/tiny.ipynb": work}, "course/moodle-submissions.zip")
     manual = (REPOSITORY / "docs" / "lms.md").read_text().replace("02-least-squares", TINY)
     for command in re.findall(r"^mlcourse (.*)", manual, re.MULTILINE):
-        # `gradescope` imports the tests, and a process can hold only one course's.
-        run = desk.course.mlcourse if command.startswith("gradescope") else desk
-        run(*shlex.split(command))
+        desk.mlcourse(*shlex.split(command))
     assert [row["Tiny (77)"] for row in read_csv(desk.root / "for-canvas.csv")].count("10") == 2
     assert {row["Identifier"]: row["Grade"] for row in read_csv(desk.root / "for-moodle.csv")}[
         "Participant 13"

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support.course import TINY, CourseFolder, read_csv
+from support.course import TINY, read_csv
 
 HEADER = ["Identifier", "Email address", "Status", "Grade", "Last modified (submission)"]
 DUE = "2026-01-11 04:59:00 UTC"
@@ -19,7 +19,7 @@ def worksheet(desk, until="", handed_in=HANDED_IN, status=0):
         row = ["Participant 11", "ann@example.edu", state, "", handed_in]
         csv.writer(file).writerows([HEADER, row])
     options = "--assignment", TINY, "--timezone", "America/New_York"
-    return desk("roster", path, *options, status=status)
+    return desk.mlcourse("roster", path, *options, status=status)
 
 
 def day(number):
@@ -27,25 +27,25 @@ def day(number):
 
 
 def set_due(desk, due):
-    with desk.course.gradebook() as gradebook:
+    with desk.gradebook() as gradebook:
         gradebook.update_or_create_assignment(TINY, duedate=due)
 
 
 def hand_in(desk):
-    work = json.dumps(desk.course.answered())
+    work = json.dumps(desk.answered())
     desk.collect({"Ann Lee_11_assignsubmission_file/tiny.ipynb": work})
-    desk("grade")
+    desk.mlcourse("grade")
 
 
 def score(desk):
-    desk("export", TINY, "--to", "out.csv")
+    desk.mlcourse("export", TINY, "--to", "out.csv")
     rows = read_csv(desk.root / "out.csv")
     return next(float(row["score"]) for row in rows if row["student_id"] == "ann")
 
 
 @pytest.fixture
 def enrolled(desk):
-    desk.course.configure("c.LatePolicy.percent_per_day = 10", "c.LatePolicy.grace_minutes = 0")
+    desk.configure("c.LatePolicy.percent_per_day = 10", "c.LatePolicy.grace_minutes = 0")
     desk.roster("plain")
     return desk
 
@@ -56,9 +56,9 @@ def graded(enrolled, made_once, tmp_path):
         set_due(enrolled, DUE)
         worksheet(enrolled)
         hand_in(enrolled)
-        enrolled.course.copy_to(folder)
+        enrolled.copy_to(folder)
 
-    return type(enrolled)(CourseFolder(made_once("moodle", grade)).copy_to(tmp_path / "graded"))
+    return type(enrolled)(made_once("moodle", grade)).copy_to(tmp_path / "graded")
 
 
 def test_each_worksheet_brings_the_extension_up_to_date(graded):
@@ -89,7 +89,7 @@ def test_the_date_stays_when_the_due_date_moves(graded):
 
 
 def test_moodle_never_shortens_or_ends_an_extension_given_by_hand(graded):
-    graded("extend", TINY, "ann", "--days", 2)
+    graded.mlcourse("extend", TINY, "ann", "--days", 2)
     assert "the one given by hand stands" in worksheet(graded, day(11))
     assert score(graded) == 8
     worksheet(graded, day(14))
@@ -100,7 +100,7 @@ def test_moodle_never_shortens_or_ends_an_extension_given_by_hand(graded):
 
 def test_a_change_by_hand_outlasts_the_same_worksheet(graded):
     worksheet(graded, day(14))
-    graded("extend", TINY, "ann", "--days", 1)
+    graded.mlcourse("extend", TINY, "ann", "--days", 1)
     assert "the one given by hand stands" in worksheet(graded, day(14))
     assert score(graded) == 7
     worksheet(graded, day(15))

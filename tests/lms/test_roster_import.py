@@ -2,7 +2,7 @@
 
 
 def students(desk):
-    return desk.course.query("SELECT id, first_name, last_name, email FROM student ORDER BY id")
+    return desk.query("SELECT id, first_name, last_name, email FROM student ORDER BY id")
 
 
 def test_importing_again_updates_and_removes_nobody(desk):
@@ -37,7 +37,7 @@ def test_a_fault_found_while_writing_imports_nothing(desk, rosters):
     output = desk.roster(damaged, "--assignment", "01-tiny", "--timezone", "UTC", status=1)
     assert "row 4: cannot be sure of the time '01/11/2026 09:00'" in output
     assert output.count("\n") == 1
-    assert students(desk) == desk.course.query("SELECT * FROM mlcourse_participant") == []
+    assert students(desk) == desk.query("SELECT * FROM mlcourse_participant") == []
 
 
 def test_worksheet_times_need_an_assignment_and_a_zone(desk):

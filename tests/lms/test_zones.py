@@ -85,9 +85,9 @@ def test_work_goes_through_the_exchange_and_keeps_its_time(course, zone):
 
 
 def test_a_wrong_zone_is_one_error_and_sends_nobody_to_review(desk):
-    desk.course.configure('c.Exchange.timezone = "PDT"')
-    desk.course.submit("ann", timestamp="2026-01-10 12:00 UTC")
-    output = desk("grade", status=1)
+    desk.configure('c.Exchange.timezone = "PDT"')
+    desk.submit("ann", timestamp="2026-01-10 12:00 UTC")
+    output = desk.mlcourse("grade", status=1)
     assert "c.Exchange.timezone = 'PDT' is not the name of a time zone" in output
     assert output.count("\n") == 1
-    assert desk.course.marks() == {}
+    assert desk.marks() == {}

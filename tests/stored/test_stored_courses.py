@@ -7,15 +7,14 @@ from pathlib import Path
 import pytest
 
 from mlcourse.recording.gradebook import FORMAT
-from support.course import PLAIN, TINY, read_csv
+from support.course import PLAIN, TINY, CourseFolder, read_csv
 from support.notebooks import find, load, save
-from support.office import Office
 
 
 def unpacked(number, folder):
     with zipfile.ZipFile(Path(__file__).with_name(f"format-{number}.zip")) as archive:
         archive.extractall(folder)
-    return Office(folder)
+    return CourseFolder(folder)
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))

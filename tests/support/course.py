@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -9,10 +10,13 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from support.commands import PATIENCE, mlcourse_here, nbgrader_forked
 from support.notebooks import cell, find, load, notebook, save
 
 REPOSITORY = Path(__file__).parents[2]
 SCRIPTS = Path(sys.executable).parent
+UNNEEDED = Path(__file__).with_name("unneeded")
+WARM = {"mlcourse": mlcourse_here, "nbgrader": nbgrader_forked}
 TINY, PLAIN = "01-tiny", "02-plain"
 
 # Answers to TINY, whose exercises are worth 4 and 6.
@@ -33,33 +37,43 @@ class CourseFolder:
 
     def copy_to(self, folder):
         shutil.copytree(self.root, folder, symlinks=True)
-        return CourseFolder(folder, self.scripts)
+        return type(self)(folder, self.scripts)
+
+    def environment(self):
+        """Python's is not activated, and the user's own Jupyter settings are not read."""
+        paths = [path for path in os.environ["PATH"].split(os.pathsep) if path != str(SCRIPTS)]
+        home = str(self.root.parent / "jupyter")
+        return {
+            "PATH": os.pathsep.join(paths),
+            "PYTHONPATH": str(UNNEEDED),
+            **dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"), home),
+        }
 
     def start(self, program, *arguments, **options):
-        """The environment is not activated, and the user's own Jupyter settings are not read."""
-        home = str(self.root.parent / "jupyter")
-        environment = os.environ | {"PYTHONPATH": str(Path(__file__).with_name("unneeded"))}
-        paths = [path for path in os.environ["PATH"].split(os.pathsep) if path != str(SCRIPTS)]
-        environment |= {"PATH": os.pathsep.join(paths)}
-        environment |= dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"), home)
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.Popen(
             [self.scripts / program, *map(str, arguments)],
-            env=environment | options.pop("env", {}),
+            env=os.environ | self.environment() | options.pop("env", {}),
             **{"cwd": self.root, "text": True, **streams, **options},
         )
 
-    def run(self, program, *arguments, status=0, kernels=False, **options):
+    def run(self, program, *arguments, status=0, kernels=False, fresh=False, **options):
         """Return all that the command printed, having checked its exit status.
 
-        nbgrader's own `kernels` now and then print a traceback as they shut down.
+        It gets a new interpreter if it is to be `fresh`, has options for `Popen`, or belongs to
+        another installation. nbgrader's own `kernels` now and then print a traceback as they
+        shut down.
         """
-        with self.start(program, *arguments, **options) as process:
-            try:
-                output, _ = process.communicate(timeout=600)
-            finally:
-                process.kill()
-        assert process.returncode == status, output
+        if program in WARM and self.scripts == SCRIPTS and not (fresh or options):
+            code, output = WARM[program](list(map(str, arguments)), self.root, self.environment())
+        else:
+            with self.start(program, *arguments, **options) as process:
+                try:
+                    output, _ = process.communicate(timeout=PATIENCE)
+                finally:
+                    process.kill()
+            code = process.returncode
+        assert code == status, output
         assert kernels or "Traceback" not in output, output
         return output
 
@@ -77,6 +91,11 @@ class CourseFolder:
         path = self.root / relative
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
+
+    def edit_source(self, assignment, change):
+        path = next((self.root / "source" / assignment).glob("*.ipynb"))
+        change(book := load(path))
+        save(path, book)
 
     def released(self, assignment=TINY):
         return next((self.root / "release" / assignment).glob("*.ipynb"))
@@ -100,6 +119,19 @@ class CourseFolder:
         """The rows of `mlcourse export`, by student."""
         self.mlcourse("export", assignment, "--to", "grades.csv")
         return {row["student_id"]: row for row in read_csv(self.root / "grades.csv")}
+
+    def scores(self, assignment=TINY):
+        """By student: the final score, `missing`, or the reason why the export leaves it empty."""
+        output = self.mlcourse("export", "--to", "grades.csv")
+        reasons = dict(re.findall(rf"needs_review.*?: {assignment}, (.+?): (.*)", output))
+        found = {}
+        for row in read_csv(self.root / "grades.csv"):
+            if row["assignment"] == assignment:
+                student, status = row["student_id"], row["status"]
+                assert (status == "needs_review") == (row["score"] == "") == (student in reasons)
+                final = float(row["score"]) if status == "graded" else status
+                found[student] = reasons.get(student, final)
+        return found
 
     def feedback(self, student, assignment=TINY):
         return next((self.root / "feedback" / student / assignment).glob("*.html")).read_text()
