@@ -224,5 +224,5 @@ def _job(course: Course, plan: _Plan, student: str) -> Job:
             n: folder.read(n) for n in small if folder.files[n].st_size <= RECEIPT_BYTES
         }
     except Unreadable as error:
-        return entry, Submission(dict.fromkeys(assignment.templates, str(error)))
+        return entry, Submission.not_read(assignment.templates, str(error))
     return entry, read_submission(folder, assignment.templates, assignment.limits)

@@ -18,7 +18,8 @@ from mlcourse.repair.decode import decode_notebook
 from mlcourse.repair.folder import printable
 from mlcourse.repair.locate import Submission
 
-Answers = dict[str, dict[str, str]]
+# The text of each answer cell, by notebook and grade id.
+AnswerTexts = dict[str, dict[str, str]]
 _UNCONFINED = (
     "Code in grading has no shell, other processes, network or files outside its assignment. "
     "Do without them, or set c.Grader.sandbox = False and trust the students"
@@ -47,7 +48,7 @@ def filled_in(template: Notebook, answers: dict[str, str]) -> Notebook:
     return {**template, "cells": cells}
 
 
-def submission_of(assignment: Assignment, answers: Answers) -> Submission:
+def submission_of(assignment: Assignment, answers: AnswerTexts) -> Submission:
     """The released notebooks with these answers, by notebook and grade id, filled in."""
     return Submission(
         {
@@ -59,7 +60,7 @@ def submission_of(assignment: Assignment, answers: Answers) -> Submission:
     )
 
 
-def reference_answers(assignment: Assignment, source: Path) -> Answers:
+def reference_answers(assignment: Assignment, source: Path) -> AnswerTexts:
     return {
         name: {
             grade_id(cell): cell["source"]
@@ -106,7 +107,7 @@ def barred_calls(graded: GradedSubmission) -> list[str]:
 
 
 def difference_from_stock(
-    course: Course, assignment: Assignment, answers: Answers, graded: GradedSubmission
+    course: Course, assignment: Assignment, answers: AnswerTexts, graded: GradedSubmission
 ) -> str:
     """How the reference does worse in an ordinary test here than under nbgrader, if it does."""
     for result in graded.results:
@@ -140,7 +141,7 @@ def _errors(graded_notebook: str) -> Iterator[tuple[str, str]]:
 
 
 def _scores_in_kernel(
-    course: Course, assignment: Assignment, answers: Answers
+    course: Course, assignment: Assignment, answers: AnswerTexts
 ) -> dict[tuple[str, str], float]:
     """Run the reference as nbgrader would: unconfined, and as deep in autograded/."""
     import nbformat

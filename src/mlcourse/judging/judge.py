@@ -25,7 +25,7 @@ from mlcourse.notebooks import Cell, grade_id, in_run_order, notebook_text, role
 from mlcourse.repair import Unreadable
 from mlcourse.repair.align import ANSWERS, Slot, align
 from mlcourse.repair.decode import Work
-from mlcourse.repair.locate import Submission
+from mlcourse.repair.locate import NotHandedIn, NotRead, Submission
 
 __all__ = ["grade_submission", "make_keys"]
 
@@ -46,9 +46,9 @@ def grade_submission(
     for name in in_run_order(submission.notebooks):
         work, template = submission.notebooks[name], assignment.templates[name]
         try:
-            if isinstance(work, str):
-                raise Unreadable(work)
-            if work is None:
+            if isinstance(work, NotRead):
+                raise Unreadable(work.cause)
+            if isinstance(work, NotHandedIn):
                 graded.add(*not_handed_in(name, template))
             else:
                 notebook = _Notebook(assignment, name, keys[name], files, own, zygote)

@@ -10,7 +10,6 @@ from mlcourse import exchange
 from mlcourse.course import Course, is_safe_id
 from mlcourse.notebooks import Notebook, read_notebook
 from mlcourse.repair.align import defined_names
-from mlcourse.repair.decode import Work
 from mlcourse.repair.folder import list_folder
 from mlcourse.repair.locate import read_submission
 
@@ -85,7 +84,6 @@ def _handed_in(course: Course, assignment: str) -> Iterator[tuple[str, set[Asked
 
 def _held(course: Course, folder: Path, templates: dict[str, Notebook]) -> set[Asked]:
     submission = read_submission(list_folder(folder), templates, course.settings.limits)
-    works = [work for work in submission.notebooks.values() if isinstance(work, Work)]
-    cells = [cell for work in works for cell in work.cells]
+    cells = [cell for work in submission.works for cell in work.cells]
     names = {name for cell in cells if cell.kind == "code" for name in defined_names(cell.source)}
     return {Asked(name, True) for name in names} | {Asked(c.grade_id, False) for c in cells}

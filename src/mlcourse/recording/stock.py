@@ -7,6 +7,7 @@ from mlcourse.errors import CourseError
 from mlcourse.notebooks import Notebook, read_notebook, role
 from mlcourse.recording.registered import Registered, graded_cells
 from mlcourse.repair import Unreadable
+from mlcourse.repair.decode import Work
 from mlcourse.repair.folder import Folder, list_folder
 from mlcourse.repair.locate import TIMESTAMP, read_submission
 
@@ -56,7 +57,7 @@ class GradedCopy:
             return True
         submission = read_submission(folder, self.notebooks, self.course.settings.limits)
         for name, work in submission.notebooks.items():
-            if work is None or isinstance(work, str):
+            if not isinstance(work, Work):
                 return True
             # nbgrader restores the locked cells, so they say nothing of the work.
             locked, graded = self.registered.locked[name], self.notebooks[name]["cells"]

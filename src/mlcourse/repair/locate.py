@@ -1,7 +1,7 @@
 """Decide which submitted file is each of an assignment's notebooks."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -20,19 +20,39 @@ MAX_CANDIDATES = 10
 _NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt|\.ipynb| ?\(\d+\))? *$", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class NotHandedIn:
+    """The student handed in other notebooks of the assignment, but not this one."""
+
+
+@dataclass(frozen=True)
+class NotRead:
+    """No file could be read as this notebook."""
+
+    cause: str
+
+
 @dataclass
 class Submission:
-    """For each notebook its work, None if it was not handed in, or why it cannot be read."""
+    """What was found for each of the assignment's notebooks, and the student's other files."""
 
-    notebooks: dict[str, Work | str | None]
+    notebooks: dict[str, Work | NotHandedIn | NotRead]
     files: dict[str, bytes] = field(default_factory=dict)
+
+    @classmethod
+    def not_read(cls, notebooks: Iterable[str], cause: str) -> "Submission":
+        return cls(dict.fromkeys(notebooks, NotRead(cause)))
+
+    @property
+    def works(self) -> list[Work]:
+        return [found for found in self.notebooks.values() if isinstance(found, Work)]
 
 
 def read_submission(
     folder: Folder, templates: Mapping[str, Notebook], limits: Limits
 ) -> Submission:
     if folder.problem:
-        return Submission(dict.fromkeys(templates, folder.problem))
+        return Submission.not_read(templates, folder.problem)
     found = [name for name in folder.files if _NOTEBOOK_NAME.search(name)]
     owners = {name: _owner(name, list(templates)) for name in found}
     submission = Submission({})
@@ -47,11 +67,11 @@ def read_submission(
                     f"The link {printable(n)} was not followed." for n in folder.links[:5]
                 ]
             elif found and all(owners.values()):
-                submission.notebooks[notebook] = None
+                submission.notebooks[notebook] = NotHandedIn()
             else:
                 raise Unreadable(f"there is no {notebook}.ipynb; {_contents(folder)}")
         except Unreadable as problem:
-            submission.notebooks[notebook] = str(problem)
+            submission.notebooks[notebook] = NotRead(str(problem))
     _add_files(submission, folder, home, set(found), limits)
     return submission
 
@@ -146,6 +166,6 @@ def _add_files(
                 submission.files[str(PurePosixPath(name).relative_to(home))] = folder.read(name)
         except Unreadable:
             left_out.append(printable(name))
-    for work in submission.notebooks.values():
-        if left_out and isinstance(work, Work):
+    for work in submission.works:
+        if left_out:
             work.notes.append(f"Too large or unreadable, so left out: {', '.join(left_out[:5])}.")
