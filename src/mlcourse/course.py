@@ -82,19 +82,7 @@ class Course:
             for name in _names(lambda name: self.path("source", name))
             if any(self.path("source", name).glob("*.ipynb"))
         ]
-        chosen = list(dict.fromkeys(Path(name).name for name in wanted))
-        for name in chosen:
-            if name not in known:
-                close = [k for k in known if k.startswith(name)] or get_close_matches(
-                    name, known, 1
-                )
-                hint = (
-                    f"did you mean {close[0]}?"
-                    if close
-                    else f"there are: {', '.join(known) or 'none'}"
-                )
-                raise CourseError(f"no assignment is called {name!r}; {hint}")
-        return chosen or known
+        return chosen_assignments(wanted, known)
 
     def submitters(self, assignment: str) -> list[str]:
         """The students who have a folder for this assignment under submitted/."""
@@ -168,6 +156,18 @@ class Course:
             self.state.mkdir(mode=0o700, exist_ok=True)
             (self.state / ".gitignore").write_text("*\n")
         share(self.state)
+
+
+def chosen_assignments(wanted: Sequence[str], known: list[str]) -> list[str]:
+    """Those wanted, each once, or else all that are known."""
+    chosen = list(dict.fromkeys(Path(name).name for name in wanted))
+    for name in chosen:
+        if name not in known:
+            close = [k for k in known if k.startswith(name)] or get_close_matches(name, known, 1)
+            listed = f"there are: {', '.join(known) or 'none'}"
+            hint = f"did you mean {close[0]}?" if close else listed
+            raise CourseError(f"no assignment is called {name!r}; {hint}")
+    return chosen or known
 
 
 def _names(path_for: Callable[[str], Path]) -> list[str]:

@@ -20,9 +20,15 @@ def numbered_module_name(assignment: str) -> str:
     return "_".join([module_name(assignment), *re.findall(r"\d+", prefix)])
 
 
+def module_names(assignment: str) -> list[str]:
+    """Where its exercises are looked for, in order. `class_` is for a name that Python keeps."""
+    numbered = numbered_module_name(assignment)
+    return [f"{numbered}_", assignment, numbered, module_name(assignment)]
+
+
 def module_of(root: Path, assignment: str) -> str:
     """The name under which this course declares the assignment's exercises."""
-    names = assignment, numbered_module_name(assignment)
+    names = module_names(assignment)
     declared = (name for name in names if "." not in name and declaration_files(root, name))
     return next(declared, module_name(assignment))
 

@@ -42,7 +42,7 @@ def cli() -> None:
 for _command in (
     *(demo.demo, machine.init, lms.roster, authoring.release, lms.collect, grading.extend),
     *(grading.grade, grading.feedback, grading.report, lms.export, lms.gradescope),
-    *(machine.lab, authoring.values, authoring.audit, machine.doctor),
+    *(machine.lab, authoring.new, authoring.values, authoring.audit, machine.doctor),
 ):
     cli.add_command(_command)
 

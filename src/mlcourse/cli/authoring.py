@@ -1,5 +1,7 @@
 """Commands that build and check the course itself."""
 
+import os
+import shlex
 import sys
 from contextlib import closing, nullcontext
 
@@ -10,6 +12,22 @@ from mlcourse.errors import CourseError
 
 QUICK_SEEDS = 2
 MUTANT_TARGET = 0.98
+
+
+@click.command()
+@click.argument("assignment")
+def new(assignment: str) -> None:
+    """Write a small working assignment to start from."""
+    from mlcourse.authoring.new_assignment import add_assignment
+
+    with common.locked_course() as course:
+        paths = add_assignment(course, assignment)
+    click.echo("Wrote the lesson, its solutions and its tests:")
+    for path in paths:
+        click.echo(f"  {os.path.relpath(path)}")
+    name = shlex.quote(assignment)
+    click.echo(f"It works as it stands. After each edit, run:\n  mlcourse release {name}")
+    click.echo(f"  mlcourse audit {name} --quick")
 
 
 @click.command()

@@ -25,13 +25,31 @@ HOOKS = {
 }
 
 
-@click.command()
+class _SeveralAfterOnly(click.Command):
+    """click gives an option a fixed number of values, so `--only A B` is read as two options."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelt, listing = [], False
+        for previous, word in zip(["", *args], args, strict=False):
+            if word.startswith("-"):
+                listing = word.partition("=")[0] == "--only"
+            elif listing and previous != "--only":
+                spelt.append("--only")
+            spelt.append(word)
+        return super().parse_args(ctx, spelt)
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return ["DIR", "[--only ASSIGNMENT...]"]
+
+
+@click.command(cls=_SeveralAfterOnly)
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-def init(folder: Path) -> None:
+@click.option("--only", multiple=True, metavar="ASSIGNMENT...", help="Take just these assignments.")
+def init(folder: Path, only: tuple[str, ...]) -> None:
     """Make a working course in a new folder."""
     from mlcourse.authoring.scaffold import make_course
 
-    make_course(folder)
+    make_course(folder, only)
     click.echo(f"Made a course in {folder}. It holds the solutions, so keep it private.")
     click.echo(
         "Next, in that folder: `mlcourse doctor`, `mlcourse roster FILE`, `mlcourse release`."

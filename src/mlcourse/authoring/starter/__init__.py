@@ -1,0 +1,1 @@
+"""The files that `mlcourse new` copies into a course."""
