@@ -9,7 +9,6 @@ from mlcourse.batch.grading import judge_setup
 from mlcourse.batch.judges import LocalJudges
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
-from mlcourse.values.data import lost_in_plain
 from support.course import PLAIN, TINY
 from support.notebooks import cell, load, notebook, save
 from support.ordinary import answer, check, given, hand_in
@@ -106,7 +105,7 @@ def test_a_file_taken_out_of_the_release_does_not_reach_the_exchange_unasked(cou
     assert [path.name for path in course.root.glob("exchange/*/outbound/*/*")] == ["plain.ipynb"]
 
 
-def test_namesakes_have_modules_of_their_own_and_a_table_is_refused(course):
+def test_namesakes_have_modules_of_their_own_and_an_unknown_type_is_refused(course):
     book = load(course.root / "source" / TINY / "tiny.ipynb")
     save(course.root / "source/02-tiny/tiny.ipynb", book | {"cells": book["cells"][:2]})
     (course.root / "grader_tests/tiny_02.py").write_text('''
@@ -114,8 +113,8 @@ from mlcourse.exercises import Exercise
 
 def table(x):
     """A table."""
-    import pandas
-    return pandas.DataFrame({"a": x})
+    import numpy
+    return numpy.ma.masked_less(x, 0)
 
 exercise = Exercise(table)
 exercise.example("one", "table([1.0])")
@@ -125,18 +124,8 @@ def numbers(rng):
     """Numbers."""
     return rng.normal(size=3)
 ''')
-    assert "an object of type DataFrame" in course.mlcourse("release", "02-tiny", status=1)
-    course.edit("grader_tests/tiny_02.py", "x})", "x}).to_numpy()")
+    assert "an object of type MaskedArray" in course.mlcourse("release", "02-tiny", status=1)
+    course.edit("grader_tests/tiny_02.py", "x, 0)", "x, 0).filled(0)")
     output = course.mlcourse("release", TINY, "02-tiny")
     assert f"{TINY}: the reference scores 10 " in output
     assert "02-tiny: the reference scores 3 " in output
-
-
-def test_every_type_that_would_be_compared_only_in_part_is_known():
-    import numpy as np
-    import pandas as pd
-    import scipy.sparse
-
-    lossy = [pd.Series([1]), scipy.sparse.eye_array(2), {1}, np.ma.array([1]), 1j, object()]
-    assert all(lost_in_plain({"part": (1, value)}) for value in lossy)
-    assert not lost_in_plain([np.eye(2), {"a": None}, "text", range(2), iter([1.5]), np.float32(1)])

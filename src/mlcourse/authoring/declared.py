@@ -11,7 +11,7 @@ from mlcourse.exercises.loading import load_exercises
 from mlcourse.judging.answer_key import quietly
 from mlcourse.naming import DECLARED_TEST, declares, module_of, numbered_module_name
 from mlcourse.notebooks import read_notebook, role
-from mlcourse.values.data import lost_in_plain
+from mlcourse.values import as_data, unknown_type
 
 
 def declared_exercises(course: Course, name: str) -> list[BaseExercise]:
@@ -39,7 +39,8 @@ def require_comparable(exercise: BaseExercise) -> None:
         kinds = []
         with suppress(Exception), quietly():
             for trial in case.draw(np.random.default_rng(0)):
-                kinds.append(lost_in_plain(exercise.reference(*trial.args, **trial.kwargs)))
+                result = exercise.reference(*trial.args, **trial.kwargs)
+                kinds.append(unknown_type(as_data(result)))
         for kind in filter(None, kinds):
             raise CourseError(
                 f"{exercise.name} returns an object of type {kind}, which cannot be compared. "

@@ -1,19 +1,49 @@
-"""What passes between student code and the judge: how it is sent, compared and printed."""
+"""What passes between student code and the judge: how it is sent, compared and printed.
 
-from mlcourse.values.compare import (
+A new type of value is one `ValueType` in the table below.
+"""
+
+from mlcourse.values import containers, numbers, objects, sparse, symbolic, tables, times
+from mlcourse.values.base import (
+    TYPES,
+    Foreign,
+    as_data,
     close,
     conform,
     count_not_finite,
     describe,
+    difference,
     holds_floats,
-    near,
-    numeric,
+    literal,
     rebuilt,
-    same_data,
-    within,
+    same_labels,
+    show,
+    size,
+    snapshot,
+    unknown_type,
 )
-from mlcourse.values.data import Foreign, Formula, as_data, snapshot, unknown_type
-from mlcourse.values.text import literal, show
+from mlcourse.values.numbers import near, numeric, same_data, within
+from mlcourse.values.symbolic import Formula
+
+TYPES += [
+    containers.Nothing(),
+    times.Missing(),
+    times.Time(),
+    times.Interval(),
+    numbers.Array(),
+    symbolic.Symbolic(),
+    numbers.Number(),
+    containers.Text(),
+    tables.Frame(),
+    tables.Labels(),
+    sparse.Sparse(),
+    numbers.OtherTable(),
+    containers.Dict(),
+    containers.Set(),
+    objects.Function(),
+    containers.Sequence(),
+    objects.Unknown(),
+]
 
 __all__ = [
     "Foreign",
@@ -23,13 +53,16 @@ __all__ = [
     "conform",
     "count_not_finite",
     "describe",
+    "difference",
     "holds_floats",
     "literal",
     "near",
     "numeric",
     "rebuilt",
     "same_data",
+    "same_labels",
     "show",
+    "size",
     "snapshot",
     "unknown_type",
     "within",
