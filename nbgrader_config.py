@@ -18,6 +18,12 @@ c.LatePolicy.grace_minutes = 15
 c.LatePolicy.percent_per_day = 0
 c.LatePolicy.zero_after_days = None
 
+# Adapt the course, then run `mlcourse release`. docs/adapting.md says what follows.
+# c.Grader.leave_out = {"06-logistic-regression": ["newton_step"]}
+# c.Grader.points = {"06-logistic-regression": {"sigmoid": 4}}
+# c.Grader.total = {"06-logistic-regression": 20}
+# c.Grader.written = False  # Leave out all that is marked by hand.
+
 # Limits on each submission. Student code gets one process and no network.
 c.Grader.sandbox = True
 c.Grader.cell_seconds = 10  # CPU time

@@ -7,7 +7,6 @@ import re
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -21,6 +20,7 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from mlcourse.errors import CourseError
 from mlcourse.files import share, share_under, write_atomically
+from mlcourse.listing import suggestion
 from mlcourse.settings import Grader, configured
 
 CONFIG_FILE = "nbgrader_config.py"
@@ -48,6 +48,7 @@ class Course:
             directory.db_url = f"sqlite:///{quote(directory.root)}{os.sep}{rest}"
         for folder in (self.root, *self.step_folders) if directory.groupshared else ():
             share_under(folder)
+        self.settings.check_wishes(self.assignments)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -163,10 +164,7 @@ def chosen_assignments(wanted: Sequence[str], known: list[str]) -> list[str]:
     chosen = list(dict.fromkeys(Path(name).name for name in wanted))
     for name in chosen:
         if name not in known:
-            close = [k for k in known if k.startswith(name)] or get_close_matches(name, known, 1)
-            listed = f"there are: {', '.join(known) or 'none'}"
-            hint = f"did you mean {close[0]}?" if close else listed
-            raise CourseError(f"no assignment is called {name!r}; {hint}")
+            raise CourseError(f"no assignment is called {name!r}; {suggestion(name, known)}")
     return chosen or known
 
 

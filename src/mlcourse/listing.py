@@ -1,8 +1,14 @@
-"""Name the first few of many in a message."""
+"""Name the first few of many in a message, or the one that was probably meant."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 
 def listing(names: Sequence[str], most: int) -> str:
     more = len(names) - most
     return ", ".join(names[:most]) + f" and {more} more" * (more > 0)
+
+
+def suggestion(name: str, known: Sequence[str]) -> str:
+    close = [one for one in known if one.startswith(name)] or get_close_matches(name, known, 1)
+    return f"did you mean {close[0]}?" if close else f"there are: {', '.join(known) or 'none'}"

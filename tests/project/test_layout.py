@@ -6,8 +6,8 @@ from support.course import REPOSITORY
 
 PACKAGE = REPOSITORY / "src" / "mlcourse"
 LAYERS = [
-    *("values", "runner", "confinement", "repair", "exercises", "judging", "recording", "batch"),
-    *("authoring", "pages", "lms", "hooks", "cli"),
+    *("values", "runner", "confinement", "repair", "exercises", "lessons", "judging"),
+    *("recording", "batch", "authoring", "pages", "lms", "hooks", "cli"),
 ]
 
 

@@ -6,12 +6,14 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import zip_longest
 from pathlib import Path
 
+from mlcourse.adaptation import Adaptation
 from mlcourse.authoring.audit import Finding, audit_exercise
 from mlcourse.authoring.refresh import setup_namespace
 from mlcourse.authoring.sources import as_answer
 from mlcourse.batch.judges import Judges
 from mlcourse.batch.proof import submission_of
 from mlcourse.errors import CourseError
+from mlcourse.exercises.adapting import adapted
 from mlcourse.exercises.base import BaseExercise, Mistake
 from mlcourse.exercises.loading import explain, load_exercises
 from mlcourse.judging.assignment import Assignment
@@ -27,7 +29,9 @@ def audit_assignments(
 ) -> Iterator[list[Finding]]:
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
         for assignment in assignments:
-            exercises = load_exercises(assignment.root, assignment.name)
+            declared = load_exercises(assignment.root, assignment.name)
+            if not (exercises := adapted(declared, assignment.adaptation)):
+                continue
             template = next(iter(assignment.templates.values()))
             tasks = [
                 pool.submit(_audit, assignment.root, assignment.name, template, index, seeds)
@@ -43,7 +47,7 @@ def audit_assignments(
 
 
 def _audit(root: Path, name: str, template: Notebook, index: int, seeds: Sequence[int]) -> Finding:
-    exercise = load_exercises(root, name)[index]
+    exercise = adapted(load_exercises(root, name), Adaptation.of(template))[index]
     try:
         return audit_exercise(name, exercise, seeds, setup_namespace(template, name))
     except CourseError:

@@ -34,6 +34,8 @@ from mlcourse.errors import CourseError
 from mlcourse.exercises.course_code import course_code
 from mlcourse.files import write_atomically
 from mlcourse.judging.assignment import Assignment
+from mlcourse.lessons.adapt import adapted_notebooks
+from mlcourse.lessons.advice import advice_on
 from mlcourse.naming import DECLARED_TEST, module_name
 from mlcourse.notebooks import Notebook, grade_id, notebook_text, read_notebook
 from mlcourse.recording.late import set_due_date
@@ -76,6 +78,10 @@ def release(
         output = Path(draft.format_path("release", ".", name))
         shutil.copytree(course.path("source", name), source)
         refresh_source(course, name, source)
+        fresh = {
+            course.path("source", name) / p.name: p.read_bytes() for p in source.glob("*.ipynb")
+        }
+        advice = _adapt_draft(course, name, source)
         full = _generate(course, draft, name)
         withhold_files(course, output)
         templates = {path.stem: read_notebook(path) for path in sorted(output.glob("*.ipynb"))}
@@ -84,9 +90,8 @@ def release(
         wanted = {
             published / relative: content for relative, content in files_under(output).items()
         }
-        wanted |= {
-            course.path("source", name) / p.name: p.read_bytes() for p in source.glob("*.ipynb")
-        }
+        wanted |= fresh
+    outcome.warnings += advice
     obsolete = {published / relative for relative in files_under(published)} - set(wanted)
     outcome.changed = [
         p for p, content in wanted.items() if not p.is_file() or p.read_bytes() != content
@@ -106,6 +111,14 @@ def release(
             path.unlink()
     outcome.changed += sorted(obsolete)
     return outcome
+
+
+def _adapt_draft(course: Course, name: str, source: Path) -> list[str]:
+    notebooks = adapted_notebooks(course, name, source)
+    for stem, notebook in notebooks.items():
+        if notebook != read_notebook(path := source / f"{stem}.ipynb"):
+            path.write_text(notebook_text(notebook), "utf-8")
+    return [line for notebook in notebooks.values() for line in advice_on(notebook)]
 
 
 def _draft_directory(course: Course, root: Path) -> CourseDirectory:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import mlcourse
 from mlcourse.authoring.values import TABLE
-from mlcourse.course import CONFIG_FILE, chosen_assignments
+from mlcourse.course import CONFIG_FILE, Course, chosen_assignments
 from mlcourse.errors import CourseError
 from mlcourse.judging.provenance import grading_files
 from mlcourse.naming import module_of
@@ -74,6 +74,8 @@ def make_course(folder: Path, assignments: Sequence[str] = ()) -> None:
     (folder / "autograded").mkdir()
     for name in ("autograded/README.md", CONFIG_FILE):
         shutil.copyfile(origin / name, folder / name)
+    with (folder / CONFIG_FILE).open("a", encoding="utf-8") as file:
+        file.write(Course.open(origin).settings.narrowed_to(names) if others else "")
     with (folder / ".gitignore").open("a") as file:
         file.write(IGNORED)
 

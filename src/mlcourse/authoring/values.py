@@ -13,11 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from mlcourse.adaptation import Adaptation
+from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import BaseExercise, Case
 from mlcourse.exercises.loading import explain, load_exercises, load_values
 from mlcourse.exercises.stated import Value
 from mlcourse.judging.answer_key import quietly
+from mlcourse.lessons.adapt import adapted_notebooks
 
 TABLE = Path("grader_tests", "stated_values.csv")
 
@@ -31,21 +34,25 @@ class Comparison:
     agrees: bool
 
 
-def compare_values(root: Path, assignments: Sequence[str], whole: bool) -> list[Comparison]:
-    """With `whole` unset, leave out rows that none of these assignments computes."""
+def compare_values(course: Course, wanted: Sequence[str] = ()) -> tuple[list[Comparison], int]:
+    """The rows of these assignments, or else all, and how many are of exercises left out."""
+    root, assignments = course.root, course.assignments(wanted)
     try:
         with (root / TABLE).open(encoding="utf-8-sig", newline="") as file:
             rows = {row["id"]: (row["stated"], row["accept"]) for row in csv.DictReader(file)}
     except (OSError, KeyError, UnicodeError) as error:
         raise CourseError(f"{TABLE} must be a CSV with id, stated and accept: {error!r}") from error
-    values = {value.id: value for name in assignments for value in _values(root, name)}
+    values, left_out = {}, set()
+    for name in assignments:
+        gone = [Adaptation.of(book).left_out for book in adapted_notebooks(course, name).values()]
+        for value in _values(root, name):
+            values[value.id] = value
+            if any(value.origin in names for names in gone):
+                left_out.add(value.id)
     if unknown := sorted(set(values) - set(rows)):
         raise CourseError(f"{TABLE} has no row for {', '.join(unknown)}")
-    return [
-        _compare(root, key, *row, values.get(key))
-        for key, row in rows.items()
-        if whole or key in values
-    ]
+    chosen = [key for key in rows if key not in left_out and (key in values or not wanted)]
+    return [_compare(root, key, *rows[key], values.get(key)) for key in chosen], len(left_out)
 
 
 def _values(root: Path, assignment: str) -> Iterator[Value]:

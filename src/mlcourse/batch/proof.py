@@ -1,5 +1,6 @@
 """Grade the course's own answers, to learn whether its tests can be trusted in this grader."""
 
+import copy
 import json
 import logging
 import tempfile
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from mlcourse.adaptation import rescaled, source_points
 from mlcourse.batch.judges import Judges
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
@@ -168,7 +170,10 @@ def _scores_in_kernel(
                     kernel.preprocess(book, resources)
                 preprocessors.IgnorePattern(**options)(book, resources)
                 for cell in (cell for cell in book.cells if role(cell) == "test"):
-                    scores[name, grade_id(cell)] = utils.determine_grade(cell)[0] or 0
+                    as_written = copy.deepcopy(cell)
+                    as_written.metadata.nbgrader.points = source_points(cell)
+                    credit = utils.determine_grade(as_written)[0] or 0
+                    scores[name, grade_id(cell)] = rescaled(credit, cell)
             except Exception as error:
                 raise CourseError(
                     f"{assignment.name}: the reference loses marks, and nbgrader cannot run "

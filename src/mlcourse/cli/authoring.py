@@ -89,12 +89,15 @@ def values(assignments: tuple[str, ...]) -> None:
     """Compare each stated value with what the solutions compute."""
     from mlcourse.authoring.values import compare_values
 
-    course = common.current_course()
-    rows = compare_values(course.root, course.assignments(assignments), whole=not assignments)
+    rows, left_out = compare_values(common.current_course(), assignments)
     table = [(r.id, r.stated, r.computed, "ok" if r.agrees else "MISMATCH", r.origin) for r in rows]
     common.print_table(("id", "stated", "computed", "verdict", "from"), table, text_columns=5)
     agreeing = sum(row.agrees for row in rows)
     click.echo(f"{agreeing} of {len(rows)} stated values are reproduced.")
+    if left_out:
+        click.echo(
+            f"Left out: {common.count(left_out, 'value')} of exercises in c.Grader.leave_out."
+        )
     sys.exit(0 if agreeing == len(rows) else 1)
 
 

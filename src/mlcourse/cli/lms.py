@@ -310,12 +310,18 @@ def gradescope(
     from mlcourse.lms.gradescope.package import write_autograder
     from mlcourse.lms.targets import check_target
     from mlcourse.recording.gradebook import open_gradebook
+    from mlcourse.recording.registered import behind_settings
     from mlcourse.recording.released import load_released
 
     with common.locked_course() as course, open_gradebook(course) as gradebook:
         (name,) = course.assignments([assignment])
         path = path or Path(f"{name}-autograder.zip")
         check_target(course, path, ".zip")
+        if behind_settings(course, name):
+            raise CourseError(
+                f"nbgrader_config.py has adapted {name} since its release; "
+                f"run `mlcourse release {name}` first"
+            )
         released = load_released(course, gradebook, name)
         container = Container(memory_mb or MEMORY_MB, minutes or MINUTES)
         preload = list(course.settings.preload)

@@ -1,9 +1,10 @@
 """What every kind of exercise has: a reference, cases, mistakes and other right forms."""
 
+import copy
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -77,6 +78,12 @@ class BaseExercise:
     @property
     def points(self) -> float:
         return round(sum(case.points for case in self.cases), 6)
+
+    def worth(self, points: float) -> Self:
+        """A copy whose cases keep their proportions."""
+        scaled = copy.copy(self)
+        scaled.cases = [replace(c, points=c.points * points / self.points) for c in self.cases]
+        return scaled
 
     def mistake(self, function: Function | None = None, /, **variants: Sequence[Any]) -> Any:
         """Declare a wrong answer. Its docstring is the hint for a student who matches it.

@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbconvert.exporters import NotebookExporter
 from nbgrader.api import Gradebook
 from nbgrader.converters import NbGraderException
@@ -21,8 +22,10 @@ from mlcourse.course import CONFIG_FILE, Course
 from mlcourse.errors import CourseError
 from mlcourse.exchange import offers_older_version
 from mlcourse.files import write_atomically
+from mlcourse.lessons.adapt import adapted_notebooks
+from mlcourse.lessons.advice import advice_on
 from mlcourse.naming import declares
-from mlcourse.notebooks import grade_id, read_notebook
+from mlcourse.notebooks import Notebook, grade_id, notebook_text, read_notebook
 from mlcourse.recording.changed_exercises import Asked, asked_for, change_warnings
 from mlcourse.recording.gradebook import open_gradebook
 from mlcourse.recording.register import register, require_marked_cells
@@ -47,6 +50,7 @@ class ReleaseExporter(NotebookExporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._converter = converter = options["parent"]
+        self._adapted: dict[tuple[str, str], Notebook] = {}
         if converter.no_database and not Path(converter.coursedir.root, CONFIG_FILE).exists():
             return  # The draft of `mlcourse release`, which does all this itself.
         self._asked: dict[str, set[Asked]] = {}
@@ -67,6 +71,12 @@ class ReleaseExporter(NotebookExporter):
         chosen = SaveCellsKeepingMarks if preprocessor is SaveCells else preprocessor
         return super().register_preprocessor(chosen, enabled)
 
+    def from_notebook_node(self, nb: Any, resources: Any = None, **options: Any) -> Any:
+        details = resources["nbgrader"]
+        if adapted := self._adapted.get((details["assignment"], details["notebook"])):
+            nb = nbformat.reads(notebook_text(adapted), as_version=4)
+        return super().from_notebook_node(nb, resources, **options)
+
     def _refresh(self, name: str) -> None:
         course, source = self._course, self._course.path("source", name)
         with tempfile.TemporaryDirectory(prefix="mlcourse-generate-") as temporary:
@@ -75,6 +85,11 @@ class ReleaseExporter(NotebookExporter):
                 shutil.copyfile(path, draft)
             if declares(course.root, name):
                 _refresh_apart(course, name, temporary)
+            for stem, notebook in adapted_notebooks(course, name, Path(temporary)).items():
+                if notebook != read_notebook(Path(temporary, f"{stem}.ipynb")):
+                    self._adapted[name, stem] = notebook
+                for line in advice_on(notebook):
+                    self._converter.log.warning("%s: %s", name, line)
             if not self._converter.no_database:
                 with open_gradebook(course) as gradebook:
                     self._asked[name] = asked_for(gradebook, name)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mlcourse.adaptation import Adaptation
 from mlcourse.limits import Limits
 from mlcourse.notebooks import Notebook
 
@@ -30,3 +31,8 @@ class Assignment:
     run_illustrations: bool = False
     ignored_stderr: str = ""
     source_digest: str = ""
+
+    @property
+    def adaptation(self) -> Adaptation:
+        """That of its declared exercises, as released. They stand in a notebook of their own."""
+        return next(map(Adaptation.of, self.templates.values()), Adaptation())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from mlcourse.confinement.scratch import MAX_ENTRIES
 from mlcourse.errors import CourseError
+from mlcourse.exercises.adapting import adapted
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.loading import explain, load_exercises
 from mlcourse.judging.answer_key import AnswerKey
@@ -33,6 +34,7 @@ def make_keys(assignment: Assignment) -> dict[str, NotebookKey]:
         if grade_id(cell) not in assignment.ordinary_tests[name]
     }
     loaded = load_exercises(assignment.root, assignment.name) if declared else []
+    loaded = adapted(loaded, assignment.adaptation)
     exercises = {TEST_PREFIX + exercise.name: exercise for exercise in loaded}
     if declared != {name: exercise.points for name, exercise in exercises.items()}:
         raise CourseError(

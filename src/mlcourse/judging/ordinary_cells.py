@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from mlcourse.adaptation import rescaled, source_points
 from mlcourse.judging import wording
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.results import ANSWER_CHARACTERS, Mark
@@ -34,9 +35,10 @@ def mark_ordinary_cell(
     elif step.wrote_to_stderr and not _all_ignored(step.outputs, assignment.ignored_stderr):
         mark.problem = "The test reported a failure."
     else:
-        mark.score = _partial_credit(step.outputs, points)
-        if mark.score is None:
-            mark.problem = f"The test gave more than its {points:g} points, so it needs a person."
+        credit = _partial_credit(step.outputs, most := source_points(slot.released))
+        mark.score = None if credit is None else rescaled(credit, slot.released)
+        if credit is None:
+            mark.problem = f"The test gave more than its {most:g} points, so it needs a person."
     return mark
 
 

@@ -21,7 +21,7 @@ from mlcourse.recording.findings import stored_findings
 from mlcourse.recording.gradebook import read_only, require_known_format, results
 from mlcourse.recording.hand_in import handed_in
 from mlcourse.recording.reasons import UNGRADED, Cause, Review
-from mlcourse.recording.registered import Registered
+from mlcourse.recording.registered import Registered, behind_settings
 from mlcourse.recording.released import load_released
 from mlcourse.recording.stock import GradedCopy
 from mlcourse.repair import Unreadable
@@ -72,7 +72,10 @@ class Current:
     def _load(self) -> None:
         course, seed = self.course, self.course.stored_seed()
         self._seed = "" if seed is None else sha256(str(seed))
-        if self.registered.behind_source(course):
+        if behind_settings(course, self.name):
+            change = "nbgrader_config.py now asks for other exercises or points than were released"
+            self._fault = change, self._release
+        elif self.registered.behind_source(course):
             self._fault = "tests or points in source/ have changed since the release", self._release
         elif any(course.path("release", self.name).glob("*.ipynb")):
             seeded = copy.copy(course)

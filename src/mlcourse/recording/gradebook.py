@@ -51,6 +51,17 @@ marked_answers = sql.Table(
     sql.Column("changed", sql.String(16), nullable=False),
 )
 
+# Rows of nbgrader's `grade` and `comment`, as JSON, whose cell the settings leave out for now.
+set_aside = sql.Table(
+    "mlcourse_set_aside",
+    TABLES,
+    sql.Column("id", sql.String(32), primary_key=True),
+    sql.Column("notebook_id", sql.String(32), nullable=False),
+    sql.Column("cell", sql.String(128), nullable=False),
+    sql.Column("kind", sql.String(16), nullable=False),
+    sql.Column("row", sql.Text, nullable=False),
+)
+
 # A due date that was given with its zone is `confirmed`. The others here come from format 1.
 due_dates = sql.Table(
     "mlcourse_due_date",

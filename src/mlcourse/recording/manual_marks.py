@@ -53,6 +53,22 @@ def _text(answer: str) -> str:
     return sha256(answer) if 0 < len(answer) < _KEPT_CHARACTERS else ""
 
 
+def tie_to_answer(gradebook: api.Gradebook, grade: api.Grade, cell: api.BaseCell) -> None:
+    """Record now what a mark was given for, as the findings are about to lose its cell."""
+    db, submission = gradebook.db, grade.notebook.assignment_id
+    row = db.execute(marked_answers.select().filter_by(grade_id=grade.id)).first()
+    if (grade.manual_score is None and not grade.extra_credit) or (
+        row and grade.needs_manual_grade
+    ):
+        return
+    digest = db.scalar(sql.select(results.c.submission).filter_by(submission_id=submission))
+    mark = _find(stored_findings(gradebook, submission), cell.notebook.name, cell.name)
+    if mark or not row:
+        given = _answer(digest or "", mark, mark.points if mark else cell.max_score)
+        db.execute(marked_answers.delete().filter_by(grade_id=grade.id))
+        db.execute(marked_answers.insert(), {"grade_id": grade.id, "changed": "", **asdict(given)})
+
+
 class ManualMarks:
     """Those of one submission, while its new result is about to replace the last."""
 
@@ -90,6 +106,9 @@ class ManualMarks:
             return Answer() if unread and grade.needs_manual_grade else shown
         kept = Answer(row.submission, row.digest, row.text, row.points)
         if row.changed and grade.needs_manual_grade:
+            return kept
+        # The cell was left out when this work was last graded, so nobody was shown it.
+        if shown.points is None and any(r.marks for r in self._last_results if r.name == notebook):
             return kept
         # A fault of the grader's leaves no findings, though the work is the same.
         if not shown.digest and kept.submission == shown.submission:

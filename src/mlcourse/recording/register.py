@@ -7,8 +7,10 @@ from typing import Any
 import nbformat
 from nbgrader import api, utils
 
+from mlcourse.adaptation import Adaptation
 from mlcourse.errors import CourseError
 from mlcourse.notebooks import Cell, Notebook, grade_id, points_of, role
+from mlcourse.recording.set_aside import put_aside, take_back
 
 _KINDS = {
     api.GradeCell: ("test", "manual"),
@@ -29,6 +31,10 @@ def register(gradebook: api.Gradebook, assignment: str, name: str, notebook: Not
         for submission in owner.submissions:
             db.add(api.SubmittedNotebook(notebook=stored, assignment=submission))
     stored.kernelspec = json.dumps(notebook["metadata"].get("kernelspec", {}))
+    left_out = Adaptation.of(notebook).left_out
+    for cell in (*stored.grade_cells, *stored.solution_cells, *stored.task_cells):
+        if cell.name in left_out:
+            put_aside(gradebook, cell)
     try:
         for kind, roles in _KINDS.items():
             _update_cells(db, stored, kind, [c for c in notebook["cells"] if role(c) in roles])
@@ -72,15 +78,20 @@ def _update_cells(db: Any, stored: api.Notebook, kind: type, cells: list[Cell]) 
             details = {"max_score": points_of(cell), "cell_type": cell["cell_type"]}
         if row is None:
             db.add(row := kind(name=grade_id(cell), notebook=stored, **details))
-            for submitted in stored.submissions:
-                if kind is not api.SolutionCell:
-                    db.add(api.Grade(cell=row, notebook=submitted))
-                if kind is not api.GradeCell:
-                    db.add(api.Comment(cell=row, notebook=submitted))
+            if kind is not api.SolutionCell:
+                _add_rows(db, stored, row, api.Grade)
+            if kind is not api.GradeCell:
+                _add_rows(db, stored, row, api.Comment)
         for key, value in details.items():
             setattr(row, key, value)
     for row in existing.values():
         _remove(db, row)
+
+
+def _add_rows(db: Any, stored: api.Notebook, cell: api.BaseCell, kind: type) -> None:
+    earlier = take_back(db, stored, cell.name, kind)
+    for submitted in stored.submissions:
+        db.add(kind(cell=cell, notebook=submitted, **earlier.get(submitted.id, {})))
 
 
 def _remove(db: Any, cell: api.BaseCell) -> None:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from nbgrader import api
 from nbgrader.preprocessors import ClearSolutions, InstantiateTests
 
+from mlcourse.adaptation import Adaptation
 from mlcourse.course import Course
 from mlcourse.judging.provenance import sha256
+from mlcourse.lessons.adapt import adapted_notebooks
 from mlcourse.naming import DECLARED_TEST
 from mlcourse.notebooks import Cell, Notebook, grade_id, read_notebook, role
 
@@ -31,6 +33,19 @@ def graded_cells(notebook: Notebook) -> dict[str, GradedCell]:
 def _test(cell: Cell) -> str | None:
     is_test = role(cell) == "test" and cell.get("cell_type") == "code"
     return cell["source"] if is_test and DECLARED_TEST not in cell["source"] else None
+
+
+def behind_settings(course: Course, assignment: str) -> bool:
+    """Whether release/ was adapted otherwise than the settings now ask."""
+    adapted = _adapted(course, assignment)
+    return any(
+        Adaptation.of(read_notebook(path)) != Adaptation.of(adapted.get(path.stem, {}))
+        for path in course.path("release", assignment).glob("*.ipynb")
+    )
+
+
+def _adapted(course: Course, assignment: str) -> dict[str, Notebook]:
+    return adapted_notebooks(course, assignment) if course.settings.wishes(assignment) else {}
 
 
 class Registered:
@@ -71,11 +86,12 @@ class Registered:
             InstantiateTests(config=config).autotest_delimiter,
             ClearSolutions(config=config).begin_solution_delimeter,
         )
+        adapted = _adapted(course, self.assignment)
         for notebook, known in self.cells.items():
             path = course.path("source", self.assignment) / f"{notebook}.ipynb"
             if not path.is_file():
                 continue
-            cells = graded_cells(read_notebook(path))
+            cells = graded_cells(adapted.get(notebook) or read_notebook(path))
             if set(known) - set(cells) and not config.get("IncludeHeaderFooter", {}):
                 return True
             for name, cell in cells.items():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nbgrader import api
 
+from mlcourse.adaptation import Adaptation
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
@@ -63,7 +64,9 @@ def describe(
         ]
         for notebook, template in templates.items()
     }
-    cells = json.dumps([marked, tests]).encode()
+    # What partial credit is out of, where the settings have changed a test's points.
+    scales = [c["metadata"].get("mlcourse") for t in templates.values() for c in t["cells"]]
+    cells = json.dumps([marked, tests, *filter(None, scales)]).encode()
     code = digest_of(grading_files(course.root, name))
     execution = {**course.config.get("ExecutePreprocessor", {}), **course.config.get("Execute", {})}
     timeout, ignoring = execution.get("timeout", 30), course.config.get("IgnorePattern", {})
@@ -127,7 +130,8 @@ def _with_hidden_tests(course: Course, name: str, notebook: str, template: Noteb
     source = read_notebook(course.path("source", name) / f"{notebook}.ipynb")
     tests = {grade_id(cell): cell["source"] for cell in source["cells"] if role(cell) == "test"}
     released = {grade_id(cell) for cell in template["cells"] if role(cell) == "test"}
-    if set(tests) != released or any("AUTOTEST" in text for text in tests.values()):
+    expected = set(tests) - set(Adaptation.of(template).left_out)
+    if expected != released or any("AUTOTEST" in text for text in tests.values()):
         raise CourseError(
             f"the gradebook does not know this release; run `mlcourse release {name}`"
         )

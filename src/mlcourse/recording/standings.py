@@ -78,7 +78,8 @@ def standings(
     wanted = [person for person in people.values() if only in ("", person.id)]
     rows = []
     for assignment in chosen:
-        name, maximum, current = assignment.name, assignment.max_score, today[assignment.name]
+        name, current = assignment.name, today[assignment.name]
+        maximum = round(assignment.max_score, 6)
         totals, stored = _totals(gradebook, assignment.id), records(gradebook, name)
         waiting, doubt = Waiting(gradebook, assignment), doubt_about(course, gradebook, assignment)
         for person in wanted:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import Any
 
+from mlcourse.adaptation import Adaptation
 from mlcourse.listing import listing
 from mlcourse.naming import is_setup
 from mlcourse.notebooks import Cell, Notebook, grade_id, role
@@ -78,7 +79,8 @@ def squeezed(source: str) -> str:
 def align(work: Work, template: Notebook) -> Aligned:
     """Every released cell with a role comes back exactly once, in the student's order."""
     released: list[Cell] = template["cells"]
-    matches = _match(work.cells, released)
+    work, aside = _without_left_out(work, Adaptation.of(template))
+    matches = _match(work.cells, released, aside)
     _require_same_assignment(work, template, matches)
     texts = {squeezed(cell["source"]) for cell in released}
     known_ids = {grade_id(cell) for cell in released} | {""}
@@ -90,9 +92,8 @@ def align(work: Work, template: Notebook) -> Aligned:
     slots: list[Slot] = []
     placed: dict[int, Slot] = {}
     for index, cell in enumerate(work.cells):
-        theirs = Slot(
-            cell.kind, cell.source, None, squeezed(cell.source) in texts, cell.attachments
-        )
+        untouched = squeezed(cell.source) in texts or (index in aside and cell.kind != "code")
+        theirs = Slot(cell.kind, cell.source, None, untouched, cell.attachments)
         ours = released[matches[index]] if index in matches else None
         if ours is None or not role(ours):
             theirs.released = ours
@@ -123,6 +124,28 @@ _UNKNOWN = "Cells with ids that the assignment does not have were kept as ordina
 Note = Callable[[str, str], None]
 
 
+def _without_left_out(work: Work, adaptation: Adaptation) -> tuple[Work, set[int]]:
+    """In a copy from before the settings changed, the tests of what is left out are not run.
+
+    Its other cells stay as the student's own, since an answer may use them. Return their places.
+    """
+    checks = tuple(f"@checks_for({name})" for name in adaptation.left_out)
+    cells: list[SubmittedCell] = []
+    aside = set()
+    for cell in work.cells:
+        # An untouched stub counts too, as it has nothing to give.
+        unchanged = (
+            cell.grade_id in adaptation.left_out and cell.as_released and cell.kind == "code"
+        )
+        if unchanged or cell.source.startswith(checks):
+            continue
+        if {cell.grade_id, cell.id} & set(adaptation.dropped):
+            aside.add(len(cells))
+            cell = replace(cell, grade_id="")
+        cells.append(cell)
+    return replace(work, cells=cells), aside
+
+
 def _restored(theirs: Slot, ours: Cell, as_released: bool, note: Note) -> list[Slot]:
     name, kind = grade_id(ours), ours["cell_type"]
     same = squeezed(theirs.source) == squeezed(ours["source"])
@@ -143,11 +166,11 @@ def _restored(theirs: Slot, ours: Cell, as_released: bool, note: Note) -> list[S
     return [theirs, original]
 
 
-def _match(cells: list[SubmittedCell], released: list[Cell]) -> dict[int, int]:
+def _match(cells: list[SubmittedCell], released: list[Cell], aside: set[int]) -> dict[int, int]:
     """Submitted index to released index, by the strongest evidence first."""
     matches: dict[int, int] = {}
     texts = [squeezed(cell.source) for cell in cells]
-    switched_off = _switched_off(cells, released)
+    switched_off = _switched_off(cells, released) | aside
 
     def pair(theirs: Callable[[int], set[str]], ours: Callable[[Cell], set[str]]) -> None:
         free: dict[str, list[int]] = {}
