@@ -1,16 +1,15 @@
 import os
 import shutil
-import sys
 
 import filelock
 import pytest
 from hypothesis import settings
 
 from mlcourse.confinement.support import ONE_THREAD
+from mlcourse.startup import start_quickly
 
 os.environ.update(ONE_THREAD)
-# As the `mlcourse` command does; see support/unneeded/.
-sys.modules.setdefault("rfc3987_syntax", None)
+start_quickly()
 pytest.register_assert_rewrite("support")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,14 +18,19 @@ from support.course import CourseFolder, write_tiny_course  # noqa: E402
 
 
 @pytest.fixture(scope="session")
-def made_once(tmp_path_factory, worker_id):
+def shared_folder(tmp_path_factory, worker_id):
+    """The same for all of pytest's workers."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
+@pytest.fixture(scope="session")
+def made_once(shared_folder):
     """`made_once(name, make)` calls `make(folder)` once for all of pytest's workers."""
-    shared = tmp_path_factory.getbasetemp()
-    shared = shared if worker_id == "master" else shared.parent
 
     def made(name, make):
-        folder, done = shared / name, shared / f"{name}.done"
-        with filelock.FileLock(shared / f"{name}.lock"):
+        folder, done = shared_folder / name, shared_folder / f"{name}.done"
+        with filelock.FileLock(shared_folder / f"{name}.lock"):
             if not done.exists():
                 shutil.rmtree(folder, ignore_errors=True)
                 make(folder)

@@ -211,7 +211,7 @@ def graded(made_once):
             answer = {"classify_designs": f"def classify_designs():\n    return {picks}"}
             course.submit(student, course.answered(answer, SQUARES), SQUARES)
         submit_with_harmless_cells(course, 0, 4)
-        course.mlcourse("grade")
+        course.mlcourse("grade", "--jobs", 1)
 
     return CourseFolder(made_once("right-work", make))
 

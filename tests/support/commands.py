@@ -3,6 +3,7 @@
 Each function returns the exit status and all that was printed, by child processes too.
 """
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -54,6 +55,7 @@ def nbgrader_forked(arguments, folder, environment):
 def _nbgrader(arguments, folder, environment, output):
     from nbgrader.apps.nbgraderapp import main
 
+    gc.freeze()  # Or the collector would touch, and so copy, every page.
     with Path(output).open("a") as file:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(file.fileno(), stream.fileno())

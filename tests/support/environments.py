@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import sysconfig
+import tomllib
 import venv
 from importlib.metadata import distribution
 from importlib.util import cache_from_source
@@ -11,6 +12,8 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+
+from support.course import REPOSITORY
 
 
 def link_or_copy(source, target):
@@ -20,13 +23,20 @@ def link_or_copy(source, target):
         shutil.copy2(source, target)
 
 
+def requirements_of(name):
+    """Ours are read from the checkout, which may have changed since it was installed."""
+    if name == "mlcourse":
+        return tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
+    return distribution(name).requires or ()
+
+
 def with_dependencies(names):
     found, pending = set(), [(name, "") for name in names]
     while pending:
         name, extra = pending.pop()
         if (key := (canonicalize_name(name), extra)) not in found:
             found.add(key)
-            for needed in map(Requirement, distribution(name).requires or ()):
+            for needed in map(Requirement, requirements_of(name)):
                 if not needed.marker or needed.marker.evaluate({"extra": extra}):
                     pending += [(needed.name, wanted) for wanted in ("", *needed.extras)]
     return {name for name, _ in found}

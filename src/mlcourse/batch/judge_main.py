@@ -11,6 +11,7 @@ from typing import Any
 from mlcourse.confinement.process import Starved
 from mlcourse.confinement.zygote_client import ZygoteClient, ZygoteLost
 from mlcourse.errors import CourseError
+from mlcourse.startup import start_quickly
 
 
 def _listen(parent: Connection, requests: "queue.Queue[Any]") -> None:
@@ -24,6 +25,7 @@ def _listen(parent: Connection, requests: "queue.Queue[Any]") -> None:
 
 
 def main() -> None:
+    start_quickly()
     parent = Connection(int(sys.argv[1]))
     zygote = ZygoteClient(*parent.recv())
     # Imported only now, while the zygote is importing too.

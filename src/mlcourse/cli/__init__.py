@@ -10,6 +10,7 @@ from mlcourse import __version__
 from mlcourse.cli import authoring, demo, grading, lms, machine
 from mlcourse.confinement.support import ONE_THREAD
 from mlcourse.errors import CourseError
+from mlcourse.startup import start_quickly
 
 
 class _Commands(click.Group):
@@ -48,7 +49,6 @@ for _command in (
 
 
 def main() -> None:
+    start_quickly()
     os.environ.update(ONE_THREAD)
-    # jsonschema would spend over a second compiling this optional grammar, which no notebook uses.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     cli(prog_name="mlcourse")

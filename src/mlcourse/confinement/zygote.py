@@ -46,6 +46,7 @@ class Zygote:
         self.filter = b""
 
     def start(self, sandbox: bool, private: Sequence[Path], preload: Sequence[str]) -> None:
+        gc.disable()  # Imports make little garbage, and the search for it is slow.
         if sandbox:
             self.ruleset = files.build_ruleset(self.folder, private)
             self.filter = syscalls.build_filter()
@@ -55,6 +56,8 @@ class Zygote:
             importlib.import_module(module)
         restore_old_names()
         _warm_up(self.shell)
+        gc.freeze()
+        gc.enable()
         for name in set(os.environ) - _KEPT_VARIABLES:
             if not name.endswith(("_THREADS", "_MULTIPROCESSING", "_LAYER", "_AFFINITY")):
                 del os.environ[name]

@@ -1,8 +1,6 @@
 """Open nbgrader's gradebook, with our own tables beside its own."""
 
 import os
-import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -171,21 +169,25 @@ def _create(path: Path, course_id: str) -> None:
         )
     draft = path.with_name(f"{path.name}.{os.getpid()}.new")
     url = sql.URL.create("sqlite", database=str(draft))
-    # nbgrader runs alembic by name, and the environment may not be activated, nor one that it
-    # inherits packages from.
-    search_path = os.environ.get("PATH", "")
-    scripts = [
-        sysconfig.get_path("scripts", vars={"base": b}) for b in (sys.prefix, sys.base_prefix)
-    ]
-    os.environ["PATH"] = os.pathsep.join([*scripts, search_path])
     try:
+        _create_nbgraders_tables(url)
         with Gradebook(url, course_id) as gradebook:
             TABLES.create_all(gradebook.engine)
         if not (path.exists() and path.stat().st_size):
             os.replace(draft, path)
     finally:
-        os.environ["PATH"] = search_path
         draft.unlink(missing_ok=True)
+
+
+def _create_nbgraders_tables(url: sql.URL) -> None:
+    """nbgrader would ask the `alembic` command for their version: slow, and maybe not on PATH."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+    from nbgrader.dbutil import ALEMBIC_DIR
+
+    with sql.create_engine(url, poolclass=sql.NullPool).begin() as connection:
+        api.Base.metadata.create_all(connection)
+        MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
 
 
 def describe_gradebook(course: Course) -> str:

@@ -20,6 +20,7 @@ from mlcourse.lms.gradescope.manifest import Manifest
 from mlcourse.lms.gradescope.results import AS_TEXT, graded_results, not_graded
 from mlcourse.repair.folder import list_folder
 from mlcourse.repair.locate import read_submission
+from mlcourse.startup import start_quickly
 
 
 class OutOfTime(BaseException):
@@ -93,6 +94,7 @@ def check(root: Path) -> None:
 
 
 def main() -> None:
+    start_quickly()
     root, started = Path(sys.argv[1]).resolve(), time.monotonic()
     if sys.argv[2:] == ["--check"]:
         check(root)
