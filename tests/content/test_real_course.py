@@ -2,7 +2,6 @@
 
 import ast
 import fnmatch
-import html
 import re
 
 import numpy as np
@@ -12,7 +11,9 @@ from mlcourse.authoring.scaffold import make_course
 from mlcourse.authoring.sources import as_answer, definition_of
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.judging.answer_key import AnswerKey
+from mlcourse.judging.examples import PUBLIC_SEEDS
 from support.course import REPOSITORY, CourseFolder
+from support.leaks import leaked_code, leaked_numbers, numbers_in, text_of_notebook, text_of_page
 from support.notebooks import insert
 
 ASSIGNMENTS = sorted(path.name for path in (REPOSITORY / "source").iterdir() if path.is_dir())
@@ -95,7 +96,8 @@ def graded(made_once):
             submit(student, LOGISTIC, source, scratch=scratch)
         submit("tells", LOGISTIC, TELLS)
         course.copy_to(folder / "ungraded")
-        course.mlcourse("grade")
+        # Each further judge would work out all the answers again.
+        course.mlcourse("grade", "--jobs", 1)
         course.mlcourse("feedback")
 
     return CourseFolder(made_once("real", make))
@@ -110,6 +112,7 @@ def test_the_reference_scores_100_and_the_blank_0(graded, assignment):
 @pytest.mark.parametrize("chosen", [LOGISTIC, pytest.param("*", marks=pytest.mark.exhaustive)])
 def test_nbgrader_autograde_gives_the_same_marks(graded, chosen, tmp_path):
     course = CourseFolder(graded.root / "ungraded").copy_to(tmp_path / "course")
+    course.configure("c.Grader.jobs = 1")
     course.nbgrader("autograde", chosen)
     for assignment in fnmatch.filter(ASSIGNMENTS, chosen):
         assert course.marks(assignment) == graded.marks(assignment)
@@ -134,22 +137,47 @@ def test_sympy_may_check_a_derivation_but_not_do_it(graded, student):
     assert graded.marks(LOGISTIC)[student]["test_sigmoid_slope"] == SYMPY[student][2]
 
 
+def shown_to(graded, student, assignment):
+    """The text of their feedback page and of their graded notebook."""
+    notebook = next((graded.root / "autograded" / student / assignment).glob("*.ipynb"))
+    return text_of_page(graded.feedback(student, assignment)), text_of_notebook(notebook)
+
+
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_feedback_holds_no_reference_and_no_hidden_test(graded, assignment):
-    page = html.unescape(graded.feedback("zeros", assignment))
-    assert str(SEED) not in page
+    page, notebook = shown_to(graded, "zeros", assignment)
+    assert str(SEED) not in page + notebook
     assert not re.search(r"grade_in_kernel|grader_tests|solutions[./]|rng\.", page)
-    for exercise in load_exercises(REPOSITORY, assignment):
-        lines = [ast.unparse(line) for line in definition_of(exercise.reference).body[1:]]
-        assert not [line for line in lines if line in page]
+    references = [definition_of(e.reference) for e in load_exercises(REPOSITORY, assignment)]
+    assert leaked_code(page, references) == []
+    assert leaked_code(notebook, references, text_of_notebook(graded.released(assignment))) == []
+
+
+def sigmoid_numbers(*seeds):
+    """The inputs at these seeds, and then the expected values."""
+    sigmoid = next(e for e in load_exercises(REPOSITORY, LOGISTIC) if e.name == "sigmoid")
+    questions = [q for seed in seeds for q in AnswerKey(sigmoid, seed).questions]
+    arrays = [q.trial.args[0] for q in questions] + [q.expected for q in questions]
+    return np.concatenate([np.ravel(array) for array in arrays])
 
 
 def test_what_a_function_prints_or_raises_on_hidden_inputs_is_never_shown(graded):
-    sigmoid = next(e for e in load_exercises(REPOSITORY, LOGISTIC) if e.name == "sigmoid")
-    hidden = np.concatenate([np.ravel(q.trial.args[0]) for q in AnswerKey(sigmoid, SEED).questions])
-    digits = {str(number)[:9] for number in hidden if len(str(number)) > 12 and abs(number) > 0.1}
-    notebook = next((graded.root / "autograded" / "tells" / LOGISTIC).glob("*.ipynb")).read_text()
-    page = graded.feedback("tells", LOGISTIC)
-    assert len(digits) > 100
+    hidden, public = sigmoid_numbers(SEED), sigmoid_numbers(*PUBLIC_SEEDS)
+    page, notebook = shown_to(graded, "tells", LOGISTIC)
     assert "line 3: raise type(" in page
-    assert not [number for number in digits if number in page or number in notebook]
+    assert leaked_numbers(page, public), "the example should be seen, on public inputs"
+    released = numbers_in(text_of_notebook(graded.released(LOGISTIC)))
+    assert leaked_numbers(page + notebook, hidden, [*public, *released]) == []
+
+
+@pytest.mark.parametrize("form", ["{!r}", "{:.2f}", "{:.1e}", "<td>{:.4g}</td>", "{:12.8f}"])
+def test_hidden_numbers_would_be_found_in_any_format(form):
+    hidden = sigmoid_numbers(SEED)
+    page = " ".join(map(form.format, hidden[:500].tolist()))
+    assert leaked_numbers(text_of_page(page), hidden, sigmoid_numbers(*PUBLIC_SEEDS))
+
+
+def test_a_reference_would_be_found_in_any_format():
+    function = ast.parse("def f(x):\n 'Doc.'\n for k in x:\n  y = g(k, 'a') < 1e-3").body[0]
+    page = "<b>y</b>=g(\n  k,\n  &quot;a&quot;,\n)&lt;<i>0.001</i>"
+    assert leaked_code(text_of_page(page), [function]) == ["y = g(k, 'a') < 0.001"]
