@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 
 from benchmarks import ASSIGNMENT, REPOSITORY, SEED
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.answer_key import AnswerKey
 
 
 @cache

@@ -9,10 +9,10 @@ from pathlib import Path
 from benchmarks import ASSIGNMENT, NOTEBOOK, REPOSITORY, SEED
 from benchmarks.measure import Run, timed
 from benchmarks.workload import Answers, submitted, totals
-from mlcourse.authoring.refresh import setup_namespace
 from mlcourse.authoring.synthetic import hand_in
+from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.answer_key import AnswerKey, quietly
+from mlcourse.exercises.setup_cells import setup_namespace
 from mlcourse.naming import TEST_PREFIX, is_setup
 from mlcourse.notebooks import Notebook, grade_id, read_notebook, role
 
@@ -94,7 +94,7 @@ def floor(students: dict[str, Answers]) -> Run:
         namespace = dict(given)
         exec("\n".join(answers.values()), namespace)
         calls = [
-            (namespace[answer_key.exercise.name], *pickle.loads(question.packed))
+            (namespace[answer_key.exercise.name], *pickle.loads(question.packed).links[0])
             for answer_key in answer_keys
             if answer_key.exercise.name in answers
             for question in answer_key.questions

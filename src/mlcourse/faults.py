@@ -1,5 +1,6 @@
 """Why a case earns less than its points. The values are what the gradebook stores."""
 
+from dataclasses import dataclass
 from enum import StrEnum, auto
 
 
@@ -36,3 +37,14 @@ class Unusable(Exception):
     def __init__(self, fault: Fault, detail: str = "") -> None:
         super().__init__(detail)
         self.fault, self.detail = fault, detail
+
+
+@dataclass
+class FailingExample:
+    """A failure on public inputs."""
+
+    fault: str
+    problem: str
+    inputs: str
+    got: str
+    expected: str

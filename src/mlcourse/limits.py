@@ -1,8 +1,9 @@
 """How much one submission may use. nbgrader_config.py sets these as `c.Grader.<name>`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MB = 2**20
+LEAST_MEMORY_MB = 64
 
 
 @dataclass(frozen=True)
@@ -19,3 +20,18 @@ class Limits:
     notebook_mb: int = 256
     notebook_cells: int = 2000
     notebook_depth: int = 64
+
+
+@dataclass(frozen=True)
+class OwnLimits:
+    """What one exercise declares for itself. A zero leaves the course's limit in force."""
+
+    seconds: float = 0
+    memory_mb: int = 0
+
+    def within(self, limits: Limits) -> Limits:
+        return replace(
+            limits,
+            exercise_seconds=self.seconds or limits.exercise_seconds,
+            memory_mb=self.memory_mb or limits.memory_mb,
+        )

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mlcourse.authoring.sources import as_answer
 from mlcourse.exercises.loading import load_exercises
+from mlcourse.exercises.sources import as_answer
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import find, load, save
 

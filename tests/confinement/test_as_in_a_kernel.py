@@ -1,11 +1,13 @@
 """Libraries behave for student code as they do in the student's own kernel."""
 
-import pickle
 from contextlib import closing
 
 import pytest
 
 from mlcourse.confinement.zygote_client import ZygoteClient
+from mlcourse.exercises import Exercise
+from mlcourse.exercises.base import Case
+from mlcourse.exercises.trials import Trial
 from mlcourse.judging.student_session import Step, StudentSession
 from mlcourse.limits import Limits
 
@@ -16,7 +18,14 @@ from scipy.special import expit
 from scipy.spatial import KDTree, cKDTree
 from scipy.linalg.lapack import dgels
 points = np.eye(2)"""
-NO_ARGUMENTS = [[pickle.dumps(((), {}))]]
+
+
+def f():
+    """Takes nothing."""
+
+
+EXERCISE = Exercise(f)
+NO_ARGUMENTS = [[Trial(()).set(Case("f", "f", 1), f, ())]]
 
 
 @pytest.fixture(scope="module")
@@ -28,9 +37,9 @@ def zygote():
 def call(zygote, body, armed=BANS, banned=(), before=""):
     zygote.prepare([SET_UP], armed, {})
     step = Step(0, f"{before}\ndef f():\n    return {body}", 10)
-    with closing(StudentSession(zygote, [step], {}, Limits(), ["f"])) as session:
+    with closing(StudentSession(zygote, [step], {}, Limits(), [EXERCISE])) as session:
         session.start()
-        return session.ask("f", banned, NO_ARGUMENTS)
+        return session.ask(EXERCISE, NO_ARGUMENTS, banned)
 
 
 def value(*arguments, **options):

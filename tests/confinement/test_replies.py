@@ -12,9 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from mlcourse.exercises import Derivation, Exercise
-from mlcourse.judging.answer_key import AnswerKey
-from mlcourse.judging.diagnose import diagnose
-from mlcourse.judging.examples import write_example
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.runner.calls import Outcome
 from mlcourse.runner.wire import Malformed, as_outcome, decode, encode
 from mlcourse.values import Foreign, Formula, as_data
@@ -107,10 +105,10 @@ def test_a_forged_value_earns_nothing_and_cannot_harm_the_judge(answer_keys, val
     outcome = received(encode([1, "case", Outcome(value)]))
     for answer_key in answer_keys:
         (question,) = answer_key.questions
-        verdict = answer_key.verdict(question, outcome)
+        verdict = answer_key.exercise.verdict(question, outcome)
         assert answer_key.earned([[verdict]]) == [0]
-        assert isinstance(diagnose(answer_key, [[verdict]]), str)
-        assert write_example(answer_key.exercise, question, verdict).expected
+        assert isinstance(answer_key.exercise.diagnose(answer_key, [[verdict]]), str)
+        assert answer_key.exercise.failing_example(question, verdict).expected
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import re
 import pytest
 import sympy as sp
 
-from mlcourse.authoring.sources import definition_of
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.answer_key import AnswerKey
+from mlcourse.exercises.sources import definition_of
 from mlcourse.notebooks import grade_id, read_notebook
 from support.course import REPOSITORY
 

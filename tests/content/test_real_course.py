@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from mlcourse.authoring.scaffold import make_course
-from mlcourse.authoring.sources import as_answer, definition_of
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.answer_key import AnswerKey
-from mlcourse.judging.examples import PUBLIC_SEEDS
+from mlcourse.exercises.shown import PUBLIC_SEEDS
+from mlcourse.exercises.sources import as_answer, definition_of
 from support.course import REPOSITORY, CourseFolder
 from support.leaks import leaked_code, leaked_numbers, numbers_in, text_of_notebook, text_of_page
 from support.notebooks import insert

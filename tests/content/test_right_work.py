@@ -6,8 +6,8 @@ import random
 import pytest
 
 from mlcourse.authoring.scaffold import make_course
-from mlcourse.authoring.sources import as_answer
 from mlcourse.exercises.loading import load_exercises
+from mlcourse.exercises.sources import as_answer
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import cell, find, insert
 

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from mlcourse.exercises import Choice, Exercise
-from mlcourse.judging.answer_key import AnswerKey
-from mlcourse.judging.diagnose import diagnose
+from mlcourse.exercises.answer_key import AnswerKey
 
 
 def moments(X):
@@ -20,7 +19,7 @@ def colours():
 
 def diagnosis(exercise, answer):
     answer_key = AnswerKey(exercise, 0)
-    return diagnose(answer_key, answer_key.try_trusted(answer))
+    return exercise.diagnose(answer_key, answer_key.try_trusted(answer))
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +86,7 @@ def test_each_wrong_pick_gets_its_hint_whatever_the_other_picks():
     assert diagnosis(choice, lambda: colours() | {"sky": "green"}) == ""
 
 
-@pytest.mark.parametrize(("indices", "fault"), [(False, ""), (True, "type")])
+@pytest.mark.parametrize(("indices", "fault"), [(False, None), (True, "type")])
 def test_whole_floats_pass_as_counts_but_not_as_indices(indices, fault):
     def positions(n):
         """The first n positions."""
@@ -102,4 +101,4 @@ def test_whole_floats_pass_as_counts_but_not_as_indices(indices, fault):
 
     answer_key = AnswerKey(declared, 0)
     assert answer_key.try_trusted(lambda n: np.arange(float(n)))[0][0].fault == fault
-    assert answer_key.try_trusted(lambda n: list(range(n)))[0][0].fault == ""
+    assert answer_key.try_trusted(lambda n: list(range(n)))[0][0].fault is None

@@ -3,8 +3,8 @@
 import json
 import zipfile
 
-from mlcourse.authoring.sources import as_answer
 from mlcourse.exercises.loading import load_exercises
+from mlcourse.exercises.sources import as_answer
 from support.course import REPOSITORY, CourseFolder, read_csv
 
 NAME = "06-logistic-regression"

@@ -4,21 +4,18 @@ import multiprocessing
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import zip_longest
-from pathlib import Path
 
-from mlcourse.adaptation import Adaptation
 from mlcourse.authoring.audit import Finding, audit_exercise
-from mlcourse.authoring.refresh import setup_namespace
-from mlcourse.authoring.sources import as_answer
 from mlcourse.batch.judges import Judges
 from mlcourse.batch.proof import submission_of
 from mlcourse.errors import CourseError
 from mlcourse.exercises.adapting import adapted
-from mlcourse.exercises.base import BaseExercise, Mistake
-from mlcourse.exercises.loading import explain, load_exercises
+from mlcourse.exercises.judged import JudgedExercise, Mistake
+from mlcourse.exercises.loading import load_exercises
+from mlcourse.exercises.places import explained
+from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.results import Mark
-from mlcourse.notebooks import Notebook
 
 # The form's name, its code, and the mistake that it is, if it is one.
 DeclaredAnswer = tuple[str, str, Mistake | None]
@@ -29,14 +26,9 @@ def audit_assignments(
 ) -> Iterator[list[Finding]]:
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
         for assignment in assignments:
-            declared = load_exercises(assignment.root, assignment.name)
-            if not (exercises := adapted(declared, assignment.adaptation)):
+            if not (exercises := _exercises(assignment)):
                 continue
-            template = next(iter(assignment.templates.values()))
-            tasks = [
-                pool.submit(_audit, assignment.root, assignment.name, template, index, seeds)
-                for index in range(len(exercises))
-            ]
+            tasks = [pool.submit(_audit, assignment, e.name, seeds) for e in exercises]
             in_notebooks = list(_notebook_problems(assignment, exercises, judges))
             findings = [task.result() for task in tasks]
             for finding in findings:
@@ -46,38 +38,47 @@ def audit_assignments(
             yield findings
 
 
-def _audit(root: Path, name: str, template: Notebook, index: int, seeds: Sequence[int]) -> Finding:
-    exercise = adapted(load_exercises(root, name), Adaptation.of(template))[index]
-    try:
-        return audit_exercise(name, exercise, seeds, setup_namespace(template, name))
-    except CourseError:
-        raise
-    except Exception as error:
-        raise CourseError(f"{exercise.name}: {explain(error, root)}") from error
+def _exercises(assignment: Assignment) -> list[JudgedExercise]:
+    return adapted(load_exercises(assignment.root, assignment.name), assignment.adaptation)
 
 
-def _declared_answers(exercise: BaseExercise) -> list[DeclaredAnswer]:
-    right: list[DeclaredAnswer] = [
-        (f.__name__, as_answer(f, exercise.name), None) for f in exercise.right_forms
-    ]
-    return right + [
-        (mistake.name, as_answer(mistake.function, exercise.name, mistake.variants[0]), mistake)
-        for mistake in exercise.mistakes
-    ]
+def _audit(assignment: Assignment, name: str, seeds: Sequence[int]) -> Finding:
+    (exercise,) = [e for e in _exercises(assignment) if e.name == name]
+    with beside(assignment.files), explained(exercise.place):
+        namespace = setup_namespace(next(iter(assignment.templates.values())), assignment.name)
+        return audit_exercise(
+            assignment.name, exercise.after_setup(lambda: namespace), seeds, namespace
+        )
+
+
+def _declared_answers(exercise: JudgedExercise) -> list[DeclaredAnswer]:
+    with explained(exercise.place):
+        right: list[DeclaredAnswer] = [
+            (form.__name__, exercise.as_answer(form), None) for form in exercise.right_forms
+        ]
+        return right + [
+            (mistake.name, exercise.as_answer(mistake.function, mistake.variants[0]), mistake)
+            for mistake in exercise.mistakes
+        ]
 
 
 def _notebook_problems(
-    assignment: Assignment, exercises: list[BaseExercise], judges: Judges
+    assignment: Assignment, exercises: list[JudgedExercise], judges: Judges
 ) -> Iterator[tuple[str, str]]:
-    """The nth notebook holds the nth declared answer to every exercise."""
+    """The nth notebook holds the nth declared answer to every exercise.
+
+    One that builds on others has notebooks of its own, in which those are right.
+    """
     notebook = next(iter(assignment.templates))
+    everything = _exercises(assignment)
+    groups = [[e for e in exercises if not e.builds_on], *([e] for e in exercises if e.builds_on)]
     jobs = []
-    for attempts in zip_longest(*map(_declared_answers, exercises)):
-        chosen = {
-            e.name: attempt for e, attempt in zip(exercises, attempts, strict=True) if attempt
-        }
-        answers = {name: attempt[1] for name, attempt in chosen.items()}
-        jobs.append((chosen, submission_of(assignment, {notebook: answers})))
+    for group in filter(None, groups):
+        references = {e.name: e.as_answer(e.reference) for e in everything if group[0].builds_on}
+        for declared in zip_longest(*map(_declared_answers, group)):
+            chosen = {e.name: one for e, one in zip(group, declared, strict=True) if one}
+            answers = references | {name: one[1] for name, one in chosen.items()}
+            jobs.append((chosen, submission_of(assignment, {notebook: answers})))
     for chosen, graded in judges.grade(assignment, jobs):
         (result,) = graded.results
         if result.review:

@@ -1,28 +1,25 @@
 """Rewrite the generated cells of a source notebook from solutions/ and grader_tests/."""
 
-import ast
 import copy
 import hashlib
 from pathlib import Path
 from typing import Any
 
-from mlcourse.authoring.checks import graded_cell
-from mlcourse.authoring.sources import answer_cell, definition_of, given_cell
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.course_code import CourseCode
-from mlcourse.judging.answer_key import quietly
+from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.exercises.places import explained
+from mlcourse.exercises.setup_cells import setup_namespace
+from mlcourse.exercises.sources import given_cell
 from mlcourse.naming import (
     DECLARED_TEST,
     GIVEN_PREFIX,
     TEST_PREFIX,
-    is_setup,
     module_name,
     numbered_module_name,
 )
 from mlcourse.notebooks import Cell, Notebook, grade_id, role
-
-_KINDS = {"function": "implement", "derivation": "derive", "choice": "choose"}
 
 
 def refreshed(
@@ -49,17 +46,22 @@ def refreshed(
         }
         return cell
 
-    toolkit = write("toolkit", Path(__file__).with_name("toolkit.py").read_text().strip(), "setup")
+    helpers = [Path(__file__).with_name("toolkit.py").read_text().strip()]
+    toolkit = write("toolkit", helpers[0], "setup")
     toolkit["metadata"].update(jupyter={"source_hidden": True}, cellView="form")
     for name in [grade_id(cell) for cell in cells]:
         if name.startswith(GIVEN_PREFIX):
             write(name, given_cell(_given(code, assignment, name.removeprefix(GIVEN_PREFIX))), "")
     namespace = setup_namespace(notebook, assignment)
     for exercise in exercises:
-        _require_standalone(exercise, namespace)
-        write(exercise.name, answer_cell(exercise), "", locked=False, solution=True)
-        test = graded_cell(assignment, exercise, namespace)
-        write(TEST_PREFIX + exercise.name, test, exercise.name, grade=True, points=exercise.points)
+        with explained(exercise.place):
+            _require_standalone(exercise, namespace)
+            after = ""
+            for new in exercise.cells(assignment, namespace):
+                write(new.name, new.source, after, new.kind, **new.flags)
+                after = new.name
+                helpers += new.toolkit
+    toolkit["source"] = "\n\n\n".join(dict.fromkeys(helpers))
     ids = [grade_id(cell) for cell in cells]
     if "points" in ids:
         in_order = sorted(exercises, key=lambda exercise: ids.index(exercise.name))
@@ -75,21 +77,6 @@ def refreshed(
     return notebook
 
 
-def setup_namespace(notebook: Notebook, assignment: str) -> dict[str, Any]:
-    namespace: dict[str, Any] = {}
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code" and is_setup(grade_id(cell)):
-            lines = [line for line in cell["source"].splitlines() if not line.startswith("%")]
-            try:
-                with quietly():
-                    exec("\n".join(lines), namespace)
-            except Exception as error:
-                raise CourseError(
-                    f"{assignment}: the cell {grade_id(cell)} fails: {error!r}"
-                ) from error
-    return namespace
-
-
 def _given(code: CourseCode, assignment: str, name: str) -> Any:
     names = numbered_module_name(assignment), module_name(assignment), "given"
     modules = [f"solutions.{module}" for module in dict.fromkeys(names)]
@@ -100,10 +87,9 @@ def _given(code: CourseCode, assignment: str, name: str) -> Any:
 
 
 def _require_standalone(exercise: BaseExercise, namespace: dict[str, Any]) -> None:
-    reference = exercise.reference
-    used = {node.id for node in ast.walk(definition_of(reference)) if isinstance(node, ast.Name)}
-    local = {*reference.__code__.co_varnames, *reference.__code__.co_cellvars, exercise.name}
-    if missing := sorted((used & set(reference.__globals__)) - local - set(namespace)):
+    if not isinstance(exercise, JudgedExercise):
+        return
+    if missing := sorted(exercise.needs() - exercise.builds_on - set(namespace)):
         raise CourseError(
             f"{exercise.name} uses {', '.join(missing)}, which the set-up cells do not define"
         )
@@ -122,7 +108,7 @@ def _require_no_leftovers(
 
 
 def _points_table(exercises: list[BaseExercise], cells: list[Cell]) -> str:
-    rows = [(f"`{e.name}`", _KINDS[e.kind], e.points) for e in exercises]
+    rows = [(f"`{e.name}`", e.task, e.points) for e in exercises]
     declared = {TEST_PREFIX + exercise.name for exercise in exercises}
     rows += [
         (f"`{grade_id(cell)}`", "answer", cell["metadata"]["nbgrader"]["points"])

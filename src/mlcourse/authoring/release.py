@@ -19,7 +19,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 
-from mlcourse.authoring.declared import declared_exercises, require_comparable
+from mlcourse.authoring.declared import declared_exercises
 from mlcourse.authoring.refresh import refreshed
 from mlcourse.batch.judges import Judges
 from mlcourse.batch.proof import (
@@ -32,6 +32,7 @@ from mlcourse.batch.proof import (
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.exercises.course_code import course_code
+from mlcourse.exercises.setup_cells import beside
 from mlcourse.files import write_atomically
 from mlcourse.judging.assignment import Assignment
 from mlcourse.lessons.adapt import adapted_notebooks
@@ -144,8 +145,6 @@ def refresh_source(course: Course, name: str, source: Path) -> None:
     paths = sorted(source.glob("*.ipynb"))
     notebooks = [read_notebook(course.path("source", name) / path.name) for path in paths]
     exercises = declared_exercises(course, name)
-    for exercise in exercises:
-        require_comparable(exercise)
     if not exercises:
         if any(DECLARED_TEST in cell["source"] for nb in notebooks for cell in nb["cells"]):
             raise CourseError(f"{name} needs its exercises in grader_tests/{module_name(name)}.py")
@@ -154,7 +153,9 @@ def refresh_source(course: Course, name: str, source: Path) -> None:
             f"{name} declares exercises, so it must have one notebook, not {len(paths)}"
         )
     else:
-        notebook = refreshed(notebooks[0], name, exercises, course_code(course.root))
+        # A set-up cell may read the files beside the notebook.
+        with beside(files_under(course.path("source", name))):
+            notebook = refreshed(notebooks[0], name, exercises, course_code(course.root))
         paths[0].write_text(notebook_text(notebook), "utf-8")
 
 

@@ -5,9 +5,8 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlcourse.authoring.sources import as_answer
 from mlcourse.batch.proof import filled_in
-from mlcourse.exercises.base import BaseExercise
+from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.notebooks import Notebook
 
 # Of the exercises that a student does not get right, the share that is left blank.
@@ -15,18 +14,18 @@ BLANK_SHARE = 0.25
 
 
 def synthetic_answers(
-    exercises: Sequence[BaseExercise], skill: float, rng: random.Random
+    exercises: Sequence[JudgedExercise], skill: float, rng: random.Random
 ) -> dict[str, str]:
     """Each is right with probability `skill`. A skill of zero leaves everything blank."""
     answers = {}
     for exercise in exercises if skill else ():
         if rng.random() < skill:
             form = rng.choice([exercise.reference, *exercise.right_forms])
-            answers[exercise.name] = as_answer(form, exercise.name)
+            answers[exercise.name] = exercise.as_answer(form)
         elif exercise.mistakes and rng.random() > BLANK_SHARE:
             mistake = rng.choice(exercise.mistakes)
-            answers[exercise.name] = as_answer(
-                mistake.function, exercise.name, rng.choice(mistake.variants)
+            answers[exercise.name] = exercise.as_answer(
+                mistake.function, rng.choice(mistake.variants)
             )
     return answers
 

@@ -16,10 +16,11 @@ import numpy as np
 from mlcourse.adaptation import Adaptation
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
+from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.base import BaseExercise, Case
-from mlcourse.exercises.loading import explain, load_exercises, load_values
+from mlcourse.exercises.loading import load_exercises, load_values
+from mlcourse.exercises.places import explain
 from mlcourse.exercises.stated import Value
-from mlcourse.judging.answer_key import quietly
 from mlcourse.lessons.adapt import adapted_notebooks
 
 TABLE = Path("grader_tests", "stated_values.csv")
@@ -52,7 +53,7 @@ def compare_values(course: Course, wanted: Sequence[str] = ()) -> tuple[list[Com
     if unknown := sorted(set(values) - set(rows)):
         raise CourseError(f"{TABLE} has no row for {', '.join(unknown)}")
     chosen = [key for key in rows if key not in left_out and (key in values or not wanted)]
-    return [_compare(root, key, *rows[key], values.get(key)) for key in chosen], len(left_out)
+    return [_compare(key, *rows[key], values.get(key)) for key in chosen], len(left_out)
 
 
 def _values(root: Path, assignment: str) -> Iterator[Value]:
@@ -68,7 +69,7 @@ def _read(exercise: BaseExercise, case: Case, key: str) -> Any:
     return case.stated[key](*(exercise.reference(*trial.args, **trial.kwargs) for trial in trials))
 
 
-def _compare(root: Path, key: str, stated: str, accept: str, value: Value | None) -> Comparison:
+def _compare(key: str, stated: str, accept: str, value: Value | None) -> Comparison:
     if value is None:
         return Comparison(key, stated, "nothing computes it", "", False)
     try:
@@ -76,7 +77,7 @@ def _compare(root: Path, key: str, stated: str, accept: str, value: Value | None
             numbers = np.ravel(np.asarray(value.compute(), dtype=float)).tolist()
         verdict = agrees(stated, accept, numbers)
     except Exception as error:
-        return Comparison(key, stated, explain(error, root), value.origin, False)
+        return Comparison(key, stated, explain(error), value.origin, False)
     return Comparison(key, stated, " ".join(f"{n:.6g}" for n in numbers), value.origin, verdict)
 
 

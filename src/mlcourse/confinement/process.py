@@ -3,8 +3,10 @@
 import pickle
 import select
 import socket
+import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +44,8 @@ class StudentProcess:
         self._incoming = bytearray()
         self._outgoing = memoryview(b"")
         self._sampled_at = time.monotonic()
-        self._cpu = self._idle = 0.0
+        self._cpu = self._idle = self._replied_at = 0.0
+        self._memory_ceiling = 0
         channel.setblocking(False)
         self._allow(limits.cell_seconds, limits.wall_seconds)
         try:
@@ -66,23 +69,51 @@ class StudentProcess:
         seconds: float,
         wall_seconds: float = 0,
         replies: int = 0,
+        continued: bool = False,
         **arguments: Any,
     ) -> Iterator[tuple[str, Any]]:
         """Yield (kind, content) for each reply, up to and including `done`.
 
-        `replies` is the most that an honest process could send.
+        `replies` is the most that an honest process could send. A request that is `continued`
+        has only what the last one left of its time and room.
         """
         self._number += 1
         self._outgoing = memoryview(framed(pickle.dumps((self._number, action, arguments))))
-        self._allow(seconds, max(wall_seconds, self._limits.wall_seconds))
+        if continued:
+            # The process was waiting for the judge, which is no sleep of its own.
+            self._sampled_at += time.monotonic() - self._replied_at
+        else:
+            self._allow(seconds, max(wall_seconds, self._limits.wall_seconds))
         for _ in range(replies + SPARE_REPLIES):
             number, kind, content = self._receive()
             # Leftovers of an earlier request must not cost this one.
             if number == self._number:
+                self._replied_at = time.monotonic()
                 yield kind, content
                 if kind == "done":
                     return
         raise Stopped(Fault.GARBLED)
+
+    @contextmanager
+    def memory_of_its_own(self, memory_mb: int) -> Iterator[None]:
+        """For now, allow this much beyond what it holds. What it keeps of that stays allowed."""
+        if not memory_mb or sys.platform != "linux":
+            yield
+            return
+        try:
+            soft, hard = self._process.rlimit(psutil.RLIMIT_AS)
+            before = self._process.memory_info().vms
+            self._memory_ceiling = min(hard, before + memory_mb * MB)
+            self._process.rlimit(psutil.RLIMIT_AS, (self._memory_ceiling, hard))
+        except psutil.Error as error:
+            raise Stopped(Fault.CRASH) from error
+        try:
+            yield
+        finally:
+            self._memory_ceiling = 0
+            with suppress(psutil.Error):
+                held = max(0, self._process.memory_info().vms - before)
+                self._process.rlimit(psutil.RLIMIT_AS, (min(hard, soft + held), hard))
 
     def _allow(self, seconds: float, wall_seconds: float) -> None:
         self._seconds = seconds
@@ -132,6 +163,7 @@ class StudentProcess:
         try:
             with self._process.oneshot():
                 cpu = sum(self._process.cpu_times()[:2])
+                size = self._process.memory_info().vms if self._memory_ceiling else 0
                 status, threads = self._process.status(), self._process.num_threads()
         except psutil.Error as error:
             raise Stopped(Fault.CRASH) from error
@@ -145,6 +177,9 @@ class StudentProcess:
             raise Stopped(Fault.TIMEOUT)
         if self._idle > self._idle_deadline:
             raise Stopped(Fault.STALLED)
+        # A process may raise its own soft limit again.
+        if size > self._memory_ceiling:
+            raise Stopped(Fault.MEMORY)
         if threads > self._limits.threads:
             raise Stopped(Fault.THREADS)
         if bytes_used(self._scratch, self._process.pid) > self._limits.disk_mb * MB:

@@ -26,9 +26,10 @@ from mlcourse.limits import MB, Limits
 from mlcourse.runner import bans
 from mlcourse.runner.calculus_tracking import CalculusTracker
 from mlcourse.runner.chance import fix_chance
+from mlcourse.runner.folder import write_files
 from mlcourse.runner.old_names import restore_old_names
 from mlcourse.runner.outputs import Outputs
-from mlcourse.runner.server import Server, write_files
+from mlcourse.runner.server import Server
 from mlcourse.runner.shell import Shell
 from mlcourse.runner.statements import Manner
 
@@ -81,14 +82,15 @@ class Zygote:
         # Otherwise each child's collector would touch, and so copy, every page.
         gc.freeze()
 
-    def spawn(self, limits: Limits) -> int:
+    def spawn(self, limits: Limits, spare_mb: int) -> int:
+        """`spare_mb` is the memory that the judge may grant later, to exercises that declare it."""
         descriptor = recv_handle(self.judge)
         size = psutil.Process().memory_info().vms
         parent, chance = os.getpid(), random.getstate()
         self.child = os.fork()
         if self.child == 0:
             random.setstate(chance)  # Python seeds it afresh in each fork.
-            self._become_student(descriptor, limits, size, parent)
+            self._become_student(descriptor, limits, size, spare_mb, parent)
         os.close(descriptor)
         return self.child
 
@@ -99,11 +101,13 @@ class Zygote:
             self.child = 0
         scratch.empty(self.folder)
 
-    def _become_student(self, descriptor: int, limits: Limits, size: int, parent: int) -> NoReturn:
+    def _become_student(
+        self, descriptor: int, limits: Limits, size: int, spare_mb: int, parent: int
+    ) -> NoReturn:
         try:
             server = Server(socket.socket(fileno=descriptor), self.shell)
             try:
-                self._confine(limits, size)
+                self._confine(limits, size, spare_mb)
             except Exception as error:
                 server.reply("refused", str(error))
                 raise
@@ -116,7 +120,7 @@ class Zygote:
         finally:
             os._exit(1)
 
-    def _confine(self, limits: Limits, size: int) -> None:
+    def _confine(self, limits: Limits, size: int, spare_mb: int) -> None:
         ceilings = {
             resource.RLIMIT_FSIZE: limits.disk_mb * MB,
             resource.RLIMIT_NOFILE: OPEN_FILES,
@@ -127,8 +131,9 @@ class Zygote:
             ceilings[resource.RLIMIT_AS] = size + limits.memory_mb * MB
         for kind, ceiling in ceilings.items():
             hard = resource.getrlimit(kind)[1]
-            value = ceiling if hard == resource.RLIM_INFINITY else min(ceiling, hard)
-            resource.setrlimit(kind, (value, value))
+            pair = ceiling, ceiling + spare_mb * MB * (kind == resource.RLIMIT_AS)
+            soft, hard = (n if hard == resource.RLIM_INFINITY else min(n, hard) for n in pair)
+            resource.setrlimit(kind, (soft, hard))
         if self.ruleset:
             files.apply_ruleset(self.ruleset)
             syscalls.drop_capabilities()

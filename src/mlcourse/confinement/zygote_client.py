@@ -75,12 +75,12 @@ class ZygoteClient:
             self._ask("prepare", prelude, banned, data)
             self._prepared = prelude, banned, data
 
-    def spawn(self, limits: Limits) -> StudentProcess:
+    def spawn(self, limits: Limits, spare_mb: int = 0) -> StudentProcess:
         """A fresh process. The previous one ends first."""
         self.end()
         ours, theirs = socket.socketpair()
         with theirs:
-            pid = self._ask("spawn", limits, handle=theirs.fileno())
+            pid = self._ask("spawn", limits, spare_mb, handle=theirs.fileno())
         return StudentProcess(ours, pid, limits, self.scratch)
 
     def end(self) -> None:

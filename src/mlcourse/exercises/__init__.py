@@ -1,10 +1,15 @@
 """What a module in grader_tests/ uses to declare its exercises. See docs/authoring.md."""
 
-from mlcourse.exercises.base import Array, Calls, Rng, call
+from mlcourse.exercises.base import Array, Calls, Rng
 from mlcourse.exercises.choice import Choice
 from mlcourse.exercises.derivation import Derivation, Steps, matrix
 from mlcourse.exercises.function import Exercise
+from mlcourse.exercises.model import Model
+from mlcourse.exercises.scoring import Share
+from mlcourse.exercises.scripts import Raised, Script, apply, construct
 from mlcourse.exercises.stated import direct_value, slow_value
+from mlcourse.exercises.trials import call
+from mlcourse.exercises.variable import Variable
 
 __all__ = [
     "Array",
@@ -12,9 +17,16 @@ __all__ = [
     "Choice",
     "Derivation",
     "Exercise",
+    "Model",
+    "Raised",
     "Rng",
+    "Script",
+    "Share",
     "Steps",
+    "Variable",
+    "apply",
     "call",
+    "construct",
     "direct_value",
     "matrix",
     "slow_value",

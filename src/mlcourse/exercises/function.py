@@ -1,90 +1,59 @@
 """An exercise in which the student implements a function."""
 
 import inspect
-import textwrap
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from mlcourse.exercises.base import BaseExercise, Case, Function, Trial, label_of
+from mlcourse.errors import CourseError
+from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.base import Function
+from mlcourse.exercises.judged import LazyAnswer, constant
+from mlcourse.exercises.programmed import ProgrammedExercise
+from mlcourse.exercises.scripts import Handle
+from mlcourse.exercises.trials import Trial
+from mlcourse.faults import Fault, Unusable
+from mlcourse.values import holds_floats
 
 
-@dataclass(frozen=True)
-class PublicCheck:
-    """A public check: some code whose last line is the expression to be checked."""
-
-    label: str
-    code: str
-    tolerance: float | None
-
-
-class Exercise(BaseExercise):
-    """A number passes when it is within `atol`, or within `rtol` times the expected one.
-
-    With `indices`, the result is for indexing arrays, so a whole float does not pass.
-    """
+class Exercise(ProgrammedExercise):
+    """With `indices`, the result is for indexing arrays, so a whole float does not pass."""
 
     kind = "function"
     min_mistakes = 3
     min_right_forms = 2
 
-    def __init__(
-        self,
-        reference: Function,
-        *,
-        rtol: float = 1e-9,
-        atol: float = 1e-9,
-        banned: Sequence[str] = (),
-        indices: bool = False,
-    ) -> None:
-        super().__init__(reference, banned, rtol, atol)
+    def __init__(self, reference: Function, *, indices: bool = False, **options: Any) -> None:
+        if inspect.isclass(reference):
+            raise CourseError(f"{reference.__name__} is a class, so declare it with Model(...)")
+        super().__init__(reference, **options)
         self.indices = indices
-        self.examples: list[PublicCheck] = []
-
-    def example(self, label: str, code: str, tolerance: float | None = None) -> None:
-        """Declare a public check. The reference supplies the expected value."""
-        self.examples.append(PublicCheck(label, textwrap.dedent(code).strip(), tolerance))
 
     def case(self, points: float) -> Callable[[Function], Function]:
         """Declare a hidden case: given a generator, it returns arguments or yields several sets."""
-
-        def declare(draw: Function) -> Function:
-            self.add_case(
-                Case(draw.__name__, label_of(draw), points, lambda rng: _trials(draw(rng)))
-            )
-            return draw
-
-        return declare
+        return self.declaring(points, lambda draw: lambda rng: _trials(draw(rng)))
 
     def stated(
         self, points: float, values: Mapping[str, Function]
     ) -> Callable[[Function], Function]:
         """Declare a case on fixed inputs. `values` reads each stated value off the results."""
+        return self.declaring(points, lambda draw: lambda rng: _trials(draw()), stated=values)
 
-        def declare(draw: Function) -> Function:
-            self.add_case(
-                Case(draw.__name__, label_of(draw), points, lambda rng: _trials(draw()), values)
-            )
-            return draw
+    def conformed(self, got: Any, expected: Any) -> Any:
+        conformed = super().conformed(got, expected)
+        if self.indices and holds_floats(got):
+            raise Unusable(Fault.TYPE, "it holds floats, which cannot index an array")
+        return conformed
 
-        return declare
-
-    def judge(self, accepts: Function | None = None, /, *, any_shape: bool = False) -> Any:
-        """Replace the tolerance by `accepts(got, expected, *args, **kwargs) -> bool`.
-
-        `got` has the structure and shapes of `expected`, unless `any_shape` is set.
-        """
-
-        def declare(function: Function) -> Function:
-            self.accepts, self.any_shape = function, any_shape
-            return function
-
-        return declare(accepts) if accepts else declare
+    def lazy_answers(self, key: AnswerKey) -> list[LazyAnswer]:
+        return [*super().lazy_answers(key), *(constant(case[0].expected) for case in key.cases)]
 
 
 def _trials(drawn: Any) -> list[Trial]:
-    calls = drawn if inspect.isgenerator(drawn) else [drawn]
-    return [
-        one if isinstance(one, Trial) else Trial(one if isinstance(one, tuple) else (one,))
-        for one in calls
-    ]
+    trials = []
+    for one in drawn if inspect.isgenerator(drawn) else [drawn]:
+        if isinstance(one, Handle):
+            raise CourseError("this case is a script, so declare the exercise with Model(...)")
+        trials.append(
+            one if isinstance(one, Trial) else Trial(one if isinstance(one, tuple) else (one,))
+        )
+    return trials

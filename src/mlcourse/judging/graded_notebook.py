@@ -85,9 +85,8 @@ def _outputs(step: Step, limits: Limits) -> list[dict[str, Any]]:
                 outputs.append(_rich(kind, bundle))
     errors = [(error.error, error.message) for error in step.errors]
     if step.stopped:
-        errors.append(
-            ("Stopped", f"this cell {wording.stopped(step.stopped, step.seconds, limits)}")
-        )
+        cause = wording.stopped(step.stopped, step.seconds, limits, step.memory_mb)
+        errors.append(("Stopped", f"this cell {cause}"))
     for name, message in errors:
         trace = [f"{name}: {message}"]
         outputs.append(
@@ -106,7 +105,11 @@ def _rich(kind: str, data: dict[str, str]) -> dict[str, Any]:
 
 
 def _findings(mark: Mark) -> str:
-    lost = [f"- {case.label} *({wording.FAULTS[case.fault]})*" for case in mark.cases if case.fault]
+    lost = [
+        f"- {case.label} *({wording.FAULTS[case.fault]})* {case.note}".rstrip()
+        for case in mark.cases
+        if case.fault
+    ]
     parts = [
         f"**Grader:** {mark.score:g} of {mark.points:g}. {mark.problem}",
         "\n".join(lost),

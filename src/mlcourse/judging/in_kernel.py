@@ -1,16 +1,18 @@
-"""The hidden region of a source notebook: grade one function in the author's own kernel."""
+"""The hidden region of a source notebook: grade one answer in the author's own kernel."""
 
+import copy
+import sys
 from pathlib import Path
+from typing import Any
 
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import Function
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.answer_key import AnswerKey
 
 AUTHOR_SEED = 0
 
 
-def grade_in_kernel(assignment: str, name: str, function: Function) -> float:
+def grade_in_kernel(assignment: str, name: str, function: Any) -> float:
     """Return the full points, or raise naming the failed cases. This is not confined."""
     here = Path.cwd()
     root = next((path for path in (here, *here.parents) if (path / "grader_tests").is_dir()), None)
@@ -19,10 +21,13 @@ def grade_in_kernel(assignment: str, name: str, function: Function) -> float:
     exercises = {exercise.name: exercise for exercise in load_exercises(root, assignment)}
     if name not in exercises:
         raise CourseError(f"{assignment} declares no exercise called {name}")
-    answer_key = AnswerKey(exercises[name], AUTHOR_SEED)
-    earned = zip(
-        answer_key.exercise.cases, answer_key.earned(answer_key.try_trusted(function)), strict=True
+    kernel = sys._getframe(1).f_globals
+    exercise = exercises[name].after_setup(lambda: kernel)
+    answer_key = AnswerKey(exercise, AUTHOR_SEED)
+    verdicts = answer_key.try_trusted(
+        (lambda: copy.deepcopy(function)) if exercise.is_value else function
     )
+    earned = zip(exercise.cases, answer_key.earned(verdicts), strict=True)
     if failed := [case.label for case, points in earned if points < case.points]:
         raise AssertionError(f"{name} fails these hidden cases: {' '.join(failed)}")
     return float(answer_key.exercise.points)

@@ -11,7 +11,7 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.digests import WorkDigests
 from mlcourse.judging.graded_notebook import graded_notebook
 from mlcourse.judging.judged_answers import JudgedAnswer, judge_answers, undefined_names
-from mlcourse.judging.marking import add_example, explain_undefined, mark_exercise, wants_example
+from mlcourse.judging.marking import add_example, explain_undefined, failed_in_sight, mark_exercise
 from mlcourse.judging.notebook_keys import NotebookKey, make_keys
 from mlcourse.judging.notes import run_notes
 from mlcourse.judging.ordinary_cells import mark_ordinary_cell
@@ -97,7 +97,7 @@ class _Notebook:
             self._gather_for_feedback(steps, judged, marks)
         for mark in marks.values():
             if judged[mark.answer_cell].answers.untouched:
-                explain_undefined(mark, slots, steps, limits)
+                explain_undefined(mark, key.answer_keys[mark.cell].exercise, slots, steps, limits)
         result = NotebookResult(self.name, self._in_released_order(marks, slots, steps))
         self._add_digests(result.marks, slots, judged)
         result.notes = [*work.notes, *aligned.notes, *run_notes(steps, limits)]
@@ -107,7 +107,7 @@ class _Notebook:
     def _session(
         self, steps: list[Step], seconds: float, record: bool = True
     ) -> contextlib.closing[StudentSession]:
-        exercises = [answer_key.exercise.name for answer_key in self.key.answer_keys.values()]
+        exercises = self.key.exercises
         limits = self.assignment.limits
         return contextlib.closing(
             StudentSession(self.zygote, steps, self.files, limits, exercises, seconds, record)
@@ -122,7 +122,8 @@ class _Notebook:
         checks = {
             slot.grade_id.removeprefix(TEST_PREFIX): index
             for index, slot in enumerate(slots)
-            if slot.grade_id in self.key.answer_keys and not slot.put_back
+            if (answer_key := self.key.answer_keys.get(slot.grade_id))
+            if answer_key.exercise.is_value or not slot.put_back
         }
         left = self.assignment.limits.submission_seconds - self.seconds_used
         with self._session(steps, seconds=left, record=False) as session:
@@ -169,10 +170,15 @@ class _Notebook:
         self, steps: list[Step], judged: Mapping[str, JudgedAnswer], marks: Mapping[str, Mark]
     ) -> None:
         """The marks are final by now, so this has time of its own and may be cut short."""
-        wanted = [mark for mark in marks.values() if wants_example(mark)]
+        wanted = [
+            mark
+            for mark in marks.values()
+            if failed_in_sight(mark, self.key.answer_keys[mark.cell])
+        ]
         ends = [judged[mark.answer_cell].position for mark in wanted]
         ends += [n for n, step in enumerate(steps, 1) if step.eventful and not step.recorded]
-        seconds = self.seconds_used + self.assignment.limits.exercise_seconds
+        own = [exercise.limits.seconds for exercise in self.key.exercises]
+        seconds = self.seconds_used + max([self.assignment.limits.exercise_seconds, *own])
         with self._session(steps[: max(ends, default=0)], seconds=seconds) as session:
             for _ in session.run_steps():
                 for mark in wanted:

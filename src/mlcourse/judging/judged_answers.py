@@ -2,13 +2,15 @@
 
 That is where the student's check ran, or after their last definition if that comes later.
 An answer that raises there is tried again once a later cell may have supplied what it lacks.
+A variable is read where its check stands, or where it is first bound if that comes later.
 """
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from mlcourse.judging.answer_key import AnswerKey, Verdicts
+from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.trials import Verdicts
 from mlcourse.judging.student_session import Answers, StudentSession
 from mlcourse.runner.calls import Outcome
 
@@ -58,6 +60,8 @@ def judge_answers(
     for step in session.run_steps():
         following = session.next_step
         for name, exercise in exercises.items():
+            if exercise.judged and exercise.answer_key.exercise.is_value:
+                continue
             if name in step.defined:
                 exercise = exercises[name] = _Exercise(
                     exercise.answer_key, exercise.check, step.index, due=True
@@ -76,10 +80,8 @@ def judge_answers(
 
 def _ask(exercise: _Exercise, session: StudentSession) -> None:
     answer_key = exercise.answer_key
-    packed = [[question.packed for question in case] for case in answer_key.cases]
-    answer = _judge(
-        answer_key, session.ask(answer_key.exercise.name, answer_key.exercise.banned, packed)
-    )
+    declared = answer_key.exercise
+    answer = _judge(answer_key, session.ask(declared, answer_key.cases, declared.banned))
     answer.position, answer.home = session.position, exercise.home
     if exercise.judged is None or answer.improves_on(exercise.judged):
         exercise.judged = answer
@@ -92,7 +94,7 @@ def _ask(exercise: _Exercise, session: StudentSession) -> None:
 def _judge(answer_key: AnswerKey, answers: Answers) -> JudgedAnswer:
     verdicts: Verdicts = [[] for _ in answer_key.cases]
     for index, outcomes in enumerate(() if answers.banned else answers.cases):
-        verdicts[index] = list(map(answer_key.verdict, answer_key.cases[index], outcomes))
+        verdicts[index] = list(map(answer_key.exercise.verdict, answer_key.cases[index], outcomes))
     return JudgedAnswer(answers, verdicts, answer_key.earned(verdicts))
 
 

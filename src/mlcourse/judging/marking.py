@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.exercises.shown import candidates
+from mlcourse.exercises.trials import Question, Verdicts
+from mlcourse.faults import Fault
 from mlcourse.judging import wording
-from mlcourse.judging.answer_key import AnswerKey, Verdicts
-from mlcourse.judging.diagnose import diagnose
-from mlcourse.judging.examples import candidates, write_example
 from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.results import ANSWER_CHARACTERS, CaseResult, Mark
 from mlcourse.judging.student_session import Answers, Step, StudentSession
@@ -16,7 +18,15 @@ from mlcourse.runner.calls import Outcome
 
 # Public inputs are tried smallest first, in rounds of these sizes.
 EXAMPLE_ROUNDS = (4, 16, 200)
-_SHOWABLE = ("value", "shape", "type", "nan", "changed", "error", "formula")
+_SHOWABLE = {
+    Fault.VALUE,
+    Fault.SHAPE,
+    Fault.TYPE,
+    Fault.NAN,
+    Fault.CHANGED,
+    Fault.ERROR,
+    Fault.FORMULA,
+}
 
 
 def mark_exercise(
@@ -24,6 +34,7 @@ def mark_exercise(
 ) -> Mark:
     exercise, answers = answer_key.exercise, answer.answers
     verdicts, earned = answer.verdicts, answer.earned
+    limits, subject = exercise.limits.within(limits), f"Your {exercise.noun}"
     mark = Mark(
         cell=TEST_PREFIX + exercise.name,
         answer_cell=exercise.name,
@@ -33,37 +44,47 @@ def mark_exercise(
         score=round(sum(earned), 6),
         answer="" if answer.home is None else slots[answer.home].source[:ANSWER_CHARACTERS],
         cases=[
-            CaseResult(case.label, case.points, points, _fault(index, verdicts, answers))
+            CaseResult(
+                case.label,
+                case.points,
+                points,
+                _fault(index, verdicts, answers),
+                "".join(v.note for v in verdicts[index]),
+            )
             for index, (case, points) in enumerate(zip(exercise.cases, earned, strict=True))
         ],
     )
     for case in mark.cases:
         if not case.fault and not case.earned:
-            case.fault = "unsupported"
+            case.fault = Fault.UNSUPPORTED
     if mark.score == mark.points:
         return mark
     if answers.banned:
         mark.problem = wording.banned(answers.banned)
     elif answers.stopped:
         cause = wording.stopped(answers.stopped, limits.exercise_seconds, limits)
-        mark.problem = f"Your function {cause}"
+        mark.problem = f"{subject} {cause}"
     elif errors := answer.errors:
-        _explain_error(mark, errors[0], slots, limits)
-    mark.hint = diagnose(answer_key, verdicts)
+        _explain_error(mark, subject, errors[0], slots, limits)
+    mark.hint = exercise.diagnose(answer_key, verdicts) if all(verdicts) else ""
     return mark
 
 
-def _fault(index: int, verdicts: Verdicts, answers: Answers) -> str:
+def _fault(index: int, verdicts: Verdicts, answers: Answers) -> Fault | None:
     if answers.banned or answers.untouched:
-        return "banned" if answers.banned else "blank"
+        return Fault.BANNED if answers.banned else Fault.BLANK
     if not verdicts[index]:
-        return answers.stopped if index == len(answers.cases) else "unreached"
+        return answers.stopped if index == len(answers.cases) else Fault.UNREACHED
     faults = [verdict.fault for verdict in verdicts[index] if verdict.fault]
-    return min(faults, key=lambda fault: fault == "changed", default="")
+    return min(faults, key=lambda fault: fault == Fault.CHANGED, default=None)
 
 
 def explain_undefined(
-    mark: Mark, slots: Sequence[Slot], steps: Sequence[Step], limits: Limits
+    mark: Mark,
+    exercise: JudgedExercise,
+    slots: Sequence[Slot],
+    steps: Sequence[Step],
+    limits: Limits,
 ) -> None:
     name = mark.answer_cell
     own = next(index for index, slot in enumerate(slots) if slot.grade_id == name)
@@ -74,21 +95,23 @@ def explain_undefined(
     elif errors := [error for step in steps for error in step.errors]:
         mark.problem = f"The cell that defines `{name}` {wording.raised(errors[0].error)}"
         mark.line = _line(errors[0], slots)
-    elif stopped := [step for step in steps if step.stopped]:
-        cause = wording.stopped(stopped[0].stopped, stopped[0].seconds, limits)
+    elif (step := next((s for s in steps if s.stopped), None)) and step.stopped:
+        cause = wording.stopped(step.stopped, step.seconds, limits, step.memory_mb)
         mark.problem = f"The cell that defines `{name}` {cause}"
     else:
-        mark.problem = f"The notebook defines no function called `{name}`. Was it renamed?"
+        mark.problem = f"The notebook defines no {exercise.noun} called `{name}`. Was it renamed?"
 
 
-def _explain_error(mark: Mark, error: Outcome, slots: Sequence[Slot], limits: Limits) -> None:
+def _explain_error(
+    mark: Mark, subject: str, error: Outcome, slots: Sequence[Slot], limits: Limits
+) -> None:
     mark.line = _line(error, slots)
     if error.error == "MemoryError":
-        mark.problem = f"Your function {wording.stopped('memory', 0, limits)}"
+        mark.problem = f"{subject} {wording.stopped(Fault.MEMORY, 0, limits)}"
     elif error.error == "NotImplementedError":
-        mark.problem = "Your function, or one that it calls, still raises `NotImplementedError`."
+        mark.problem = f"{subject}, or one that it calls, still raises `NotImplementedError`."
     else:
-        mark.problem = f"Your function {wording.raised(error.error)}"
+        mark.problem = f"{subject} {wording.raised(error.error)}"
 
 
 def _line(error: Outcome, slots: Sequence[Slot]) -> str:
@@ -101,25 +124,28 @@ def _line(error: Outcome, slots: Sequence[Slot]) -> str:
     )
 
 
-def wants_example(mark: Mark) -> bool:
-    return mark.kind != "choice" and any(case.fault in _SHOWABLE for case in mark.cases)
+def failed_in_sight(mark: Mark, answer_key: AnswerKey) -> list[Question]:
+    """A question from each failed case that could have a failing example."""
+    firsts = (
+        case[0]
+        for case, r in zip(answer_key.cases, mark.cases, strict=True)
+        if r.fault in _SHOWABLE
+    )
+    return list(filter(answer_key.exercise.may_show, firsts))
 
 
 def add_example(mark: Mark, answer_key: AnswerKey, session: StudentSession) -> None:
     """`session` must not have seen hidden inputs, or the example could carry them out."""
     exercise = answer_key.exercise
-    results = zip(exercise.cases, mark.cases, strict=True)
-    pending = candidates(
-        exercise, [case.name for case, result in results if result.fault in _SHOWABLE]
-    )
+    pending = candidates(exercise, failed_in_sight(mark, answer_key))
     for size in EXAMPLE_ROUNDS:
         batch, pending = pending[:size], pending[size:]
         if not batch:
             return
-        answers = session.ask(exercise.name, (), [[question.packed for _, question in batch]])
+        answers = session.ask(exercise, [batch], ())
         if not answers.cases:
             return
-        for (public, question), outcome in zip(batch, answers.cases[0], strict=True):
-            if (verdict := public.verdict(question, outcome)).fault:
-                mark.example = write_example(exercise, question, verdict)
+        for question, outcome in zip(batch, answers.cases[0], strict=True):
+            if (verdict := exercise.verdict(question, outcome)).fault:
+                mark.example = exercise.failing_example(question, verdict)
                 return

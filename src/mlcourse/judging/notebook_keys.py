@@ -2,13 +2,16 @@
 
 import ast
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
 from mlcourse.confinement.scratch import MAX_ENTRIES
 from mlcourse.errors import CourseError
 from mlcourse.exercises.adapting import adapted
-from mlcourse.exercises.base import BaseExercise
-from mlcourse.exercises.loading import explain, load_exercises
-from mlcourse.judging.answer_key import AnswerKey
+from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.exercises.loading import load_exercises
+from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
 from mlcourse.limits import MB
 from mlcourse.naming import TEST_PREFIX, is_setup
@@ -22,6 +25,10 @@ class NotebookKey:
     answer_keys: dict[str, AnswerKey] = field(default_factory=dict)
     prelude: list[str] = field(default_factory=list)
     banned: list[str] = field(default_factory=list)
+
+    @property
+    def exercises(self) -> list[JudgedExercise]:
+        return [answer_key.exercise for answer_key in self.answer_keys.values()]
 
 
 def make_keys(assignment: Assignment) -> dict[str, NotebookKey]:
@@ -41,13 +48,7 @@ def make_keys(assignment: Assignment) -> dict[str, NotebookKey]:
             f"the exercises or points of {assignment.name} have changed since it was released; "
             f"run `mlcourse release {assignment.name}`"
         )
-    try:
-        return {n: _key(t, exercises, assignment.seed) for n, t in assignment.templates.items()}
-    except CourseError:
-        raise
-    except Exception as error:
-        cause = explain(error, assignment.root)
-        raise CourseError(f"the tests of {assignment.name} fail: {cause}") from error
+    return {n: _key(t, exercises, assignment) for n, t in assignment.templates.items()}
 
 
 def _require_runnable(assignment: Assignment) -> None:
@@ -65,20 +66,23 @@ def _require_runnable(assignment: Assignment) -> None:
         )
 
 
-def _key(template: Notebook, exercises: dict[str, BaseExercise], seed: int) -> NotebookKey:
+def _key(
+    template: Notebook, exercises: dict[str, JudgedExercise], assignment: Assignment
+) -> NotebookKey:
+    @cache
+    def namespace() -> dict[str, Any]:
+        with beside(assignment.files):
+            return setup_namespace(template, assignment.name)
+
     code = [cell for cell in template["cells"] if cell["cell_type"] == "code"]
-    key = NotebookKey(
-        {
-            name: AnswerKey(exercises[name], seed)
-            for name in map(grade_id, code)
-            if name in exercises
-        }
-    )
-    key.banned = sorted(
-        {ban for answer_key in key.answer_keys.values() for ban in answer_key.exercise.banned}
-    )
+    key = NotebookKey()
+    for name in filter(exercises.__contains__, map(grade_id, code)):
+        key.answer_keys[name] = AnswerKey(exercises[name].after_setup(namespace), assignment.seed)
+    key.banned = sorted({ban for exercise in key.exercises for ban in exercise.banned})
+    # A variable's stub raises at once, and a function's only when it is called.
+    stubs = {exercise.name for exercise in key.exercises if not exercise.is_value}
     for cell in code if key.answer_keys else ():
-        if is_setup(grade_id(cell)) or TEST_PREFIX + grade_id(cell) in key.answer_keys:
+        if is_setup(grade_id(cell)) or grade_id(cell) in stubs:
             key.prelude.append(cell["source"])
         elif role(cell) == "locked":
             key.prelude += _definitions(cell["source"])

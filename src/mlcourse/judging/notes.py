@@ -15,7 +15,7 @@ def run_notes(steps: list[Step], limits: Limits) -> list[str]:
         cell = f"The cell that begins `{opening}`"
         errors = [e for e in step.errors if e.error != "NotImplementedError"]
         if step.stopped:
-            cause = wording.stopped(step.stopped, step.seconds, limits)
+            cause = wording.stopped(step.stopped, step.seconds, limits, step.memory_mb)
             notes.append(f"{cell} {cause} Grading went on without that part.")
         elif errors:
             notes.append(f"{cell} {wording.raised(errors[0].error)} Grading went on.")

@@ -3,28 +3,22 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from mlcourse.faults import FailingExample, Fault
+
 GRADED, NEEDS_REVIEW, MISSING = "graded", "needs_review", "missing"
 # A mark keeps this much of its answer.
 ANSWER_CHARACTERS = 20_000
 
 
 @dataclass
-class FailingExample:
-    """A failure on public inputs."""
-
-    fault: str
-    problem: str
-    inputs: str
-    got: str
-    expected: str
-
-
-@dataclass
 class CaseResult:
+    """`note` is a sentence from the judge, such as the student's figure in a scored case."""
+
     label: str
     points: float
     earned: float
-    fault: str = ""
+    fault: Fault | None = None
+    note: str = ""
 
 
 @dataclass
@@ -53,7 +47,10 @@ class Mark:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        cases = [CaseResult(**case) for case in data["cases"]]
+        cases = [
+            CaseResult(**{**case, "fault": Fault(case["fault"]) if case["fault"] else None})
+            for case in data["cases"]
+        ]
         example = data["example"] and FailingExample(**data["example"])
         return cls(**{**data, "cases": cases, "example": example})
 

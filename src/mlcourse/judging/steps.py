@@ -6,8 +6,9 @@ from collections.abc import Collection
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.notebook_keys import NotebookKey
 from mlcourse.judging.student_session import Step
+from mlcourse.limits import OwnLimits
 from mlcourse.naming import TEST_PREFIX, is_setup
-from mlcourse.repair.align import Slot
+from mlcourse.repair.align import Slot, defined_names
 from mlcourse.runner.statements import Manner
 
 
@@ -18,7 +19,7 @@ def choose_steps(
     slots: list[Slot],
     shown: Collection[int] = (),
 ) -> list[Step]:
-    """Ordinary tests may depend on any cell, so with them every cell runs, as under nbgrader.
+    """Ordinary tests and variables may depend on any cell, so with them every cell runs.
 
     `shown` are the slots whose figures are run in any case.
     """
@@ -26,10 +27,14 @@ def choose_steps(
     as_kernel = bool(hidden) or not key.answer_keys
     seconds = assignment.ordinary_cell_seconds if as_kernel else assignment.limits.cell_seconds
     steps: list[Step] = []
+    values = {exercise.name: exercise.limits for exercise in key.exercises if exercise.is_value}
 
     def add(index: int, source: str, answer_to: str = "", **manner: bool) -> None:
         chosen = Manner(answer_to=answer_to, as_kernel=as_kernel, **manner)
-        steps.append(Step(index, source, seconds, chosen))
+        # A variable's work is done in the cell that binds it, wherever the student has put that.
+        own = [values[n] for n in values if n == answer_to or n in defined_names(source)]
+        limits = own[0] if own else OwnLimits()
+        steps.append(Step(index, source, limits.seconds or seconds, chosen, limits.memory_mb))
 
     for index, slot in enumerate(slots):
         source = hidden.get(slot.grade_id, slot.source)
@@ -48,7 +53,7 @@ def choose_steps(
         elif not key.answer_keys:
             add(index, source, only_new=slot.replaced, every_magic=bool(slot.released))
         else:
-            illustrate = bool(hidden) or assignment.run_illustrations or index in shown
+            illustrate = bool(hidden or values) or assignment.run_illustrations or index in shown
             if not slot.untouched or _runs_untouched(slot, key, bool(steps), illustrate):
                 add(index, source, slot.grade_id, keep_going=True, illustrate=illustrate)
     return steps

@@ -1,11 +1,15 @@
 """Run one student's cells and calls, starting a fresh process after each hang or crash."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from mlcourse.confinement.process import Stopped, StudentProcess
 from mlcourse.confinement.zygote_client import ZygoteClient
+from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.exercises.trials import Question, put_all
 from mlcourse.faults import Fault
 from mlcourse.limits import Limits
 from mlcourse.repair import Unreadable
@@ -20,6 +24,10 @@ class OverBudget(Exception):
     """The submission as a whole has used more than its share."""
 
 
+class _Undefined(Exception):
+    """The notebook has no answer to put the questions to."""
+
+
 @dataclass
 class Step:
     """A cell to run, and then what came of running it.
@@ -32,13 +40,14 @@ class Step:
     source: str
     seconds: float
     manner: Manner = Manner()
+    memory_mb: int = 0
     defined: set[str] = field(default_factory=set)
     supplied: set[str] = field(default_factory=set)
     eventful: bool = False
     outputs: list[Any] = field(default_factory=list)
     errors: list[Outcome] = field(default_factory=list)
     wrote_to_stderr: bool = False
-    stopped: str = ""
+    stopped: Fault | None = None
     skipped: set[int] = field(default_factory=set)
     abandoned: bool = False
     recorded: bool = False
@@ -51,7 +60,7 @@ class Answers:
     cases: list[list[Outcome]] = field(default_factory=list)
     banned: str = ""
     untouched: bool = False
-    stopped: str = ""
+    stopped: Fault | None = None
 
 
 class StudentSession:
@@ -63,7 +72,7 @@ class StudentSession:
         steps: Sequence[Step],
         files: Mapping[str, bytes],
         limits: Limits,
-        exercises: Sequence[str] = (),
+        exercises: Sequence[JudgedExercise] = (),
         seconds: float | None = None,
         record: bool = True,
     ) -> None:
@@ -104,13 +113,15 @@ class StudentSession:
             self._starts += 1
             if self._starts > MAX_RESTARTS or self.seconds_used > self._budget:
                 raise OverBudget
-            process = self._process = self._zygote.spawn(self._limits)
-            seconds, names = self._limits.cell_seconds, self._exercises
+            spare_mb = sum(exercise.limits.memory_mb for exercise in self._exercises)
+            process = self._process = self._zygote.spawn(self._limits, spare_mb)
+            seconds = self._limits.cell_seconds
+            names = {exercise.name: exercise.is_value for exercise in self._exercises}
             try:
                 list(process.request("begin", seconds, files=self._files, exercises=names))
             except Stopped as stop:
                 cause = f"its files do not fit into {self._limits.disk_mb} MB (c.Grader.disk_mb)"
-                raise Unreadable(cause) if stop.fault == "disk" else stop from None
+                raise Unreadable(cause) if stop.fault == Fault.DISK else stop from None
             if not all(self._run(process, step) for step in self._steps[: self.position]):
                 self.close()
         return self._process
@@ -123,31 +134,43 @@ class StudentSession:
             self._process = None
             self._zygote.end()
 
-    def ask(self, name: str, banned: Sequence[str], cases: Sequence[Sequence[bytes]]) -> Answers:
+    def ask(
+        self, exercise: JudgedExercise, cases: Sequence[Sequence[Question]], banned: Sequence[str]
+    ) -> Answers:
+        """All the cases share the exercise's time, however many requests they take."""
         process, answers = self._current(), Answers()
         if self.seconds_used > self._budget:
             raise OverBudget
-        seconds = self._limits.exercise_seconds
-        try:
-            for kind, content in process.request(
-                "calls", seconds, name=name, banned=banned, cases=cases
-            ):
-                reached = len(answers.cases)
+        seconds, requests_made = exercise.limits.within(self._limits).exercise_seconds, count()
+
+        def run(requests: Sequence[bytes]) -> list[Outcome]:
+            asked = {"name": exercise.name, "banned": banned, "requests": requests}
+            outcomes = None
+            continued = next(requests_made) > 0
+            for kind, content in process.request("calls", seconds, 0, 0, continued, **asked):
                 if kind == "banned" and isinstance(content, str) and content in banned:
                     answers.banned = content
-                elif kind == "untouched" and not reached:
+                elif kind == "untouched" and not continued:
                     answers.untouched = True
-                elif kind == "case" and isinstance(content, list) and reached < len(cases):
-                    if len(content) != len(cases[reached]):
-                        raise Malformed
-                    answers.cases.append([as_outcome(item) for item in content])
-                elif kind != "done" or not (answers.untouched or reached == len(cases)):
+                elif kind == "case" and isinstance(content, list) and outcomes is None:
+                    outcomes = [as_outcome(item) for item in content]
+                elif kind != "done":
                     raise Malformed
+            if answers.untouched:
+                raise _Undefined
+            if outcomes is None or len(outcomes) != len(requests):
+                raise Malformed
+            return outcomes
+
+        try:
+            with process.memory_of_its_own(exercise.limits.memory_mb), suppress(_Undefined):
+                for questions in cases:
+                    answers.cases.append(put_all(questions, run))
         except Stopped as stop:
             answers.stopped = stop.fault
         except Malformed:
-            answers.stopped = "garbled"
-        if answers.stopped == "garbled":
+            answers.stopped = Fault.GARBLED
+        if answers.stopped == Fault.GARBLED:
             answers.cases = []
         hogged = any(outcome.error == "MemoryError" for case in answers.cases for outcome in case)
         if answers.stopped or hogged:
@@ -174,31 +197,32 @@ class StudentSession:
             keep=record,
         )
         try:
-            for reply in replies:
-                match reply:
-                    case "at", int(number):
-                        statement = number
-                    case "done", [
-                        list(outputs),
-                        list(errors),
-                        bool(wrote_to_stderr),
-                        bool(had_output),
-                        list(defined),
-                        list(supplied),
-                    ]:
-                        step.defined, step.supplied = _names(defined), _names(supplied)
-                        step.eventful = had_output or bool(errors)
-                        if record:
-                            step.errors = [as_outcome(error) for error in errors[:20]]
-                            step.outputs, step.wrote_to_stderr = outputs, wrote_to_stderr
-                            step.recorded = True
-                    case "done", "memory":
-                        # What the statement did allocate would starve the exercises.
-                        raise Stopped(Fault.MEMORY)
-                    case _:
-                        raise Malformed
+            with process.memory_of_its_own(step.memory_mb):
+                for reply in replies:
+                    match reply:
+                        case "at", int(number):
+                            statement = number
+                        case "done", [
+                            list(outputs),
+                            list(errors),
+                            bool(wrote_to_stderr),
+                            bool(had_output),
+                            list(defined),
+                            list(supplied),
+                        ]:
+                            step.defined, step.supplied = _names(defined), _names(supplied)
+                            step.eventful = had_output or bool(errors)
+                            if record:
+                                step.errors = [as_outcome(error) for error in errors[:20]]
+                                step.outputs, step.wrote_to_stderr = outputs, wrote_to_stderr
+                                step.recorded = True
+                        case "done", "memory":
+                            # What the statement did allocate would starve the exercises.
+                            raise Stopped(Fault.MEMORY)
+                        case _:
+                            raise Malformed
         except (Stopped, Malformed) as stop:
-            step.stopped = stop.fault if isinstance(stop, Stopped) else "garbled"
+            step.stopped = stop.fault if isinstance(stop, Stopped) else Fault.GARBLED
             step.abandoned = statement is None or statement in step.skipped or len(step.skipped) > 2
             if statement is not None:
                 step.skipped.add(statement)

@@ -2,44 +2,47 @@
 
 import builtins
 
+from mlcourse.faults import Fault
 from mlcourse.limits import Limits
 from mlcourse.runner.bans import CALCULUS
 
 FAULTS = {
-    "value": "wrong values",
-    "shape": "wrong shape",
-    "type": "wrong kind of result",
-    "nan": "NaN or infinity in the result",
-    "changed": "right values, but an argument was changed",
-    "error": "raised an error",
-    "formula": "not a formula in the given symbols",
-    "blank": "not answered",
-    "guess": "the same option throughout earns nothing",
-    "unsupported": "counts only once another case passes",
-    "banned": "used a banned routine",
-    "unreached": "not reached",
-    "timeout": "ran out of time",
-    "stalled": "waited too long",
-    "crash": "ended the Python process",
-    "memory": "ran out of memory",
-    "threads": "started too many threads",
-    "disk": "wrote too much to disk",
-    "oversized": "returned too much data",
-    "garbled": "interfered with the grader",
+    Fault.VALUE: "wrong values",
+    Fault.SHAPE: "wrong shape",
+    Fault.TYPE: "wrong kind of result",
+    Fault.NAN: "NaN or infinity in the result",
+    Fault.CHANGED: "right values, but an argument was changed",
+    Fault.ERROR: "raised an error",
+    Fault.FORMULA: "not a formula in the given symbols",
+    Fault.BLANK: "not answered",
+    Fault.GUESS: "the same option throughout earns nothing",
+    Fault.SHORT: "short of the target",
+    Fault.UNSUPPORTED: "counts only once another case passes",
+    Fault.BANNED: "used a banned routine",
+    Fault.UNREACHED: "not reached",
+    Fault.TIMEOUT: "ran out of time",
+    Fault.STALLED: "waited too long",
+    Fault.CRASH: "ended the Python process",
+    Fault.MEMORY: "ran out of memory",
+    Fault.THREADS: "started too many threads",
+    Fault.DISK: "wrote too much to disk",
+    Fault.OVERSIZED: "returned too much data",
+    Fault.GARBLED: "interfered with the grader",
 }
 CONFINEMENT_ERRORS = ("NotAvailable", "PermissionError", "URLError", "gaierror")
 _LIBRARY_ERRORS = ("LinAlgError", "AxisError", "ShapeError", "UFuncTypeError", *CONFINEMENT_ERRORS)
 
 
-def stopped(fault: str, seconds: float, limits: Limits) -> str:
+def stopped(fault: Fault, seconds: float, limits: Limits, memory_mb: int = 0) -> str:
     """The rest of a sentence that begins with what was running."""
     details = {
-        "timeout": f" (the limit is {seconds:g} s of CPU time). Is there a loop that never ends?",
-        "stalled": f" (the limit is {limits.wall_seconds:g} s asleep or blocked).",
-        "memory": f" (the limit is {limits.memory_mb} MB).",
-        "threads": f" (the limit is {limits.threads}).",
-        "disk": f" (the limit is {limits.disk_mb} MB).",
-        "oversized": f" (the limit is {limits.reply_mb} MB).",
+        Fault.TIMEOUT: f" (the limit is {seconds:g} s of CPU time). "
+        "Is there a loop that never ends?",
+        Fault.STALLED: f" (the limit is {limits.wall_seconds:g} s asleep or blocked).",
+        Fault.MEMORY: f" (the limit is {memory_mb or limits.memory_mb} MB).",
+        Fault.THREADS: f" (the limit is {limits.threads}).",
+        Fault.DISK: f" (the limit is {limits.disk_mb} MB).",
+        Fault.OVERSIZED: f" (the limit is {limits.reply_mb} MB).",
     }
     return FAULTS[fault] + details.get(fault, ".")
 

@@ -1,21 +1,40 @@
-"""Call one function on one set of arguments and say what happened."""
+"""Carry out one of the judge's requests on an answer, and say what happened."""
 
 import pickle
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlcourse.values import as_data, snapshot
 
 CELL_PREFIX = "<cell "
 
 
-@dataclass(frozen=True)
-class Given:
-    """Stands for a function that the notebook gives to every student."""
+class Call(NamedTuple):
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
 
+
+class Attribute(NamedTuple):
     name: str
+
+
+class Item(NamedTuple):
+    key: Any
+
+
+@dataclass(frozen=True)
+class Request:
+    """Follow `links` from the answer, or from `start`: a kept result's number, or a function.
+
+    A script numbers its steps from 0 in `keep`. Without `send`, the result is only kept.
+    """
+
+    links: tuple[Call | Attribute | Item, ...] = ()
+    start: int | Callable[..., Any] | None = None
+    keep: int | None = None
+    send: bool = True
 
 
 @dataclass(frozen=True)
@@ -28,17 +47,36 @@ class Outcome:
     line: int = 0
 
 
-def invoke(function: Callable[..., Any], packed: bytes, given: Mapping[str, Any]) -> Outcome:
-    """`packed` is the judge's pickle of (args, kwargs), so each call gets its own copy."""
-    args, kwargs = pickle.loads(packed)
-    args = [given[arg.name] if isinstance(arg, Given) else arg for arg in args]
-    kwargs = {key: given[v.name] if isinstance(v, Given) else v for key, v in kwargs.items()}
-    before = snapshot([args, kwargs])
+def invoke(answer: Callable[..., Any], packed: bytes, kept: dict[int, Any]) -> Outcome:
+    """`packed` is the judge's pickle of a request, so each gets its own copy of the arguments."""
+    request: Request = pickle.loads(packed)
+    if not request.keep:
+        kept.clear()
+    arguments = [[link.args, link.kwargs] for link in request.links if isinstance(link, Call)]
+    before = snapshot(arguments)
     try:
-        value = as_data(function(*args, **kwargs))
+        result = _follow(request, answer, kept)
+        if request.keep is not None:
+            kept[request.keep] = result
+        value = as_data(result) if request.send else None
     except (Exception, SystemExit) as error:
         return describe_error(error)
-    return Outcome(value, changed=snapshot([args, kwargs]) != before)
+    return Outcome(value, changed=snapshot(arguments) != before)
+
+
+def _follow(request: Any, answer: Any, kept: dict[int, Any]) -> Any:
+    """An argument may be a request too, for an object that an earlier step made."""
+    if not isinstance(request, Request):
+        return request
+    start = request.start
+    value: Any = answer if start is None else kept[start] if isinstance(start, int) else start
+    for link in request.links:
+        if isinstance(link, Call):
+            args = [_follow(arg, answer, kept) for arg in link.args]
+            value = value(*args, **{k: _follow(v, answer, kept) for k, v in link.kwargs.items()})
+        else:
+            value = getattr(value, link.name) if isinstance(link, Attribute) else value[link.key]
+    return value
 
 
 def describe_error(error: BaseException) -> Outcome:

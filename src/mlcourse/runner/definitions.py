@@ -1,10 +1,11 @@
 """Keep track of the student's own definition of each exercise, whatever later takes its name."""
 
 import ast
+import copy
 import inspect
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from types import CodeType
 from typing import Any
@@ -17,11 +18,13 @@ class Definitions:
     """A `def`, a `class` or a callable assigned to the name is the student's own.
 
     Importing a library's routine is not, unless that is all that the answer cell offers.
+    `names` says of each exercise whether it asks for a value, in which case any binding counts.
     """
 
-    def __init__(self, namespace: dict[str, Any], names: Sequence[str]) -> None:
+    def __init__(self, namespace: dict[str, Any], names: Mapping[str, bool]) -> None:
         self.namespace = namespace
         self.original = dict(namespace)
+        self._is_value = names
         self.latest: dict[str, Any] = {}
         self._bound = {name: namespace.get(name) for name in names}
         self._before_cell = self.original
@@ -31,7 +34,14 @@ class Definitions:
         """Call after each statement. `answer_to` names the exercise whose cell it is in."""
         for name, before in self._bound.items():
             value = self._bound[name] = self.namespace.get(name)
-            if value is before or value is self.original.get(name) or not _is_routine(value):
+            if value is before or value is ...:
+                continue
+            if self._is_value[name]:
+                if name in self.namespace:
+                    self.latest[name] = value
+                    self._defined_in_cell.add(name)
+                continue
+            if value is self.original.get(name) or not _is_routine(value):
                 continue
             only_offer = name == answer_to and name not in self.latest
             if value is not self.latest.get(name) and (
@@ -51,6 +61,9 @@ class Definitions:
     @contextmanager
     def restored(self, name: str) -> Iterator[Any]:
         """The definition, back under its name so that it can call itself."""
+        if self._is_value[name]:
+            yield lambda: copy.deepcopy(self.latest[name])
+            return
         displaced = self.namespace.get(name, _ABSENT)
         self.namespace[name] = self.latest[name]
         try:

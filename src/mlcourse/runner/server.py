@@ -5,12 +5,12 @@ import pickle
 import socket
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from mlcourse.runner.bans import CALCULUS, refuse_tracing_changes, watching
-from mlcourse.runner.calls import Outcome, invoke
+from mlcourse.runner.calls import invoke
 from mlcourse.runner.definitions import Definitions
+from mlcourse.runner.folder import write_files
 from mlcourse.runner.shell import Shell
 from mlcourse.runner.statements import Manner
 from mlcourse.runner.wire import HEADER, encode, framed
@@ -18,19 +18,12 @@ from mlcourse.runner.wire import HEADER, encode, framed
 _PLAINLY = Manner()
 
 
-def write_files(files: Mapping[str, bytes]) -> None:
-    """A name that ends in a slash is a folder."""
-    for name, content in files.items():
-        os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
-        if not name.endswith("/"):
-            Path(name).write_bytes(content)
-
-
 class Server:
     def __init__(self, channel: socket.socket, shell: Shell) -> None:
         self.channel, self.shell = channel, shell
         self.number = 0
-        self.begin({}, ())
+        self.kept: dict[int, Any] = {}
+        self.begin({}, {})
 
     def reply(self, kind: str, content: Any = None) -> None:
         self.channel.sendall(framed(encode([self.number, kind, content])))
@@ -44,7 +37,7 @@ class Server:
             self.number, action, arguments = pickle.loads(requests.read(*HEADER.unpack(header)))
             self.reply("done", getattr(self, action)(**arguments))
 
-    def begin(self, files: Mapping[str, bytes], exercises: Sequence[str]) -> None:
+    def begin(self, files: Mapping[str, bytes], exercises: Mapping[str, bool]) -> None:
         write_files(files)
         self.definitions = Definitions(self.shell.user_ns, exercises)
 
@@ -56,6 +49,7 @@ class Server:
         skip: Collection[int] = (),
         keep: bool = False,
     ) -> list[Any] | str:
+        self.kept.clear()
         outputs = self.shell.outputs
         outputs.begin(keep, index if manner.test else None, new_streams=not manner.as_kernel)
         try:
@@ -73,8 +67,8 @@ class Server:
         flags = outputs.test_wrote_to_stderr, outputs.used
         return [outputs.items, errors[:20], *flags, *self.definitions.end_cell()]
 
-    def calls(self, name: str, banned: Sequence[str], cases: Sequence[Sequence[bytes]]) -> None:
-        """Whatever the function prints is dropped, since these inputs may be hidden."""
+    def calls(self, name: str, banned: Sequence[str], requests: Sequence[bytes]) -> None:
+        """Whatever the answer prints is dropped, since these inputs may be hidden."""
         self.shell.outputs.begin(keep=False)
         if name not in self.definitions.latest:
             self.reply("untouched")
@@ -82,9 +76,6 @@ class Server:
         with self.definitions.restored(name) as function:
             if CALCULUS in banned and self.shell.calculus and self.shell.calculus.reaches(name):
                 self.reply("banned", CALCULUS)
-            for case in cases:
-                outcomes: list[Outcome] = []
-                with watching(banned, lambda routine: self.reply("banned", routine)):
-                    for packed in case:
-                        outcomes.append(invoke(function, packed, self.definitions.original))
-                self.reply("case", outcomes)
+            with watching(banned, lambda routine: self.reply("banned", routine)):
+                outcomes = [invoke(function, packed, self.kept) for packed in requests]
+            self.reply("case", outcomes)

@@ -65,6 +65,7 @@ def _findings(mark: Mark) -> str:
     for case in mark.cases:
         verdict = FAULTS[case.fault] if case.fault else "right"
         lines.append(f"[{case.earned:g}/{case.points:g}] {case.label.rstrip('.')}: {verdict}")
+        lines.append(case.note)
     if example := mark.example:
         lines += ["\nAn example to try:", example.inputs]
         lines += [f"Yours: {example.got}", f"Expected: {example.expected}", example.problem]

@@ -1,15 +1,22 @@
 """Name the cause of wrong results, or stay silent when the evidence is thin."""
 
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlcourse.exercises.base import Mistake
-from mlcourse.judging.answer_key import AnswerKey, Question, Verdict, Verdicts
+from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.trials import Question, Verdict, Verdicts
+from mlcourse.faults import Fault
 from mlcourse.values import near, numeric, same_data, within
+
+if TYPE_CHECKING:
+    from mlcourse.exercises.judged import Mistake
 
 ALMOST = (
     "Your results are close to the expected ones, but not within the tolerance. The usual causes "
@@ -19,23 +26,12 @@ ALMOST = (
 Pair = tuple[Question, np.ndarray, np.ndarray]
 
 
-def diagnose(answer_key: AnswerKey, verdicts: Verdicts) -> str:
-    if not all(verdicts):
-        return ""
-    matches = matching_mistakes(answer_key, verdicts)
-    if len(matches) == 1 or answer_key.exercise.kind == "choice":
-        return " ".join(match.hint for match in matches)
-    return general_diagnosis(answer_key, verdicts)
-
-
 def matching_mistakes(answer_key: AnswerKey, verdicts: Verdicts) -> list[Mistake]:
     """The declared mistakes that fail on the same inputs, with the same results."""
     theirs = [verdict for case in verdicts for verdict in case]
-    if answer_key.exercise.kind == "choice":
-        return _matching_picks(answer_key, theirs)
     faults = {verdict.fault for verdict in theirs}
     # Failing everywhere with no numbers to compare could have any cause.
-    if faults <= {"error", "type", "blank"} or faults == {""}:
+    if faults <= {Fault.ERROR, Fault.TYPE, Fault.BLANK} or faults == {None}:
         return []
 
     def matching(alike: Callable[[float, Verdict, Verdict], bool]) -> list[Mistake]:
@@ -43,34 +39,20 @@ def matching_mistakes(answer_key: AnswerKey, verdicts: Verdicts) -> list[Mistake
         known = answer_key.mistake_verdicts
         return list({m: 0 for m, ours in known if all(map(same, theirs, chain(*ours)))})
 
-    has_wrong_numbers = bool(faults & {"value", "nan"})
+    has_wrong_numbers = bool(faults & {Fault.VALUE, Fault.NAN})
     return matching(_alike) or (matching(_alike_in_numbers) if has_wrong_numbers else [])
-
-
-def _matching_picks(answer_key: AnswerKey, theirs: list[Verdict]) -> list[Mistake]:
-    """Questions are independent, so a mistake matches if the student made all its wrong picks."""
-
-    def wrong_picks(verdicts: Iterable[Verdict]) -> set[tuple[int, str]]:
-        return {(index, v.got) for index, v in enumerate(verdicts) if v.fault == "value"}
-
-    known = [
-        (m, wrong_picks(chain.from_iterable(found))) for m, found in answer_key.mistake_verdicts
-    ]
-    made = [(mistake, picks) for mistake, picks in known if picks and picks <= wrong_picks(theirs)]
-    widest = [m for m, picks in made if not any(picks < other for _, other in made)]
-    return list(dict.fromkeys(widest))
 
 
 def _alike(atol: float, a: Verdict, b: Verdict) -> bool:
     if a.fault != b.fault or a.outcome.error != b.outcome.error:
         return False
-    return a.fault in ("", "changed", "error") or same_data(atol, a.got, b.got)
+    return a.fault in (None, Fault.CHANGED, Fault.ERROR) or same_data(atol, a.got, b.got)
 
 
 def _alike_in_numbers(atol: float, theirs: Verdict, ours: Verdict) -> bool:
     """A second slip, which raises an error or changes an argument, need not hide the first."""
-    passes = {theirs.fault, ours.fault} <= {"", "changed"}
-    return passes or theirs.fault == "error" or _alike(atol, theirs, ours)
+    passes = {theirs.fault, ours.fault} <= {None, Fault.CHANGED}
+    return passes or theirs.fault == Fault.ERROR or _alike(atol, theirs, ours)
 
 
 def general_diagnosis(answer_key: AnswerKey, verdicts: Verdicts) -> str:
@@ -86,9 +68,9 @@ def general_diagnosis(answer_key: AnswerKey, verdicts: Verdicts) -> str:
                 parts[subject].append((question, got, expected))
                 if verdict.fault and not near(got, expected):
                     wrong.add(subject)
-    faults = {verdict.fault for verdict in chain.from_iterable(verdicts)} - {""}
+    faults = {verdict.fault for verdict in chain.from_iterable(verdicts)} - {None}
     everything = chain.from_iterable(parts.values())
-    if faults == {"value"} and all(_almost(got, expected) for _, got, expected in everything):
+    if faults == {Fault.VALUE} and all(_almost(got, expected) for _, got, expected in everything):
         return ALMOST
     with np.errstate(all="ignore"):
         relations = {subject: _relation(parts[subject]) for subject in sorted(wrong)}
@@ -103,8 +85,12 @@ def _pieces(
     question: Question, verdict: Verdict
 ) -> list[tuple[str, np.ndarray, np.ndarray]] | None:
     got, expected = verdict.got, question.expected
+    if not question.trial.is_compared:
+        return []
+    if verdict.note:
+        return None
     if question.trial.view:
-        if verdict.fault not in ("", "value", "shape"):
+        if verdict.fault not in (None, Fault.VALUE, Fault.SHAPE):
             return []
         named = [(f"The step `{question.case.name}`", got, expected)]
     elif isinstance(expected, list) and isinstance(got, list) and len(got) == len(expected) <= 6:

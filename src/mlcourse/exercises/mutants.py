@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from mlcourse.authoring.sources import definition_of
 from mlcourse.exercises.base import Function
+from mlcourse.exercises.sources import definition_of, globals_of
 
 _OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],
@@ -55,7 +55,7 @@ def mutants(reference: Function) -> Iterator[tuple[str, Function]]:
             before, after = (parent, new_parent) if wide else (node, replacement)
             name = f"{ast.unparse(before)} -> {ast.unparse(after)}"
             seen[name] += 1
-            namespace = dict(reference.__globals__)
+            namespace = dict(globals_of(reference))
             exec(compile(ast.unparse(mutated), "<mutant>", "exec"), namespace)
             yield name + (f" #{seen[name]}" if seen[name] > 1 else ""), namespace[tree.name]
 

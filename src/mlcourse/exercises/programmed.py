@@ -1,0 +1,169 @@
+"""What functions, models and variables share: examples, scripts, scores and rules of their own."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mlcourse.errors import CourseError
+from mlcourse.exercises.answer_key import AnswerKey, quietly
+from mlcourse.exercises.base import Case, Function, Rng, label_of
+from mlcourse.exercises.checks import Checks, PublicCheck, checks_for
+from mlcourse.exercises.judged import JudgedExercise, LazyAnswer
+from mlcourse.exercises.scoring import Scale, ScoredTrial, scored_verdict
+from mlcourse.exercises.scripts import Played, ScriptQuestion, script_trials
+from mlcourse.exercises.shown import candidates
+from mlcourse.exercises.transcripts import show_script
+from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts, run_here
+from mlcourse.faults import FailingExample, Fault
+from mlcourse.runner.calls import Outcome
+from mlcourse.values import numeric
+
+SMALL_EXAMPLE = 60
+
+
+class ProgrammedExercise(JudgedExercise):
+    """A number passes when it is within `atol`, or within `rtol` times the expected one."""
+
+    task = "implement"
+
+    def __init__(self, reference: Function, **options: Any) -> None:
+        super().__init__(reference, **options)
+        self.examples: list[PublicCheck] = []
+        self._scored: set[str] = set()
+
+    def example(self, label: str, code: str, tolerance: float | None = None) -> None:
+        """Declare a public check. The reference supplies the expected value."""
+        self.examples.append(PublicCheck(label, textwrap.dedent(code).strip(), tolerance))
+
+    def scored(
+        self,
+        points: float,
+        *,
+        nothing_at: float | None = None,
+        full_at: float | None = None,
+        hint: str = "",
+        any_shape: bool = False,
+    ) -> Callable[[Function], Function]:
+        """Declare a script that returns a figure, such as a loss on hidden rows, or a `Share`."""
+        ends: Any = nothing_at, full_at
+        kind = partial(ScoredTrial, scale=None if ends == (None, None) else Scale(*ends), hint=hint)
+
+        def trials_of(script: Function) -> Callable[[Rng], list[Trial]]:
+            self._scored.add(script.__name__)
+            return script_trials(script, any_shape, kind)
+
+        return self.declaring(points, trials_of)
+
+    def judge(self, accepts: Function | None = None, /, *, any_shape: bool = False) -> Any:
+        """Replace the tolerance by `accepts(got, expected, *args, **kwargs) -> bool`.
+
+        `got` has the structure and shapes of `expected`, unless `any_shape` is set.
+        """
+
+        def declare(function: Function) -> Function:
+            self.accepts, self.any_shape = function, any_shape
+            return function
+
+        return declare(accepts) if accepts else declare
+
+    def declaring(
+        self,
+        points: float,
+        trials_of: Callable[[Function], Callable[[Rng], list[Trial]]],
+        **more: Any,
+    ) -> Callable[[Function], Function]:
+        """The decorator that makes a case of a function."""
+        if callable(points):
+            raise CourseError("give the case its points, as in `case(points=2)`")
+
+        def declare(draw: Function) -> Function:
+            self.add_case(Case(draw.__name__, label_of(draw), points, trials_of(draw), **more))
+            return draw
+
+        return declare
+
+    @property
+    def compares(self) -> bool:
+        """Whether any case asks for the reference's own results."""
+        return any(case.name not in self._scored for case in self.cases)
+
+    def public_checks(self, namespace: dict[str, Any]) -> Checks:
+        if not self.examples:
+            raise CourseError(f"{self.name} needs a public check: call its .example(...)")
+        return Checks(checks_for(self.name, self.example_lines(namespace, self.reference)))
+
+    def example_lines(self, namespace: dict[str, Any], answer: Any) -> list[str]:
+        names = {**namespace, self.name: answer}
+        return [line for example in self.examples for line in example.lines(names)]
+
+    def verdict(self, question: Question, outcome: Outcome) -> Verdict:
+        if not (isinstance(outcome, Played) and isinstance(question, ScriptQuestion)):
+            return super().verdict(question, outcome)
+        if problem := outcome.problem:
+            got, note = outcome.moves[-1].data, question.note_on(outcome, self.name)
+            return Verdict(outcome, problem.fault, problem.detail, got, note=note)
+        if isinstance(question.trial, ScoredTrial) and not outcome.error:
+            return scored_verdict(outcome)
+        return super().verdict(question, outcome)
+
+    def diagnose(self, key: AnswerKey, verdicts: Verdicts) -> str:
+        hints = [
+            case[0].trial.hint
+            for case, found in zip(key.cases, verdicts, strict=True)
+            if isinstance(case[0].trial, ScoredTrial) and found[0].fault == Fault.SHORT
+        ]
+        return super().diagnose(key, verdicts) or " ".join(filter(None, dict.fromkeys(hints)))
+
+    def may_show(self, question: Question) -> bool:
+        """A scored case may draw from a fixed table, so it has no public version."""
+        return question.trial.is_compared
+
+    def failing_example(self, question: Question, verdict: Verdict) -> FailingExample:
+        if isinstance(question, ScriptQuestion):
+            return show_script(self, question, verdict)
+        return super().failing_example(question, verdict)
+
+    def declaration_problems(self) -> Iterator[str]:
+        yield from super().declaration_problems()
+        if self.compares and not self.is_value and "tolerance" not in self.contract():
+            yield "the docstring does not state the tolerance"
+
+    def lazy_answers(self, key: AnswerKey) -> list[LazyAnswer]:
+        return [*super().lazy_answers(key), *(partial(_right_shape, n) for n in (0, 0.5, 1, None))]
+
+    def mutants(self) -> Iterator[tuple[str, Function]]:
+        """A score allows any sound method, so a small change to one is no mistake."""
+        return super().mutants() if self.compares else iter(())
+
+    def advice(self, key: AnswerKey) -> Iterator[str]:
+        small = [q for q in candidates(self, key.questions) if q.size <= SMALL_EXAMPLE]
+        for mistake in self.mistakes if all(map(self.may_show, key.questions)) else ():
+            run = run_here(self.runnable(partial(mistake.function, **mistake.variants[0])))
+            with quietly():
+                found = any(self.verdict(question, question.put(run)).fault for question in small)
+            if not found:
+                yield f"feedback has no small failing example for the mistake {mistake.name}"
+
+
+def _right_shape(number: float | None, question: Question) -> Outcome:
+    """This number throughout. For a score, None stands for the reference's middle result."""
+
+    def filled(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(filled, value))
+        array = numeric(value)
+        if number is not None or array is None:
+            return np.full(np.shape(value), number or 0)
+        middle = np.quantile(array, 0.5, 0, method="lower") if array.ndim and array.size else array
+        return np.full(array.shape, middle)
+
+    if number is None and question.trial.is_compared:
+        return Outcome(error="NotImplementedError")
+    if not isinstance(question, ScriptQuestion):
+        return Outcome(filled(question.expected))
+    moves = iter(question.of_reference.moves)
+    last = question.of_reference.moves[-1]
+    return question.put(lambda requests: [Outcome(filled(next(moves, last).data))])

@@ -1,0 +1,82 @@
+"""A case that earns a share of its points, decided from data that only the judge holds."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+from mlcourse.errors import CourseError
+from mlcourse.exercises.scripts import Played, ScriptTrial
+from mlcourse.exercises.trials import Verdict
+from mlcourse.faults import Fault, Unusable
+
+# A share is rounded down to this many steps, so that marks are short and a miss is never full.
+SHARE_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Share:
+    """What a scored script may return: a share from 0 to 1, and a sentence for the student."""
+
+    share: float
+    sentence: str = ""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The share rises in a straight line between two figures, either of which may be the larger."""
+
+    nothing_at: float
+    full_at: float
+
+    def __post_init__(self) -> None:
+        ends = self.nothing_at, self.full_at
+        if not all(isinstance(end, Real) and math.isfinite(end) for end in ends):
+            raise CourseError("`nothing_at` and `full_at` go together, and must be numbers")
+        if self.nothing_at == self.full_at:
+            raise CourseError("`nothing_at` and `full_at` must differ")
+
+    def share_for(self, figure: float) -> Share:
+        share = (figure - self.nothing_at) / (self.full_at - self.nothing_at)
+        # Enough digits that a near miss does not read as the target itself.
+        digits = 4 if share >= 1 or float(f"{figure:.4g}") != self.full_at else 7
+        side = "more" if self.full_at > self.nothing_at else "less"
+        return Share(
+            share,
+            f"Yours is {figure:.{digits}g}. Points begin at {self.nothing_at:g}, "
+            f"and are full at {self.full_at:g} or {side}.",
+        )
+
+
+@dataclass(frozen=True)
+class ScoredTrial(ScriptTrial):
+    """`hint` is for an answer that falls short and matches no declared mistake."""
+
+    is_compared = False
+    scale: Scale | None = None
+    hint: str = ""
+
+    def finish(self, played: Played) -> Played:
+        if played.error or played.problem:
+            return played
+        result = self._as_share(played.returned)
+        if math.isnan(result.share):
+            note = "No figure could be worked out from your results."
+            return replace(played, problem=Unusable(Fault.NAN), note=note)
+        share = math.floor(min(max(result.share, 0), 1) * SHARE_STEPS + 1e-7) / SHARE_STEPS
+        return replace(played, value=share, note=result.sentence)
+
+    def _as_share(self, result: Any) -> Share:
+        if isinstance(result, Share):
+            return result
+        if self.scale and isinstance(result, Real):
+            return self.scale.share_for(float(result))
+        wanted = "one number" if self.scale else "a Share, or be given `nothing_at` and `full_at`"
+        raise CourseError(f"a scored case must return {wanted}; this gives {type(result).__name__}")
+
+
+def scored_verdict(played: Played) -> Verdict:
+    """A mistake is recognised by its results, since many answers have the same share."""
+    results = [move.data for move in played.moves if move.is_data]
+    fault = None if played.value == 1 else Fault.SHORT
+    return Verdict(played, fault, got=results, share=played.value, note=played.note)

@@ -1,0 +1,259 @@
+"""A trial of several steps. Its code runs in the judge, and what it yields runs beside the answer.
+
+    model = yield construct(alpha=0.5)
+    yield model.fit(X, y)
+    p = yield model.predict(X_new)
+
+Where the reference gives data, the script gets data of the same form. Where it gives an object,
+the object stays where it is, and the script gets a handle on it.
+"""
+
+import copy
+import inspect
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count
+from typing import Any, TypeAlias
+
+from mlcourse.errors import CourseError
+from mlcourse.exercises.base import Case, Function, Rng
+from mlcourse.exercises.course_code import is_course_module
+from mlcourse.exercises.packing import pack
+from mlcourse.exercises.trials import Question, Run, Trial, require_result, size_of
+from mlcourse.faults import Fault, Unusable
+from mlcourse.runner.calls import Attribute, Call, Item, Outcome, Request, invoke
+from mlcourse.values import as_data, conform, count_not_finite, describe, rebuilt, unknown_type
+
+Script: TypeAlias = Generator[Any, Any, Any]
+MAX_STEPS = 10_000
+# What a script's own arithmetic raises on results that have the right form and senseless values.
+_FROM_BAD_VALUES = (ValueError, IndexError, KeyError, ArithmeticError)
+
+
+class Handle:
+    """Stands for an object beside the answer. Nothing happens until it is yielded."""
+
+    __iter__ = None
+
+    def __init__(self, request: Request) -> None:
+        self.__request = request
+
+    def __getattr__(self, name: str) -> "Handle":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _followed(self, Attribute(name))
+
+    def __getitem__(self, key: Any) -> "Handle":
+        return _followed(self, Item(key))
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> "Handle":
+        sent = {key: _as_sent(value) for key, value in kwargs.items()}
+        return _followed(self, Call(tuple(map(_as_sent, args)), sent))
+
+    def __bool__(self) -> bool:
+        raise CourseError("this is a step that has not been yielded, or an object and not data")
+
+
+def request_of(handle: Handle) -> Request:
+    (request,) = vars(handle).values()
+    return request
+
+
+def _followed(handle: Handle, link: Attribute | Item | Call) -> Handle:
+    request = request_of(handle)
+    return Handle(replace(request, links=(*request.links, link)))
+
+
+def _as_sent(argument: Any) -> Any:
+    return request_of(argument) if isinstance(argument, Handle) else argument
+
+
+def construct(*args: Any, **kwargs: Any) -> Handle:
+    """Call the student's class or function. Of a variable, take a fresh copy."""
+    return Handle(Request())(*args, **kwargs)
+
+
+def apply(function: Function, /, *args: Any, **kwargs: Any) -> Handle:
+    """Call this function beside the answer, as in `apply(sklearn.clone, model)`."""
+    return Handle(Request(start=function))(*args, **kwargs)
+
+
+class Raised(Exception):
+    """A step raised the error called `name`. A script that expects it may catch this."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.name = name
+
+
+@dataclass
+class Move:
+    """One step of a script. `names` are the script's variables as it took that step."""
+
+    request: Request
+    names: dict[str, Any]
+    is_data: bool = True
+    data: Any = None
+    received: Any = None
+
+    @property
+    def subject(self) -> str:
+        """The last method or attribute, or nothing for the answer itself."""
+        names = [link.name for link in self.request.links if isinstance(link, Attribute)]
+        return names[-1] if names else getattr(self.request.start, "__name__", "")
+
+    @property
+    def arguments(self) -> list[Any]:
+        calls = [link for link in self.request.links if isinstance(link, Call)]
+        return [arg for call in calls for arg in (*call.args, *call.kwargs.values())]
+
+
+@dataclass(frozen=True)
+class Played(Outcome):
+    """`value` is what the script `returned`, as data, unless a `problem` ended it."""
+
+    returned: Any = None
+    moves: list[Move] = field(default_factory=list)
+    problem: Unusable | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class ScriptTrial(Trial):
+    """Each run of the script gets a generator in the same state."""
+
+    script: Callable[[Rng], Script] | None = None
+    rng: Rng | None = None
+    any_shape: bool = False
+
+    def start(self) -> Script:
+        assert self.script and self.rng
+        return self.script(copy.deepcopy(self.rng))
+
+    def set(self, case: Case, reference: Function, secrets: Sequence[object]) -> Question:
+        kept: dict[int, Any] = {}
+
+        def take(move: Move) -> Outcome:
+            outcome = invoke(reference, pack(move.request, secrets), kept)
+            result = kept.get(move.request.keep or 0)
+            is_own = is_course_module(type(result).__module__) and not isinstance(result, tuple)
+            move.is_data = not (result is None or is_own or unknown_type(outcome.value))
+            if move.is_data:
+                move.data = outcome.value
+                move.received = rebuilt(conform(move.data, move.data), move.data)
+            return outcome
+
+        played = _play(self.start(), take, tolerated=())
+        require_result(played := self.finish(played))
+        if not played.moves:
+            raise CourseError(f"the case {case.name} never uses the answer")
+        return ScriptQuestion(case, self, played.value, played, secrets=secrets)
+
+    def finish(self, played: Played) -> Played:
+        if isinstance(played.returned, Handle):
+            raise CourseError("the script returns an object, or a step that it has not yielded")
+        return replace(played, value=as_data(played.returned))
+
+
+@dataclass(frozen=True)
+class ScriptQuestion(Question):
+    trial: ScriptTrial
+    of_reference: Played
+    secrets: Sequence[object] = ()
+
+    @property
+    def size(self) -> int:
+        return size_of([arg for move in self.of_reference.moves for arg in move.arguments])
+
+    def counterparts(self) -> Callable[[Move], Move | None]:
+        """For each step in turn, the reference's. A script may take more steps with an answer."""
+        ahead: dict[str, list[Move]] = {}
+        for move in reversed(self.of_reference.moves):
+            ahead.setdefault(move.subject, []).append(move)
+
+        def counterpart(move: Move) -> Move | None:
+            moves = ahead.get(move.subject, [])
+            return moves.pop() if len(moves) > 1 else next(iter(moves), None)
+
+        return counterpart
+
+    def put(self, run: Run) -> Played:
+        counterpart = self.counterparts()
+
+        def take(move: Move) -> Outcome:
+            model = counterpart(move)
+            wanted = model is None or model.is_data
+            (outcome,) = run([pack(replace(move.request, send=wanted), self.secrets)])
+            move.is_data = wanted and (model is not None or not unknown_type(outcome.value))
+            if move.is_data and not outcome.error:
+                move.data = outcome.value
+                move.received = self._received(move.data, model)
+            return outcome
+
+        return self.trial.finish(_play(self.trial.start(), take, _FROM_BAD_VALUES))
+
+    def _received(self, data: Any, model: Move | None) -> Any:
+        """Checked first, since a wrong shape would broadcast and give a wrong figure quietly."""
+        expected = model.data if model else data
+        conformed = conform(data, expected, self.trial.any_shape)
+        if count_not_finite(conformed) > count_not_finite(expected):
+            raise Unusable(Fault.NAN)
+        return rebuilt(conformed, expected)
+
+    def note_on(self, played: Played, name: str) -> str:
+        """In the judge's words alone, as an answer could spell out hidden inputs in a shape."""
+        if not played.problem or played.note:
+            return played.note
+        *_, model = map(self.counterparts(), played.moves)
+        subject = f"`{played.moves[-1].subject or name}`"
+        if played.problem.fault == Fault.NAN:
+            return f"{subject} gives NaN or infinity."
+        return f"{subject} should give {describe(model.data) if model else 'data'}."
+
+
+def script_trials(
+    script: Function, any_shape: bool, kind: Callable[..., ScriptTrial] = ScriptTrial
+) -> Callable[[Rng], list[Trial]]:
+    if not inspect.isgeneratorfunction(script):
+        raise CourseError(f"{script.__name__} must yield its steps, as in `yield construct()`")
+    return lambda rng: [kind((), script=script, rng=rng, any_shape=any_shape)]
+
+
+def _play(
+    script: Script, take: Callable[[Move], Outcome], tolerated: tuple[type[Exception], ...]
+) -> Played:
+    moves: list[Move] = []
+    outcome, changed = Outcome(), False
+    resume: Callable[[], Any] = script.__next__
+    for number in count():
+        try:
+            step = resume()
+        except StopIteration as end:
+            return Played(changed=changed, returned=end.value, moves=moves)
+        except Raised:
+            break
+        except tolerated:
+            note = "The test could not work with the values that it was given."
+            return Played(moves=moves, problem=Unusable(Fault.VALUE), note=note)
+        if type(step) is Trial:
+            step = construct(*step.args, **step.kwargs)
+        if not isinstance(step, Handle):
+            script.throw(CourseError("a script can yield only steps such as `model.fit(X, y)`"))
+        if number == MAX_STEPS:
+            script.throw(CourseError(f"a script may take at most {MAX_STEPS:,} steps"))
+        names = dict(inspect.getgeneratorlocals(script))
+        moves.append(move := Move(replace(request_of(step), keep=number), names))
+        try:
+            outcome = take(move)
+        except Unusable as problem:
+            return Played(moves=moves, problem=problem)
+        changed |= outcome.changed
+        if outcome.error == "MemoryError":
+            break
+        if outcome.error:
+            resume = partial(script.throw, Raised(outcome.error))
+        else:
+            handle = Handle(Request(start=number))
+            resume = partial(script.send, move.received if move.is_data else handle)
+    return Played(**vars(outcome), moves=moves)

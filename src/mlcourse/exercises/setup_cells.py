@@ -1,0 +1,36 @@
+"""Run a notebook's set-up cells in this process. They are the course's own code."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mlcourse.errors import CourseError
+from mlcourse.exercises.answer_key import quietly
+from mlcourse.naming import is_setup
+from mlcourse.notebooks import Notebook, grade_id
+from mlcourse.runner.folder import write_files
+
+
+def setup_namespace(notebook: Notebook, assignment: str) -> dict[str, Any]:
+    """What they define, when run in the current folder."""
+    namespace: dict[str, Any] = {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code" and is_setup(grade_id(cell)):
+            lines = [line for line in cell["source"].splitlines() if not line.startswith("%")]
+            try:
+                with quietly():
+                    exec("\n".join(lines), namespace)
+            except Exception as error:
+                raise CourseError(
+                    f"{assignment}: the cell {grade_id(cell)} fails: {error!r}"
+                ) from error
+    return namespace
+
+
+@contextlib.contextmanager
+def beside(files: Mapping[str, bytes]) -> Iterator[None]:
+    """Work in a temporary folder that holds these files."""
+    with tempfile.TemporaryDirectory(prefix="mlcourse-") as folder, contextlib.chdir(folder):
+        write_files(files)
+        yield

@@ -1,0 +1,102 @@
+"""A trial as it is declared, as it is put to an answer, and the verdict on what came back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeAlias
+
+from mlcourse.errors import CourseError
+from mlcourse.exercises.base import Case, Function
+from mlcourse.exercises.packing import pack
+from mlcourse.faults import Fault
+from mlcourse.runner.calls import Call, Outcome, Request, invoke
+from mlcourse.values import unknown_type
+
+# Carries out packed requests where the answer is, and says what came of each.
+Run: TypeAlias = Callable[[Sequence[bytes]], list[Outcome]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One call of the answer. `view` picks out the part that is judged."""
+
+    is_compared: ClassVar[bool] = True
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any] = field(default_factory=dict)
+    view: Function | None = None
+    shown: dict[str, Any] | None = None
+
+    def set(self, case: Case, reference: Function, secrets: Sequence[object]) -> "Question":
+        """Put it to the reference, which gives the expected result."""
+        packed = pack(Request((Call(self.args, self.kwargs),)), secrets)
+        outcome = invoke(reference, packed, {})
+        require_result(outcome)
+        expected = self.view(outcome.value) if self.view else outcome.value
+        return Question(case, self, expected, outcome, packed)
+
+
+def call(*args: Any, **kwargs: Any) -> Trial:
+    """Arguments for a case, where some go by keyword."""
+    return Trial(args, kwargs)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A trial with its expected result. One that is not `packed` is asked a step at a time."""
+
+    case: Case
+    trial: Trial
+    expected: Any
+    of_reference: Outcome
+    packed: bytes = b""
+
+    @property
+    def size(self) -> int:
+        return size_of([*self.trial.args, *self.trial.kwargs.values()])
+
+    def put(self, run: Run) -> Outcome:
+        return run([self.packed])[0]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`detail` and `got` may hold what student code produced. `note` is the judge's alone.
+
+    `share` is the part of the case's points that is kept in spite of a fault.
+    """
+
+    outcome: Outcome
+    fault: Fault | None = None
+    detail: str = ""
+    got: Any = None
+    share: float = 0
+    note: str = ""
+
+
+Verdicts: TypeAlias = list[list[Verdict]]
+
+
+def put_all(questions: Sequence[Question], run: Run) -> list[Outcome]:
+    """Single calls travel together, which saves a round trip for each."""
+    if all(question.packed for question in questions):
+        return run([question.packed for question in questions])
+    return [question.put(run) for question in questions]
+
+
+def run_here(answer: Function) -> Run:
+    """For the course's own code only, as nothing confines it."""
+    kept: dict[int, Any] = {}
+    return lambda requests: [invoke(answer, packed, kept) for packed in requests]
+
+
+def require_result(outcome: Outcome) -> None:
+    if outcome.error:
+        raise CourseError(f"the reference raised {outcome.error}: {outcome.message}")
+    if kind := unknown_type(outcome.value):
+        raise CourseError(
+            f"the result holds an object of type {kind}, which cannot be compared. Return numbers, "
+            "text, arrays or tables, or declare a Model and use the object in a script"
+        )
+
+
+def size_of(arguments: Sequence[Any]) -> int:
+    return sum(getattr(arg, "size", len(arg) if isinstance(arg, list) else 1) for arg in arguments)
