@@ -10,26 +10,13 @@ remedies.question("kiln", 1, "The kiln model.")
 remedies.question("pump", 1, "The pump model.")
 remedies.question("weld", 1, "The weld model.")
 
-
-@remedies.mistake
-def noise_ignored() -> dict[str, str]:
-    """An error is high or low only in comparison with the noise. Look at the last column."""
-    return {
-        "beam": "more capacity",
-        "battery": "more data",
-        "kiln": "more capacity",
-        "pump": "neither",
-        "weld": "more data",
-    }
-
-
-@remedies.mistake
-def remedies_swapped() -> dict[str, str]:
-    """More data closes the gap between the two errors. What if there is no gap to close?"""
-    return {
-        "beam": "more data",
-        "battery": "more capacity",
-        "kiln": "neither",
-        "pump": "more data",
-        "weld": "more capacity",
-    }
+remedies.wrong_picks(
+    "noise_ignored",
+    "An error is high or low only in comparison with the noise. Look at the last column.",
+    {"kiln": "more capacity", "pump": "neither"},
+)
+remedies.wrong_picks(
+    "remedies_swapped",
+    "More data closes the gap between the two errors. What if there is no gap to close?",
+    {"beam": "more data", "battery": "more capacity", "pump": "more data", "weld": "more capacity"},
+)

@@ -9,28 +9,13 @@ regimes.question("run_d", 1, "Eigenvalues 1, 2 and 3000, at rate 0.001.")
 regimes.question("run_e", 1, "Eigenvalues 3 and 4, at rate 0.2.")
 regimes.question("run_f", 1, "The same run with the design doubled.")
 
-
-@regimes.mistake
-def curvature_doubled() -> dict[str, str]:
-    """The design appears twice in the Hessian. What does doubling it do to the eigenvalues?"""
-    return {
-        "run_a": "zigzags",
-        "run_b": "glides",
-        "run_c": "bounces",
-        "run_d": "explodes",
-        "run_e": "glides",
-        "run_f": "zigzags",
-    }
-
-
-@regimes.mistake
-def judged_by_the_rate_alone() -> dict[str, str]:
-    """No rate is large or small by itself. What counts is its product with each eigenvalue."""
-    return {
-        "run_a": "zigzags",
-        "run_b": "explodes",
-        "run_c": "bounces",
-        "run_d": "glides",
-        "run_e": "glides",
-        "run_f": "explodes",
-    }
+regimes.wrong_picks(
+    "curvature_doubled",
+    "The design appears twice in the Hessian. What does doubling it do to the eigenvalues?",
+    {"run_f": "zigzags"},
+)
+regimes.wrong_picks(
+    "judged_by_the_rate_alone",
+    "No rate is large or small by itself. What counts is its product with each eigenvalue.",
+    {"run_b": "explodes", "run_d": "glides"},
+)

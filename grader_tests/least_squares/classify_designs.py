@@ -10,30 +10,13 @@ designs.question("all_suppliers", 1, "A column for every supplier, with an inter
 designs.question("no_intercept", 1, "A column for every supplier, without an intercept.")
 designs.question("short_survey", 1, "80 features on 60 rows.")
 
-
-@designs.mistake
-def related_means_dependent() -> dict[str, str]:
-    """A column can be a function of another without being a linear combination of the rest."""
-    return {
-        "two_scales": "dependent",
-        "twin_gauges": "fragile",
-        "parabola": "dependent",
-        "calendar": "dependent",
-        "all_suppliers": "dependent",
-        "no_intercept": "sound",
-        "short_survey": "dependent",
-    }
-
-
-@designs.mistake
-def ones_overlooked() -> dict[str, str]:
-    """The ones are a column like any other. Can the other columns combine to make them?"""
-    return {
-        "two_scales": "sound",
-        "twin_gauges": "fragile",
-        "parabola": "sound",
-        "calendar": "fragile",
-        "all_suppliers": "sound",
-        "no_intercept": "sound",
-        "short_survey": "dependent",
-    }
+designs.wrong_picks(
+    "related_means_dependent",
+    "A column can be a function of another without being a linear combination of the rest.",
+    {"parabola": "dependent", "calendar": "dependent"},
+)
+designs.wrong_picks(
+    "ones_overlooked",
+    "The ones are a column like any other. Can the other columns combine to make them?",
+    {"two_scales": "sound", "all_suppliers": "sound"},
+)

@@ -9,28 +9,13 @@ conditions.question("square_root", 1, "A step that decays like $t^{-1/2}$.")
 conditions.question("three_quarters", 1, "A step that decays like $t^{-3/4}$.")
 conditions.question("quadratic", 1, "A step that decays like $t^{-2}$.")
 
-
-@conditions.mistake
-def borderline_series() -> dict[str, str]:
-    """Terms can shrink to zero and still have an infinite sum. Square each schedule and look."""
-    return {
-        "constant": "first only",
-        "harmonic": "both",
-        "geometric": "second only",
-        "square_root": "both",
-        "three_quarters": "both",
-        "quadratic": "second only",
-    }
-
-
-@conditions.mistake
-def slow_decay_trusted() -> dict[str, str]:
-    """A decay can look gentle and still leave only a finite distance to travel. Sum each one."""
-    return {
-        "constant": "first only",
-        "harmonic": "both",
-        "geometric": "both",
-        "square_root": "first only",
-        "three_quarters": "both",
-        "quadratic": "second only",
-    }
+conditions.wrong_picks(
+    "borderline_series",
+    "Terms can shrink to zero and still have an infinite sum. Square each schedule and look.",
+    {"square_root": "both"},
+)
+conditions.wrong_picks(
+    "slow_decay_trusted",
+    "A decay can look gentle and still leave only a finite distance to travel. Sum each one.",
+    {"geometric": "both"},
+)

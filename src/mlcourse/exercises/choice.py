@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 from mlcourse.errors import CourseError
@@ -31,17 +31,22 @@ class Choice(JudgedExercise):
         trial = Trial((), view=partial(self._picked, key))
         self.add_case(Case(key, label, points, lambda rng: [trial]))
 
-    def wrong_picks(self, name: str, hint: str, picks: Mapping[str, str]) -> None:
-        """Declare a mistake by the picks in which it differs from the reference."""
-        for key, option in picks.items():
+    def wrong_picks(self, name: str, hint: str, picks: Mapping[str, str | Sequence[str]]) -> None:
+        """Declare a mistake by the picks in which it differs from the reference.
+
+        A list of options stands for any one of them.
+        """
+        lists = {key: [pick] if isinstance(pick, str) else pick for key, pick in picks.items()}
+        for key, option in ((key, option) for key in lists for option in lists[key]):
             if key not in self.reference() or option.lower() not in self.options:
                 raise CourseError(f"{self.name} has no question {key!r} with the option {option!r}")
+        ways = [dict(zip(lists, options, strict=True)) for options in product(*lists.values())]
 
-        def wrong() -> dict[str, str]:
-            return {**self.reference(), **picks}
+        def wrong(way: int = 0) -> dict[str, str]:
+            return {**self.reference(), **ways[way]}
 
         wrong.__name__, wrong.__doc__ = name, hint
-        self._by_picks.add(self.mistake(wrong))
+        self._by_picks.add(self.mistake(way=range(len(ways)))(wrong))
 
     def public_checks(self, namespace: dict[str, Any]) -> Checks:
         questions = [case.name for case in self.cases]
@@ -50,7 +55,7 @@ class Choice(JudgedExercise):
 
     def as_answer(self, form: Function, variant: Mapping[str, Any] | None = None) -> str:
         if form in self._by_picks:
-            return f"def {self.name}():\n    return {form()!r}"
+            return f"def {self.name}():\n    return {form(**variant or {})!r}"
         return super().as_answer(form, variant)
 
     def diagnose(self, key: AnswerKey, verdicts: Verdicts) -> str:

@@ -1,3 +1,0 @@
-"""What the mistakes and right forms of several exercises are built from."""
-
-Answers = dict[str, str]
