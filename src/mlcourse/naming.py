@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+PACKAGES = ("solutions", "grader_tests")
 TEST_PREFIX = "test_"
 GIVEN_PREFIX = "given_"
 # Stands in the hidden region of each declared exercise's test cell, and of no other.

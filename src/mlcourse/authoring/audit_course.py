@@ -11,7 +11,6 @@ from mlcourse.batch.proof import submission_of
 from mlcourse.errors import CourseError
 from mlcourse.exercises.adapting import adapted
 from mlcourse.exercises.judged import JudgedExercise, Mistake
-from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.places import explained
 from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
@@ -22,12 +21,13 @@ DeclaredAnswer = tuple[str, str, Mistake | None]
 
 
 def audit_assignments(
-    assignments: Sequence[Assignment], seeds: Sequence[int], judges: Judges, jobs: int
+    chosen: Sequence[tuple[Assignment, list[JudgedExercise]]],
+    seeds: Sequence[int],
+    judges: Judges,
+    jobs: int,
 ) -> Iterator[list[Finding]]:
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
-        for assignment in assignments:
-            if not (exercises := _exercises(assignment)):
-                continue
+        for assignment, exercises in chosen:
             tasks = [pool.submit(_audit, assignment, e.name, seeds) for e in exercises]
             in_notebooks = list(_notebook_problems(assignment, exercises, judges))
             findings = [task.result() for task in tasks]
@@ -38,12 +38,12 @@ def audit_assignments(
             yield findings
 
 
-def _exercises(assignment: Assignment) -> list[JudgedExercise]:
+def exercises_of(assignment: Assignment) -> list[JudgedExercise]:
     return adapted(load_exercises(assignment.root, assignment.name), assignment.adaptation)
 
 
 def _audit(assignment: Assignment, name: str, seeds: Sequence[int]) -> Finding:
-    (exercise,) = [e for e in _exercises(assignment) if e.name == name]
+    (exercise,) = [e for e in exercises_of(assignment) if e.name == name]
     with beside(assignment.files), explained(exercise.place):
         namespace = setup_namespace(next(iter(assignment.templates.values())), assignment.name)
         return audit_exercise(
@@ -70,7 +70,7 @@ def _notebook_problems(
     One that builds on others has notebooks of its own, in which those are right.
     """
     notebook = next(iter(assignment.templates))
-    everything = _exercises(assignment)
+    everything = exercises_of(assignment)
     groups = [[e for e in exercises if not e.builds_on], *([e] for e in exercises if e.builds_on)]
     jobs = []
     for group in filter(None, groups):

@@ -63,10 +63,13 @@ def release(
     course: Course,
     gradebook: api.Gradebook | None,
     name: str,
-    judges: Judges,
+    judges: Judges | None,
     due: datetime | None = None,
 ) -> Release:
-    """With no gradebook, change nothing and only report what is stale."""
+    """With no gradebook, change nothing and only report what is stale.
+
+    With no judges either, the draft is not proved.
+    """
     if unfit := re.search(r"[+\[]", name):
         raise CourseError(
             f"nbgrader's commands cannot handle the `{unfit[0]}` in {name!r}; "
@@ -87,7 +90,8 @@ def release(
         withhold_files(course, output)
         templates = {path.stem: read_notebook(path) for path in sorted(output.glob("*.ipynb"))}
         texts = {n: {grade_id(c): c["source"] for c in nb["cells"]} for n, nb in full.items()}
-        outcome = _prove(course, describe(course, name, output, templates, texts), source, judges)
+        assignment = describe(course, name, output, templates, texts)
+        outcome = _prove(course, assignment, source, judges) if judges else Release(assignment, 0)
         wanted = {
             published / relative: content for relative, content in files_under(output).items()
         }

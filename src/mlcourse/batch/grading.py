@@ -22,9 +22,11 @@ from mlcourse.batch.proof import require_stock_scores
 from mlcourse.course import Course, is_safe_id
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.results import GradedBefore
 from mlcourse.limits import MB
 from mlcourse.recording.current import Current, provenance, records
 from mlcourse.recording.deadlines import apply_deadlines
+from mlcourse.recording.findings import stored_findings
 from mlcourse.recording.gradebook import open_gradebook
 from mlcourse.recording.hand_in import RECEIPT_BYTES, handed_in
 from mlcourse.recording.late import apply_late_policy, late_policy
@@ -36,6 +38,7 @@ from mlcourse.repair.locate import RECEIPTS, Submission, read_submission
 from mlcourse.times import check_course_zone
 
 COMMIT_SECONDS = 0.5
+_SAME_GRADER = ("seed", "versions", "settings")
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class _Plan:
     assignment: Assignment
     provenance: dict[str, str]
     students: list[str] = field(default_factory=list)
+    # By student, the record whose marks hold for each exercise that has not changed.
+    earlier: dict[str, Any] = field(default_factory=dict)
 
 
 def judge_setup(course: Course, sandbox: bool) -> Setup:
@@ -160,6 +165,12 @@ def _plan(
         for student in students
         if force or student not in stored or _is_due(course, plan, current, stored[student])
     ]
+    plan.earlier = {
+        student: record
+        for student, record in stored.items()
+        if not (force or record.retry)
+        if all(getattr(record, key) == plan.provenance[key] for key in _SAME_GRADER)
+    }
     return plan
 
 
@@ -195,7 +206,7 @@ def _run(
             summary.repaired += [(name, entry.student, " ".join(notes))] * bool(notes)
         waiting.clear()
 
-    jobs = (_job(course, plan, student) for student in plan.students)
+    jobs = (_job(course, gradebook, plan, student) for student in plan.students)
     try:
         require_stock_scores(course, plan.assignment, judges)
         for entry, graded in judges.grade(plan.assignment, jobs):
@@ -211,7 +222,7 @@ def _run(
     commit()
 
 
-def _job(course: Course, plan: _Plan, student: str) -> Job:
+def _job(course: Course, gradebook: api.Gradebook, plan: _Plan, student: str) -> Job:
     assignment = plan.assignment
     folder = list_folder(course.path("submitted", assignment.name, student))
     digest = folder.digest(assignment.limits.notebook_mb * MB)
@@ -225,4 +236,8 @@ def _job(course: Course, plan: _Plan, student: str) -> Job:
         }
     except Unreadable as error:
         return entry, Submission.not_read(assignment.templates, str(error))
-    return entry, read_submission(folder, assignment.templates, assignment.limits)
+    submission = read_submission(folder, assignment.templates, assignment.limits)
+    if (record := plan.earlier.get(student)) and record.submission == digest:
+        earlier = stored_findings(gradebook, record.submission_id)
+        return entry, GradedBefore(**vars(submission), earlier=earlier)
+    return entry, submission

@@ -1,14 +1,22 @@
 """Commands that build and check the course itself."""
 
+from __future__ import annotations
+
 import os
 import shlex
 import sys
 from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING
 
 import click
 
 from mlcourse.cli import common
 from mlcourse.errors import CourseError
+
+if TYPE_CHECKING:
+    from mlcourse.authoring.audit import Finding
+    from mlcourse.exercises.judged import JudgedExercise
+    from mlcourse.judging.assignment import Assignment
 
 QUICK_SEEDS = 2
 MUTANT_TARGET = 0.98
@@ -105,14 +113,21 @@ def values(assignments: tuple[str, ...]) -> None:
 @common.assignments_argument
 @click.option("--seeds", default=10, show_default=True, type=click.IntRange(min=1))
 @click.option("--quick", is_flag=True, help=f"Use {QUICK_SEEDS} seeds.")
+@click.option("--changed", is_flag=True, help="Only what has changed since it passed with this.")
 @common.jobs_option
 @common.sandbox_option
 def audit(
-    assignments: tuple[str, ...], seeds: int, quick: bool, jobs: int | None, no_sandbox: bool
+    assignments: tuple[str, ...],
+    seeds: int,
+    quick: bool,
+    changed: bool,
+    jobs: int | None,
+    no_sandbox: bool,
 ) -> None:
     """Test the tests, with right forms, mistakes and mutants."""
     from mlcourse.authoring import release as releasing
-    from mlcourse.authoring.audit_course import audit_assignments
+    from mlcourse.authoring.audit_course import audit_assignments, exercises_of
+    from mlcourse.authoring.audit_record import AuditRecord
     from mlcourse.authoring.declared import declared_exercises
     from mlcourse.batch.grading import judge_setup
     from mlcourse.batch.judges import LocalJudges, usable_cores
@@ -122,38 +137,23 @@ def audit(
     if not names:
         raise CourseError("there is no declared exercise to audit in grader_tests/")
     seeds, everything = QUICK_SEEDS if quick else seeds, []
+    record = AuditRecord(course.root, seeds) if changed else None
+
+    def draft(name: str, judges: LocalJudges | None) -> tuple[Assignment, list[JudgedExercise]]:
+        assignment = releasing.release(course, None, name, judges).assignment
+        exercises = exercises_of(assignment)
+        return assignment, record.changed(assignment, exercises) if record else exercises
+
     with closing(LocalJudges(judge_setup(course, not no_sandbox), 1)) as judges:
         with course.lock(lambda: None):
-            drafts = [releasing.release(course, None, name, judges).assignment for name in names]
-        for findings in audit_assignments(drafts, range(seeds), judges, jobs or usable_cores()):
-            headings = (findings[0].assignment, "points", "cases", "right", "mistakes", "lazy")
-            rows = [
-                (
-                    f.exercise,
-                    f"{f.points:g}",
-                    f.cases,
-                    f.right_forms,
-                    f.mistakes,
-                    f"{f.lazy_share:.0%}",
-                )
-                + (
-                    f"{f.mutants - len(f.survivors)}/{f.mutants}",
-                    f.equivalent,
-                    "FAIL" if f.problems else "ok",
-                )
-                for f in findings
-            ]
-            common.print_table((*headings, "mutants caught", "equivalent", "verdict"), rows)
-            for f in findings:
-                for kind, lines in [
-                    ("FAIL", f.problems),
-                    ("survivor", f.survivors),
-                    ("advice", f.advice),
-                ]:
-                    for line in lines:
-                        click.echo(f"{kind}: {f.exercise}: {line}")
-            click.echo()
+            drafts = [draft(name, judges) for name in names if not record or draft(name, None)[1]]
+        chosen = [(assignment, exercises) for assignment, exercises in drafts if exercises]
+        for findings in audit_assignments(chosen, range(seeds), judges, jobs or usable_cores()):
+            _print_findings(findings)
             everything += findings
+    if record and not everything:
+        click.echo("Every exercise has passed as it is now.")
+        return
     mutants = sum(f.mutants for f in everything)
     caught = mutants - sum(len(f.survivors) for f in everything)
     failed = sum(bool(f.problems) for f in everything)
@@ -165,4 +165,23 @@ def audit(
     )
     if caught < MUTANT_TARGET * mutants:
         raise CourseError(f"fewer than {MUTANT_TARGET:.0%} of the mutants lose marks")
+    for finding in everything:
+        if record and not finding.problems:
+            record.add(finding.assignment, finding.exercise)
     sys.exit(1 if failed else 0)
+
+
+def _print_findings(findings: list[Finding]) -> None:
+    headings = (findings[0].assignment, "points", "cases", "right", "mistakes", "lazy")
+    rows = [
+        (f.exercise, f"{f.points:g}", f.cases, f.right_forms, f.mistakes, f"{f.lazy_share:.0%}")
+        + (f"{f.mutants - len(f.survivors)}/{f.mutants}", f.equivalent)
+        + ("FAIL" if f.problems else "ok",)
+        for f in findings
+    ]
+    common.print_table((*headings, "mutants caught", "equivalent", "verdict"), rows)
+    for f in findings:
+        for kind, lines in [("FAIL", f.problems), ("survivor", f.survivors), ("advice", f.advice)]:
+            for line in lines:
+                click.echo(f"{kind}: {f.exercise}: {line}")
+    click.echo()

@@ -37,9 +37,9 @@ class Choice(JudgedExercise):
         A list of options stands for any one of them.
         """
         lists = {key: [pick] if isinstance(pick, str) else pick for key, pick in picks.items()}
-        for key, option in ((key, option) for key in lists for option in lists[key]):
-            if key not in self.reference() or option.lower() not in self.options:
-                raise CourseError(f"{self.name} has no question {key!r} with the option {option!r}")
+        for key, options in lists.items():
+            if key not in self.reference() or set(map(str.lower, options)) - set(self.options):
+                raise CourseError(f"{self.name} has no question {key!r} with the options {options}")
         ways = [dict(zip(lists, options, strict=True)) for options in product(*lists.values())]
 
         def wrong(way: int = 0) -> dict[str, str]:

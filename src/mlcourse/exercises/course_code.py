@@ -17,7 +17,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-PACKAGES = ("solutions", "grader_tests")
+from mlcourse.naming import PACKAGES
+
 _PREFIX = "_course_"
 
 

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from types import FrameType
 
 from mlcourse.errors import CourseError
-from mlcourse.exercises.course_code import PACKAGES, as_spelt, is_course_module
+from mlcourse.exercises.course_code import as_spelt, is_course_module
+from mlcourse.naming import PACKAGES
 
 _IN_COURSE = re.compile(rf".*/((?:{'|'.join(PACKAGES)})/.*)")
 

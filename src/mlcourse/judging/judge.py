@@ -2,11 +2,12 @@
 
 import contextlib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mlcourse.confinement import scratch
 from mlcourse.confinement.process import Starved
 from mlcourse.confinement.zygote_client import ZygoteClient
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.digests import WorkDigests
 from mlcourse.judging.graded_notebook import graded_notebook
@@ -15,7 +16,7 @@ from mlcourse.judging.marking import add_example, explain_undefined, failed_in_s
 from mlcourse.judging.notebook_keys import NotebookKey, make_keys
 from mlcourse.judging.notes import run_notes
 from mlcourse.judging.ordinary_cells import mark_ordinary_cell
-from mlcourse.judging.results import GradedSubmission, Mark, NotebookResult
+from mlcourse.judging.results import GradedBefore, GradedSubmission, Mark, NotebookResult
 from mlcourse.judging.steps import choose_steps, figures_binding
 from mlcourse.judging.student_session import OverBudget, Step, StudentSession
 from mlcourse.judging.ungraded import not_handed_in, unreadable
@@ -52,6 +53,7 @@ def grade_submission(
                 graded.add(*not_handed_in(name, template))
             else:
                 notebook = _Notebook(assignment, name, keys[name], files, own, zygote)
+                notebook.keep_marks(submission)
                 graded.add(*notebook.grade(work))
                 files = notebook.files
         except Unreadable as problem:
@@ -79,6 +81,18 @@ class _Notebook:
     own_files: dict[str, bytes]
     zygote: ZygoteClient
     seconds_used: float = 0
+    kept: dict[str, Mark] = field(default_factory=dict)
+
+    def keep_marks(self, submission: Submission) -> None:
+        """Of the exercises that have not changed since they were given."""
+        for result in submission.earlier if isinstance(submission, GradedBefore) else ():
+            for mark in result.marks if result.name == self.name else ():
+                if mark.test_digest == self.key.digests.get(mark.answer_cell):
+                    self.kept[mark.cell] = mark
+
+    @property
+    def to_judge(self) -> dict[str, AnswerKey]:
+        return {cell: key for cell, key in self.key.answer_keys.items() if cell not in self.kept}
 
     def grade(self, work: Work) -> tuple[NotebookResult, str]:
         assignment, key = self.assignment, self.key
@@ -91,15 +105,16 @@ class _Notebook:
             self._run_in_full(slots, steps)
         marks = {
             cell: mark_exercise(answer_key, judged[answer_key.exercise.name], slots, limits)
-            for cell, answer_key in key.answer_keys.items()
+            for cell, answer_key in self.to_judge.items()
         }
         with contextlib.suppress(OverBudget, Starved):
             self._gather_for_feedback(steps, judged, marks)
         for mark in marks.values():
+            mark.test_digest = key.digests[mark.answer_cell]
             if judged[mark.answer_cell].answers.untouched:
                 explain_undefined(mark, key.answer_keys[mark.cell].exercise, slots, steps, limits)
-        result = NotebookResult(self.name, self._in_released_order(marks, slots, steps))
-        self._add_digests(result.marks, slots, judged)
+        result = NotebookResult(self.name, self._in_released_order(marks | self.kept, slots, steps))
+        self._add_digests([m for m in result.marks if m.cell not in self.kept], slots, judged)
         result.notes = [*work.notes, *aligned.notes, *run_notes(steps, limits)]
         result.unanswered = [s.grade_id for s in slots if s.role in ANSWERS and s.is_blank]
         return result, graded_notebook(template, slots, steps, result, limits)
@@ -128,7 +143,7 @@ class _Notebook:
         left = self.assignment.limits.submission_seconds - self.seconds_used
         with self._session(steps, seconds=left, record=False) as session:
             try:
-                return steps, judge_answers(session, self.key.answer_keys.values(), checks)
+                return steps, judge_answers(session, self.to_judge.values(), checks)
             finally:
                 self.seconds_used += session.seconds_used
 

@@ -13,6 +13,7 @@ from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.exercise_digests import exercise_digests
 from mlcourse.limits import MB
 from mlcourse.naming import TEST_PREFIX, is_setup
 from mlcourse.notebooks import Notebook, grade_id, points_of, role
@@ -23,6 +24,7 @@ class NotebookKey:
     """The answers to one notebook, worked out once for the whole class."""
 
     answer_keys: dict[str, AnswerKey] = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)
     prelude: list[str] = field(default_factory=list)
     banned: list[str] = field(default_factory=list)
 
@@ -78,6 +80,7 @@ def _key(
     key = NotebookKey()
     for name in filter(exercises.__contains__, map(grade_id, code)):
         key.answer_keys[name] = AnswerKey(exercises[name].after_setup(namespace), assignment.seed)
+    key.digests = exercise_digests(assignment, key.exercises) if key.answer_keys else {}
     key.banned = sorted({ban for exercise in key.exercises for ban in exercise.banned})
     # A variable's stub raises at once, and a function's only when it is called.
     stubs = {exercise.name for exercise in key.exercises if not exercise.is_value}

@@ -4,19 +4,18 @@ import ast
 import hashlib
 import json
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
 import mlcourse
 from mlcourse.judging.assignment import Assignment
-from mlcourse.naming import declaration_files, module_of
+from mlcourse.naming import PACKAGES, declaration_files, module_of
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "sympy")
 _GRADING_CODE = ("confinement", "exercises", "judging", "repair", "runner", "values")
-_COURSE_PACKAGES = ("solutions", "grader_tests")
 
 
 def sha256(content: bytes | str) -> str:
@@ -47,14 +46,18 @@ def settings_of(assignment: Assignment) -> dict[str, object]:
 
 
 def grading_files(root: Path, assignment: str) -> dict[str, bytes]:
-    """The assignment's module in grader_tests/, the course's modules that it imports, and data."""
+    """The assignment's modules in grader_tests/, the course's that they import, and data."""
+    return files_used_by(root, declaration_files(root, module_of(root, assignment)))
+
+
+def files_used_by(root: Path, modules: Iterable[Path]) -> dict[str, bytes]:
     found: dict[Path, bytes] = {}
-    pending = declaration_files(root, module_of(root, assignment))
+    pending = list(modules)
     while pending:
         if (path := pending.pop()) not in found:
             found[path] = path.read_bytes()
             pending += _imported(root, path, found[path])
-    for package in _COURSE_PACKAGES if found else ():
+    for package in PACKAGES if found else ():
         data = [path for path in (root / package / "data").rglob("*") if path.is_file()]
         found |= {path: path.read_bytes() for path in data}
     return {path.relative_to(root).as_posix(): found[path] for path in sorted(found)}
@@ -65,7 +68,14 @@ def digest_of(files: dict[str, bytes]) -> str:
 
 
 def _imported(root: Path, path: Path, content: bytes) -> Iterator[Path]:
-    package = path.relative_to(root).parts[:-1]
+    for parts in _names_imported(path.relative_to(root).parts[:-1], content):
+        for length in range(1, len(parts) + 1) if parts[0] in PACKAGES else ():
+            stem = root.joinpath(*parts[:length])
+            yield from filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py"))
+
+
+@lru_cache(maxsize=512)
+def _names_imported(package: tuple[str, ...], content: bytes) -> list[tuple[str, ...]]:
     names = [package]
     try:
         nodes = list(ast.walk(ast.parse(content)))
@@ -78,7 +88,4 @@ def _imported(root: Path, path: Path, content: bytes) -> Iterator[Path]:
             base = package[: len(package) + 1 - node.level] if node.level else ()
             base += tuple(node.module.split(".")) if node.module else ()
             names += [(*base, alias.name) for alias in node.names]
-    for parts in names:
-        for length in range(1, len(parts) + 1) if parts[0] in _COURSE_PACKAGES else ():
-            stem = root.joinpath(*parts[:length])
-            yield from filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py"))
+    return names

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from mlcourse.faults import FailingExample, Fault
+from mlcourse.repair.locate import Submission
 
 GRADED, NEEDS_REVIEW, MISSING = "graded", "needs_review", "missing"
 # A mark keeps this much of its answer.
@@ -26,6 +27,7 @@ class Mark:
     """The finding for one graded cell. `score` is None where a person must decide.
 
     `digest` changes when the work that the cell is about does; format 1 has none.
+    `test_digest` changes when a declared exercise does; formats 1 and 2 have none.
     `pictures` holds those attached to a written answer, by name, as data addresses.
     """
 
@@ -43,6 +45,7 @@ class Mark:
     cases: list[CaseResult] = field(default_factory=list)
     example: FailingExample | None = None
     digest: str = ""
+    test_digest: str = ""
     pictures: dict[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -68,6 +71,13 @@ class NotebookResult:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         return cls(**{**data, "marks": [Mark.from_dict(mark) for mark in data["marks"]]})
+
+
+@dataclass
+class GradedBefore(Submission):
+    """Work that this very grader has marked under the same seed and settings."""
+
+    earlier: list[NotebookResult] = field(default_factory=list)
 
 
 @dataclass

@@ -1,0 +1,72 @@
+"""A digest for each exercise, so that grading and the audit redo only what has changed."""
+
+import ast
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.provenance import digest_of, files_used_by, sha256
+from mlcourse.naming import TEST_PREFIX, declaration_files, module_of
+from mlcourse.notebooks import grade_id
+
+# With one of these, code may reach a definition without spelling its name.
+_BY_COMPUTED_NAME = {"getattr", "globals", "vars", "__dict__", "eval", "exec", "getmembers"}
+
+
+@dataclass(frozen=True)
+class _Statement:
+    """`name` is set for a bare definition, which does nothing unless something mentions it."""
+
+    tree: str
+    words: frozenset[str]
+    name: str = ""
+
+
+def exercise_digests(assignment: Assignment, exercises: Iterable[JudgedExercise]) -> dict[str, str]:
+    """By name: of its code, its points and cells, and the cells and files that all share."""
+    root, exercises = assignment.root, list(exercises)
+    declaring = declaration_files(root, module_of(root, assignment.name))
+    file_sets = [files_used_by(root, [path]) for path in declaring]
+    cells = [c for book in assignment.templates.values() for c in book["cells"]]
+    code = [(grade_id(cell), cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    declared = {prefix + e.name for e in exercises for prefix in ("", TEST_PREFIX)}
+    shared = [digest_of(assignment.files), assignment.ordinary_tests]
+    digests = {}
+    for exercise in exercises:
+        home = exercise.place.rpartition(":")[0]
+        using = [files for files in file_sets if home in files] or file_sets
+        files = {name: content for files in using for name, content in files.items()}
+        others = declared - {exercise.name, TEST_PREFIX + exercise.name}
+        own_cells = [cell for cell in code if cell[0] not in others]
+        parts = [_reachable(files), exercise.points, own_cells, shared]
+        digests[exercise.name] = sha256(json.dumps(parts))
+    return digests
+
+
+def _reachable(files: dict[str, bytes]) -> list[tuple[str, str]]:
+    """The files less the definitions that nothing leads to, such as the other references."""
+    statements = [(name, one) for name in sorted(files) for one in _statements(name, files[name])]
+    mentioned: set[str] = set()
+    while True:
+        everything = not mentioned.isdisjoint(_BY_COMPUTED_NAME)
+        kept = [(f, s) for f, s in statements if everything or not s.name or s.name in mentioned]
+        if (words := set().union(*(statement.words for _, statement in kept))) == mentioned:
+            return [(name, statement.tree) for name, statement in kept]
+        mentioned = words
+
+
+@lru_cache(maxsize=512)
+def _statements(name: str, content: bytes) -> list[_Statement]:
+    if "/data/" in name or not name.endswith(".py"):
+        return [_Statement(sha256(content), frozenset())]
+    found = []
+    for node in ast.parse(content).body:
+        tree = ast.dump(node)
+        is_bare = isinstance(node, ast.FunctionDef) and not node.decorator_list
+        words = frozenset(re.findall(r"'(\w+)'", tree))
+        found.append(_Statement(sha256(tree), words, getattr(node, "name", "") if is_bare else ""))
+    return found
