@@ -21,7 +21,7 @@ from traitlets.config import Config, PyFileConfigLoader
 from mlcourse.errors import CourseError
 from mlcourse.files import share, share_under, write_atomically
 from mlcourse.listing import suggestion
-from mlcourse.settings import Grader, configured
+from mlcourse.settings import ADAPTING, Grader, configured
 
 CONFIG_FILE = "nbgrader_config.py"
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
@@ -59,17 +59,23 @@ class Course:
                 f"{folder} is no course: it has no {CONFIG_FILE}. "
                 "Go to the course's folder, or make one with `mlcourse init DIR`"
             )
-        config = Config({"CourseDirectory": {"root": str(folder)}})
-        for place in [*map(Path, reversed(jupyter_config_path())), folder]:
-            if (path := place / CONFIG_FILE).is_file():
-                try:
-                    config.merge(PyFileConfigLoader(str(path)).load_config())
-                except Exception as error:
-                    raise CourseError(f"{path} fails: {type(error).__name__}: {error}") from error
+        config = _read_config(folder)
         try:
             return cls(config, CourseDirectory(config=config, log=quiet_log()))
         except TraitError as error:
             raise CourseError(f"{CONFIG_FILE}: {error}") from error
+
+    @classmethod
+    def in_nbgrader(cls, config: Config, directory: CourseDirectory) -> Self:
+        """A running Formgrader keeps a setting that has been deleted, so read adaptations anew."""
+        if Path(directory.root, CONFIG_FILE).is_file():
+            then, now = config.get("Grader", {}), _read_config(Path(directory.root))["Grader"]
+            config = Config(config)
+            config["Grader"] = Config(
+                {name: value for name, value in then.items() if name not in ADAPTING}
+                | {name: value for name, value in now.items() if name in ADAPTING}
+            )
+        return cls(config, directory)
 
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
         """`step` is source, release, submitted, autograded or feedback."""
@@ -157,6 +163,17 @@ class Course:
             self.state.mkdir(mode=0o700, exist_ok=True)
             (self.state / ".gitignore").write_text("*\n")
         share(self.state)
+
+
+def _read_config(folder: Path) -> Config:
+    config = Config({"CourseDirectory": {"root": str(folder)}})
+    for place in [*map(Path, reversed(jupyter_config_path())), folder]:
+        if (path := place / CONFIG_FILE).is_file():
+            try:
+                config.merge(PyFileConfigLoader(str(path)).load_config())
+            except Exception as error:
+                raise CourseError(f"{path} fails: {type(error).__name__}: {error}") from error
+    return config
 
 
 def chosen_assignments(wanted: Sequence[str], known: list[str]) -> list[str]:

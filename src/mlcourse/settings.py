@@ -49,7 +49,7 @@ def _is_points_by_name(value: Any) -> bool:
 
 _RANGE = f", with points from {LEAST_POINTS} to {MOST_POINTS}"
 # For each setting that adapts: a test of one assignment's entry, an example, and more to say.
-_SHAPES: dict[str, tuple[Callable[[Any], bool], str, str]] = {
+ADAPTING: dict[str, tuple[Callable[[Any], bool], str, str]] = {
     "leave_out": (_is_names, '["EXERCISE", ...]', ""),
     "points": (_is_points_by_name, '{"EXERCISE": 4}', f"{_RANGE}; for 0, use c.Grader.leave_out"),
     "total": (_is_points, "20", _RANGE),
@@ -101,12 +101,12 @@ class Grader(Configurable):
         """Lines for nbgrader_config.py that forget the wishes for any other assignment."""
         return "".join(
             f"c.Grader.{setting} = { {name: value[name] for name in names if name in value}!r}\n"
-            for setting in _SHAPES
+            for setting in ADAPTING
             if isinstance(value := getattr(self, setting), dict) and set(value) - set(names)
         )
 
     def check_wishes(self, assignments: Callable[[], list[str]]) -> None:
-        for setting, (fits, example, more) in _SHAPES.items():
+        for setting, (fits, example, more) in ADAPTING.items():
             value, place = getattr(self, setting), f"nbgrader_config.py: c.Grader.{setting}"
             if setting == "written" and isinstance(value, bool):
                 continue

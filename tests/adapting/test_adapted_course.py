@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from mlcourse.authoring.release import files_under
+from mlcourse.course import Course
 from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, TINY
 from support.notebooks import load
 
@@ -105,6 +106,14 @@ def test_nbgrader_generates_the_same_and_a_fresh_clone_grades_it(course):
     audit = course.mlcourse("audit", TINY, "--seeds", 1, "-j", 1)
     assert "mean_square" not in audit
     assert audit.split("\n")[1].split()[:2] == ["running_total", "0.7"]
+
+
+def test_a_running_formgrader_forgets_a_setting_that_is_deleted(course):
+    course.configure(ADAPTED[0])
+    running = Course.open(course.root)
+    assert Course.in_nbgrader(running.config, running.directory).settings.wishes(TINY).leave_out
+    course.edit("nbgrader_config.py", ADAPTED[0], "")
+    assert not Course.in_nbgrader(running.config, running.directory).settings.wishes(TINY)
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ Kind = TypeVar("Kind", bound=BaseExercise)
 
 
 def adapted(exercises: Iterable[Kind], adaptation: Adaptation) -> list[Kind]:
-    # Points stand on an exercise's test cell, or on its answer if a person marks that.
-    points = {cell.removeprefix(TEST_PREFIX): n for cell, n in adaptation.points.items()}
-    return [
-        exercise.worth(points[exercise.name]) if exercise.name in points else exercise
-        for exercise in exercises
-        if exercise.name not in adaptation.left_out
-    ]
+    kept = []
+    for exercise in (one for one in exercises if one.name not in adaptation.left_out):
+        # Points stand on an exercise's answer if a person marks that, and else on its test.
+        cells = exercise.name, TEST_PREFIX + exercise.name
+        points = next(filter(None, map(adaptation.points.get, cells)), None)
+        kept.append(exercise.worth(points) if points else exercise)
+    return kept

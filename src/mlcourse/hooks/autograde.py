@@ -36,7 +36,7 @@ class AutogradeExporter(NotebookExporter):
 
 def _grade(converter: Any) -> list[str]:
     directory, log = converter.coursedir, converter.log
-    course = Course(converter.config, directory)
+    course = Course.in_nbgrader(converter.config, directory)
     if ignored := {"autograde_preprocessors", "sanitize_preprocessors"} & set(
         course.config.Autograde
     ):

@@ -24,7 +24,9 @@ class CsvExport(ExportPlugin):
         super().__init__(**options)
         with self._reporting_errors():
             directory = getattr(self.parent, "coursedir", None)
-            self.course = Course(self.config, directory or CourseDirectory(config=self.config))
+            self.course = Course.in_nbgrader(
+                self.config, directory or CourseDirectory(config=self.config)
+            )
 
     def export(self, gradebook: Gradebook) -> None:
         students, destination = set(map(str, self.student)), Path(self.to or "grades.csv")

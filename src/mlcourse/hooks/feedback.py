@@ -24,7 +24,7 @@ class FeedbackExporter(Exporter):
     @cached_property
     def _course(self) -> Course:
         converter: Any = self.parent
-        return Course(converter.config, converter.coursedir)
+        return Course.in_nbgrader(converter.config, converter.coursedir)
 
     @cached_property
     def _standings(self) -> dict[tuple[str, str], Standing]:

@@ -40,7 +40,7 @@ class EscapeNames(Preprocessor):
         return _html_cell(render("marking.html", standing=standing, problem=problem))
 
     def _standing(self, resources: Any) -> Standing | None:
-        course = Course(self.config, CourseDirectory(config=self.config))
+        course = Course.in_nbgrader(self.config, CourseDirectory(config=self.config))
         name, student = resources["assignment_id"], resources["student"]
         # Formgrader can be turned to another course's folder, and keeps these settings.
         shown = Path(resources["metadata"]["path"])

@@ -55,7 +55,7 @@ class ReleaseExporter(NotebookExporter):
             return  # The draft of `mlcourse release`, which does all this itself.
         self._asked: dict[str, set[Asked]] = {}
         try:
-            self._course = course = Course(converter.config, converter.coursedir)
+            self._course = course = Course.in_nbgrader(converter.config, converter.coursedir)
             self._names = {course.path("source", name): name for name in course.assignments()}
             for folder, name in self._names.items():
                 chosen = folder in map(Path, converter.assignments)

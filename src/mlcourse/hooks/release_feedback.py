@@ -18,7 +18,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
     """Releases the pages that can be fetched, and ends by naming the students who get none."""
 
     def copy_files(self) -> None:
-        course, name = Course(self.config, self.coursedir), self.coursedir.assignment_id
+        course, name = Course.in_nbgrader(self.config, self.coursedir), self.coursedir.assignment_id
         elsewhere, without_page = [], []
         for student, secret in _own_secrets(course, name).items():
             chosen = fnmatchcase(student, self.coursedir.student_id or "*")
