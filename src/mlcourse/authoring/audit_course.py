@@ -11,6 +11,7 @@ from mlcourse.batch.proof import submission_of
 from mlcourse.errors import CourseError
 from mlcourse.exercises.adapting import adapted
 from mlcourse.exercises.judged import JudgedExercise, Mistake
+from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.places import explained
 from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
