@@ -8,6 +8,9 @@ TEST_PREFIX = "test_"
 GIVEN_PREFIX = "given_"
 # Stands in the hidden region of each declared exercise's test cell, and of no other.
 DECLARED_TEST = "grade_in_kernel("
+QUESTION_PREFIX = "question_"
+# Opens the question of each declared written answer. Like the above, the assignment's name follows.
+DECLARED_QUESTION = "<!-- Generated from the solutions of "
 
 
 def module_name(assignment: str) -> str:
@@ -44,6 +47,17 @@ def declaration_files(root: Path, module: str) -> list[Path]:
 
 def declares(root: Path, assignment: str) -> bool:
     return bool(declaration_files(root, module_of(root, assignment)))
+
+
+def is_declared_text(source: str, assignment: str = "") -> bool:
+    """Whether a declaration generated this test or question, for that assignment if it is named."""
+    name = f'"{assignment}"' if assignment else ""
+    return DECLARED_TEST + name in source or source.startswith(DECLARED_QUESTION + name)
+
+
+def question_subject(grade_id: str, source: str) -> str:
+    """The written answer that this cell is the generated question of, if it is one."""
+    return grade_id.removeprefix(QUESTION_PREFIX) if source.startswith(DECLARED_QUESTION) else ""
 
 
 def is_setup(grade_id: str) -> bool:

@@ -48,7 +48,7 @@ def repaired(content):
         assert str(problem)
         return None
     assert sorted(filter(None, (slot.grade_id for slot in slots))) == IDS
-    text = graded_notebook(TEMPLATE, slots, [], NotebookResult("n"), Limits())
+    text = graded_notebook(TEMPLATE, slots, [], NotebookResult("n"), Limits(), {})
     nbformat.validate(json.loads(text.encode()))
     return slots
 

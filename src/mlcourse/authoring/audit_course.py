@@ -3,6 +3,7 @@
 import multiprocessing
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from itertools import zip_longest
 
 from mlcourse.authoring.audit import Finding, audit_exercise
@@ -16,6 +17,7 @@ from mlcourse.exercises.places import explained
 from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.results import Mark
+from mlcourse.judging.rubrics import load_written
 
 # The form's name, its code, and the mistake that it is, if it is one.
 DeclaredAnswer = tuple[str, str, Mistake | None]
@@ -36,6 +38,9 @@ def audit_assignments(
                 finding.problems += [
                     text for name, text in in_notebooks if name == finding.exercise
                 ]
+            for one in load_written(assignment).values():
+                finding = Finding(assignment.name, one.name, one.points, len(one.cases), 0, 0)
+                findings.append(replace(finding, problems=one.declaration_problems()))
             yield findings
 
 

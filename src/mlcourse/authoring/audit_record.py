@@ -38,7 +38,8 @@ class AuditRecord:
         return found
 
     def add(self, assignment: str, exercise: str) -> None:
-        name = f"{assignment}/{exercise}"
+        if (name := f"{assignment}/{exercise}") not in self._now:
+            return  # A written answer, which costs nothing to look at again.
         self._passed[name] = self._seeds, self._now[name]
         lines = [f" {json.dumps(n)}: {json.dumps(self._passed[n])}" for n in sorted(self._passed)]
         write_atomically(self._path, "{\n" + ",\n".join(lines) + "\n}\n")

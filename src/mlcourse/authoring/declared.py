@@ -4,7 +4,7 @@ from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.loading import load_declared
-from mlcourse.naming import DECLARED_TEST, declares, module_of, numbered_module_name
+from mlcourse.naming import declares, is_declared_text, module_of, numbered_module_name
 from mlcourse.notebooks import read_notebook, role
 
 
@@ -16,10 +16,10 @@ def declared_exercises(course: Course, name: str) -> list[BaseExercise]:
         return load_declared(course.root, name)
     paths = course.path("source", name).glob("*.ipynb")
     cells = [cell for path in paths for cell in read_notebook(path)["cells"]]
-    if any(f'{DECLARED_TEST}"{name}"' in cell["source"] for cell in cells):
+    if any(is_declared_text(cell["source"], name) for cell in cells):
         return load_declared(course.root, name)
     has_questions = any(role(cell) not in ("", "locked") for cell in cells)
-    if has_questions and not any(DECLARED_TEST in cell["source"] for cell in cells):
+    if has_questions and not any(is_declared_text(cell["source"]) for cell in cells):
         return []
     raise CourseError(
         f"{' and '.join(sharing)} would share grader_tests/{module}.py; "

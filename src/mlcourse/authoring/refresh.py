@@ -6,19 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from mlcourse.errors import CourseError
-from mlcourse.exercises.base import BaseExercise
+from mlcourse.exercises.base import BaseExercise, GeneratedCell
 from mlcourse.exercises.course_code import CourseCode
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.places import explained
 from mlcourse.exercises.setup_cells import setup_namespace
 from mlcourse.exercises.sources import given_cell
-from mlcourse.naming import (
-    DECLARED_TEST,
-    GIVEN_PREFIX,
-    TEST_PREFIX,
-    module_name,
-    numbered_module_name,
-)
+from mlcourse.naming import GIVEN_PREFIX, is_declared_text, module_names
 from mlcourse.notebooks import Cell, Notebook, grade_id, role
 
 
@@ -53,11 +47,13 @@ def refreshed(
         if name.startswith(GIVEN_PREFIX):
             write(name, given_cell(_given(code, assignment, name.removeprefix(GIVEN_PREFIX))), "")
     namespace = setup_namespace(notebook, assignment)
+    generated = set()
     for exercise in exercises:
         with explained(exercise.place):
             _require_standalone(exercise, namespace)
             after = ""
-            for new in exercise.cells(assignment, namespace):
+            for new in _keeping_together(exercise.cells(assignment, namespace), cells):
+                generated.add(new.name)
                 write(new.name, new.source, after, new.kind, **new.flags)
                 after = new.name
                 helpers += new.toolkit
@@ -65,11 +61,11 @@ def refreshed(
     ids = [grade_id(cell) for cell in cells]
     if "points" in ids:
         in_order = sorted(exercises, key=lambda exercise: ids.index(exercise.name))
-        write("points", _points_table(in_order, cells), "", kind="markdown")
+        write("points", _points_table(in_order, cells, generated), "", kind="markdown")
     for cell in cells:
         if cell["cell_type"] == "code":
             cell.update(outputs=[], execution_count=None)
-    _require_no_leftovers(assignment, cells, exercises)
+    _require_no_leftovers(assignment, cells, generated)
     notebook["metadata"]["mlcourse"] = {"assignment": assignment, "format": 1}
     notebook["nbformat_minor"] = max(notebook["nbformat_minor"], 5)
     for index, cell in enumerate(cells):
@@ -77,8 +73,18 @@ def refreshed(
     return notebook
 
 
+def _keeping_together(own: list[GeneratedCell], cells: list[Cell]) -> list[GeneratedCell]:
+    """If only its first cell is missing, make room for that above the second."""
+    ids = [grade_id(cell) for cell in cells]
+    if own[0].name not in ids and own[1:] and own[1].name in ids:
+        room = {"metadata": {"nbgrader": {"grade_id": own[0].name}}}
+        cells.insert(ids.index(own[1].name), room)
+    return own
+
+
 def _given(code: CourseCode, assignment: str, name: str) -> Any:
-    names = numbered_module_name(assignment), module_name(assignment), "given"
+    spare, _, *usual = module_names(assignment)
+    names = [spare] * code.has(f"solutions.{spare}") + [*usual, "given"]
     modules = [f"solutions.{module}" for module in dict.fromkeys(names)]
     for module in filter(code.has, modules):
         if function := getattr(code.module(module), name, None):
@@ -95,25 +101,21 @@ def _require_standalone(exercise: BaseExercise, namespace: dict[str, Any]) -> No
         )
 
 
-def _require_no_leftovers(
-    assignment: str, cells: list[Cell], exercises: list[BaseExercise]
-) -> None:
-    tests = {TEST_PREFIX + exercise.name for exercise in exercises}
+def _require_no_leftovers(assignment: str, cells: list[Cell], generated: set[str]) -> None:
     for cell in cells:
-        if DECLARED_TEST in cell["source"] and grade_id(cell) not in tests:
+        if is_declared_text(cell["source"]) and grade_id(cell) not in generated:
             raise CourseError(
                 f"{assignment}: no exercise is declared for the cell {grade_id(cell)}; "
                 "delete it and its answer cell, or declare the exercise"
             )
 
 
-def _points_table(exercises: list[BaseExercise], cells: list[Cell]) -> str:
+def _points_table(exercises: list[BaseExercise], cells: list[Cell], generated: set[str]) -> str:
     rows = [(f"`{e.name}`", e.task, e.points) for e in exercises]
-    declared = {TEST_PREFIX + exercise.name for exercise in exercises}
     rows += [
         (f"`{grade_id(cell)}`", "answer", cell["metadata"]["nbgrader"]["points"])
         for cell in cells
-        if role(cell) in ("test", "manual", "task") and grade_id(cell) not in declared
+        if role(cell) in ("test", "manual", "task") and grade_id(cell) not in generated
     ]
     lines = [
         f"| {n} | {name} | {kind} | {points:g} |" for n, (name, kind, points) in enumerate(rows, 1)

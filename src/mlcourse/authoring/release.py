@@ -37,7 +37,7 @@ from mlcourse.files import write_atomically
 from mlcourse.judging.assignment import Assignment
 from mlcourse.lessons.adapt import adapted_notebooks
 from mlcourse.lessons.advice import advice_on
-from mlcourse.naming import DECLARED_TEST, module_name
+from mlcourse.naming import is_declared_text, module_name
 from mlcourse.notebooks import Notebook, grade_id, notebook_text, read_notebook
 from mlcourse.recording.late import set_due_date
 from mlcourse.recording.register import forget_other_notebooks, register
@@ -150,7 +150,7 @@ def refresh_source(course: Course, name: str, source: Path) -> None:
     notebooks = [read_notebook(course.path("source", name) / path.name) for path in paths]
     exercises = declared_exercises(course, name)
     if not exercises:
-        if any(DECLARED_TEST in cell["source"] for nb in notebooks for cell in nb["cells"]):
+        if any(is_declared_text(cell["source"]) for nb in notebooks for cell in nb["cells"]):
             raise CourseError(f"{name} needs its exercises in grader_tests/{module_name(name)}.py")
     elif len(paths) > 1:
         raise CourseError(

@@ -10,6 +10,7 @@ from mlcourse.exercises.scripts import Raised, Script, apply, construct
 from mlcourse.exercises.stated import direct_value, slow_value
 from mlcourse.exercises.trials import call
 from mlcourse.exercises.variable import Variable
+from mlcourse.exercises.written import Written
 
 __all__ = [
     "Array",
@@ -24,6 +25,7 @@ __all__ = [
     "Share",
     "Steps",
     "Variable",
+    "Written",
     "apply",
     "call",
     "construct",

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mlcourse.judging import wording
@@ -22,8 +22,12 @@ def graded_notebook(
     steps: Sequence[Step],
     result: NotebookResult,
     limits: Limits,
+    guides: Mapping[str, str],
 ) -> str:
-    """Only our own metadata is kept, and nothing of the student's can run in a browser."""
+    """Only our own metadata is kept, and nothing of the student's can run in a browser.
+
+    `guides` is the course's own Markdown for the marker, by the id of the answer that it follows.
+    """
     marks = {mark.cell: mark for mark in result.marks}
     ran = {step.index: step for step in steps}
     room = limits.output_kb * 1000
@@ -44,6 +48,8 @@ def graded_notebook(
             ]
             if mark.attempted and mark.score != mark.points:
                 cells.append(_markdown(_findings(mark)))
+        elif slot.grade_id in guides:
+            cells.append({**_markdown(""), "source": guides[slot.grade_id]})
     for number, cell in enumerate(cells):
         cell["id"] = f"cell-{number}"
     kept = {k: v for k, v in template["metadata"].items() if k in ("kernelspec", "language_info")}

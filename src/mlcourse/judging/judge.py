@@ -17,6 +17,7 @@ from mlcourse.judging.notebook_keys import NotebookKey, make_keys
 from mlcourse.judging.notes import run_notes
 from mlcourse.judging.ordinary_cells import mark_ordinary_cell
 from mlcourse.judging.results import GradedBefore, GradedSubmission, Mark, NotebookResult
+from mlcourse.judging.rubrics import add_rubrics
 from mlcourse.judging.steps import choose_steps, figures_binding
 from mlcourse.judging.student_session import OverBudget, Step, StudentSession
 from mlcourse.judging.ungraded import not_handed_in, unreadable
@@ -115,9 +116,11 @@ class _Notebook:
                 explain_undefined(mark, key.answer_keys[mark.cell].exercise, slots, steps, limits)
         result = NotebookResult(self.name, self._in_released_order(marks | self.kept, slots, steps))
         self._add_digests([m for m in result.marks if m.cell not in self.kept], slots, judged)
+        add_rubrics(result.marks, key.written)
         result.notes = [*work.notes, *aligned.notes, *run_notes(steps, limits)]
         result.unanswered = [s.grade_id for s in slots if s.role in ANSWERS and s.is_blank]
-        return result, graded_notebook(template, slots, steps, result, limits)
+        guides = {name: exercise.marking_guide() for name, exercise in key.written.items()}
+        return result, graded_notebook(template, slots, steps, result, limits, guides)
 
     def _session(
         self, steps: list[Step], seconds: float, record: bool = True

@@ -1,7 +1,7 @@
 """Work out an assignment's answers and set-up code, once for the whole class."""
 
 import ast
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -12,8 +12,10 @@ from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.setup_cells import beside, setup_namespace
+from mlcourse.exercises.written import Written
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.exercise_digests import exercise_digests
+from mlcourse.judging.rubrics import load_written, released_questions
 from mlcourse.limits import MB
 from mlcourse.naming import TEST_PREFIX, is_setup
 from mlcourse.notebooks import Notebook, grade_id, points_of, role
@@ -27,6 +29,7 @@ class NotebookKey:
     digests: dict[str, str] = field(default_factory=dict)
     prelude: list[str] = field(default_factory=list)
     banned: list[str] = field(default_factory=list)
+    written: dict[str, Written] = field(default_factory=dict)
 
     @property
     def exercises(self) -> list[JudgedExercise]:
@@ -45,12 +48,15 @@ def make_keys(assignment: Assignment) -> dict[str, NotebookKey]:
     loaded = load_exercises(assignment.root, assignment.name) if declared else []
     loaded = adapted(loaded, assignment.adaptation)
     exercises = {TEST_PREFIX + exercise.name: exercise for exercise in loaded}
-    if declared != {name: exercise.points for name, exercise in exercises.items()}:
+    questions = released_questions(assignment)
+    written = load_written(assignment) if declared or questions else {}
+    if declared | questions != {name: one.points for name, one in (exercises | written).items()}:
         raise CourseError(
             f"the exercises or points of {assignment.name} have changed since it was released; "
             f"run `mlcourse release {assignment.name}`"
         )
-    return {n: _key(t, exercises, assignment) for n, t in assignment.templates.items()}
+    keys = {n: _key(t, exercises, assignment) for n, t in assignment.templates.items()}
+    return {name: replace(key, written=written) for name, key in keys.items()}
 
 
 def _require_runnable(assignment: Assignment) -> None:

@@ -23,12 +23,21 @@ class CaseResult:
 
 
 @dataclass
+class Criterion:
+    """An item of a written answer's rubric."""
+
+    label: str
+    points: float
+
+
+@dataclass
 class Mark:
     """The finding for one graded cell. `score` is None where a person must decide.
 
     `digest` changes when the work that the cell is about does; format 1 has none.
     `test_digest` changes when a declared exercise does; formats 1 and 2 have none.
     `pictures` holds those attached to a written answer, by name, as data addresses.
+    Only a declared written answer has a `question` and a `rubric`.
     """
 
     cell: str
@@ -47,6 +56,8 @@ class Mark:
     digest: str = ""
     test_digest: str = ""
     pictures: dict[str, str] = field(default_factory=dict)
+    question: str = ""
+    rubric: list[Criterion] = field(default_factory=list)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
@@ -55,7 +66,8 @@ class Mark:
             for case in data["cases"]
         ]
         example = data["example"] and FailingExample(**data["example"])
-        return cls(**{**data, "cases": cases, "example": example})
+        rubric = [Criterion(**item) for item in data.get("rubric", ())]
+        return cls(**{**data, "cases": cases, "example": example, "rubric": rubric})
 
 
 @dataclass

@@ -9,7 +9,7 @@ from mlcourse.lessons.outline import Piece, headings_over, pieces_of, section
 from mlcourse.lessons.prose import renumber
 from mlcourse.lessons.questions import names_bound, names_used
 from mlcourse.listing import suggestion
-from mlcourse.naming import GIVEN_PREFIX, is_setup
+from mlcourse.naming import GIVEN_PREFIX, is_setup, question_subject
 from mlcourse.notebooks import Cell, grade_id, role
 
 ABOUT, KEEP = "about:", "keep"
@@ -46,6 +46,8 @@ def _tags(piece: Piece) -> list[str]:
 
 
 def _about(piece: Piece) -> set[str]:
+    if subject := question_subject(grade_id(piece.cell), piece.cell["source"]):
+        return {subject}
     return {tag.removeprefix(ABOUT) for tag in _tags(piece) if tag.startswith(ABOUT)}
 
 

@@ -55,6 +55,12 @@ class Item:
         return "partly" if self.earned > 1e-9 else "wrong" if self.mark.attempted else "blank"
 
     @property
+    def shows_rubric(self) -> bool:
+        """Not before a person has marked this answer, since it tells what to write."""
+        marked = self.grade.manual is not None and self.state != "pending"
+        return marked and bool(self.mark.rubric)
+
+    @property
     def has_remarks(self) -> bool:
         return bool(self.comment or self.grade.extra_credit) or self.grade.manual is not None
 

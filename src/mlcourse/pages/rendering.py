@@ -150,6 +150,7 @@ _TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
 )
 _TEMPLATES.filters.update(
+    markdown=markdown,
     inline=inline_markdown,
     written_answer=written_answer,
     as_typed=as_typed,
