@@ -58,6 +58,7 @@ RIGHT = {
     "numpy time": (np.datetime64("2024-01-02"), T("2024-01-02")),
     "tuple keys": ({(np.int64(1), "a"): 2, 3.0: 1}, {3: 1, (1, "a"): 2}),
     "time keys": ({T("2024-01-02"): 1}, {T("2024-01-02"): 1}),
+    "date keys": ({datetime.date(2024, 1, 2): 1}, {datetime.date(2024, 1, 2): 1}),
     "parts": ([SALES, {"s": {1}}], (SALES, {"s": {1}})),
     "sparse format": (sparse.lil_matrix(EYE), EYE),
     "sparse dict": (EYE.todok(), sparse.csc_matrix(EYE)),

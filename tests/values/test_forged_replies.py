@@ -86,6 +86,8 @@ def test_a_forged_part_is_refused_or_judged():
             fates["refused"] += 1
             return
         fates[judge(got, expected, any_shape)] += 1
+        # A script may take a step that the reference did not.
+        assert judge(got, got, False) != "wrong"
 
     check()
     assert set(fates) == {"refused", "unusable", "rebuilt", "right", "wrong"}

@@ -11,7 +11,10 @@ import pytest
 from scipy import sparse
 from values.pairs import CHANGES, EYE, GROUPED, PARIS, REPEATED, RIGHT, SALES, WRONG
 
+from mlcourse.exercises import Exercise
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.faults import Unusable
+from mlcourse.runner.calls import Outcome
 from mlcourse.runner.wire import decode, encode
 from mlcourse.values import (
     as_data,
@@ -102,6 +105,12 @@ def test_a_changed_argument_is_noticed_everywhere(name):
         toolkit["checks_for"](change)(lambda f: f(copy.deepcopy(argument)))
 
 
+def test_a_broken_sparse_argument_is_a_changed_one():
+    before = snapshot(matrix := EYE.copy())
+    matrix.data = matrix.data[:1]
+    assert snapshot(matrix) != before
+
+
 def test_what_a_callable_or_scipy_does_inside_is_no_change():
     class Counting(list):
         def __call__(self):
@@ -188,3 +197,25 @@ rebuilt(conform(data, data), data), show(data)
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_judge_function_gets_real_tables():
+    def by_shop(sales):
+        """Totals, in any order."""
+        return sales.groupby("shop").day.sum()
+
+    exercise = Exercise(by_shop)
+    exercise.judge(lambda got, expected, sales: got.loc[expected.index].equals(expected))
+
+    @exercise.case(points=1)
+    def sales(rng):
+        """Three sales."""
+        return SALES
+
+    (question,) = AnswerKey(exercise, 0).questions
+
+    def fault(result):
+        return exercise.verdict(question, Outcome(arrived(result))).fault
+
+    assert not fault(by_shop(SALES)[::-1].astype(float))
+    assert fault(by_shop(SALES) + 1) == fault(pd.Series([3, 1])) == "value"

@@ -9,6 +9,7 @@ from typing import Any
 from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.places import Misdeclared, calling_place
 from mlcourse.values import as_data, literal
+from mlcourse.values.addons import addons_for
 
 LINE_WIDTH = 92
 
@@ -30,7 +31,7 @@ class PublicCheck:
     tolerance: float | None
     place: str = field(default_factory=calling_place)
 
-    def lines(self, namespace: dict[str, Any]) -> list[str]:
+    def written(self, namespace: dict[str, Any]) -> Checks:
         """`namespace` holds the reference, which supplies the expected value."""
         try:
             last = ast.parse(self.code).body[-1]
@@ -38,16 +39,14 @@ class PublicCheck:
             expression = ast.get_source_segment(self.code, last) or ""
             with quietly():
                 exec("\n".join(preparation), namespace)
-                expected = literal(as_data(eval(expression, namespace)))
+                expected = literal(data := as_data(eval(expression, namespace)))
         except Exception as error:
             raise Misdeclared(
                 f"{self.place}: the example {self.label!r} raises {type(error).__name__}: {error}"
             ) from error
         tolerance = [f"tolerance={self.tolerance!r}"] if self.tolerance else []
-        return [
-            *preparation,
-            call_text("check", repr(self.label), expression, expected, *tolerance),
-        ]
+        check = call_text("check", repr(self.label), expression, expected, *tolerance)
+        return Checks("\n".join([*preparation, check]), addons_for(data))
 
 
 def checks_for(name: str, lines: Sequence[str], decorator: str = "") -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.trials import Question, Verdict, Verdicts
 from mlcourse.faults import Fault
-from mlcourse.values import near, numeric, same_data, within
+from mlcourse.values import near, numeric, same_data, same_labels, within
 
 if TYPE_CHECKING:
     from mlcourse.exercises.judged import Mistake
@@ -100,7 +100,7 @@ def _pieces(
     pieces = []
     for subject, ours, wanted in named:
         left, right = numeric(ours), numeric(wanted)
-        if left is None or right is None:
+        if left is None or right is None or not same_labels(ours, wanted):
             return None
         pieces.append((subject, left, right))
     return pieces

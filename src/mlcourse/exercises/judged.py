@@ -21,7 +21,7 @@ from mlcourse.limits import LEAST_MEMORY_MB, OwnLimits
 from mlcourse.naming import DECLARED_TEST, TEST_PREFIX
 from mlcourse.runner.bans import CALCULUS
 from mlcourse.runner.calls import Outcome
-from mlcourse.values import close, conform, count_not_finite
+from mlcourse.values import close, conform, count_not_finite, is_plain, rebuilt
 
 # Right values that come with a changed argument keep this share of the case's points.
 CHANGED_SHARE = 0.5
@@ -178,10 +178,12 @@ class JudgedExercise(BaseExercise):
         trial = question.trial
         if not self.accepts:
             return close(got, question.expected, self.rtol, self.atol)
+        if not is_plain(expected := question.expected):
+            got, expected = rebuilt(got, expected), rebuilt(conform(expected, expected), expected)
         try:
             with np.errstate(all="ignore"):
-                return bool(self.accepts(got, question.expected, *trial.args, **trial.kwargs))
-        except (ValueError, IndexError, ArithmeticError):
+                return bool(self.accepts(got, expected, *trial.args, **trial.kwargs))
+        except (ValueError, LookupError, ArithmeticError):
             # Such as a NaN used as an index. The reference passes, so the result is at fault.
             return False
 

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts, run_he
 from mlcourse.faults import FailingExample, Fault
 from mlcourse.runner.calls import Outcome
 from mlcourse.values import numeric
+from mlcourse.values.addons import addons_for
 
 SMALL_EXAMPLE = 60
 
@@ -93,11 +94,21 @@ class ProgrammedExercise(JudgedExercise):
     def public_checks(self, namespace: dict[str, Any]) -> Checks:
         if not self.examples:
             raise CourseError(f"{self.name} needs a public check: call its .example(...)")
-        return Checks(checks_for(self.name, self.example_lines(namespace, self.reference)))
+        watching: list[str] = []
 
-    def example_lines(self, namespace: dict[str, Any], answer: Any) -> list[str]:
+        @wraps(self.reference)
+        def watched(*args: Any, **kwargs: Any) -> Any:
+            watching.extend(addons_for(None, [args, kwargs]))
+            return self.reference(*args, **kwargs)
+
+        checks = self.example_checks(namespace, watched)
+        return Checks(checks_for(self.name, [checks.source]), (*checks.toolkit, *watching))
+
+    def example_checks(self, namespace: dict[str, Any], answer: Any) -> Checks:
         names = {**namespace, self.name: answer}
-        return [line for example in self.examples for line in example.lines(names)]
+        written = [example.written(names) for example in self.examples]
+        toolkit = tuple(source for one in written for source in one.toolkit)
+        return Checks("\n".join(one.source for one in written), toolkit)
 
     def verdict(self, question: Question, outcome: Outcome) -> Verdict:
         if not (isinstance(outcome, Played) and isinstance(question, ScriptQuestion)):
@@ -156,7 +167,7 @@ def _right_shape(number: float | None, question: Question) -> Outcome:
             return list(map(filled, value))
         array = numeric(value)
         if number is not None or array is None:
-            return np.full(np.shape(value), number or 0)
+            return np.full(() if array is None else array.shape, number or 0)
         middle = np.quantile(array, 0.5, 0, method="lower") if array.ndim and array.size else array
         return np.full(array.shape, middle)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,8 @@ import numpy as np
 
 from mlcourse.exercises.answer_key import set_questions
 from mlcourse.exercises.trials import Question, Verdict
-from mlcourse.faults import FailingExample, Fault
-from mlcourse.values import show, within
+from mlcourse.faults import FailingExample, Fault, Unusable
+from mlcourse.values import conform, difference, show, within
 
 if TYPE_CHECKING:
     from mlcourse.exercises.judged import JudgedExercise
@@ -73,6 +74,11 @@ def show_results(
         place = ", ".join(map(str, index))
         detail = f"at [{place}] yours is {got[index]:.12g}, not {expected[index]:.12g}"
         verdict = replace(verdict, detail=detail)
+    elif verdict.fault in (Fault.VALUE, Fault.NAN) and not exercise.accepts:
+        # A script's step may not have been conformed yet.
+        with suppress(Unusable):
+            detail = difference(conform(got, expected), expected, exercise.rtol, exercise.atol)
+            verdict = replace(verdict, detail=detail or verdict.detail)
     return example_of(verdict, inputs, got, expected)
 
 

@@ -9,7 +9,7 @@ from mlcourse.exercises.base import Case, Function
 from mlcourse.exercises.packing import pack
 from mlcourse.faults import Fault
 from mlcourse.runner.calls import Call, Outcome, Request, invoke
-from mlcourse.values import unknown_type
+from mlcourse.values import size, unknown_type
 
 # Carries out packed requests where the answer is, and says what came of each.
 Run: TypeAlias = Callable[[Sequence[bytes]], list[Outcome]]
@@ -99,4 +99,4 @@ def require_result(outcome: Outcome) -> None:
 
 
 def size_of(arguments: Sequence[Any]) -> int:
-    return sum(getattr(arg, "size", len(arg) if isinstance(arg, list) else 1) for arg in arguments)
+    return sum(map(size, arguments))

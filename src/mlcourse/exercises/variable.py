@@ -63,9 +63,12 @@ class Variable(Model):
         if not (form or self.examples):
             raise CourseError(f"{self.name} needs a public check: call its .example(...)")
         lines = [call_text("check_form", self.name, repr(form))] if form else []
-        lines += self.example_lines(namespace, value)
+        examples = self.example_checks(namespace, value)
+        lines += examples.source.splitlines()
         source = checks_for(self.name, lines, f'checks_for_variable("{self.name}")')
-        return Checks(source, (Path(variable_toolkit.__file__).read_text().strip(),))
+        return Checks(
+            source, (Path(variable_toolkit.__file__).read_text().strip(), *examples.toolkit)
+        )
 
     def needs(self) -> set[str]:
         return super().needs() | set(_parameters(self.reference))

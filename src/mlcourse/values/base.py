@@ -7,7 +7,7 @@ A value is whatever code passes or returns. `as_data` reduces it to data, which 
 import functools
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 from mlcourse.faults import Fault, Unusable
@@ -56,6 +56,10 @@ class ValueType:
     def lost(self, data: Any) -> str:
         """The name of the original type, if the data is not all of it."""
         return ""
+
+    def is_stand_in(self, data: Any) -> bool:
+        """Whether the data is a class of ours."""
+        return is_dataclass(data)
 
     def send(self, data: Any) -> bytes | list[Any]:
         return [getattr(data, field.name) for field in fields(data) if field.repr]
@@ -166,6 +170,11 @@ def walk(data: Any) -> Iterator[Any]:
 def unknown_type(data: Any) -> str:
     """The name of the first type of which this result of `as_data` has not kept everything."""
     return next(filter(None, (type_of(part).lost(part) for part in walk(data))), "")
+
+
+def is_plain(data: Any) -> bool:
+    """Whether code can use it without `rebuilt`: numbers and text, in lists and dicts."""
+    return not any(type_of(part).is_stand_in(part) for part in walk(data))
 
 
 def is_label(data: Any) -> bool:

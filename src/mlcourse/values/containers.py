@@ -224,6 +224,9 @@ class Dict(ValueType):
     def parts(self, data: Any) -> abc.Iterable[Any]:
         return [*(name.label for name in data if isinstance(name, Key)), *data.values()]
 
+    def is_stand_in(self, data: Any) -> bool:
+        return isinstance(data, Keyed)
+
     def holds_floats(self, data: Any) -> bool:
         return any(type_of(item).holds_floats(item) for item in data.values())
 

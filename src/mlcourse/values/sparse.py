@@ -70,9 +70,12 @@ class Sparse(ValueType):
 
     def snapshot(self, value: Any) -> Any:
         """SciPy itself sorts and merges the stored entries in place, which is no change."""
-        if not isinstance(data := as_data(value), Entries):
-            return value
-        return data.shape, value.dtype, data.places.tobytes(), data.values.tobytes()
+        try:
+            data = as_data(value)
+            return data.shape, value.dtype, data.places.tobytes(), data.values.tobytes()
+        except (ValueError, AttributeError):
+            # Its parts no longer fit together, or it is complex.
+            return value.shape, value.dtype
 
     def size(self, value: Any) -> int:
         return int(value.nnz)

@@ -36,7 +36,14 @@ def _set_mismatch(got: _t.Any, expected: _t.Any, tolerance: float) -> str:
     return ""
 
 
-_COMPARED.append((set | frozenset, _set_mismatch))
+def _dict_mismatch(got: _t.Any, expected: _t.Any, tolerance: float) -> str:
+    if isinstance(got, dict):
+        spelt = {_key(name): name for name in expected}
+        got = {spelt.get(_key(name), name): item for name, item in got.items()}
+    return _array_mismatch(got, expected, tolerance)
+
+
+_COMPARED += [(set | frozenset, _set_mismatch), (dict, _dict_mismatch)]
 
 
 def _mismatch(got: _t.Any, expected: _t.Any, tolerance: float) -> str:
@@ -60,6 +67,8 @@ def _scale(cells: _t.Any) -> float:
 
 
 def _text(value: _t.Any) -> str:
+    if hasattr(value, "toarray") and _np.prod(value.shape, dtype=float) <= 60:
+        return f"sparse\n{value.toarray()}"
     if isinstance(value, tuple | list | dict) and "\n" in str(value):
         parts = value.items() if isinstance(value, dict) else enumerate(value, 1)
         return "\n".join(f"part {name}:\n{_text(part)}" for name, part in parts)
