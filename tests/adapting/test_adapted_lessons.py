@@ -112,6 +112,18 @@ def test_points_that_are_set_stay_so_under_a_total():
     assert "Why?" not in text
 
 
+def test_a_written_exercise_takes_its_question_and_no_more():
+    book = homework()
+    book["cells"][-2:-1] = [
+        words("Both are linear."),
+        words("Hint: think."),
+        cell("Why?\n### In a word", "locked", "question_why", kind="markdown"),
+    ]
+    assert prose(adapted(book, written=False)).count("Why?") == 0
+    book["cells"][-2]["source"] = "Why?"
+    assert prose(adapted(book, written=False)).endswith("Both are linear.")
+
+
 def test_tags_overrule_the_rule():
     book = homework()
     book["cells"][2]["metadata"]["tags"] = ["keep"]

@@ -197,3 +197,12 @@ def test_a_mistake_in_the_declaration_gets_its_place_and_cause(course, path, old
     declare(course).edit(path, old, new)
     with pytest.raises(CourseError, match=rf"grader_tests/tiny.py:\d+: .*{cause}"):
         load_declared(course.root, TINY)
+
+
+def test_it_can_be_switched_off_after_it_is_marked(copy):
+    copy.configure("c.Grader.written = False")
+    copy.mlcourse("release", TINY)
+    text = copy.released().read_text()
+    assert "why_square" not in json.dumps(json.loads(text)["cells"]) and "**10**" in text
+    assert "note:" not in copy.mlcourse("grade", TINY)
+    assert copy.scores() == {"marked": 10, "waiting": 10, "blank": 10}

@@ -75,6 +75,9 @@ def _cut_code(assignment: str, pieces: list[Piece], left_out: set[str]) -> None:
     """A cell that uses a name from one that went goes too, unless marks depend on it."""
     for piece in pieces:
         tied = set() if piece.is_asked else _about(piece) | _needs(piece)
+        if piece.is_prose:
+            # Such as the cell `question_NAME` of a written exercise.
+            tied.add(grade_id(piece.cell).partition("_")[2])
         piece.gone = grade_id(piece.cell) in left_out or bool(tied & left_out)
     code = [piece for piece in pieces if piece.cell["cell_type"] == "code"]
     bound = {piece: names_bound(piece.cell) for piece in code}
@@ -125,8 +128,9 @@ def _introduction(pieces: list[Piece], index: int) -> list[Piece]:
         # Between two figures, prose is about the first.
         before = pieces[index - len(above) - 1]
         return above if before.is_asked and not before.gone else []
-    hints = len(list(takewhile(lambda p: _HINT.match(p.text), above)))
-    return [piece for piece in above[: hints + 1] if piece is not pieces[0]]
+    own = list(takewhile(lambda p: p.gone or _HINT.match(p.text), above))
+    has_prompt = any(piece.gone for piece in own)
+    return [piece for piece in above[: len(own) + (not has_prompt)] if piece is not pieces[0]]
 
 
 def _remarks(pieces: list[Piece], index: int) -> list[Piece]:

@@ -16,6 +16,7 @@ from mlcourse.repair.decode import SubmittedCell, Work
 
 ANSWERS = ("answer", "manual")
 _DEFINITION = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", re.MULTILINE)
+_CHECKS = re.compile(r'@checks_for\w*\("?(\w+)')
 _STUB = re.compile("YOUR (CODE|ANSWER) HERE|NotImplementedError")
 _FUNCTION = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 
@@ -129,7 +130,6 @@ def _without_left_out(work: Work, adaptation: Adaptation) -> tuple[Work, set[int
 
     Its other cells stay as the student's own, since an answer may use them. Return their places.
     """
-    checks = tuple(f"@checks_for({name})" for name in adaptation.left_out)
     cells: list[SubmittedCell] = []
     aside = set()
     for cell in work.cells:
@@ -137,7 +137,8 @@ def _without_left_out(work: Work, adaptation: Adaptation) -> tuple[Work, set[int
         unchanged = (
             cell.grade_id in adaptation.left_out and cell.as_released and cell.kind == "code"
         )
-        if unchanged or cell.source.startswith(checks):
+        checks = _CHECKS.match(cell.source)
+        if unchanged or (checks and checks[1] in adaptation.left_out):
             continue
         if {cell.grade_id, cell.id} & set(adaptation.dropped):
             aside.add(len(cells))
