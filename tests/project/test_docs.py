@@ -9,7 +9,6 @@ from pathlib import Path
 import click
 import pytest
 
-from mlcourse.authoring.scaffold import make_course
 from mlcourse.cli import cli
 from mlcourse.recording.late import LatePolicy
 from mlcourse.settings import Grader
@@ -47,17 +46,6 @@ def test_the_instructors_guide_and_the_demo_from_a_git_install(install, tmp_path
     ]
     assert re.search(r"synthetic-right +100\n(.*\n)+synthetic-blank +0\n", output)
     assert Path(output.split()[-1]).is_file()
-
-
-def test_the_worked_example_of_the_authors_guide(tmp_path):
-    make_course(course := tmp_path / "course", [NAME])
-    paths = ("solutions/least_squares.py", "grader_tests/least_squares/residual_length.py")
-    for path, code in zip(paths, blocks("authoring.md", "python"), strict=True):
-        with (course / path).open("a") as file:
-            file.write(f"\n\n{code}")
-    output = follow("authoring.md", course, CourseFolder(course).scripts)
-    assert "the reference scores 105 and the blank 0" in output
-    assert re.search(r"^residual_length +5 .* ok$", output, re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -238,4 +238,4 @@ class JudgedExercise(BaseExercise):
 
 
 def constant(value: Any) -> LazyAnswer:
-    return lambda question: Outcome(value)
+    return lambda question: question.put(lambda requests: [Outcome(value)])

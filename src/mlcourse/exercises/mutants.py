@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.sources import definition_of, globals_of
 
@@ -56,7 +57,8 @@ def mutants(reference: Function) -> Iterator[tuple[str, Function]]:
             name = f"{ast.unparse(before)} -> {ast.unparse(after)}"
             seen[name] += 1
             namespace = dict(globals_of(reference))
-            exec(compile(ast.unparse(mutated), "<mutant>", "exec"), namespace)
+            with quietly():
+                exec(compile(ast.unparse(mutated), "<mutant>", "exec"), namespace)
             yield name + (f" #{seen[name]}" if seen[name] > 1 else ""), namespace[tree.name]
 
 

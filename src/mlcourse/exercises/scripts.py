@@ -152,7 +152,10 @@ class ScriptTrial(Trial):
 
     def finish(self, played: Played) -> Played:
         if isinstance(played.returned, Handle):
-            raise CourseError("the script returns an object, or a step that it has not yielded")
+            raise CourseError(
+                "only data can be compared, and this case gives an object or a step that it has "
+                "not yielded"
+            )
         return replace(played, value=as_data(played.returned))
 
 

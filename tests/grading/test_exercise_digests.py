@@ -1,0 +1,98 @@
+"""Grading and the audit redo only the exercises that have changed."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from mlcourse.authoring.release import release
+from mlcourse.course import Course
+from mlcourse.exercises.loading import load_exercises
+from mlcourse.judging.exercise_digests import exercise_digests
+from support.course import RIGHT, SUMMED, TINY
+from support.kinds import findings
+from support.notebooks import find
+
+SQUARE, TOTAL = "grader_tests/tiny/mean_square.py", "grader_tests/tiny/running_total.py"
+
+
+@pytest.fixture
+def course(course):
+    """With a file for each exercise, and a helper that only one of them calls."""
+    text = (path := course.root / "grader_tests/tiny.py").read_text()
+    path.unlink()
+    first, second = text.index("mean_square ="), text.index("running_total =")
+    head = text[:first] + "from grader_tests.tiny._inputs import *\n"
+    (course.root / "grader_tests/tiny").mkdir()
+    (course.root / "grader_tests/tiny/_inputs.py").write_text("def few():\n    return 4\n")
+    (course.root / SQUARE).write_text(head + text[first:second])
+    (course.root / TOTAL).write_text(head + text[second:].replace("size=4", "size=few()"))
+    return course
+
+
+def digests(course):
+    assignment = release(Course.open(course.root), None, TINY, None).assignment
+    return exercise_digests(assignment, load_exercises(course.root, TINY))
+
+
+def test_a_digest_follows_what_its_exercise_uses(course):
+    both, before = {"mean_square", "running_total"}, digests(course)
+
+    def setup(book):
+        find(book, "setup")["source"] += "\nimport math"
+
+    for change, expected in [
+        (lambda: course.edit(SQUARE, "A mean divides", "It divides"), {"mean_square"}),
+        (lambda: course.edit("solutions/tiny.py", "x * x", "x**2"), {"mean_square"}),
+        (lambda: course.edit("grader_tests/tiny/_inputs.py", "4", "5"), {"running_total"}),
+        (lambda: course.edit(TOTAL, "import itertools", "import itertools  # Note."), set()),
+        (lambda: course.edit("solutions/tiny.py", "as np\n", "as np\nnp.seterr()\n"), both),
+        (lambda: course.edit_source(TINY, setup), both),
+        (lambda: (course.root / "source" / TINY / "data.txt").write_text("1"), both),
+        (lambda: course.edit(SQUARE, "np.sum(", "getattr(np, 'sum')("), {"mean_square"}),
+        (lambda: course.edit("grader_tests/tiny/_inputs.py", "5", "6"), both),
+    ]:
+        change()
+        after = digests(course)
+        assert {name for name in both if after[name] != before[name]} == expected
+        before = after
+
+
+def test_a_regrade_keeps_the_marks_of_unchanged_exercises_only(course):
+    def grade_after_marking_the_records(*options):
+        with closing(sqlite3.connect(course.root / "gradebook.db")) as database, database:
+            database.execute(
+                "UPDATE mlcourse_result SET findings = json_set(findings, "
+                "'$[0].marks[0].title', 'kept', '$[0].marks[1].title', 'kept')"
+            )
+        course.mlcourse("grade", TINY, *options)
+        return {
+            student: [mark["title"] == "kept" for mark in marks.values()]
+            for student, marks in findings(course, TINY).items()
+        }
+
+    wrong = course.answered(RIGHT | {"mean_square": SUMMED})
+    for student in ("ann", "bob"):
+        course.submit(student, wrong)
+    course.mlcourse("grade", TINY)
+    course.edit(TOTAL, "points=6", "points=9")
+    course.mlcourse("release", TINY)
+    course.submit("bob")
+    assert grade_after_marking_the_records() == {"ann": [True, False], "bob": [False, False]}
+    assert course.scores() == {"ann": 9, "bob": 13}
+    kept = findings(course, TINY)["ann"]["mean_square"]
+    assert grade_after_marking_the_records("--force")["ann"] == [False, False]
+    assert findings(course, TINY)["ann"]["mean_square"] | {"title": "kept"} == kept
+
+
+def test_the_audit_of_what_changed_records_only_a_pass(course):
+    audit = ("audit", TINY, "--quick", "--changed", "--jobs", 1)
+    course.edit(TOTAL, "x[: i + 1].mean()", "x[: i + 1].sum()")
+    assert "2 exercises" in course.mlcourse(*audit, status=1)
+    record = json.loads((course.root / "grader_tests/audited.json").read_text())
+    assert list(record) == [f"{TINY}/mean_square"]
+    course.edit(TOTAL, "np.array([x[: i + 1].sum()", "np.array([x[: i + 1].mean()")
+    output = course.mlcourse(*audit)
+    assert ("running_total" in output, "mean_square" in output) == (True, False)
+    assert course.mlcourse(*audit) == "Every exercise has passed as it is now.\n"
