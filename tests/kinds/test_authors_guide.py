@@ -39,6 +39,13 @@ def search(X):
     found = [a for a in gc.get_referents(*places) if type(a) is np.ndarray and a.shape == (len(X),)]
     return found[0] if found else np.zeros(len(X))
 """
+ALL_CORES = """from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import GridSearchCV
+import joblib
+def failure_model():
+    assert joblib.effective_n_jobs(-1) == joblib.cpu_count() == 1
+    forest = RandomForestClassifier(15, n_jobs=-1)
+    return GridSearchCV(forest, {"min_samples_leaf": [5, 10]}, cv=2, n_jobs=-1)"""
 STUDENTS = {
     "right": {
         "Ridge": RIDGE,
@@ -57,6 +64,7 @@ STUDENTS = {
         "failure_model": GUESSER.format("X[:, :1] > self.cut"),
         "mean_flow": "mean_flow = readings.flow.mean()",
     },
+    "all-cores": {"failure_model": ALL_CORES},
     "searcher": {"failure_model": SEARCH + GUESSER.format("search(X)")},
 }
 
@@ -100,6 +108,11 @@ def test_the_source_grades_itself_in_a_plain_kernel(course):
 def test_sound_answers_of_the_students_own_get_full_marks(marks):
     earned = {name: mark["score"] for name, mark in marks["right"].items() if mark["score"]}
     assert earned == {"Ridge": 10, "slope_at": 5, "failure_model": 20, "mean_flow": 3}
+
+
+def test_asking_for_all_cores_gives_one(marks):
+    (case,) = marks["all-cores"]["failure_model"]["cases"]
+    assert case["earned"] > 15
 
 
 def test_a_score_earns_its_share_and_feedback_gives_the_figure(course, marks):

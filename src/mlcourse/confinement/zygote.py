@@ -60,7 +60,7 @@ class Zygote:
         gc.freeze()
         gc.enable()
         for name in set(os.environ) - _KEPT_VARIABLES:
-            if not name.endswith(("_THREADS", "_MULTIPROCESSING", "_LAYER", "_AFFINITY")):
+            if not name.endswith(("_THREADS", "_MULTIPROCESSING", "_LAYER", "_AFFINITY", "_COUNT")):
                 del os.environ[name]
 
     def prepare(

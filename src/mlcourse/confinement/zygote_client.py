@@ -45,6 +45,8 @@ class ZygoteClient:
             "MKL_THREADING_LAYER": "SEQUENTIAL",
             "KMP_AFFINITY": "disabled",
             "JOBLIB_MULTIPROCESSING": "0",
+            # Or `n_jobs=-1` would pass the limit on threads, on a machine with many cores.
+            "LOKY_MAX_CPU_COUNT": "1",
             "NBGRADER_EXECUTION": "autograde",
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",

@@ -28,7 +28,7 @@ from mlcourse.values import as_data, conform, count_not_finite, describe, rebuil
 Script: TypeAlias = Generator[Any, Any, Any]
 MAX_STEPS = 10_000
 # What a script's own arithmetic raises on results that have the right form and senseless values.
-_FROM_BAD_VALUES = (ValueError, IndexError, KeyError, ArithmeticError)
+_FROM_BAD_VALUES = (AssertionError, ValueError, IndexError, KeyError, ArithmeticError)
 
 
 class Handle:
@@ -194,7 +194,11 @@ class ScriptQuestion(Question):
                 move.received = self._received(move.data, model)
             return outcome
 
-        return self.trial.finish(_play(self.trial.start(), take, _FROM_BAD_VALUES))
+        try:
+            return self.trial.finish(_play(self.trial.start(), take, _FROM_BAD_VALUES))
+        except CourseError as error:
+            # The reference never came this way. That holds up this answer, and not the class.
+            raise RuntimeError(f"{self.case.place}: {error}") from error
 
     def _received(self, data: Any, model: Move | None) -> Any:
         """Checked first, since a wrong shape would broadcast and give a wrong figure quietly."""
@@ -209,7 +213,9 @@ class ScriptQuestion(Question):
         if not played.problem or played.note:
             return played.note
         *_, model = map(self.counterparts(), played.moves)
-        subject = f"`{played.moves[-1].subject or name}`"
+        last = played.moves[-1]
+        called = f"`{name}`" if last.request.start is None else f"What `{name}` returns"
+        subject = f"`{last.subject}`" if last.subject else called
         if played.problem.fault == Fault.NAN:
             return f"{subject} gives NaN or infinity."
         return f"{subject} should give {describe(model.data) if model else 'data'}."
@@ -236,15 +242,17 @@ def _play(
             return Played(changed=changed, returned=end.value, moves=moves)
         except Raised:
             break
-        except tolerated:
-            note = "The test could not work with the values that it was given."
+        except tolerated as error:
+            asserted = str(error) if type(error) is AssertionError else ""
+            note = asserted or "The test could not work with the values that it was given."
             return Played(moves=moves, problem=Unusable(Fault.VALUE), note=note)
         if type(step) is Trial:
             step = construct(*step.args, **step.kwargs)
         if not isinstance(step, Handle):
             script.throw(CourseError("a script can yield only steps such as `model.fit(X, y)`"))
         if number == MAX_STEPS:
-            script.throw(CourseError(f"a script may take at most {MAX_STEPS:,} steps"))
+            note = f"The test had not ended after {MAX_STEPS:,} steps."
+            return Played(moves=moves, problem=Unusable(Fault.VALUE), note=note)
         names = dict(inspect.getgeneratorlocals(script))
         moves.append(move := Move(replace(request_of(step), keep=number), names))
         try:

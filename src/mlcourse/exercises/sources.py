@@ -2,14 +2,14 @@
 
 import ast
 import inspect
-import symtable
 import sys
 import textwrap
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from types import ModuleType
 from typing import Any, TypeAlias
 
+from mlcourse.code_names import names_read
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import BaseExercise, Function
 from mlcourse.exercises.course_code import is_course_module
@@ -56,14 +56,7 @@ def docstrings_of(function: Function) -> str:
 
 def global_names(node: ast.AST) -> set[str]:
     """Those that it reads from outside."""
-
-    def names(table: symtable.SymbolTable) -> Iterator[str]:
-        symbols = table.get_symbols()
-        yield from (s.get_name() for s in symbols if s.is_global() and s.is_referenced())
-        for child in table.get_children():
-            yield from names(child)
-
-    return set(names(symtable.symtable(ast.unparse(node), "", "exec")))
+    return names_read(ast.unparse(node))
 
 
 def given_cell(function: Function) -> str:

@@ -1,9 +1,9 @@
 """Digest the work that each mark is about, so that a manual mark is tied to that work alone."""
 
-import symtable
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
+from mlcourse.code_names import names_read
 from mlcourse.judging.provenance import digest_of
 from mlcourse.repair.align import Slot, defined_names
 
@@ -49,15 +49,5 @@ def _digest(cells: Sequence[Slot], files: Mapping[str, bytes]) -> str:
 
 
 def _global_names(source: str) -> set[str]:
-    def names(table: symtable.SymbolTable) -> Iterator[str]:
-        yield from (
-            s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()
-        )
-        for child in table.get_children():
-            yield from names(child)
-
     code = "\n".join(line for line in source.split("\n") if not line.startswith(("%", "!")))
-    try:
-        return set(names(symtable.symtable(code, "", "exec"))) if len(code) < MAX_PARSED else set()
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
+    return names_read(code) if len(code) < MAX_PARSED else set()

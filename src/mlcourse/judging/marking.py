@@ -49,7 +49,7 @@ def mark_exercise(
                 case.points,
                 points,
                 _fault(index, verdicts, answers),
-                "".join(v.note for v in verdicts[index]),
+                "".join(v.note for v in verdicts[index])[:500],
             )
             for index, (case, points) in enumerate(zip(exercise.cases, earned, strict=True))
         ],

@@ -1,10 +1,9 @@
 """Group a notebook's cells into what it asks, declared exercises and ordinary ones alike."""
 
 import builtins
-import symtable
-from collections.abc import Iterator
 from dataclasses import dataclass
 
+from mlcourse import code_names
 from mlcourse.naming import DECLARED_TEST, TEST_PREFIX
 from mlcourse.notebooks import Cell, Notebook, grade_id, role
 
@@ -55,26 +54,14 @@ def is_declared(cell: Cell) -> bool:
 
 
 def names_bound(cell: Cell) -> set[str]:
-    return {
-        symbol.get_name()
-        for symbol in _globals(cell)
-        if symbol.is_assigned() or symbol.is_imported()
-    }
+    return code_names.names_bound(_code(cell))
 
 
 def names_used(cell: Cell) -> set[str]:
     """Those that it takes from other cells."""
-    read = {symbol.get_name() for symbol in _globals(cell) if symbol.is_referenced()}
-    return read - names_bound(cell) - set(dir(builtins))
+    return code_names.names_read(_code(cell)) - names_bound(cell) - set(dir(builtins))
 
 
-def _globals(cell: Cell) -> Iterator[symtable.Symbol]:
+def _code(cell: Cell) -> str:
     lines = cell["source"].split("\n") if cell["cell_type"] == "code" else []
-    code = "\n".join(line for line in lines if not line.lstrip().startswith(("%", "!")))
-    try:
-        tables = [symtable.symtable(code, "", "exec")]
-    except (SyntaxError, ValueError):
-        return
-    for table in tables:
-        yield from filter(symtable.Symbol.is_global, table.get_symbols())
-        tables += table.get_children()
+    return "\n".join(line for line in lines if not line.lstrip().startswith(("%", "!")))

@@ -1,0 +1,55 @@
+"""A script that an answer leads off the reference's path still ends, and says how."""
+
+import pytest
+
+from mlcourse.errors import CourseError
+from mlcourse.exercises import Model, Share, construct
+from mlcourse.exercises.answer_key import AnswerKey
+
+
+def halver():
+    """Make a function that halves."""
+    return lambda x: x / 2
+
+
+def verdict_on(script, function):
+    exercise = Model(halver)
+    exercise.scored(points=1)(script)
+    ((verdict,),) = AnswerKey(exercise, 0).try_trusted(lambda: function)
+    return verdict
+
+
+def until_small(rng):
+    """Halve until it is small."""
+    x, f = 8.0, (yield construct())
+    while x > 1:
+        x = yield f(x)
+        assert x >= 0, "It went below zero."
+    return Share(1) if 1 / x else None
+
+
+@pytest.mark.parametrize(
+    ("function", "share", "note"),
+    [
+        (lambda x: x - 0.5, 1, ""),
+        (lambda x: x, 0, "The test had not ended after 10,000 steps."),
+        (lambda x: -x, 0, "It went below zero."),
+        (lambda x: 0.0, 0, "The test could not work with the values that it was given."),
+        (lambda x: x - 1 if x > 3 else [x], 0, "What `halver` returns should give a number."),
+    ],
+)
+def test_the_ending_is_named(function, share, note):
+    verdict = verdict_on(until_small, function)
+    # pytest adds a line of its own to the message of an assert.
+    assert (verdict.share, verdict.note.split("\n")[0]) == (share, note)
+
+
+def test_a_flaw_on_a_path_that_the_reference_misses_is_no_mark_and_no_halt():
+    def forgetful(rng):
+        """Returns nothing for a wrong answer."""
+        if (yield construct()(2.0)) == 1:
+            return Share(1)
+
+    with pytest.raises(RuntimeError, match="must return a Share") as raised:
+        verdict_on(forgetful, abs)
+    assert not isinstance(raised.value, CourseError)
