@@ -1,26 +1,60 @@
-"""The course's notebooks, in real kernels."""
+"""The course's notebooks, in real kernels.
 
+A run that passes is recorded. Until something that it depends on changes, it is `exhaustive`.
+"""
+
+import json
 import subprocess
+from functools import cache
+from pathlib import Path
 
+import filelock
 import nbformat
 import pytest
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+from mlcourse.authoring.release import files_under
+from mlcourse.files import write_atomically
+from mlcourse.judging.provenance import digest_of, grading_files
 from mlcourse.notebooks import grade_id, points_of, role
 from support.course import REPOSITORY
 from support.environments import make_environment
 
 SOURCES = sorted((REPOSITORY / "source").glob("*/*.ipynb"))
-each_notebook = pytest.mark.parametrize(
-    "source",
-    [
-        pytest.param(path, id=path.parent.name, marks=[pytest.mark.exhaustive] * (number != 6))
-        for number, path in enumerate(SOURCES, 1)
-    ],
-)
+RECORD = Path(__file__).with_name("notebooks_run.json")
+ALWAYS_RUN = "06-logistic-regression"
 STUDENT_PACKAGES = ("numpy", "scipy", "scikit-learn", "matplotlib", "sympy", "ipykernel")
+
+
+@cache
+def digest(assignment):
+    files = grading_files(REPOSITORY, assignment)
+    for step in ("source", "release"):
+        found = files_under(REPOSITORY / step / assignment)
+        files |= {f"{step}/{n}": content for n, content in found.items() if "__pycache__" not in n}
+    return digest_of(files | {"constraints": (REPOSITORY / "constraints.txt").read_bytes()})[:16]
+
+
+def each_notebook(step):
+    recorded, runs = json.loads(RECORD.read_text()), []
+    for source in SOURCES:
+        name = source.parent.name
+        unchanged = recorded.get(f"{step}/{name}") == digest(name) and name != ALWAYS_RUN
+        runs.append(pytest.param(source, id=name, marks=[pytest.mark.exhaustive] * unchanged))
+    return pytest.mark.parametrize("source", runs)
+
+
+@pytest.fixture
+def record_pass(shared_folder):
+    def record(step, source):
+        with filelock.FileLock(shared_folder / "notebooks_run.lock"):
+            recorded = json.loads(RECORD.read_text())
+            recorded[f"{step}/{source.parent.name}"] = digest(source.parent.name)
+            write_atomically(RECORD, json.dumps(recorded, indent=1, sort_keys=True) + "\n")
+
+    return record
 
 
 @pytest.fixture(scope="module")
@@ -38,19 +72,20 @@ def outputs(cells, kind):
     return [output for output in found if kind in (output.output_type, *output.get("data", ()))]
 
 
-@each_notebook
-def test_the_source_runs_in_a_plain_kernel_and_grades_itself(source):
+@each_notebook("source")
+def test_the_source_runs_in_a_plain_kernel_and_grades_itself(source, record_pass):
     book = nbformat.read(source, 4)
     NotebookClient(book, resources={"metadata": {"path": source.parent}}).execute()
     tests = [cell for cell in book.cells if role(cell) == "test"]
     scores = [float(result.data["text/plain"]) for result in outputs(tests, "execute_result")]
     assert scores == list(map(points_of, tests))
     assert sum(scores) == 100
+    record_pass("source", source)
 
 
-@each_notebook
+@each_notebook("release")
 def test_the_release_runs_blank_and_filled_in_without_this_project(
-    source, student_python, tmp_path
+    source, student_python, tmp_path, record_pass
 ):
     released = REPOSITORY / "release" / source.parent.name / source.name
     book, filled = nbformat.read(released, 4), nbformat.read(released, 4).cells
@@ -74,3 +109,4 @@ def test_the_release_runs_blank_and_filled_in_without_this_project(
     assert all("Not written yet" in error.evalue for error in failures)
     assert [(error.ename, error.evalue) for error in outputs(filled, "error")] == []
     assert len(outputs(filled, "image/png")) - len(outputs(blank, "image/png")) >= 2
+    record_pass("release", source)
