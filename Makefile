@@ -4,32 +4,33 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no
 # On all cores, which pip cannot do. A few packages ship files that are not meant to compile.
 COMPILE := PYTHONWARNINGS=ignore $(BIN)/python -m compileall -qq -j 0 .venv/lib src || true
 
-# `make test` must fit into 15 minutes on two cores. `make test-all` audits every assignment.
-AUDITED := $(wildcard source/06-* source/07-*)
-PYTEST := $(BIN)/pytest -q -n 3 --dist worksteal
+AUDITED := $(wildcard source/01-*)
+TESTS := -m "not exhaustive"
 
-.PHONY: demo test test-all lint check-course lab bench install
+.PHONY: demo test test-all pytest lint check-course lab bench install
 
 demo: install
 	$(BIN)/mlcourse demo
 
 test: .venv/installed-dev
-	@$(MAKE) --no-print-directory --jobs 2 lint check-course
-	$(BIN)/mlcourse audit --quick $(AUDITED)
-	$(PYTEST) -m "not exhaustive"
+	@$(MAKE) --no-print-directory --jobs 3 lint check-course pytest
 
-test-all: AUDITED :=
-test-all: test
-	$(PYTEST) -m exhaustive
+test-all: .venv/installed-dev
+	@$(MAKE) --no-print-directory test AUDITED= TESTS=
 
+pytest: .venv/installed-dev
+	$(BIN)/pytest -q -n 3 --dist worksteal $(TESTS)
+
+# mypy gives way, and so fills the moments in which the tests leave a core idle.
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	nice -n 19 $(BIN)/mypy
 
 check-course: install
 	$(BIN)/mlcourse release --check
 	$(BIN)/mlcourse values
+	$(BIN)/mlcourse audit --quick $(AUDITED)
 
 lab: install
 	$(BIN)/mlcourse lab
