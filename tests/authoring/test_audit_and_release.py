@@ -52,7 +52,7 @@ def files(course):
 def test_the_audit_passes_sound_tests_and_names_each_flaw(course):
     assert "2 exercises, 4 right forms and 6 mistakes" in course.mlcourse("audit", "--quick")
     append(course, FLAWS)
-    output = course.mlcourse("audit", "--seeds", 20, status=1)
+    output = course.mlcourse("audit", "--seeds", 20, "--jobs", 1, status=1)
     for flaw in (
         "the right form only_for_positives loses the case negative_numbers",
         "the mistake unnoticed keeps full marks",

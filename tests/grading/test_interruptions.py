@@ -102,7 +102,11 @@ def test_a_kill_at_a_random_moment_then_a_rerun_equals_an_unbroken_run(course, u
 
 
 def test_ctrl_c_says_what_to_do(course, unbroken):
-    with course.start("mlcourse", "grade", "--jobs", 1) as process:
+    def as_in_a_terminal():
+        """A shell's background job, as these tests may be, ignores the signal."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with course.start("mlcourse", "grade", "--jobs", 1, preexec_fn=as_in_a_terminal) as process:
         wait_until((course.root / "autograded" / STUDENTS[1]).exists, process)
         process.send_signal(signal.SIGINT)
         output, _ = process.communicate()

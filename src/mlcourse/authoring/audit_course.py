@@ -18,6 +18,7 @@ from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.results import Mark
 from mlcourse.judging.rubrics import load_written
+from mlcourse.startup import start_quickly
 
 # The form's name, its code, and the mistake that it is, if it is one.
 DeclaredAnswer = tuple[str, str, Mistake | None]
@@ -29,7 +30,7 @@ def audit_assignments(
     judges: Judges,
     jobs: int,
 ) -> Iterator[list[Finding]]:
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), start_quickly) as pool:
         for assignment, exercises in chosen:
             tasks = [pool.submit(_audit, assignment, e.name, seeds) for e in exercises]
             in_notebooks = list(_notebook_problems(assignment, exercises, judges))
