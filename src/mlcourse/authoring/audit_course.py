@@ -3,7 +3,6 @@
 import multiprocessing
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from itertools import zip_longest
 
 from mlcourse.authoring.audit import Finding, audit_exercise
@@ -40,9 +39,11 @@ def audit_assignments(
                     text for name, text in in_notebooks if name == finding.exercise
                 ]
             for one in load_written(assignment).values():
-                finding = Finding(assignment.name, one.name, one.points, len(one.cases), 0, 0)
-                findings.append(replace(finding, problems=one.declaration_problems()))
-            yield findings
+                findings.append(
+                    Finding(assignment.name, one.name, one.points, len(one.cases), 0, 0)
+                )
+            if findings:
+                yield findings
 
 
 def exercises_of(assignment: Assignment) -> list[JudgedExercise]:

@@ -131,7 +131,6 @@ def audit(
     from mlcourse.authoring.declared import declared_exercises
     from mlcourse.batch.grading import judge_setup
     from mlcourse.batch.judges import LocalJudges, usable_cores
-    from mlcourse.judging.rubrics import load_written
 
     course = common.current_course()
     names = [name for name in course.assignments(assignments) if declared_exercises(course, name)]
@@ -145,15 +144,10 @@ def audit(
         exercises = exercises_of(assignment)
         return assignment, record.changed(assignment, exercises) if record else exercises
 
-    def has_work(assignment: Assignment, exercises: list[JudgedExercise]) -> bool:
-        written = load_written(assignment).values()
-        return bool(exercises) or any(not record or one.declaration_problems() for one in written)
-
     with closing(LocalJudges(judge_setup(course, not no_sandbox), 1)) as judges:
         with course.lock(lambda: None):
-            drafts = [draft(n, judges) for n in names if not record or has_work(*draft(n, None))]
-        chosen = [one for one in drafts if has_work(*one)]
-        for findings in audit_assignments(chosen, range(seeds), judges, jobs or usable_cores()):
+            drafts = [draft(name, judges) for name in names if not record or draft(name, None)[1]]
+        for findings in audit_assignments(drafts, range(seeds), judges, jobs or usable_cores()):
             _print_findings(findings)
             everything += findings
     if record and not everything:

@@ -43,20 +43,16 @@ class Written(BaseExercise):
 
     def cells(self, assignment: str, namespace: dict[str, Any]) -> list[GeneratedCell]:
         """nbgrader empties the answer cell for students. The rubric is in neither."""
+        if not self.cases:
+            raise CourseError(f"{self.name} has no rubric; call its .criterion(points, text)")
+        if not self.model_answer:
+            raise CourseError(f"{self.name} has no model answer; return one from its function")
         question = f'{DECLARED_QUESTION}"{assignment}" -->\n\n{self.question}'
         by_hand = {"locked": False, "solution": True, "grade": True, "points": self.points}
         return [
             GeneratedCell(QUESTION_PREFIX + self.name, question, "markdown"),
             GeneratedCell(self.name, self.model_answer, "markdown", by_hand),
         ]
-
-    def declaration_problems(self) -> list[str]:
-        """What the audit can tell without a marker."""
-        lacking = {
-            f"it has no rubric; add {self.name}.criterion(points, text)": not self.cases,
-            "it has no model answer; return one from its function": not self.model_answer,
-        }
-        return [problem for problem, holds in lacking.items() if holds]
 
     def marking_guide(self) -> str:
         """Markdown for the marker alone."""
