@@ -60,3 +60,12 @@ def test_format_1_without_its_release_is_held_against_the_points(tmp_path):
     with course.gradebook() as gradebook:
         gradebook.update_or_create_grade_cell("test_mean_square", "tiny", TINY, max_score=1)
     assert "have changed" in course.scores()["right"]
+
+
+def test_marks_that_format_3_set_aside_come_back(tmp_path):
+    course = unpacked(3, tmp_path / "course")
+    assert course.scores("03-kinds")["right"] == 10
+    course.configure("c.Grader.leave_out = {}")
+    course.mlcourse("release", "03-kinds")
+    course.mlcourse("grade", "03-kinds")
+    assert course.scores("03-kinds")["right"] == 13
