@@ -177,3 +177,16 @@ def test_a_part_of_an_adapted_checkout_keeps_only_its_own_settings(tmp_path, mon
     monkeypatch.setattr("mlcourse.authoring.scaffold.bundled_course", lambda: tmp_path / "checkout")
     make_course(tmp_path / "part", names[:1])
     assert Course.open(tmp_path / "part").settings.total == {names[0]: 20}
+
+
+def test_a_sentence_that_goes_with_its_reference_is_quoted():
+    cells = [cell("# Homework", kind="markdown")]
+    for number, text in enumerate(["Add.", "Use section 1 here. Then stop."], 1):
+        cells += [
+            cell(f"## {number} Part\n\n{text}", kind="markdown"),
+            cell("Yes.", "manual", f"q{number}", 1, kind="markdown"),
+        ]
+    warnings = []
+    (book,) = adapt("hw", {"hw": notebook(*cells)}, Wishes(("q1",)), warnings.append).values()
+    assert book["cells"][1]["source"].split() == ["##", "1", "Part", "Then", "stop."]
+    assert [line.split(": ")[-1] for line in warnings] == ["Use ... here."]

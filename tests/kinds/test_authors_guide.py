@@ -64,7 +64,11 @@ STUDENTS = {
         "failure_model": GUESSER.format("X[:, :1] > self.cut"),
         "mean_flow": "mean_flow = readings.flow.mean()",
     },
-    "all-cores": {"failure_model": ALL_CORES},
+    "all-cores": {
+        "failure_model": ALL_CORES,
+        "mean_flow": "mean_flow = readings.groupby('site').flow.mean()[::-1]",
+        "why_scale": " \n",
+    },
     "searcher": {"failure_model": SEARCH + GUESSER.format("search(X)")},
 }
 
@@ -115,6 +119,11 @@ def test_asking_for_all_cores_gives_one(marks):
     assert case["earned"] > 15
 
 
+def test_an_emptied_written_answer_takes_no_markers_time(marks):
+    mark = marks["all-cores"]["why_scale"]
+    assert (mark["score"], mark["attempted"]) == (0, False)
+
+
 def test_a_score_earns_its_share_and_feedback_gives_the_figure(course, marks):
     mark = marks["partly"]["failure_model"]
     note = mark["cases"][0]["note"]
@@ -145,6 +154,7 @@ def test_the_example_of_a_class_is_the_script_up_to_the_wrong_step(marks):
 def test_a_variable_gets_hints_but_not_its_value(course, marks):
     assert marks["partly"]["mean_flow"]["hint"] == "That is the median."
     assert "Series" in marks["misshapen"]["mean_flow"]["cases"][0]["note"]
+    assert "in another order" in marks["all-cores"]["mean_flow"]["cases"][0]["note"]
     for text in (course.feedback("misshapen", PUMPS), course.released(PUMPS).read_text()):
         assert "7.35" not in text
 

@@ -53,3 +53,54 @@ def test_a_flaw_on_a_path_that_the_reference_misses_is_no_mark_and_no_halt():
     with pytest.raises(RuntimeError, match="must return a Share") as raised:
         verdict_on(forgetful, abs)
     assert not isinstance(raised.value, CourseError)
+
+
+class Store:
+    """Keeps a number."""
+
+    def fit(self, x):
+        self.x = x
+        return self
+
+    def get(self):
+        return self.x
+
+
+class Forgetful(Store):
+    """Keep it."""
+
+    def fit(self, x):
+        return self
+
+
+class Unreturned(Store):
+    def fit(self, x):
+        self.x = x
+
+
+class Misspelt(Store):
+    def get(self):
+        return self.y
+
+
+@pytest.mark.parametrize(
+    ("answer", "hint", "note"),
+    [
+        (type("Forgetful", (Forgetful,), {}), "Keep it.", "The error came in `get`."),
+        (Misspelt, "", "The error came in `get`."),
+        (Unreturned, "", "`fit` gave None. Is a `return` missing?"),
+    ],
+)
+def test_an_error_gets_its_step_and_only_the_hint_of_that_very_error(answer, hint, note):
+    exercise = Model(Store)
+    exercise.mistake(Forgetful)
+
+    @exercise.case(points=1)
+    def keeps(rng):
+        """One number."""
+        fitted = yield (yield construct()).fit(rng.normal())
+        return (yield fitted.get())
+
+    key = AnswerKey(exercise, 0)
+    verdicts = key.try_trusted(answer)
+    assert (exercise.diagnose(key, verdicts), verdicts[0][0].note) == (hint, note)

@@ -41,6 +41,7 @@ STUDENTS = {
     "wide": ({"interval": "def interval(x):\n    return -99, 99"}, {"interval": 0}),
     "nan": ({"interval": "def interval(x):\n    return np.nan, 1"}, {"interval": 0}),
     "from-a-figure": ({"level": "level = total / 4"}, {}),
+    "rounds": ({"level": "level = round(flows.mean(), 2)"}, {"level": 0, "excess": 0}),
     "placeholder": ({"level": "level = ...\nother = 1"}, {"level": 0, "excess": 0}),
     "line": ({"curve": "curve = make_pipeline(LinearRegression())"}, None),
     "own-kind": ({"least_digit": "def least_digit(n):\n    return 0"}, {}),
@@ -100,6 +101,8 @@ def test_a_variable_is_read_where_its_check_stands(marks, student):
         ("seven-of-ten", "interval", "holds the mean in 7 of 10 draws"),
         ("wide", "interval", "wider than 2"),
         ("nan", "interval", "`interval` gives NaN or infinity"),
+        ("rounds", "level", "Did you round it?"),
+        ("rounds", "excess", "This builds on `level`, which lost marks."),
         ("placeholder", "level", "no variable called `level`"),
         ("line", "curve", "A line cannot bend."),
         ("line", "curve", "full at 0.1 or less"),
@@ -129,3 +132,5 @@ def test_the_audit_follows_scripts_and_variables_that_build_on_others(course, tm
     verdicts = {line.split()[0]: line.split()[-1] for line in output.splitlines() if line}
     assert [verdicts[name] for name in ("Centre", "level", "excess")] == ["ok"] * 3
     assert "in a notebook" not in output
+    assert "fails a public check" not in output
+    assert "survivor: Centre" not in output

@@ -11,6 +11,7 @@ from mlcourse.exercises.base import Function
 from mlcourse.exercises.judged import JudgedExercise, LazyAnswer
 from mlcourse.exercises.trials import run_here
 from mlcourse.runner.bans import watching
+from mlcourse.values import brief
 
 LAZY_SHARE = 0.1
 MUTANT_SECONDS = 3
@@ -39,6 +40,7 @@ def audit_exercise(
     finding = Finding(assignment, exercise.name, exercise.points, *counts)
     problems = [*exercise.declaration_problems(), *_public_problems(exercise, namespace)]
     caught: dict[str, list[bool]] = {}
+    laziest = 0.0, ""
     for seed in seeds:
         answer_key = AnswerKey(exercise, seed)
         problems += _fairness_problems(answer_key)
@@ -52,16 +54,17 @@ def audit_exercise(
                     f"cannot be told from {others}" if others else "gives no results to recognise"
                 )
                 problems.append(f"the mistake {mistake.name} {cause}")
-        finding.lazy_share = max(
-            finding.lazy_share, _lazy_share(answer_key) if seed in seeds[:2] else 0
-        )
+        if seed in seeds[:2]:
+            laziest = max(laziest, _laziest(answer_key))
     for name, lost_marks in caught.items():
         if not any(lost_marks):
             problems.append(f"the mistake {name} keeps full marks")
         elif not all(lost_marks):
             problems.append(f"the verdict on the mistake {name} changes with the seed")
+    finding.lazy_share, results = laziest
     if finding.lazy_share > LAZY_SHARE + 1e-9:
-        problems.append(f"a constant or do-nothing answer earns {finding.lazy_share:.0%}")
+        share = finding.lazy_share
+        problems.append(f"a constant or do-nothing answer earns {share:.0%}, by giving {results}")
     first = AnswerKey(exercise, seeds[0])
     problems += [*_ban_problems(first), *_try_mutants(first, finding)]
     finding.advice += exercise.advice(first)
@@ -70,14 +73,11 @@ def audit_exercise(
 
 
 def _public_problems(exercise: JudgedExercise, namespace: dict[str, Any]) -> Iterator[str]:
-    checks = exercise.public_checks(namespace).source
+    checks, names = exercise.public_checks(namespace).source, exercise.names_for_checks(namespace)
     for form in [exercise.reference, *exercise.right_forms]:
         try:
             with quietly():
-                answer = exercise.runnable(form)
-                exec(
-                    checks, {**namespace, exercise.name: answer() if exercise.is_value else answer}
-                )
+                exec(checks, {**names, exercise.name: exercise.as_in_notebook(form, namespace)})
         except Exception as error:
             yield f"the right form {form.__name__} fails a public check: {error}"
 
@@ -108,16 +108,18 @@ def _ban_problems(answer_key: AnswerKey) -> Iterator[str]:
             yield f"{form.__name__} reaches the banned {broken[0]}"
 
 
-def _lazy_share(answer_key: AnswerKey) -> float:
-    """The best share of the points for an answer that computes nothing."""
+def _laziest(answer_key: AnswerKey) -> tuple[float, str]:
+    """The best share of the points for an answer that computes nothing, and what it gives."""
     exercise = answer_key.exercise
 
-    def share(answer: LazyAnswer) -> float:
+    def tried(answer: LazyAnswer) -> tuple[float, str]:
         verdicts = [[exercise.verdict(q, answer(q)) for q in case] for case in answer_key.cases]
-        return sum(answer_key.earned(verdicts)) / exercise.points
+        earned = answer_key.earned(verdicts)
+        best = verdicts[earned.index(max(earned))][0]
+        return sum(earned) / exercise.points, brief(best.got, 3, 80) if any(earned) else ""
 
     with quietly():
-        return max(map(share, exercise.lazy_answers(answer_key)), default=0)
+        return max(map(tried, exercise.lazy_answers(answer_key)))
 
 
 def _try_mutants(answer_key: AnswerKey, finding: Finding) -> Iterator[str]:

@@ -36,7 +36,6 @@ from mlcourse.exercises.setup_cells import beside
 from mlcourse.files import write_atomically
 from mlcourse.judging.assignment import Assignment
 from mlcourse.lessons.adapt import adapted_notebooks
-from mlcourse.lessons.advice import advice_on
 from mlcourse.naming import is_declared_text, module_name
 from mlcourse.notebooks import Notebook, grade_id, notebook_text, read_notebook
 from mlcourse.recording.late import set_due_date
@@ -119,11 +118,12 @@ def release(
 
 
 def _adapt_draft(course: Course, name: str, source: Path) -> list[str]:
-    notebooks = adapted_notebooks(course, name, source)
+    advice: list[str] = []
+    notebooks = adapted_notebooks(course, name, source, advice.append)
     for stem, notebook in notebooks.items():
         if notebook != read_notebook(path := source / f"{stem}.ipynb"):
             path.write_text(notebook_text(notebook), "utf-8")
-    return [line for notebook in notebooks.values() for line in advice_on(notebook)]
+    return advice
 
 
 def _draft_directory(course: Course, root: Path) -> CourseDirectory:

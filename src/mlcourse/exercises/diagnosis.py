@@ -31,7 +31,8 @@ def matching_mistakes(answer_key: AnswerKey, verdicts: Verdicts) -> list[Mistake
     theirs = [verdict for case in verdicts for verdict in case]
     faults = {verdict.fault for verdict in theirs}
     # Failing everywhere with no numbers to compare could have any cause.
-    if faults <= {Fault.ERROR, Fault.TYPE, Fault.BLANK} or faults == {None}:
+    is_vague = not any(verdict.outcome.telling_error for verdict in theirs)
+    if (is_vague and faults <= {Fault.ERROR, Fault.TYPE, Fault.BLANK}) or faults == {None}:
         return []
 
     def matching(alike: Callable[[float, Verdict, Verdict], bool]) -> list[Mistake]:
@@ -45,6 +46,8 @@ def matching_mistakes(answer_key: AnswerKey, verdicts: Verdicts) -> list[Mistake
 
 def _alike(atol: float, a: Verdict, b: Verdict) -> bool:
     if a.fault != b.fault or a.outcome.error != b.outcome.error:
+        return False
+    if a.outcome.telling_error != b.outcome.telling_error:
         return False
     return a.fault in (None, Fault.CHANGED, Fault.ERROR) or same_data(atol, a.got, b.got)
 

@@ -73,8 +73,8 @@ class JudgedExercise(BaseExercise):
         self.equivalents: dict[str, str] = {}
         self.accepts: Function | None = None
         self.any_shape = False
-        # The loader fills in the earlier exercises that a value is computed from.
-        self.builds_on: set[str] = set()
+        # The loader fills these in.
+        self.earlier: dict[str, JudgedExercise] = {}
         # What no trial may carry to a student's process. The loader adds the other references.
         self.secrets: Sequence[object] = [reference]
 
@@ -139,6 +139,19 @@ class JudgedExercise(BaseExercise):
         """The names that the notebook must supply to the reference."""
         used = sources.global_names(sources.definition_of(self.reference))
         return used & set(sources.globals_of(self.reference)) - {self.name}
+
+    @property
+    def builds_on(self) -> set[str]:
+        """The earlier exercises that the answer is computed from."""
+        return set()
+
+    def names_for_checks(self, namespace: dict[str, Any]) -> dict[str, Any]:
+        """What the public checks find in the reference's notebook."""
+        return namespace
+
+    def as_in_notebook(self, form: Function, namespace: dict[str, Any]) -> Any:
+        """What the exercise's name stands for in a notebook that has this answer."""
+        return form
 
     def as_answer(self, form: Function, variant: Mapping[str, Any] | None = None) -> str:
         """A mistake or right form as a student would hand it in."""

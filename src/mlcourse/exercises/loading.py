@@ -24,7 +24,7 @@ def load_declared(root: Path, assignment: str) -> list[BaseExercise]:
             raise Misdeclared(f"{exercise.place}: {twin.name} is declared at {twin.place} too")
         if isinstance(exercise, JudgedExercise):
             exercise.secrets = [one.reference for one in found]
-            exercise.builds_on = exercise.needs() & set(earlier) if exercise.is_value else set()
+            exercise.earlier = {n: e for n, e in earlier.items() if isinstance(e, JudgedExercise)}
         earlier[exercise.name] = exercise
     return found
 

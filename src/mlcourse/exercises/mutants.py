@@ -8,7 +8,7 @@ from typing import Any
 
 from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.base import Function
-from mlcourse.exercises.sources import definition_of, globals_of
+from mlcourse.exercises.sources import definition_of, given_lines, globals_of
 
 _OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],
@@ -42,9 +42,9 @@ def mutants(reference: Function) -> Iterator[tuple[str, Function]]:
     tree = definition_of(reference)
     del tree.body[0]
     seen: Counter[str] = Counter()
-    places = list(_places(tree))
+    places, given = list(_places(tree)), given_lines(reference)
     for index, (parent, _, _, node) in enumerate(places):
-        for replacement in _changes(node):
+        for replacement in () if getattr(node, "lineno", 0) in given else _changes(node):
             mutated = copy.deepcopy(tree)
             new_parent, field, position, _ = list(_places(mutated))[index]
             if position is None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mlcourse.code_names import names_read
 from mlcourse.errors import CourseError
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Case, Function, Rng, label_of
@@ -104,8 +105,13 @@ class ProgrammedExercise(JudgedExercise):
         checks = self.example_checks(namespace, watched)
         return Checks(checks_for(self.name, [checks.source]), (*checks.toolkit, *watching))
 
+    def names_for_checks(self, namespace: dict[str, Any]) -> dict[str, Any]:
+        mentioned = {name for example in self.examples for name in names_read(example.code)}
+        used = [one for name, one in self.earlier.items() if name in mentioned]
+        return {one.name: one.as_in_notebook(one.reference, namespace) for one in used} | namespace
+
     def example_checks(self, namespace: dict[str, Any], answer: Any) -> Checks:
-        names = {**namespace, self.name: answer}
+        names = {**self.names_for_checks(namespace), self.name: answer}
         written = [example.written(names) for example in self.examples]
         toolkit = tuple(source for one in written for source in one.toolkit)
         return Checks("\n".join(one.source for one in written), toolkit)
@@ -116,7 +122,9 @@ class ProgrammedExercise(JudgedExercise):
         if problem := outcome.problem:
             got, note = outcome.moves[-1].data, question.note_on(outcome, self.name)
             return Verdict(outcome, problem.fault, problem.detail, got, note=note)
-        if isinstance(question.trial, ScoredTrial) and not outcome.error:
+        if outcome.error:
+            return Verdict(outcome, Fault.ERROR, note=question.note_on(outcome, self.name))
+        if isinstance(question.trial, ScoredTrial):
             return scored_verdict(outcome)
         return super().verdict(question, outcome)
 

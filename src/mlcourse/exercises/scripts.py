@@ -94,6 +94,7 @@ class Move:
     request: Request
     names: dict[str, Any]
     is_data: bool = True
+    gave_none: bool = False
     data: Any = None
     received: Any = None
 
@@ -102,6 +103,11 @@ class Move:
         """The last method or attribute, or nothing for the answer itself."""
         names = [link.name for link in self.request.links if isinstance(link, Attribute)]
         return names[-1] if names else getattr(self.request.start, "__name__", "")
+
+    def named(self, answer: str) -> str:
+        if self.subject or self.request.start is None:
+            return f"`{self.subject or answer}`"
+        return f"What `{answer}` returns"
 
     @property
     def arguments(self) -> list[Any]:
@@ -117,6 +123,11 @@ class Played(Outcome):
     moves: list[Move] = field(default_factory=list)
     problem: Unusable | None = None
     note: str = ""
+
+    @property
+    def telling_error(self) -> tuple[int, str] | None:
+        """A script has few inputs and many ways to raise, so the step and the words must agree."""
+        return (len(self.moves), self.message) if self.error else None
 
 
 @dataclass(frozen=True)
@@ -167,7 +178,10 @@ class ScriptQuestion(Question):
 
     @property
     def size(self) -> int:
-        return size_of([arg for move in self.of_reference.moves for arg in move.arguments])
+        """Of the steps up to the first result, which is where most failures show."""
+        moves = self.of_reference.moves
+        first = next((n for n, move in enumerate(moves) if move.is_data), len(moves))
+        return size_of([arg for move in moves[: first + 1] for arg in move.arguments])
 
     def counterparts(self) -> Callable[[Move], Move | None]:
         """For each step in turn, the reference's. A script may take more steps with an answer."""
@@ -189,6 +203,7 @@ class ScriptQuestion(Question):
             wanted = model is None or model.is_data
             (outcome,) = run([pack(replace(move.request, send=wanted), self.secrets)])
             move.is_data = wanted and (model is not None or not unknown_type(outcome.value))
+            move.gave_none = not wanted and outcome.value is False
             if move.is_data and not outcome.error:
                 move.data = outcome.value
                 move.received = self._received(move.data, model)
@@ -210,15 +225,21 @@ class ScriptQuestion(Question):
 
     def note_on(self, played: Played, name: str) -> str:
         """In the judge's words alone, as an answer could spell out hidden inputs in a shape."""
-        if not played.problem or played.note:
+        if played.note:
             return played.note
-        *_, model = map(self.counterparts(), played.moves)
         last = played.moves[-1]
-        called = f"`{name}`" if last.request.start is None else f"What `{name}` returns"
-        subject = f"`{last.subject}`" if last.subject else called
+        if not played.problem:
+            start = last.request.start
+            if isinstance(start, int) and played.moves[start].gave_none:
+                return f"{played.moves[start].named(name)} gave None. Is a `return` missing?"
+            return f"The error came in `{last.subject}`." if last.subject else ""
+        *_, model = map(self.counterparts(), played.moves)
         if played.problem.fault == Fault.NAN:
-            return f"{subject} gives NaN or infinity."
-        return f"{subject} should give {describe(model.data) if model else 'data'}."
+            return f"{last.named(name)} gives NaN or infinity."
+        wanted = describe(model.data) if model else "data"
+        if model and played.problem.fault == Fault.TYPE and isinstance(model.data, list):
+            wanted += "".join(f", beginning with {describe(item)}" for item in model.data[:1])
+        return f"{last.named(name)} should give {wanted}."
 
 
 def script_trials(

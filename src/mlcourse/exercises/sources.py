@@ -72,6 +72,15 @@ def with_solution_regions(reference: Function, visible_statements: int = 0) -> s
     return _rewritten(reference, BEGIN not in source_of(reference), visible_statements)
 
 
+def given_lines(reference: Function) -> set[int]:
+    """The numbers of the lines outside the author's own solution regions, if there are any."""
+    given, inside = set(), BEGIN not in (source := source_of(reference))
+    for number, line in enumerate(source.splitlines(), 1):
+        inside = BEGIN in line or (inside and END not in line)
+        given |= set() if inside else {number}
+    return given
+
+
 def _methods(node: Definition) -> list[ast.FunctionDef]:
     members = node.body if isinstance(node, ast.ClassDef) else []
     return [member for member in members if isinstance(member, ast.FunctionDef)]

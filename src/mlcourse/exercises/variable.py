@@ -5,6 +5,7 @@ import copy
 import inspect
 import textwrap
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -17,8 +18,12 @@ from mlcourse.exercises.checks import Checks, call_text, checks_for
 from mlcourse.exercises.judged import LazyAnswer
 from mlcourse.exercises.model import Model
 from mlcourse.exercises.scripts import Script, construct, script_trials
-from mlcourse.exercises.trials import Question
+from mlcourse.exercises.trials import Question, Verdict
+from mlcourse.faults import Fault
 from mlcourse.runner.calls import Outcome
+from mlcourse.values import close, same_labels
+
+NEAR_MISS = 0.005
 
 
 class Variable(Model):
@@ -57,8 +62,7 @@ class Variable(Model):
 
     def public_checks(self, namespace: dict[str, Any]) -> Checks:
         """Only its form is checked, since its value is the answer."""
-        with quietly():
-            value = self.after_setup(lambda: namespace).runnable(self.reference)()
+        value = self.as_in_notebook(self.reference, namespace)
         form = None if self.any_shape else variable_toolkit.form_of(value)
         if not (form or self.examples):
             raise CourseError(f"{self.name} needs a public check: call its .example(...)")
@@ -72,6 +76,14 @@ class Variable(Model):
 
     def needs(self) -> set[str]:
         return super().needs() | set(_parameters(self.reference))
+
+    @property
+    def builds_on(self) -> set[str]:
+        return self.needs() & set(self.earlier)
+
+    def as_in_notebook(self, form: Function, namespace: dict[str, Any]) -> Any:
+        with quietly():
+            return self.after_setup(lambda: namespace).runnable(form)()
 
     def as_answer(self, form: Function, variant: Mapping[str, Any] | None = None) -> str:
         required, node = sources.standing_alone(form, self.builds_on, variant)
@@ -90,11 +102,22 @@ class Variable(Model):
         def argument(name: str) -> Any:
             if name in self._setup():
                 return copy.deepcopy(self._setup()[name])
-            if name not in self.builds_on:
+            if name not in self.earlier:
                 raise NameError(f"neither the set-up cells nor an earlier exercise defines {name}")
-            return self._value_of(sources.globals_of(self.reference)[name])
+            return self._value_of(self.earlier[name].reference)
 
         return form(**{name: argument(name) for name in _parameters(form)})
+
+    def verdict(self, question: Question, outcome: Outcome) -> Verdict:
+        """With no failing example, a near miss needs words."""
+        verdict, note = super().verdict(question, outcome), ""
+        if verdict.fault != Fault.VALUE or verdict.note or self.accepts:
+            return verdict
+        if not same_labels(verdict.got, question.expected):
+            note = "Its index or columns are not those asked for, or are in another order."
+        elif close(verdict.got, question.expected, NEAR_MISS, self.atol):
+            note = "It is close, but not within the tolerance. Did you round it?"
+        return replace(verdict, note=note)
 
     def may_show(self, question: Question) -> bool:
         """With no inputs, the expected result would be the answer itself."""

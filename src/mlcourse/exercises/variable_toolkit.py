@@ -19,6 +19,8 @@ def form_of(value: _t.Any) -> str | None:
         return f"a dict with the keys {', '.join(sorted(map(str, value)))}"
     if hasattr(value, "columns") and hasattr(value, "iloc"):
         return f"a table of shape {value.shape}"
+    if hasattr(value, "iloc"):
+        return f"a Series of length {len(value)}"
     if hasattr(value, "nnz"):
         return f"a sparse matrix of shape {value.shape}"
     if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1:
@@ -31,10 +33,12 @@ def form_of(value: _t.Any) -> str | None:
 
 def check_form(value: _t.Any, expected: str) -> None:
     """See that a variable holds the right kind of value. Only grading says whether it is right."""
-    as_array = isinstance(value, list | tuple) or hasattr(value, "iloc")
+    is_table = hasattr(value, "iloc")
     with _contextlib.suppress(ValueError):
-        if as_array and expected.startswith("an array"):
+        if expected.startswith("an array") and (is_table or isinstance(value, list | tuple)):
             value = _np.asarray(value)
+    if expected.startswith("a sequence") and is_table:
+        value = value.to_numpy().tolist()
     if form_of(value) != expected:
         found = form_of(value) or f"an object of type {type(value).__name__}"
         raise CheckFailed(f"It is {found}, and should be {expected}.")

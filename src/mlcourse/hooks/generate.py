@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,6 @@ from mlcourse.errors import CourseError
 from mlcourse.exchange import offers_older_version
 from mlcourse.files import write_atomically
 from mlcourse.lessons.adapt import adapted_notebooks
-from mlcourse.lessons.advice import advice_on
 from mlcourse.naming import declares
 from mlcourse.notebooks import Notebook, grade_id, notebook_text, read_notebook
 from mlcourse.recording.changed_exercises import Asked, asked_for, change_warnings
@@ -85,11 +85,10 @@ class ReleaseExporter(NotebookExporter):
                 shutil.copyfile(path, draft)
             if declares(course.root, name):
                 _refresh_apart(course, name, temporary)
-            for stem, notebook in adapted_notebooks(course, name, Path(temporary)).items():
+            warn = partial(self._converter.log.warning, "%s: %s", name)
+            for stem, notebook in adapted_notebooks(course, name, Path(temporary), warn).items():
                 if notebook != read_notebook(Path(temporary, f"{stem}.ipynb")):
                     self._adapted[name, stem] = notebook
-                for line in advice_on(notebook):
-                    self._converter.log.warning("%s: %s", name, line)
             if not self._converter.no_database:
                 with open_gradebook(course) as gradebook:
                     self._asked[name] = asked_for(gradebook, name)

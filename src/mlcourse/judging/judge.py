@@ -12,7 +12,13 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.digests import WorkDigests
 from mlcourse.judging.graded_notebook import graded_notebook
 from mlcourse.judging.judged_answers import JudgedAnswer, judge_answers, undefined_names
-from mlcourse.judging.marking import add_example, explain_undefined, failed_in_sight, mark_exercise
+from mlcourse.judging.marking import (
+    add_example,
+    explain_undefined,
+    failed_in_sight,
+    mark_exercise,
+    point_to_earlier,
+)
 from mlcourse.judging.notebook_keys import NotebookKey, make_keys
 from mlcourse.judging.notes import run_notes
 from mlcourse.judging.ordinary_cells import mark_ordinary_cell
@@ -111,9 +117,11 @@ class _Notebook:
         with contextlib.suppress(OverBudget, Starved):
             self._gather_for_feedback(steps, judged, marks)
         for mark in marks.values():
-            mark.test_digest = key.digests[mark.answer_cell]
-            if judged[mark.answer_cell].answers.untouched:
-                explain_undefined(mark, key.answer_keys[mark.cell].exercise, slots, steps, limits)
+            exercise = key.answer_keys[mark.cell].exercise
+            mark.test_digest = key.digests[exercise.name]
+            if judged[exercise.name].answers.untouched:
+                explain_undefined(mark, exercise, slots, steps, limits)
+            point_to_earlier(mark, exercise, marks | self.kept)
         result = NotebookResult(self.name, self._in_released_order(marks | self.kept, slots, steps))
         self._add_digests([m for m in result.marks if m.cell not in self.kept], slots, judged)
         add_rubrics(result.marks, key.written)

@@ -1,6 +1,6 @@
 """Mark one declared exercise from what the student's function returned."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.judged import JudgedExercise
@@ -77,6 +77,15 @@ def _fault(index: int, verdicts: Verdicts, answers: Answers) -> Fault | None:
         return answers.stopped if index == len(answers.cases) else Fault.UNREACHED
     faults = [verdict.fault for verdict in verdicts[index] if verdict.fault]
     return min(faults, key=lambda fault: fault == Fault.CHANGED, default=None)
+
+
+def point_to_earlier(mark: Mark, exercise: JudgedExercise, marks: Mapping[str, Mark]) -> None:
+    """A right line of code gives a wrong value if what it is computed from is wrong."""
+    earlier = [marks.get(TEST_PREFIX + name) for name in sorted(exercise.builds_on)]
+    wrong = [f"`{one.answer_cell}`" for one in earlier if one and one.score != one.points]
+    if wrong and mark.attempted and mark.score != mark.points:
+        advice = f"This builds on {' and '.join(wrong)}, which lost marks. Mend that first."
+        mark.problem = f"{mark.problem} {advice}".strip()
 
 
 def explain_undefined(

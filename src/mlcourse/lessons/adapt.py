@@ -1,13 +1,14 @@
 """Work out what `c.Grader.leave_out`, `points`, `total` and `written` make of an assignment."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
 from mlcourse.adaptation import Adaptation
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
+from mlcourse.lessons.advice import advice_on
 from mlcourse.lessons.cutting import cut
 from mlcourse.lessons.prose import follow_points
 from mlcourse.lessons.questions import Question, is_declared, questions_of
@@ -16,18 +17,24 @@ from mlcourse.listing import suggestion
 from mlcourse.notebooks import Cell, Notebook, grade_id, points_of, read_notebook, role
 from mlcourse.settings import Wishes
 
+Warn = Callable[[str], None]
 
-def adapted_notebooks(course: Course, name: str, folder: Path | None = None) -> dict[str, Notebook]:
+
+def adapted_notebooks(
+    course: Course, name: str, folder: Path | None = None, warn: Warn = lambda line: None
+) -> dict[str, Notebook]:
     """The notebooks in source/, or in `folder`, as they are to be generated."""
     paths = sorted((folder or course.path("source", name)).glob("*.ipynb"))
     notebooks = {path.stem: read_notebook(path) for path in paths}
     wishes = course.settings.wishes(name)
     if wishes.total or not wishes.written:
         _require_ungraded_frame(course, name)
-    return adapt(name, notebooks, wishes)
+    return adapt(name, notebooks, wishes, warn)
 
 
-def adapt(name: str, notebooks: Mapping[str, Notebook], wishes: Wishes) -> dict[str, Notebook]:
+def adapt(
+    name: str, notebooks: Mapping[str, Notebook], wishes: Wishes, warn: Warn = lambda line: None
+) -> dict[str, Notebook]:
     notebooks = copy.deepcopy(dict(notebooks))
     asked = {key: questions_of(book) if wishes else [] for key, book in notebooks.items()}
     questions = [question for group in asked.values() for question in group]
@@ -46,7 +53,7 @@ def adapt(name: str, notebooks: Mapping[str, Notebook], wishes: Wishes) -> dict[
         )
         if any(before != now for before, now in changes.values()) or gone:
             follow_points(cells, asked[key], changes, adaptation)
-        book["cells"] = cut(name, cells, adaptation.left_out)
+        book["cells"] = cut(name, cells, adaptation.left_out, warn)
         if adaptation != Adaptation():
             adaptation.dropped.extend(sorted(_ids(cells) - _ids(book["cells"])))
             book["metadata"].setdefault("mlcourse", {})["adaptation"] = asdict(adaptation)
@@ -55,6 +62,8 @@ def adapt(name: str, notebooks: Mapping[str, Notebook], wishes: Wishes) -> dict[
                 if role(cell) == "test" and not is_declared(cell):
                     cell["metadata"]["mlcourse"] = {"source_points": points_of(cell)}
                 cell["metadata"]["nbgrader"]["points"] = now
+        for line in advice_on(book):
+            warn(line)
     return notebooks
 
 

@@ -1,7 +1,7 @@
 """Take exercises out of a lesson, with the figures and prose that belong to them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import groupby, takewhile
 
 from mlcourse.errors import CourseError
@@ -20,7 +20,9 @@ _QUESTION = re.compile(r"#+ \W*(question|exercise|problem|task|part|q\d)", re.IG
 _ON_YOUR_WORK = re.compile(r"[^.\n]*\byour\b", re.IGNORECASE)
 
 
-def cut(assignment: str, cells: list[Cell], left_out: Collection[str]) -> list[Cell]:
+def cut(
+    assignment: str, cells: list[Cell], left_out: Collection[str], warn: Callable[[str], None]
+) -> list[Cell]:
     """Passages lose their marking even where nothing is left out, so students never see it."""
     pieces = pieces_of(cells)
     if left_out:
@@ -32,7 +34,7 @@ def cut(assignment: str, cells: list[Cell], left_out: Collection[str]) -> list[C
         _cut_passages(piece, set(left_out))
     if left_out:
         _cut_empty_sections(pieces)
-        renumber(pieces)
+        renumber(pieces, warn)
     kept = []
     for _, group in groupby((p for p in pieces if not p.gone), lambda piece: id(piece.cell)):
         parts = list(group)

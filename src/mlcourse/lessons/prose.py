@@ -1,7 +1,7 @@
 """Bring the numbers in a lesson's prose into line: points, their table, and headings."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from mlcourse.adaptation import Adaptation
@@ -92,7 +92,7 @@ def _subjects(
     yield list(changes)
 
 
-def renumber(pieces: list[Piece]) -> None:
+def renumber(pieces: list[Piece], warn: Callable[[str], None]) -> None:
     """Close the gaps among numbered headings, and mend references such as "section 5"."""
     series: dict[str, list[tuple[Piece, re.Match[str]]]] = {}
     for piece in pieces[1:]:
@@ -110,6 +110,10 @@ def renumber(pieces: list[Piece]) -> None:
                 piece.text = found[1] + new[found[3]] + piece.text[found.end() :]
         for piece in (piece for piece in pieces if piece.is_prose and not piece.gone):
             text = reference.sub(partial(_reference, new), piece.text)
+            for words in _DANGLING.findall(text):
+                if not words.startswith(" ("):
+                    sentence = words.strip().replace("\0", "...")
+                    warn(f"this goes with the {word} that it refers to: {sentence}")
             piece.text = _DANGLING.sub("", text)
 
 

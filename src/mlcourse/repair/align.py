@@ -9,7 +9,7 @@ from typing import Any
 
 from mlcourse.adaptation import Adaptation
 from mlcourse.listing import listing
-from mlcourse.naming import is_setup
+from mlcourse.naming import is_setup, question_subject
 from mlcourse.notebooks import Cell, Notebook, grade_id, role
 from mlcourse.repair import Unreadable
 from mlcourse.repair.decode import SubmittedCell, Work
@@ -115,6 +115,10 @@ def align(work: Work, template: Notebook) -> Aligned:
             placed[position] = Slot(ours["cell_type"], ours["source"], ours, True, put_back=True)
             slots.insert(_place_for(position, released, placed, slots), placed[position])
             note("Missing cells were put back", grade_id(ours))
+    declared = {question_subject(grade_id(cell), cell["source"]) for cell in released}
+    for slot in (slot for slot in slots if slot.role == "manual" and slot.grade_id in declared):
+        # nbgrader leaves an emptied answer to a marker, and so do we in an ordinary cell.
+        slot.untouched |= not (slot.source.strip() or slot.attachments)
     _find_stray_answers(slots, note)
     _find_stray_writing(slots, note)
     notes = [f"{text}: {_listing(names)}." for text, names in repairs.items()]

@@ -28,7 +28,8 @@ class Item(NamedTuple):
 class Request:
     """Follow `links` from the answer, or from `start`: a kept result's number, or a function.
 
-    A script numbers its steps from 0 in `keep`. Without `send`, the result is only kept.
+    A script numbers its steps from 0 in `keep`. Without `send`, the result is only kept, and the
+    reply says whether it is more than None.
     """
 
     links: tuple[Call | Attribute | Item, ...] = ()
@@ -46,6 +47,11 @@ class Outcome:
     cell: int = -1
     line: int = 0
 
+    @property
+    def telling_error(self) -> tuple[int, str] | None:
+        """What tells its error from others of that type. The inputs of one call must do so."""
+        return None
+
 
 def invoke(answer: Callable[..., Any], packed: bytes, kept: dict[int, Any]) -> Outcome:
     """`packed` is the judge's pickle of a request, so each gets its own copy of the arguments."""
@@ -58,7 +64,7 @@ def invoke(answer: Callable[..., Any], packed: bytes, kept: dict[int, Any]) -> O
         result = _follow(request, answer, kept)
         if request.keep is not None:
             kept[request.keep] = result
-        value = as_data(result) if request.send else None
+        value = as_data(result) if request.send else result is not None
     except (Exception, SystemExit) as error:
         return describe_error(error)
     return Outcome(value, changed=snapshot(arguments) != before)

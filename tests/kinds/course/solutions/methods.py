@@ -8,7 +8,7 @@ class Centre:
     """Subtract each column's mean. Tolerance: 1e-9."""
 
     def __init__(self) -> None:
-        self.mean_ = None
+        self.mean_, self.version = None, 3
 
     @property
     def is_fitted(self) -> bool:

@@ -5,7 +5,10 @@ from mlcourse.exercises import Variable, construct
 from solutions import methods as solutions
 
 curve = Variable(solutions.curve)
-curve.example("it predicts", "curve.fit(np.eye(3), np.ones(3)).predict(np.eye(3)).shape")
+curve.example(
+    "it predicts",
+    "curve.fit(np.eye(3), np.ones(3) * level * spread(flows)).predict(np.eye(3)).shape",
+)
 
 
 @curve.scored(points=8, nothing_at=2.1, full_at=0.1)
