@@ -22,14 +22,14 @@ capacity.example(
 capacity.example("one column", "capacity_curve(X[:, 1:], y, np.array([[2]]), np.array([3]))")
 
 
-@capacity.case(points=4)
+@capacity.case(points=6.3)
 def capacity_shapes(rng: Rng) -> Calls:
     """Tall and square designs, down to one row or one column, with any number of new rows."""
     for n, p, m in [(3, 2, 2), (4, 3, 4), (3, 3, 5), (4, 1, 2), (5, 2, 1), (1, 1, 1), (40, 6, 25)]:
         yield split(rng, design(rng, n, p), m)
 
 
-@capacity.case(points=3)
+@capacity.corner(points=1.6)
 def flexible_models(rng: Rng) -> Calls:
     """Polynomials up to degree 15, and columns that are nearly dependent, tiny or huge."""
     x, y = solutions.noisy_sine(20, int(rng.integers(10**6)))
@@ -42,7 +42,7 @@ def flexible_models(rng: Rng) -> Calls:
     yield X, 1e4 * y, X_val, 1e4 * y_val
 
 
-@capacity.case(points=2)
+@capacity.corner(points=1.1)
 def capacity_types(rng: Rng) -> Calls:
     """Integer designs and targets."""
     for n, p in [(4, 2), (6, 3)]:

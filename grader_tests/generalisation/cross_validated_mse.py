@@ -32,7 +32,7 @@ def folded(rng: Rng, sizes: Any, p: int, spread: float = 1) -> tuple[Array, Arra
             return X @ design(rng, p, p, spread), rng.normal(1, 1, len(folds)), folds
 
 
-@validated.case(points=3)
+@validated.case(points=6.3)
 def even_folds(rng: Rng) -> Calls:
     """Folds of equal size, from two of them to leave-one-out."""
     for sizes, p in [((2, 2), 1), ((2, 2), 2), ((2, 2, 2), 2), ((1, 1), 1), ((1,) * 12, 2)]:
@@ -40,14 +40,14 @@ def even_folds(rng: Rng) -> Calls:
     yield folded(rng, (8,) * 5, 4)
 
 
-@validated.case(points=3.5)
+@validated.corner(points=1.6)
 def uneven_folds(rng: Rng) -> Calls:
     """Folds of different sizes."""
     for sizes, p in [((2, 1), 1), ((1, 3, 2), 2), ((3, 20, 9, 1), 3), (rng.integers(2, 9, 10), 3)]:
         yield folded(rng, sizes, p)
 
 
-@validated.case(points=2.5)
+@validated.corner(points=1.1)
 def validation_types(rng: Rng) -> Calls:
     """Integer data, and columns that are nearly dependent, tiny or huge."""
     X = np.column_stack([np.ones(7, int), rng.permutation(7) - 2])

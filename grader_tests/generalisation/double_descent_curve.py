@@ -49,7 +49,7 @@ def past_the_threshold(rng: Rng) -> Calls:
     yield X, y, whole_numbers(rng, 3, 4, high=3), whole_numbers(rng, 3, high=3), np.array([4, 1, 3])
 
 
-@descent.case(points=2)
+@descent.corner(points=2)
 def at_the_peak(rng: Rng) -> Calls:
     """Nearly singular designs, where the weights are huge, and polynomials up to degree 100."""
     yield *split(rng, widening(rng, 2, 2, spread=5000), 4), np.array([2])

@@ -22,14 +22,14 @@ exact.example(
 )
 
 
-@exact.case(points=4)
+@exact.case(points=5.3)
 def any_smoother(rng: Rng) -> Calls:
     """Tall, square and wide matrices, down to one row or one column."""
     for m, n in [(2, 3), (3, 2), (3, 3), (1, 4), (4, 1), (1, 1), (40, 15)]:
         yield rng.normal(size=(m, n)), rng.normal(size=n), rng.normal(size=m), rng.uniform(0.1, 0.8)
 
 
-@exact.case(points=2.5)
+@exact.corner(points=1.7)
 def noise_levels(rng: Rng) -> Calls:
     """Noise from none to huge, and a smoother that ignores the data."""
     for noise in (0.0, 1e-6, rng.uniform(2, 5), 1e6):
@@ -37,7 +37,7 @@ def noise_levels(rng: Rng) -> Calls:
     yield np.zeros((2, 3)), rng.normal(size=3), rng.normal(size=2), rng.uniform(2, 5)
 
 
-@exact.case(points=1.5)
+@exact.corner(points=1)
 def exact_types(rng: Rng) -> Calls:
     """Integer arguments."""
     for noise in (2, 0.3):

@@ -25,7 +25,7 @@ legendre.example("degree zero", "legendre_design(np.array([0.2, 0.7]), 0)")
 legendre.equivalent("max(k - 1, 0) -> k - 1", "At k = 0 that column is multiplied by zero.")
 
 
-@legendre.case(points=3)
+@legendre.case(points=5.8)
 def low_degrees(rng: Rng) -> Calls:
     """Degrees 2 to 8, at inputs in no order that need not span the interval."""
     for n, degree in [(2, 2), (3, 3), (4, 3), (1, 5), (30, 8)]:
@@ -33,7 +33,7 @@ def low_degrees(rng: Rng) -> Calls:
     yield np.array([1, 0.5, rng.random(), 0, 0.5]), 4
 
 
-@legendre.case(points=2)
+@legendre.corner(points=1)
 def lowest_degrees(rng: Rng) -> Calls:
     """Degrees 0 and 1."""
     for n in (3, 1):
@@ -41,14 +41,14 @@ def lowest_degrees(rng: Rng) -> Calls:
             yield rng.random(n), degree
 
 
-@legendre.case(points=2.5)
+@legendre.corner(points=1.2)
 def high_degrees(rng: Rng) -> Calls:
     """Degrees up to 100, at the ends of the interval too."""
     yield rng.uniform(0.9, 1, 1), 50
     yield np.r_[0, rng.random(20), 1e-9, 0.5, 1 - 1e-9, 1], 100
 
 
-@legendre.case(points=1)
+@legendre.corner(points=0.5)
 def integer_inputs(rng: Rng) -> Calls:
     """Inputs of integer type."""
     for degree in (2, 7):

@@ -26,7 +26,7 @@ def unequal_folds(rng: Rng) -> Calls:
         yield rng.permutation(n), k
 
 
-@plain.case(points=1.5)
+@plain.corner(points=1.5)
 def tiny_folds(rng: Rng) -> Calls:
     """As many folds as rows, or nearly."""
     for n, k in [(2, 2), (4, 4), (5, 4), (300, 300)]:

@@ -11,6 +11,12 @@ shrunk.step("bias_squared", 2.5, "The squared bias.")
 shrunk.step("variance", 2.5, "The variance.")
 shrunk.step("noise", 1, "The noise.")
 shrunk.step("best_c", 3, "The best amount of shrinking.")
+shrunk.follows(
+    "best_c",
+    lambda bias_squared, variance, noise, best_c, c: sp.Eq(
+        (bias_squared + variance + noise).diff(c).subs(c, best_c), 0
+    ),
+)
 
 
 @shrunk.mistake

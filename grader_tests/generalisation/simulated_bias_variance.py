@@ -15,7 +15,7 @@ simulated.example(
 simulated.example("a single fit", "simulated_bias_variance(np.array([[1, 5]]), np.array([3, 4]))")
 
 
-@simulated.case(points=4)
+@simulated.case(points=4.2)
 def many_refits(rng: Rng) -> Calls:
     """More fits than inputs, as many, and fewer, with errors small and large."""
     for r, m in [(3, 2), (3, 3), (2, 5), (200, 12)]:
@@ -24,7 +24,7 @@ def many_refits(rng: Rng) -> Calls:
         yield scale * rng.normal(1, 1, (4, 3)), scale * rng.normal(size=3)
 
 
-@simulated.case(points=2)
+@simulated.corner(points=1.8)
 def few_refits(rng: Rng) -> Calls:
     """One fit, one input, fits that all agree, and integers."""
     for r, m in [(1, 3), (4, 1), (1, 1)]:

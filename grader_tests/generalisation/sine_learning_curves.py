@@ -30,7 +30,7 @@ def other_noise(rng: Rng) -> Calls:
         yield call(int(rng.integers(1, 7)), rng.integers(8, 40, 2), noise_variance=noise)
 
 
-@learning.case(points=2.5)
+@learning.corner(points=2.5)
 def extreme_sizes(rng: Rng) -> Calls:
     """As few points as parameters, and up to 1,000."""
     for degree in (0, 1, 4, 9):

@@ -23,7 +23,7 @@ def close_for_the_scale(got: Array, expected: Array, *args: Array) -> bool:
     return bool(np.abs(got - expected).max() <= 1e-6 * np.abs(expected).max())
 
 
-@smoother.case(points=2)
+@smoother.case(points=4.2)
 def tall_designs(rng: Rng) -> Calls:
     """Tall and square designs, of floats and of integers."""
     for n, p, m in [(3, 2, 2), (3, 3, 3), (4, 1, 2), (5, 2, 1), (1, 1, 1), (30, 6, 12)]:
@@ -31,7 +31,7 @@ def tall_designs(rng: Rng) -> Calls:
     yield whole_design(rng, 4, 2), whole_numbers(rng, 3, 2, high=3)
 
 
-@smoother.case(points=2)
+@smoother.corner(points=1.2)
 def wide_designs(rng: Rng) -> Calls:
     """More columns than rows."""
     for n, p, m in [(2, 3, 2), (1, 3, 2), (3, 4, 1), (8, 30, 5)]:
@@ -39,7 +39,7 @@ def wide_designs(rng: Rng) -> Calls:
     yield whole_design(rng, 2, 4), whole_numbers(rng, 3, 4, high=3)
 
 
-@smoother.case(points=2)
+@smoother.corner(points=0.6)
 def smoother_scales(rng: Rng) -> Calls:
     """Tiny and huge entries, and condition numbers up to 10,000."""
     for scale in (1e-6, 1e-3, 1e6):

@@ -30,7 +30,7 @@ def balanced(got: Array, expected: Array, labels: Array, k: int) -> bool:
     return bool(np.ptp(counts, axis=1).max() <= 1 and np.ptp(counts.sum(axis=0)) <= 1)
 
 
-@stratified.case(points=2)
+@stratified.case(points=5.6)
 def divisible_classes(rng: Rng) -> Calls:
     """Classes that divide evenly among the folds, shuffled, sorted or in a repeating pattern."""
     yield np.array([0, 1, 0, 1]), 2
@@ -39,14 +39,14 @@ def divisible_classes(rng: Rng) -> Calls:
         yield classes(rng, counts), k
 
 
-@stratified.case(points=2.5)
+@stratified.corner(points=1.4)
 def leftover_rows(rng: Rng) -> Calls:
     """Classes that each leave some rows over."""
     for counts, k in [((3, 3), 2), ((4, 4, 4), 3), ((7, 13), 5), (rng.integers(10, 40, 8), 10)]:
         yield classes(rng, counts), k
 
 
-@stratified.case(points=2)
+@stratified.corner(points=0.5)
 def rare_classes(rng: Rng) -> Calls:
     """Classes with fewer rows than folds, a single class, and as many folds as rows."""
     for counts, k in [((1, 1), 2), ((5,), 3), ((1, 2, 9), 4), ((3, 4), 7), ((1,) * 7, 3)]:
@@ -55,7 +55,7 @@ def rare_classes(rng: Rng) -> Calls:
     yield classes(rng, (200, 100)), 300
 
 
-@stratified.case(points=1.5)
+@stratified.corner(points=0.5)
 def label_types(rng: Rng) -> Calls:
     """Bool labels, and integers that are negative or have gaps."""
     yield np.array([-1, 1, -1, 1, -1, 1]), 2

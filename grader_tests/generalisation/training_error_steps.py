@@ -11,6 +11,9 @@ training.step("noise_left", 2, "The noise that stays in the residuals.")
 training.step("train_mse", 2, "The expected training error.")
 training.step("fresh_mse", 2, "The expected error on new noise.")
 training.step("gap", 1, "The gap between them.")
+training.follows("train_mse", lambda noise_left, b, N: b**2 + noise_left / N)
+training.follows("fresh_mse", lambda noise_left, b, sigma, N: b**2 + 2 * sigma**2 - noise_left / N)
+training.follows("gap", lambda train_mse, fresh_mse: fresh_mse - train_mse)
 
 
 @training.mistake

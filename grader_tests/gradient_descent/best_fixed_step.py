@@ -18,7 +18,7 @@ def step_and_factor_close(got: list[Array], expected: list[float], X: Array) -> 
     return bool(abs(got[0] / expected[0] - 1) <= 1e-9 and abs(got[1] - expected[1]) <= 1e-9)
 
 
-@best.case(points=3.5)
+@best.case(points=5.6)
 def best_designs(rng: Rng) -> Calls:
     """Tall and square designs, of floats and of integers."""
     for n, p in [(3, 2), (3, 3), (4, 1), (1, 1), (80, 7)]:
@@ -28,14 +28,14 @@ def best_designs(rng: Rng) -> Calls:
     yield integer_design(rng, 90, 3, high=10_000, max_condition=30)
 
 
-@best.case(points=2.5)
+@best.corner(points=1.3)
 def bowls_and_valleys(rng: Rng) -> Calls:
     """Condition numbers from 1 to 1e8."""
     for kappa in [1, 1 + 2e-8, 1.001, *np.geomspace(10, 9.9e7, 8)]:
         yield conditioned(rng, 4, 3, kappa)
 
 
-@best.case(points=2)
+@best.corner(points=1.1)
 def best_scales(rng: Rng) -> Calls:
     """Designs at every scale from 1e-6 to 1e6."""
     for scale in SCALES:

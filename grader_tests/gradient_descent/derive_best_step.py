@@ -14,6 +14,9 @@ balance = Derivation(
 balance.step("best_step", 3, "The best fixed rate.")
 balance.step("steep_factor", 1.5, "The steepest direction's factor at that rate.")
 balance.step("rho", 2.5, "The largest factor, in size, at that rate.")
+balance.follows("steep_factor", lambda best_step, lambda_max: 1 - best_step * lambda_max)
+balance.follows("rho", lambda steep_factor: abs(steep_factor))
+balance.follows("rho", lambda best_step, lambda_min: abs(1 - best_step * lambda_min))
 
 
 @balance.mistake

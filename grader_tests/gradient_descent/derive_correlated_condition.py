@@ -7,6 +7,7 @@ correlated = Derivation(solutions.derive_correlated_condition, symbols={"r": (0.
 correlated.step("together", 1.5, "The eigenvalue along $(1, 1)$.")
 correlated.step("opposed", 1.5, "The eigenvalue along $(1, -1)$.")
 correlated.step("kappa", 3, "The condition number.")
+correlated.follows("kappa", lambda together, opposed: together / opposed)
 
 
 @correlated.mistake

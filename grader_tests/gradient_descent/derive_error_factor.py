@@ -11,6 +11,9 @@ error_factor.step("slope", 1, "The slope at the start.")
 error_factor.step("factor", 2.5, "What one step does to the error.")
 error_factor.step("error", 2, "The error after $t$ steps.")
 error_factor.step("excess", 1.5, "The excess loss after $t$ steps.")
+error_factor.follows("factor", lambda slope, eta, e_0: 1 - eta * slope / e_0)
+error_factor.follows("error", lambda factor, t, e_0: factor**t * e_0)
+error_factor.follows("excess", lambda error, lamda: lamda * error**2 / 2)
 
 
 @error_factor.mistake

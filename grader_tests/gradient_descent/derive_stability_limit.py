@@ -9,6 +9,8 @@ stability = Derivation(
 stability.step("one_shot", 1.5, "The rate that solves the steepest direction at once.")
 stability.step("limit", 3, "The stability limit.")
 stability.step("flat_factor", 1.5, "The flattest direction's factor at the limit.")
+stability.follows("limit", lambda one_shot: 2 * one_shot)
+stability.follows("flat_factor", lambda limit, lambda_min: 1 - limit * lambda_min)
 
 
 @stability.mistake

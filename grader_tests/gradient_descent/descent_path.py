@@ -29,7 +29,7 @@ def run(rng: Rng, X: Array, share: float, n_steps: int, scale: float = 1) -> tup
     return X, y, start, float(share * 2 / eigenvalues(X)[-1]), n_steps
 
 
-@descent.case(points=3.5)
+@descent.case(points=7.4)
 def short_runs(rng: Rng) -> Calls:
     """Short runs on tall, square and wide designs, down to no steps at all."""
     for n, p, n_steps in [(3, 2, 2), (3, 3, 1), (2, 4, 5), (5, 1, 3), (1, 1, 2), (3, 2, 0)]:
@@ -39,7 +39,7 @@ def short_runs(rng: Rng) -> Calls:
     yield X, y, np.zeros(2), step, n_steps
 
 
-@descent.case(points=2.5)
+@descent.corner(points=1.2)
 def integer_runs(rng: Rng) -> Calls:
     """Integer starts, designs and targets."""
     X, y, start = (
@@ -52,7 +52,7 @@ def integer_runs(rng: Rng) -> Calls:
     yield conditioned(rng, 3, 2), y, start, 1, 3
 
 
-@descent.case(points=3)
+@descent.corner(points=1.4)
 def long_runs(rng: Rng) -> Calls:
     """Runs that settle, crawl or diverge, none of which may stop early."""
     yield run(rng, conditioned(rng, 2, 1), 0.5, 3)
@@ -64,7 +64,7 @@ def long_runs(rng: Rng) -> Calls:
     yield np.ones((1, 1)), rng.uniform(3.5, 4.5, 1), np.zeros(1), 1e-11, 300
 
 
-@descent.case(points=2)
+@descent.corner(points=1)
 def descent_scales(rng: Rng) -> Calls:
     """Tiny and huge designs, with learning rates to match."""
     for scale in SCALES[::2]:

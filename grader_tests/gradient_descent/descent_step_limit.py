@@ -24,7 +24,7 @@ limit.example("one column", "descent_step_limit(np.array([[1.0], [3.0]]))")
 limit.example("a line's design", "descent_step_limit(np.array([[0, 1], [1, 1], [2, 1]]))")
 
 
-@limit.case(points=3)
+@limit.case(points=4.4)
 def limit_designs(rng: Rng) -> Calls:
     """Tall and square designs, of floats and of integers."""
     for n, p in [(3, 2), (3, 3), (4, 1), (1, 1), (80, 7)]:
@@ -36,14 +36,14 @@ def limit_designs(rng: Rng) -> Calls:
     yield integer_design(rng, 90, 3, high=10_000, max_condition=30)
 
 
-@limit.case(points=1.5)
+@limit.corner(points=0.9)
 def flat_directions(rng: Rng) -> Calls:
     """Wide designs, repeated columns and zero columns."""
     x = away_from_zero(rng, 3)
     yield from (np.c_[x, -x], np.c_[0 * x, x], rng.normal(size=(2, 5)), rng.normal(size=(1, 3)))
 
 
-@limit.case(points=2)
+@limit.corner(points=1.2)
 def limit_scales(rng: Rng) -> Calls:
     """Designs at every scale from 1e-6 to 1e6."""
     for scale in SCALES:

@@ -18,7 +18,7 @@ def as_close_as_rounding_allows(got: Array, expected: float, X: Array) -> bool:
     return bool(abs(got / expected - 1) <= 1e-6 + 1e-14 * expected)
 
 
-@condition.case(points=2.5)
+@condition.case(points=4.4)
 def condition_designs(rng: Rng) -> Calls:
     """Tall and square designs, of floats and of integers."""
     for n, p in [(3, 2), (3, 3), (4, 1), (1, 1), (80, 7)]:
@@ -28,7 +28,7 @@ def condition_designs(rng: Rng) -> Calls:
     yield integer_design(rng, 90, 3, high=10_000, max_condition=30)
 
 
-@condition.case(points=2.5)
+@condition.corner(points=1.3)
 def three_causes(rng: Rng) -> Calls:
     """Condition numbers up to 1e12, from units, offsets and correlation."""
     yield CORNERS * [rng.uniform(500, 900), 0.001]
@@ -37,7 +37,7 @@ def three_causes(rng: Rng) -> Calls:
         yield conditioned(rng, 5, 3, kappa)
 
 
-@condition.case(points=1.5)
+@condition.corner(points=0.8)
 def condition_scales(rng: Rng) -> Calls:
     """Designs at every scale from 1e-6 to 1e6."""
     for scale in SCALES:

@@ -27,7 +27,7 @@ def summary(rng: Rng, d: int) -> tuple[Array, Array, Array]:
             return means, spreads, correlation
 
 
-@moments.case(points=3.5)
+@moments.case(points=5.1)
 def general_summaries(rng: Rng) -> Calls:
     """One feature or several, with offsets and correlations of either sign."""
     for d in (2, 1, 3, 7):
@@ -38,7 +38,7 @@ def general_summaries(rng: Rng) -> Calls:
     yield np.abs(means) * [1, -1], spreads, np.array([[1.0, -1.0], [-1.0, 1.0]])
 
 
-@moments.case(points=2)
+@moments.corner(points=1.2)
 def integer_summaries(rng: Rng) -> Calls:
     """Integer means, spreads and correlations, alone and together."""
     means, spreads, correlation = summary(rng, 2)
@@ -48,7 +48,7 @@ def integer_summaries(rng: Rng) -> Calls:
     yield whole_numbers(rng, 3, high=10_000), rng.integers(2, 10_001, 3), np.eye(3, dtype=int)
 
 
-@moments.case(points=2)
+@moments.corner(points=1.2)
 def summary_units(rng: Rng) -> Calls:
     """Features in very different units."""
     for units in ([1e-3, 1e3], [4e-4, 4e-4, 2e3]):

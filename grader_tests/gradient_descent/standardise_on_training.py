@@ -38,14 +38,14 @@ def tables(rng: Rng, n: int, m: int, d: int) -> tuple[Array, Array]:
     return train + away_from_zero(rng, d), rng.normal(3, 4, (m, d))
 
 
-@standardise.case(points=3.5)
+@standardise.case(points=6.5)
 def table_shapes(rng: Rng) -> Calls:
     """Tall, square and wide tables, with many new rows, one or none."""
     for n, m, d in [(3, 2, 2), (3, 3, 3), (2, 1, 4), (5, 2, 1), (3, 0, 2), (70, 30, 5)]:
         yield tables(rng, n, m, d)
 
 
-@standardise.case(points=2)
+@standardise.corner(points=1)
 def integer_tables(rng: Rng) -> Calls:
     """Integer tables, alone and together."""
     train, new = tables(rng, 3, 2, 2)
@@ -56,7 +56,7 @@ def integer_tables(rng: Rng) -> Calls:
     yield np.array([[0, 3], [0, 3], [1, 3], [0, 8], [0, 3]]), whole_numbers(rng, 2, 2)
 
 
-@standardise.case(points=2)
+@standardise.corner(points=1)
 def constant_columns(rng: Rng) -> Calls:
     """Columns that are constant in training, and a single training row."""
     train, new = tables(rng, 3, 2, 2)
@@ -65,7 +65,7 @@ def constant_columns(rng: Rng) -> Calls:
     yield whole_numbers(rng, 1, 2), new
 
 
-@standardise.case(points=2)
+@standardise.corner(points=1)
 def table_units(rng: Rng) -> Calls:
     """Features in tiny and huge units, and far from zero."""
     train, new = tables(rng, 3, 1, 2)

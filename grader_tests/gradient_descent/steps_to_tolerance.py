@@ -21,7 +21,7 @@ def rounded_up(got: Array, expected: int, kappa: float, shrink: float = 1e-6) ->
     return bool(got == np.round(got) and low <= got <= high)
 
 
-@count.case(points=3.5)
+@count.case(points=5.8)
 def moderate_valleys(rng: Rng) -> Calls:
     """Condition numbers up to 10,000, with the default factor and with others."""
     for kappa in np.geomspace(2, 5000, 12) * rng.uniform(1, 2, 12):
@@ -35,7 +35,7 @@ def moderate_valleys(rng: Rng) -> Calls:
             yield float(kappa), float(((kappa - 1) / (kappa + 1)) ** (int(kappa) * (1 + nudge)))
 
 
-@count.case(points=2)
+@count.corner(points=1.1)
 def round_bowls(rng: Rng) -> Calls:
     """Bowls that are exactly or nearly round, where a few steps are enough."""
     yield from (1, 1.0, (1.0, 1e-15), 1 + 1e-9, (1 + 1e-4, 1e-15))
@@ -45,7 +45,7 @@ def round_bowls(rng: Rng) -> Calls:
         yield 1 + excess * rng.uniform(1, 2), 1e-15
 
 
-@count.case(points=3)
+@count.corner(points=1.6)
 def long_valleys(rng: Rng) -> Calls:
     """Condition numbers up to 1e12, where the factor is within a whisker of 1."""
     for kappa in np.geomspace(1e4, 5e11, 16) * rng.uniform(1, 2, 16):

@@ -16,7 +16,7 @@ raw.example(
 )
 
 
-@raw.case(points=3)
+@raw.case(points=4.9)
 def feature_counts(rng: Rng) -> Calls:
     """One feature or several, centred or not."""
     for d in (2, 1, 3, 9):
@@ -24,7 +24,7 @@ def feature_counts(rng: Rng) -> Calls:
     yield np.r_[away_from_zero(rng, 2), 0], np.zeros(2), rng.uniform(2, 5, 2)
 
 
-@raw.case(points=2)
+@raw.corner(points=1.1)
 def integer_weights(rng: Rng) -> Calls:
     """Integer weights, means and spreads."""
     yield whole_numbers(rng, 3), whole_numbers(rng, 2), rng.integers(6, 10, 2)
@@ -33,7 +33,7 @@ def integer_weights(rng: Rng) -> Calls:
     yield away_from_zero(rng, 3), whole_numbers(rng, 2), np.array([1, 3])
 
 
-@raw.case(points=2)
+@raw.corner(points=1)
 def raw_units(rng: Rng) -> Calls:
     """Features in tiny and huge units, and far from zero."""
     for spreads in ([1e-9, 1e6], [1e-5, 1e3]):

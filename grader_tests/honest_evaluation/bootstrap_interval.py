@@ -27,7 +27,7 @@ bootstrap.example(
 bootstrap.example("AUC at 50%", "bootstrap_interval(pairwise_auc, y, p, draws, confidence=0.5)")
 
 
-@bootstrap.case(points=3)
+@bootstrap.case(points=2.5)
 def plain_sizes(rng: Rng) -> Calls:
     """Three metrics, down to one case or one resample."""
     for n, count in SIZES:
@@ -40,12 +40,19 @@ def plain_sizes(rng: Rng) -> Calls:
     yield solutions.pairwise_auc, y, y + rng.uniform(2, 3, 5), lopsided_draws(y)
 
 
-@bootstrap.case(points=2.5)
+@bootstrap.case(points=2)
 def plain_confidences(rng: Rng) -> Calls:
-    """Confidence from 50% to 99.99%, with bool labels."""
+    """Confidence from 50% to 99.99%."""
     for n, confidence in zip([6, 20, 20, 20, 20, 20], confidences(rng), strict=True):
-        y, p, _ = scored_cases(rng, n, bool)
+        y, p, _ = scored_cases(rng, n)
         yield call(solutions.pairwise_auc, y, p, resamples(rng, n, n), confidence=confidence)
+
+
+@bootstrap.corner(points=1)
+def plain_bools(rng: Rng) -> Calls:
+    """Bool labels."""
+    for n in (6, 20):
+        yield solutions.pairwise_auc, *scored_cases(rng, n, bool)[:2], resamples(rng, n, n)
 
 
 @bootstrap.stated(points=0.5, values={"10.bootstrap_coverage": lambda ends: 100 * np.ptp(ends)})

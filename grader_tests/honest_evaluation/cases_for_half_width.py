@@ -8,6 +8,7 @@ size = Derivation(
 )
 size.step("n_needed", 2.5, "The number of cases at a known accuracy.")
 size.step("n_worst", 1.5, "The number of cases that serves for any accuracy.")
+size.follows("n_worst", lambda n_needed, p: n_needed.subs(p, sp.S.Half))
 
 
 @size.mistake

@@ -22,7 +22,7 @@ def exact_counts(rng: Rng) -> Calls:
     yield from [(between(rng, 400, 600), 1000), (1, between(rng, 600, 999)), (199, 200)]
 
 
-@exact.case(points=2)
+@exact.corner(points=2)
 def all_or_nothing(rng: Rng) -> Calls:
     """No successes, or no failures."""
     for n in (between(rng, 3, 30), 1, 1000):

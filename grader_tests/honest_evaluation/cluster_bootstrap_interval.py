@@ -23,7 +23,7 @@ cluster.example(
 )
 
 
-@cluster.case(points=2)
+@cluster.case(points=1.5)
 def equal_groups(rng: Rng) -> Calls:
     """Groups of one size whose rows lie together, down to one row each or one group."""
     for count, each, n_draws in [(3, 2, 4), (5, 1, 5), (1, 4, 2), (1, 1, 1), (8, 3, 10)]:
@@ -45,13 +45,22 @@ def scattered_groups(rng: Rng) -> Calls:
     yield solutions.mean_log_loss, y, np.abs(y - rng.uniform(0.7, 0.99, 5)), y.copy(), draws
 
 
-@cluster.case(points=2)
+@cluster.case(points=1.5)
 def cluster_confidences(rng: Rng) -> Calls:
-    """Confidence from 50% to 99.99%, with bool labels."""
+    """Confidence from 50% to 99.99%."""
     for n, confidence in zip([8, 20, 20, 20, 20, 20], confidences(rng), strict=True):
-        y, p, _ = scored_cases(rng, n, bool)
+        y, p, _ = scored_cases(rng, n)
         groups, draws = uneven_codes(rng, n, n // 3), resamples(rng, n // 2, n // 3)
         yield call(solutions.pairwise_auc, y, p, groups, draws, confidence=confidence)
+
+
+@cluster.corner(points=1)
+def cluster_bools(rng: Rng) -> Calls:
+    """Bool labels."""
+    for n in (8, 20):
+        y, p, _ = scored_cases(rng, n, bool)
+        groups, draws = uneven_codes(rng, n, n // 3), resamples(rng, n // 2, n // 3)
+        yield solutions.pairwise_auc, y, p, groups, draws
 
 
 @cluster.mistake

@@ -11,21 +11,32 @@ forward.example("two blocks of two", "forward_splits(7, 2, 2)")
 forward.example("with a gap", "forward_splits(9, 2, 3, gap=1)")
 
 
-@forward.case(points=3)
+PLAIN = [(2, 2), (1, 3), (4, 1), (1, 1)]
+GAPPED = [(2, 2, 1), (3, 2, 5), (1, 4, 4)]
+
+
+@forward.case(points=2.5)
 def without_a_gap(rng: Rng) -> Calls:
-    """No gap, from one split to many, down to a single training row."""
-    for n_splits, block in [(2, 2), (1, 3), (4, 1), (1, 1), (6, between(rng, 7, 20))]:
-        for spare in (between(rng, 2, 9), 1):
-            yield n_splits * block + spare, n_splits, block
+    """No gap, from one split to many."""
+    for n_splits, block in [*PLAIN, (6, between(rng, 7, 20))]:
+        yield n_splits * block + between(rng, 2, 9), n_splits, block
 
 
-@forward.case(points=3)
+@forward.case(points=2.5)
 def with_a_gap(rng: Rng) -> Calls:
     """Gaps shorter and longer than a block."""
-    for n_splits, block, gap in [(2, 2, 1), (3, 2, 5), (1, 4, 4), (5, 12, between(rng, 2, 9))]:
-        for spare in (between(rng, 2, 30), 1):
-            yield call(n_splits * block + gap + spare, n_splits, block, gap=gap)
+    for n_splits, block, gap in [*GAPPED, (5, 12, between(rng, 2, 9))]:
+        yield call(n_splits * block + gap + between(rng, 2, 30), n_splits, block, gap=gap)
     yield call(between(rng, 300, 400), 2, 3, gap=2)
+
+
+@forward.corner(points=1)
+def one_training_row(rng: Rng) -> Calls:
+    """A first split with a single training row, with a gap and without."""
+    for n_splits, block in [*PLAIN, (6, between(rng, 7, 200))]:
+        yield n_splits * block + 1, n_splits, block
+    for n_splits, block, gap in [*GAPPED, (5, 12, between(rng, 2, 90))]:
+        yield call(n_splits * block + gap + 1, n_splits, block, gap=gap)
 
 
 @forward.mistake

@@ -11,14 +11,14 @@ by_group.example("three groups, three folds", "group_splits(np.array([0, 0, 1, 2
 by_group.example("scattered ids", "group_splits(np.array([40, 7, 12, 7, 40, 90]), 2)")
 
 
-@by_group.case(points=2)
+@by_group.case(points=4.2)
 def numbered_groups(rng: Rng) -> Calls:
     """Groups numbered from 0, down to one row in a group or one group in a fold."""
     for n, count, n_folds in [(6, 3, 2), (2, 2, 2), (7, 7, 3), (9, 4, 4), (60, 17, 5)]:
         yield np.sort(uneven_codes(rng, n, count)), n_folds
 
 
-@by_group.case(points=4)
+@by_group.corner(points=1.8)
 def arbitrary_ids(rng: Rng) -> Calls:
     """Ids that are scattered, negative or far apart."""
     for n, count, n_folds, top in [(6, 3, 2, 9), (9, 5, 3, 9), (8, 4, 4, 99), (150, 40, 7, 10_000)]:

@@ -22,7 +22,7 @@ def either_ahead(rng: Rng) -> Calls:
             yield from [(more, fewer), (fewer, more)]
 
 
-@chi_square.case(points=1.5)
+@chi_square.corner(points=1.5)
 def ties_and_zeros(rng: Rng) -> Calls:
     """Equal counts, and counts of zero."""
     count = between(rng, 2, 30)

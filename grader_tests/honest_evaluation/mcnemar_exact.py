@@ -38,7 +38,7 @@ def near_even(rng: Rng, n: int, low: float, high: float) -> tuple[int, int]:
     return (fewer, n - fewer) if rng.random() < 0.5 else (n - fewer, fewer)
 
 
-@mcnemar.case(points=3)
+@mcnemar.case(points=5)
 def few_discordant(rng: Rng) -> Calls:
     """A few discordant cases, with either model ahead or never alone right."""
     for more in range(2, 8):
@@ -50,7 +50,7 @@ def few_discordant(rng: Rng) -> Calls:
     yield outcomes(rng, 0, between(rng, 3, 9), 0, 0)
 
 
-@mcnemar.case(points=1.5)
+@mcnemar.corner(points=0.8)
 def even_splits(rng: Rng) -> Calls:
     """Counts that are equal, or differ by one."""
     for count in (1, 2, between(rng, 3, 9), between(rng, 15, 40), between(rng, 100, 200)):
@@ -60,7 +60,7 @@ def even_splits(rng: Rng) -> Calls:
         yield outcomes(rng, n10, n01, 0, 0)
 
 
-@mcnemar.case(points=1)
+@mcnemar.corner(points=0.5)
 def no_discordant(rng: Rng) -> Calls:
     """Models that agree on every case, down to no cases at all."""
     for n11, n00 in [(between(rng, 2, 4), 2), (4, 0), (0, 4), (1, 0), (0, 1), (0, 0), (150, 50)]:
@@ -68,7 +68,7 @@ def no_discordant(rng: Rng) -> Calls:
         yield from [(a, b), (a.astype(int), b.astype(int))]
 
 
-@mcnemar.case(points=2)
+@mcnemar.corner(points=1)
 def integer_outcomes(rng: Rng) -> Calls:
     """Arrays of the ints 0 and 1, alone or beside an array of bools."""
     for counts in [(3, 1), (1, between(rng, 4, 8)), (0, 4, 0, 0), (2, 2), (1, 0, 0, 0), (30, 45)]:
@@ -78,7 +78,7 @@ def integer_outcomes(rng: Rng) -> Calls:
     yield a.astype(int), b.astype(int)
 
 
-@mcnemar.case(points=2)
+@mcnemar.case(points=3.4)
 def moderate_counts(rng: Rng) -> Calls:
     """From ten to several hundred discordant cases, with p-values from large to minute."""
     for n in [*range(10, 34), 40, 50, 62, 63, 64, 65, 100, 128, 171, 200, 256, 350, 500]:
@@ -91,7 +91,7 @@ def moderate_counts(rng: Rng) -> Calls:
     yield outcomes(rng, *near_even(rng, 400, 4.2, 5))
 
 
-@mcnemar.case(points=2.5)
+@mcnemar.corner(points=1.3)
 def large_counts(rng: Rng) -> Calls:
     """Up to 5,000 discordant cases, and a long test set with few."""
     yield outcomes(rng, *near_even(rng, 24, 1.5, 2.5))

@@ -60,7 +60,7 @@ def choosing_neighbours(rng: Rng) -> Calls:
         yield solutions.neighbour_forecast, X, scale * y, [2, 1, 3], n_outer, n_inner
 
 
-@nested.case(points=2)
+@nested.corner(points=2)
 def tied_settings(rng: Rng) -> Calls:
     """Settings that tie exactly or only nearly, and a single setting."""
     yield solutions.ridge_forecast, *noisy_line(rng, 8, 1), 2 * penalties(rng, 2), 2, 2

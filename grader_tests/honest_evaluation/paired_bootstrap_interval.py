@@ -31,7 +31,7 @@ paired.example(
 )
 
 
-@paired.case(points=3.5)
+@paired.case(points=3)
 def paired_sizes(rng: Rng) -> Calls:
     """Three metrics, down to one case or one resample, and a model against itself."""
     for n, count in SIZES:
@@ -45,12 +45,19 @@ def paired_sizes(rng: Rng) -> Calls:
     yield solutions.mean_log_loss, y, wrong, 1 - wrong, resamples(rng, 3, 6)
 
 
-@paired.case(points=2.5)
+@paired.case(points=2)
 def paired_confidences(rng: Rng) -> Calls:
-    """Confidence from 50% to 99.99%, with bool labels."""
+    """Confidence from 50% to 99.99%."""
     for n, confidence in zip([5, 20, 20, 20, 20, 20], confidences(rng), strict=True):
-        cases = scored_cases(rng, n, bool)
+        cases = scored_cases(rng, n)
         yield call(solutions.pairwise_auc, *cases, resamples(rng, n, n), confidence=confidence)
+
+
+@paired.corner(points=1)
+def paired_bools(rng: Rng) -> Calls:
+    """Bool labels."""
+    for n in (5, 20):
+        yield solutions.pairwise_auc, *scored_cases(rng, n, bool), resamples(rng, n, n)
 
 
 @paired.mistake

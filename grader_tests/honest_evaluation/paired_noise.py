@@ -10,6 +10,9 @@ paired_noise = Derivation(
 paired_noise.step("covariance", 2, "The covariance of the two scores on one case.")
 paired_noise.step("var_separate", 2, "The variance of the difference on separate cases.")
 paired_noise.step("var_paired", 2, "The variance of the difference on shared cases.")
+paired_noise.follows(
+    "var_paired", lambda covariance, var_separate, n: var_separate - 2 * covariance / n
+)
 
 
 @paired_noise.mistake

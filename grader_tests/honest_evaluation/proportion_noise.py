@@ -7,6 +7,9 @@ noise = Derivation(solutions.proportion_noise, symbols={"p": (0.05, 0.95), "n": 
 noise.step("var_one", 1.5, "The variance of one case.")
 noise.step("var_count", 1.5, "The variance of the number right.")
 noise.step("standard_error", 2, "The standard error of the proportion.")
+noise.follows("var_count", lambda var_one, n: n * var_one)
+noise.follows("standard_error", lambda var_count, n: sp.sqrt(var_count) / n)
+noise.follows("standard_error", lambda var_one, n: sp.sqrt(var_one / n))
 
 
 @noise.mistake

@@ -34,25 +34,18 @@ def table(rng: Rng, n: int, d: int, n_folds: int, gaps: bool) -> tuple[Array, Ar
     return X, rng.normal(1, 1, n), rng.permutation(np.arange(n) % n_folds)
 
 
-@repaired.case(points=2)
+@repaired.case(points=1.5)
 def every_column(rng: Rng) -> Calls:
-    """Complete data with every column kept, at scales from tiny to huge."""
+    """Complete data with every column kept."""
     yield *table(rng, 6, 1, 2, gaps=False), 1
-    X, y, folds = table(rng, 11, 3, 3, gaps=False)
-    yield X / X.std(axis=0) * [1e-6, 1, 1e6], y, folds, 3
-    # One row lies far outside the rest, so its prediction magnifies any error in the spread.
-    X, y, folds = table(rng, 6, 1, 3, gaps=False)
-    X[0], X[1] = 0, 90 * X.std()
-    yield 3e-6 * X / X.std(), y, folds, 1
+    yield *table(rng, 11, 3, 3, gaps=False), 3
 
 
-@repaired.case(points=3)
+@repaired.case(points=2.5)
 def some_columns(rng: Rng) -> Calls:
     """Complete data with a few columns kept, down to one row in a fold."""
     yield *table(rng, 5, 8, 5, gaps=False), 1
     yield *table(rng, 20, 60, 3, gaps=False), 5
-    X, y, folds = table(rng, 8, 12, 2, gaps=False)
-    yield X * np.resize([1e-6, 1e6], 12), y, folds, 6
 
 
 @repaired.case(points=3)
@@ -64,6 +57,19 @@ def missing_values(rng: Rng) -> Calls:
     X, _, folds = table(rng, 20, 30, 4, gaps=True)
     yield X, rng.permutation(20) - 5, folds, 4
     yield *table(rng, 10, 40, 2, gaps=True), 12
+
+
+@repaired.corner(points=1)
+def column_scales(rng: Rng) -> Calls:
+    """Columns at scales from tiny to huge."""
+    X, y, folds = table(rng, 11, 3, 3, gaps=False)
+    yield X / X.std(axis=0) * [1e-6, 1, 1e6], y, folds, 3
+    # One row lies far outside the rest, so its prediction magnifies any error in the spread.
+    X, y, folds = table(rng, 6, 1, 3, gaps=False)
+    X[0], X[1] = 0, 90 * X.std()
+    yield 3e-6 * X / X.std(), y, folds, 1
+    X, y, folds = table(rng, 8, 12, 2, gaps=False)
+    yield X * np.resize([1e-6, 1e6], 12), y, folds, 6
 
 
 def pipeline_by(X: Array, y: Array, folds: Array, n_keep: int, slip: str) -> Array:

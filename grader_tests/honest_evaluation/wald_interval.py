@@ -21,7 +21,7 @@ def wald_counts(rng: Rng) -> Calls:
         yield between(rng, n // 3, n - n // 4), n
 
 
-@wald.case(points=1.5)
+@wald.corner(points=1.5)
 def wald_extremes(rng: Rng) -> Calls:
     """Few successes or few failures, down to none."""
     for n in (between(rng, 5, 20), 1, 2, 1_000_000):

@@ -10,6 +10,9 @@ constant.step("loss", 3, "The training loss of a constant.")
 constant.step("dloss_dc", 2, "Its derivative.")
 constant.step("best_c", 2, "The best constant.")
 constant.step("lowest", 3, "The lowest training loss.")
+constant.follows("dloss_dc", lambda loss, c: loss.diff(c))
+constant.follows("best_c", lambda dloss_dc, best_c, c: sp.Eq(dloss_dc.subs(c, best_c), 0))
+constant.follows("lowest", lambda loss, best_c, c: loss.subs(c, best_c))
 
 
 @constant.mistake

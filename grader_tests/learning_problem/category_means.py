@@ -18,7 +18,7 @@ means.equivalent(
 means.equivalent("np.maximum(counts, 1) -> counts", "Quotients for empty categories are unused.")
 
 
-@means.case(points=3.5)
+@means.case(points=6.3)
 def full_categories(rng: Rng) -> Calls:
     """Categories of unequal size, down to one example, with small and large outputs."""
     for n, k in [(3, 2), (3, 3), (1, 1), (5, 1), (400, 12)]:
@@ -27,7 +27,7 @@ def full_categories(rng: Rng) -> Calls:
         yield uneven_codes(rng, 9, 3), scale * rng.uniform(-1, 1, 9), 3
 
 
-@means.case(points=3.5)
+@means.corner(points=1.7)
 def empty_categories(rng: Rng) -> Calls:
     """Categories with no example, next to ones whose mean is zero."""
     for codes in ([0, 2, 2], [1, 1, 2], [0, 0, 1], [1]):
@@ -36,7 +36,7 @@ def empty_categories(rng: Rng) -> Calls:
     yield np.array([0, 0, 1, 3]), np.array([size, -size, 0, 5 * size]), 6
 
 
-@means.case(points=2)
+@means.corner(points=1)
 def integer_outputs(rng: Rng) -> Calls:
     """Integer outputs, whose means are not whole."""
     yield np.array([0, 1, 0]), 2 * whole_numbers(rng, 3, high=9) + [1, 0, 0], 2

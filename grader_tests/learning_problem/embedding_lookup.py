@@ -15,7 +15,7 @@ lookup.example(
 lookup.example("a sequence with an unknown", "embedding_lookup(table, np.array([[1, -1]]))")
 
 
-@lookup.case(points=3)
+@lookup.case(points=5.6)
 def single_codes(rng: Rng) -> Calls:
     """One code for each example, with repeats, in tables of floats and of integers."""
     for n, k, m in [(3, 2, 2), (4, 3, 3), (1, 1, 1), (5, 4, 1), (2, 1, 3), (60, 9, 5)]:
@@ -24,14 +24,14 @@ def single_codes(rng: Rng) -> Calls:
     yield rng.normal(size=(300, 2)) * [1e-9, 1e9], rng.integers(0, 300, 20)
 
 
-@lookup.case(points=2.5)
+@lookup.corner(points=1.2)
 def sequences(rng: Rng) -> Calls:
     """A sequence of codes for each example."""
     for n, t, m in [(2, 2, 2), (2, 3, 2), (1, 4, 3), (4, 1, 1), (6, 5, 4)]:
         yield rng.normal(size=(3, m)), uneven_codes(rng, n * t, 3).reshape(n, t)
 
 
-@lookup.case(points=2.5)
+@lookup.corner(points=1.2)
 def unknown_rows(rng: Rng) -> Calls:
     """Unknown codes, next to the first and the last category."""
     yield rng.normal(size=(2, 2)), rng.permutation([-1, 0, 1])

@@ -22,9 +22,11 @@ risk.example(
 
 
 def predicted(rng: Rng) -> Calls:
-    """Predictions and outputs of every size, scale and dtype."""
     for n in (3, 1, 2, 500):
         yield rng.normal(1, 2, n), rng.normal(size=n)
+
+
+def unusual(rng: Rng) -> Calls:
     yield np.array([4, -2, 0]) + rng.integers(-1, 2, 3), np.array([1, 3, 7])
     yield whole_numbers(rng, 5, high=9), rng.normal(size=5)
     yield rng.normal(size=5), rng.integers(-10_000, 10_001, 5)
@@ -35,21 +37,21 @@ def predicted(rng: Rng) -> Calls:
     yield 1000 + y + rng.uniform(1e-3, 2e-3, 3), 1000 + y
 
 
-@risk.case(points=3.5)
+@risk.case(points=2.5)
 def squared_errors(rng: Rng) -> Calls:
-    """Squared error, by default and by name, on floats and integers of every scale."""
+    """Squared error, by default and by name."""
     yield from predicted(rng)
     yield call(rng.normal(size=4), rng.normal(size=4), loss="squared")
 
 
-@risk.case(points=2.5)
+@risk.case(points=2)
 def absolute_errors(rng: Rng) -> Calls:
-    """Absolute error, on floats and integers of every scale."""
+    """Absolute error."""
     for pair in predicted(rng):
         yield call(*pair, loss="absolute")
 
 
-@risk.case(points=3)
+@risk.case(points=2.5)
 def wrong_labels(rng: Rng) -> Calls:
     """Zero-one loss, with two classes and with many."""
     y = rng.permutation(4)
@@ -61,6 +63,14 @@ def wrong_labels(rng: Rng) -> Calls:
     yield np.array([1e6, 7.0]), np.array([1e6 - 1, 7.0]), "zero-one"
     yield np.array([3]), np.array([3]), "zero-one"
     yield np.array([0]), np.array([3]), "zero-one"
+
+
+@risk.corner(points=2)
+def integers_and_scales(rng: Rng) -> Calls:
+    """Squared and absolute error on integers, and on errors from zero to huge."""
+    for pair in unusual(rng):
+        yield pair
+        yield call(*pair, loss="absolute")
 
 
 def each_loss(predictions: Array, y: Array, loss: str) -> Array:

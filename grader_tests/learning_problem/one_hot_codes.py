@@ -11,14 +11,14 @@ one_hot.example("three categories", "one_hot_codes(np.array([2, 0, 1, 2]), 3)")
 one_hot.example("an unknown", "one_hot_codes(np.array([1, -1, 0]), 2)")
 
 
-@one_hot.case(points=3)
+@one_hot.case(points=5.6)
 def all_categories(rng: Rng) -> Calls:
     """Every category occurs, from one category to hundreds."""
     for n, k in [(3, 2), (3, 3), (1, 1), (4, 1), (40, 7), (140, 130)]:
         yield uneven_codes(rng, n, k), k
 
 
-@one_hot.case(points=2.5)
+@one_hot.corner(points=1.2)
 def absent_categories(rng: Rng) -> Calls:
     """Categories that do not occur: the first, the last or one between."""
     for codes in ([0, 1, 0], [3, 1, 2], [0, 3, 3], [2]):
@@ -26,7 +26,7 @@ def absent_categories(rng: Rng) -> Calls:
     yield rng.integers(256, 300, 3), 300
 
 
-@one_hot.case(points=2.5)
+@one_hot.corner(points=1.2)
 def unknown_codes(rng: Rng) -> Calls:
     """Unknown codes, among known ones and alone."""
     yield rng.permutation([-1, 0, 2]), 3

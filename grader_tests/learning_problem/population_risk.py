@@ -23,14 +23,14 @@ def joint_table(rng: Rng, k: int, m: int) -> Array:
     return rng.dirichlet(np.ones(k * m)).reshape(k, m)
 
 
-@population.case(points=4)
+@population.case(points=5.6)
 def table_shapes(rng: Rng) -> Calls:
     """Wide, tall and square tables, down to one input or one outcome."""
     for k, m in [(2, 2), (2, 3), (3, 2), (1, 4), (4, 1), (1, 1), (12, 20)]:
         yield rng.normal(0, 2, k), rng.normal(1, 2, m), joint_table(rng, k, m)
 
 
-@population.case(points=2)
+@population.corner(points=1.2)
 def impossible_events(rng: Rng) -> Calls:
     """Inputs and outcomes that are rare or never occur."""
     for rare in (0, 1e-4, 1e-7, 1e-10):
@@ -41,7 +41,7 @@ def impossible_events(rng: Rng) -> Calls:
     yield np.array([0.0, 100.0]), np.array([0.0, -100.0]), np.diag([1 - rare, rare])
 
 
-@population.case(points=2)
+@population.corner(points=1.2)
 def population_values(rng: Rng) -> Calls:
     """Integer predictions and outcomes, and values from small to large."""
     yield whole_numbers(rng, 2, high=9), whole_numbers(rng, 3, high=9), joint_table(rng, 2, 3)

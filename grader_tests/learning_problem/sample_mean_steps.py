@@ -10,6 +10,10 @@ sample_mean.step("wobble", 2.5, "How far the sample mean strays from the true me
 sample_mean.step("training", 3, "The expected training loss.")
 sample_mean.step("risk", 2.5, "The expected risk.")
 sample_mean.step("optimism", 2, "The gap between them.")
+sample_mean.follows("training", lambda wobble, sigma: sigma**2 - wobble)
+sample_mean.follows("risk", lambda wobble, sigma: sigma**2 + wobble)
+sample_mean.follows("optimism", lambda training, risk: risk - training)
+sample_mean.follows("optimism", lambda wobble: 2 * wobble)
 
 
 @sample_mean.mistake

@@ -27,7 +27,7 @@ def contest(rng: Rng, m: int, v: int, t: int) -> tuple[Array, Array]:
     return ranks + rng.random((m, v)), 3 * (m - ranks) + rng.random((m, t))
 
 
-@select.case(points=3.5)
+@select.case(points=5.6)
 def clear_winners(rng: Rng) -> Calls:
     """One model or many, where the test set would have chosen another."""
     for m, v, t in [(2, 2, 3), (3, 3, 3), (1, 4, 2), (4, 1, 1), (30, 9, 14)]:
@@ -36,7 +36,7 @@ def clear_winners(rng: Rng) -> Calls:
         yield rng.exponential(size=(20, 5)) ** 2, rng.exponential(size=(20, 7))
 
 
-@select.case(points=2.5)
+@select.corner(points=1.3)
 def tied_models(rng: Rng) -> Calls:
     """Exact ties, with losses as integers, bools and floats."""
     yield np.array([[3, 2], [2, 1], [0, 3]]), np.array([[1], [5], [2]]) * rng.integers(1, 9)
@@ -47,7 +47,7 @@ def tied_models(rng: Rng) -> Calls:
     yield np.array([[0, 4], [2, 2], [1, 3]]), rng.random((3, 2))
 
 
-@select.case(points=2)
+@select.corner(points=1.1)
 def loss_scales(rng: Rng) -> Calls:
     """Tiny and huge losses, and a winner by a narrow margin."""
     for scale in np.geomspace(1e-12, 1e5, 6):

@@ -35,7 +35,7 @@ def unequal_shares(rng: Rng) -> Calls:
     yield rng.permutation(20), 5.0001 / 20, 2.9999 / 20
 
 
-@split.case(points=2.5)
+@split.corner(points=2.5)
 def empty_sets(rng: Rng) -> Calls:
     """Shares of zero, and sets too small to get a row."""
     for shares in [(0.25, 0.0), (0.0, 0.5), (0.0, 0.0), (0.3, 0.1), (0.1, 0.3)]:

@@ -13,7 +13,7 @@ optimism.example(
 optimism.example("a sample of one", "training_optimism(np.array([[4.0]]), 3.0, 0.5)")
 
 
-@optimism.case(points=4)
+@optimism.case(points=5.6)
 def many_samples(rng: Rng) -> Calls:
     """Several samples of several outputs, with optimism of either sign."""
     for s, n in [(2, 3), (3, 3), (4, 2), (100, 12)]:
@@ -22,7 +22,7 @@ def many_samples(rng: Rng) -> Calls:
     yield rng.normal(0, 0.1, (2, 2)) + [-3, 3], 0.0, 0.5
 
 
-@optimism.case(points=2)
+@optimism.corner(points=1.2)
 def smallest_samples(rng: Rng) -> Calls:
     """One sample, samples of one output, and outputs with no noise."""
     for shape in [(1, 3), (3, 1), (1, 1)]:
@@ -31,7 +31,7 @@ def smallest_samples(rng: Rng) -> Calls:
     yield np.full((2, 2), mu), mu, 0.0
 
 
-@optimism.case(points=2)
+@optimism.corner(points=1.2)
 def optimism_values(rng: Rng) -> Calls:
     """Integer outputs, and outputs from small to large."""
     yield 3 * whole_numbers(rng, 2, 3, high=9) + [1, 0, 0], 1, 12

@@ -18,6 +18,11 @@ line.step("dloss_db", 1.5, "The slope of the loss along the intercept.")
 line.step("dloss_dw", 1.5, "The slope of the loss along the weight.")
 line.step("intercept", 2, "The best intercept for a given slope.")
 line.step("slope", 3, "The best slope.")
+line.follows("intercept", lambda dloss_db, intercept, b: sp.Eq(dloss_db.subs(b, intercept), 0))
+line.follows(
+    "slope",
+    lambda dloss_dw, intercept, slope, w, b: sp.Eq(dloss_dw.subs(b, intercept).subs(w, slope), 0),
+)
 
 
 @line.mistake

@@ -11,6 +11,7 @@ gradient_steps = Derivation(
 gradient_steps.step("of_square", 2, r"The gradient of $\|X\mathbf{w}\|^2$.")
 gradient_steps.step("of_cross", 2, r"The gradient of $\mathbf{y}^\top X\mathbf{w}$.")
 gradient_steps.step("gradient", 3, "The gradient of the loss.")
+gradient_steps.follows("gradient", lambda of_square, of_cross, N: (of_square - 2 * of_cross) / N)
 
 
 @gradient_steps.mistake

@@ -9,6 +9,9 @@ hessian_steps = Derivation(
 hessian_steps.step("change", 2, "How the gradient changes with a move.")
 hessian_steps.step("hessian", 2, "The Hessian.")
 hessian_steps.step("curvature", 2, "The curvature along a direction.")
+hessian_steps.follows("hessian", lambda change, v: change.jacobian(v))
+hessian_steps.follows("curvature", lambda change, v: v.dot(change))
+hessian_steps.follows("curvature", lambda hessian, v: v.dot(hessian * v))
 
 
 @hessian_steps.mistake

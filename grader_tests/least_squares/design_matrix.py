@@ -11,7 +11,7 @@ design.example("two features", "design_matrix(np.array([[2.0, 3.5], [4.0, -5.0],
 design.example("one feature, given flat", "design_matrix(np.array([10, 20]))")
 
 
-@design.case(points=2.5)
+@design.case(points=3.5)
 def feature_tables(rng: Rng) -> Calls:
     """Tall, square and wide tables, of floats and of integers."""
     for shape in [(3, 2), (2, 2), (2, 5), (1, 3), (4, 1), (1, 1), (60, 7)]:
@@ -20,7 +20,7 @@ def feature_tables(rng: Rng) -> Calls:
     yield rng.normal(size=(2, 13)) * SCALES
 
 
-@design.case(points=1.5)
+@design.corner(points=0.9)
 def flat_inputs(rng: Rng) -> Calls:
     """A single feature as a 1-D array."""
     for n in (3, 1, 2, 40):
@@ -28,7 +28,7 @@ def flat_inputs(rng: Rng) -> Calls:
         yield whole_numbers(rng, n)
 
 
-@design.case(points=1)
+@design.corner(points=0.6)
 def constant_or_no_features(rng: Rng) -> Calls:
     """Features that are already constant, and no features at all."""
     yield np.c_[rng.normal(size=3), np.ones(3)]

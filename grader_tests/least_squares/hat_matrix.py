@@ -8,9 +8,10 @@ from solutions import least_squares as solutions
 hat = Exercise(solutions.hat_matrix, rtol=0, atol=1e-6)
 hat.example("a line through three points", "hat_matrix(np.array([[0, 1], [1, 1], [2, 1]]))")
 hat.example("an intercept alone takes the mean", "hat_matrix(np.ones((2, 1)))")
+hat.example("many tiny columns", "np.trace(hat_matrix(1e-6 * np.eye(32, 30)))")
 
 
-@hat.case(points=4)
+@hat.case(points=6.3)
 def hat_shapes(rng: Rng) -> Calls:
     """Tall and square designs, with and without a column of ones."""
     for n, p in [(3, 2), (3, 1), (3, 3), (1, 1), (40, 6)]:
@@ -18,7 +19,7 @@ def hat_shapes(rng: Rng) -> Calls:
     yield with_ones(rng, 7, 3)
 
 
-@hat.case(points=2)
+@hat.corner(points=1.1)
 def hat_integers(rng: Rng) -> Calls:
     """Integer designs."""
     yield integer_design(rng, 3, 2)
@@ -26,7 +27,7 @@ def hat_integers(rng: Rng) -> Calls:
     yield integer_design(rng, 12, 3, high=10_000)
 
 
-@hat.case(points=3)
+@hat.corner(points=1.6)
 def hat_scales(rng: Rng) -> Calls:
     """Tiny and huge designs, and nearly dependent columns."""
     for scale in SCALES:

@@ -18,7 +18,7 @@ gradient.example(
 gradient.example("at integer weights", "least_squares_gradient(X, y, np.array([2, -1]))")
 
 
-@gradient.case(points=3)
+@gradient.case(points=4.9)
 def gradient_shapes(rng: Rng) -> Calls:
     """Tall, square and wide designs, down to one row or one column."""
     for n, p in [(3, 2), (3, 3), (2, 4), (1, 3), (5, 1), (1, 1), (150, 6)]:
@@ -26,7 +26,7 @@ def gradient_shapes(rng: Rng) -> Calls:
     yield with_ones(rng, 5, 3), rng.normal(size=5), np.zeros(3)
 
 
-@gradient.case(points=2)
+@gradient.corner(points=1.1)
 def gradient_integers(rng: Rng) -> Calls:
     """Integer designs, targets and weights, alone and together."""
     for n in (3, 7, 11, 13):
@@ -36,7 +36,7 @@ def gradient_integers(rng: Rng) -> Calls:
     yield rng.integers(1, 10_001, (7, 2)), whole_numbers(rng, 7), rng.integers(1, 10_001, 2)
 
 
-@gradient.case(points=2)
+@gradient.corner(points=1)
 def gradient_sizes(rng: Rng) -> Calls:
     """Gradients that are huge, small, or zero at a perfect fit."""
     for scale in (1e-3, 1e3, 1e6):

@@ -27,7 +27,7 @@ def near_the_shortest(got: Array, expected: Array, X: Array, y: Array, rcond: fl
     return weights_agree(got, expected, X, y, 1e-4)
 
 
-@shortest.case(points=2)
+@shortest.case(points=2.3)
 def full_rank(rng: Rng) -> Calls:
     """Tall and square designs of full rank."""
     for n, p in [(3, 2), (3, 3), (4, 1), (1, 1), (60, 7)]:
@@ -35,7 +35,7 @@ def full_rank(rng: Rng) -> Calls:
     yield integer_design(rng, 4, 3), whole_numbers(rng, 4)
 
 
-@shortest.case(points=3)
+@shortest.case(points=3.4)
 def dependent_columns(rng: Rng) -> Calls:
     """Repeated, dependent and zero columns, and a design that is all zero."""
     x = whole_numbers(rng, 3)
@@ -48,7 +48,7 @@ def dependent_columns(rng: Rng) -> Calls:
     yield with_spectrum(rng, 6, 6, [1, 0.5, 0.1])
 
 
-@shortest.case(points=2)
+@shortest.case(points=2.2)
 def wide_designs(rng: Rng) -> Calls:
     """More columns than rows."""
     for n, p, rank in [(2, 3, 2), (1, 4, 1), (3, 5, 2), (10, 40, 10)]:
@@ -56,7 +56,7 @@ def wide_designs(rng: Rng) -> Calls:
     yield integer_design(rng, 2, 4), whole_numbers(rng, 2)
 
 
-@shortest.case(points=2.5)
+@shortest.corner(points=2)
 def cut_offs(rng: Rng) -> Calls:
     """Singular values on either side of the cut-off, by default and for a given rcond."""
     yield with_spectrum(rng, 2, 2, [1, 0.8e-8])
@@ -66,7 +66,7 @@ def cut_offs(rng: Rng) -> Calls:
     yield call(*with_spectrum(rng, 3, 4, [1, 0.12, 0.08]), rcond=0.1)
 
 
-@shortest.case(points=2)
+@shortest.corner(points=1.6)
 def shortest_scales(rng: Rng) -> Calls:
     """Tiny and huge designs, and targets of any scale."""
     for scale in SCALES[::2]:

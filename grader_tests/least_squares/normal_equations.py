@@ -36,7 +36,7 @@ def within_a_thousandth(got: Array, expected: Array, X: Array, y: Array) -> bool
     return weights_agree(got, expected, X, y, 1e-3)
 
 
-@normal.case(points=2)
+@normal.case(points=7.9)
 def ordinary_designs(rng: Rng) -> Calls:
     """Tall designs, with a column of ones last, first or not at all."""
     for n, p in [(4, 2), (9, 3), (40, 6)]:
@@ -53,7 +53,7 @@ def ordinary_designs(rng: Rng) -> Calls:
     yield np.eye(3)[rng.permutation([0, 0, 0, 1, 1, 2])], rng.normal(size=6)
 
 
-@normal.case(points=1.5)
+@normal.corner(points=0.6)
 def extreme_shapes(rng: Rng) -> Calls:
     """Square designs, single columns, many columns and many rows."""
     for n, p in [(2, 2), (3, 1), (1, 1), (3, 3), (4, 3), (8, 8), (30, 1), (36, 32)]:
@@ -63,7 +63,7 @@ def extreme_shapes(rng: Rng) -> Calls:
     yield with_ones(rng, 1200, 2), rng.normal(size=1200) + np.linspace(0, 5, 1200)
 
 
-@normal.case(points=2)
+@normal.corner(points=0.8)
 def integer_inputs(rng: Rng) -> Calls:
     """Integer designs and integer targets, alone and together."""
     for n, p in [(3, 2), (3, 1), (3, 3), (7, 3)]:
@@ -76,7 +76,7 @@ def integer_inputs(rng: Rng) -> Calls:
     yield np.c_[rng.permutation(9) + 140, np.ones(9, int)], whole_numbers(rng, 9, high=100)
 
 
-@normal.case(points=2)
+@normal.corner(points=0.7)
 def design_scales(rng: Rng) -> Calls:
     """Designs at every scale from 1e-6 to 1e6."""
     for scale in SCALES:
@@ -90,7 +90,7 @@ def design_scales(rng: Rng) -> Calls:
     yield problem(rng, 32, 30, scale=1e-6)
 
 
-@normal.case(points=2.5)
+@normal.corner(points=0.9)
 def nearly_dependent(rng: Rng) -> Calls:
     """Condition numbers up to 1e4, at ordinary and extreme scales."""
     for condition in (30, 300, 3000):
@@ -108,7 +108,7 @@ def nearly_dependent(rng: Rng) -> Calls:
         yield X, y + residual_of(rng, X)
 
 
-@normal.case(points=1.5)
+@normal.corner(points=0.6)
 def target_scales(rng: Rng) -> Calls:
     """Targets that are tiny, huge, all zero, or unrelated to the design."""
     for power in (-60, -20, -12, -8, -4, 4, 8, 12, 20, 60):

@@ -24,6 +24,13 @@ qr.example(
     """,
     tolerance=1e-3,
 )
+qr.example(
+    "many tiny columns",
+    """
+    sizes = np.geomspace(1e-6, 1e-14, 36)
+    np.sum(qr_least_squares(np.diag(sizes), 2 * sizes))
+    """,
+)
 
 
 @qr.judge
@@ -70,7 +77,7 @@ def polynomial_designs(rng: Rng) -> Calls:
         yield X, X @ away_from_zero(rng, columns)
 
 
-@qr.case(points=3)
+@qr.corner(points=3)
 def hard_scales(rng: Rng) -> Calls:
     """Ill-conditioned designs that are tiny or huge, and targets of any scale."""
     for scale in SCALES[::3]:

@@ -20,7 +20,7 @@ noise.example(
 noise.example("weights that are not the best", "residual_noise(X, y, np.array([1, 0]))")
 
 
-@noise.case(points=3)
+@noise.case(points=4.4)
 def fitted_weights(rng: Rng) -> Calls:
     """Least-squares fits with an intercept, down to one spare row."""
     for n, p in [(4, 2), (3, 2), (2, 1), (7, 6), (80, 5)]:
@@ -29,7 +29,7 @@ def fitted_weights(rng: Rng) -> Calls:
         yield X, X @ w + rng.uniform(0.5, 2) * residual_of(rng, X), w
 
 
-@noise.case(points=2)
+@noise.corner(points=1.2)
 def given_weights(rng: Rng) -> Calls:
     """Any weights, designs without an intercept or with dependent columns, and integers."""
     for n, p in [(3, 2), (5, 1), (12, 4)]:
@@ -39,7 +39,7 @@ def given_weights(rng: Rng) -> Calls:
     yield np.outer(rng.normal(size=5), [1, 1, 0]), rng.normal(2, 1, 5), np.array([1.5, 0, 0])
 
 
-@noise.case(points=1.5)
+@noise.corner(points=0.9)
 def noise_levels(rng: Rng) -> Calls:
     """Residuals that are tiny, huge or zero."""
     for scale in (1e-9, 1e-6, 1e-3, 1e3, 4e5):

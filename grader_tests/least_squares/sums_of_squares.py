@@ -30,7 +30,7 @@ def standard_scores(rng: Rng, n: int) -> Array:
     return (values - values.mean()) / values.std()
 
 
-@squares.case(points=3)
+@squares.case(points=6.3)
 def least_squares_fits(rng: Rng) -> Calls:
     """Least-squares fits with an intercept, from the mean alone to a perfect fit."""
     for n, p in [(3, 2), (4, 1), (2, 2), (90, 4)]:
@@ -38,7 +38,7 @@ def least_squares_fits(rng: Rng) -> Calls:
         yield y, X @ np.linalg.lstsq(X, y)[0]
 
 
-@squares.case(points=4)
+@squares.corner(points=1.8)
 def other_predictions(rng: Rng) -> Calls:
     """Predictions that are biased or worse than the mean, as floats and as integers."""
     for n in (3, 2, 50):
@@ -52,7 +52,7 @@ def other_predictions(rng: Rng) -> Calls:
     yield y, y + 1000 * away_from_zero(rng, 3)
 
 
-@squares.case(points=2)
+@squares.corner(points=0.9)
 def target_units(rng: Rng) -> Calls:
     """Targets that vary very little or a great deal, or lie far from zero."""
     for scale, offset in [*((scale, 2) for scale in SCALES), (1, 9990), (1e-6, -9990)]:

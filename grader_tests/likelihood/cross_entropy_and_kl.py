@@ -22,7 +22,7 @@ divergence.example(
 )
 
 
-@divergence.case(points=3)
+@divergence.case(points=5.6)
 def overlapping(rng: Rng) -> Calls:
     """Distributions that differ, nearly agree or are equal."""
     for k in (3, 2, 1, 300):
@@ -32,7 +32,7 @@ def overlapping(rng: Rng) -> Calls:
     yield p, 0.99 * p + 0.01 * distribution(rng, 4)
 
 
-@divergence.case(points=2)
+@divergence.corner(points=1)
 def zeros_in_truth(rng: Rng) -> Calls:
     """Outcomes that never happen, whether or not the model allows them."""
     p = np.r_[0, distribution(rng, 2)]
@@ -42,7 +42,7 @@ def zeros_in_truth(rng: Rng) -> Calls:
     yield np.array([0, 1]), np.array([0, 1])
 
 
-@divergence.case(points=3)
+@divergence.corner(points=1.4)
 def overconfident(rng: Rng) -> Calls:
     """Outcomes that the model thinks very rare or impossible."""
     yield distribution(rng, 3), np.r_[distribution(rng, 2), 0]

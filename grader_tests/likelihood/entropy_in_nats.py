@@ -31,7 +31,7 @@ def rows_of_distributions(rng: Rng) -> Calls:
         yield distribution(rng, *shape)
 
 
-@entropy.case(points=1.5)
+@entropy.corner(points=1.5)
 def impossible_outcomes(rng: Rng) -> Calls:
     """Outcomes of probability zero, and certainty as floats and as integers."""
     yield rng.permutation(np.r_[0, distribution(rng, 2)])

@@ -28,7 +28,7 @@ def gel(rng: Rng, stretch: Array, unit: float = 1) -> tuple[Array, Array, Array]
     return stretch, unit * (stress + sigma * rng.normal(size=len(stretch))), unit * sigma
 
 
-@hydrogel.case(points=4.5)
+@hydrogel.case(points=7)
 def compression(rng: Rng) -> Calls:
     """Compression tests, from one reading to many."""
     for n in (3, 1, 2, 80):
@@ -36,7 +36,7 @@ def compression(rng: Rng) -> Calls:
     yield solutions.hydrogel_data()
 
 
-@hydrogel.case(points=3)
+@hydrogel.corner(points=1.6)
 def tension_and_rest(rng: Rng) -> Calls:
     """Tension, the whole range of stretch, and readings at and near a stretch of one."""
     yield gel(rng, rng.uniform(1.1, 3, 3))
@@ -46,7 +46,7 @@ def tension_and_rest(rng: Rng) -> Calls:
     yield np.array([1 + 5e-6, 0.9]), rng.uniform([2, -2], [3, -1]), rng.uniform([0.1, 1], [0.2, 2])
 
 
-@hydrogel.case(points=2.5)
+@hydrogel.corner(points=1.4)
 def stress_units(rng: Rng) -> Calls:
     """Stresses in tiny and huge units, as integers, and of zero or the unexpected sign."""
     for unit in np.geomspace(1e-6, 1e4, 6):

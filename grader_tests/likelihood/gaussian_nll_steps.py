@@ -11,6 +11,7 @@ gaussian = Derivation(
 )
 gaussian.step("one", 3, "The negative log-likelihood of one residual.")
 gaussian.step("total", 3, "The negative log-likelihood of the sample.")
+gaussian.follows("total", lambda one, r, N, rss: N * one.subs(r, sp.sqrt(rss / N)))
 
 
 @gaussian.mistake

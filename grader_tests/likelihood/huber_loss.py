@@ -27,7 +27,7 @@ def other_thresholds(rng: Rng) -> Calls:
         yield np.r_[delta * np.r_[1, -1, sweep(rng, 0.5, 2, 20)], sweep(rng, 1e-3, 1e4, 20)], delta
 
 
-@huber.case(points=2)
+@huber.corner(points=2)
 def huber_shapes(rng: Rng) -> Calls:
     """Arrays of every shape, of floats and of integers."""
     for shape in SHAPES:

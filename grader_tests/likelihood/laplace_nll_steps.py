@@ -9,6 +9,7 @@ laplace = Derivation(
 )
 laplace.step("one", 2.5, "The negative log-likelihood of one residual.")
 laplace.step("total", 2.5, "The negative log-likelihood of the sample.")
+laplace.follows("total", lambda one, r, N, sar: N * one.subs(r, sar / N))
 
 
 @laplace.mistake

@@ -13,7 +13,7 @@ variances.example("two parameters", "ml_and_unbiased_variance(np.array([1.0, -2.
 variances.example("no intercept", "ml_and_unbiased_variance(np.array([2, 1, -1]), 1)")
 
 
-@variances.case(points=2.5)
+@variances.case(points=3.9)
 def parameter_counts(rng: Rng) -> Calls:
     """Residuals that sum to zero, from one parameter to all but one."""
     for n, p in [(4, 2), (2, 1), (6, 5), (300, 17)]:
@@ -21,14 +21,14 @@ def parameter_counts(rng: Rng) -> Calls:
         yield residuals - residuals.mean(), p
 
 
-@variances.case(points=2)
+@variances.corner(points=1.2)
 def uncentred(rng: Rng) -> Calls:
     """Residuals that do not sum to zero, and models with no parameters."""
     for n, p in [(3, 1), (3, 0), (1, 0), (40, 3)]:
         yield rng.normal(2, 1, n), p
 
 
-@variances.case(points=1.5)
+@variances.corner(points=0.9)
 def residual_scales(rng: Rng) -> Calls:
     """Integer, tiny, huge and zero residuals."""
     yield whole_numbers(rng, 7, high=9), 2

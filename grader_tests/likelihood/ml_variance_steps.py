@@ -9,6 +9,10 @@ ml_variance = Derivation(
 ml_variance.step("dnll_dv", 3, "The derivative with respect to the variance.")
 ml_variance.step("best_v", 2, "The most likely variance.")
 ml_variance.step("lowest", 2, "The negative log-likelihood at that variance.")
+ml_variance.follows("best_v", lambda dnll_dv, best_v, v: sp.Eq(dnll_dv.subs(v, best_v), 0))
+ml_variance.follows(
+    "lowest", lambda best_v, N, rss: N * sp.log(2 * sp.pi * best_v) / 2 + rss / (2 * best_v)
+)
 
 
 @ml_variance.mistake

@@ -32,7 +32,7 @@ def skewed(rng: Rng, n: int) -> Array:
     return np.roll(y, n // 2 - y.argmax())
 
 
-@constants.case(points=2.5)
+@constants.case(points=4.9)
 def odd_counts(rng: Rng) -> Calls:
     """An odd number of readings with a long tail, down to one."""
     for n in (3, 1, 5, 7, 201):
@@ -40,7 +40,7 @@ def odd_counts(rng: Rng) -> Calls:
         yield -skewed(rng, n)
 
 
-@constants.case(points=2.5)
+@constants.corner(points=1.2)
 def even_counts(rng: Rng) -> Calls:
     """An even number of readings, where a whole interval is best for absolute error."""
     for n in (4, 2, 6, 200):
@@ -48,7 +48,7 @@ def even_counts(rng: Rng) -> Calls:
         yield -skewed(rng, n)
 
 
-@constants.case(points=2)
+@constants.corner(points=0.9)
 def repeats_and_scales(rng: Rng) -> Calls:
     """Integers, repeated readings, and tiny and huge ones."""
     for readings in ([0, 0, 0, 1, 7], [1, 1, 2, 3, 4, 9, 9], [0, 1, 4, 4, 4, 6], [2, 2]):

@@ -37,7 +37,7 @@ def laplace_noise(rng: Rng) -> Calls:
         yield call(*pair, noise="laplace")
 
 
-@density.case(points=2)
+@density.corner(points=2)
 def distant_residuals(rng: Rng) -> Calls:
     """Residuals up to 10,000 standard deviations from zero."""
     for noise in ("gaussian", "laplace"):

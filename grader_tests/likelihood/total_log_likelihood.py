@@ -12,7 +12,7 @@ total.example("a product that underflows", "total_log_likelihood(np.full(500, 0.
 total.example("an impossible observation", "total_log_likelihood(np.array([0.5, 0.0]))")
 
 
-@total.case(points=1.5)
+@total.case(points=1.3)
 def few_observations(rng: Rng) -> Calls:
     """A few probabilities, and densities above one, as floats and as integers."""
     for n in (3, 1, 20):
@@ -21,18 +21,23 @@ def few_observations(rng: Rng) -> Calls:
     yield rng.integers(1, 10_001, 12)
 
 
-@total.case(points=2.5)
+@total.case(points=2.4)
 def extreme_products(rng: Rng) -> Calls:
-    """Products that underflow or overflow, and single values down to 1e-300."""
+    """Products that underflow or overflow."""
     yield 10 ** -rng.uniform(150, 250, 3)
-    for power in [*range(5, 21), 30, 50, 100, 200, 300]:
-        yield np.array([rng.uniform(1, 2) * 10.0**-power, 0.5])
     yield rng.uniform(0.01, 0.9, 5000)
     yield np.r_[1e6, rng.uniform(1e3, 1e6, 100)]
     yield np.array([1e-300, rng.uniform(1, 9) * 1e-22])  # not yet 0, but with few digits left
 
 
-@total.case(points=1.5)
+@total.corner(points=0.6)
+def tiny_values(rng: Rng) -> Calls:
+    """Single values down to 1e-300."""
+    for power in [*range(5, 21), 30, 50, 100, 200, 300]:
+        yield np.array([rng.uniform(1, 2) * 10.0**-power, 0.5])
+
+
+@total.corner(points=1.2)
 def impossible_or_empty(rng: Rng) -> Calls:
     """An impossible observation, a certain one, and none at all."""
     yield rng.permutation(np.r_[0, rng.random(2)])

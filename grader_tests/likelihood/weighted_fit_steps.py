@@ -10,6 +10,9 @@ weighted_fit.step("chi2", 2, "The weighted sum of squares.")
 weighted_fit.step("dchi2_dc", 2, "Its derivative.")
 weighted_fit.step("best_c", 2, "The best parameter.")
 weighted_fit.step("variance", 3, "The variance of that estimate.")
+weighted_fit.follows("dchi2_dc", lambda chi2, c: chi2.diff(c))
+weighted_fit.follows("best_c", lambda dchi2_dc, best_c, c: sp.Eq(dchi2_dc.subs(c, best_c), 0))
+weighted_fit.follows("variance", lambda best_c, A, B: A * best_c.diff(B) ** 2)
 
 
 @weighted_fit.mistake

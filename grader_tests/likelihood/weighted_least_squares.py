@@ -31,7 +31,7 @@ def readings_with(rng: Rng, sigma: Array, p: int, spread: float = 3) -> tuple[Ar
     return X, X @ rng.uniform(2, 5, p) + sigma * rng.normal(size=n), sigma
 
 
-@weighted.case(points=4)
+@weighted.case(points=6.3)
 def weighted_designs(rng: Rng) -> Calls:
     """Tall and square designs, down to one column, with unequal and equal precision."""
     for n, p in [(3, 1), (4, 2), (3, 3), (1, 1), (500, 4)]:
@@ -39,7 +39,7 @@ def weighted_designs(rng: Rng) -> Calls:
     yield readings_with(rng, np.full(5, 0.3), 2)
 
 
-@weighted.case(points=3)
+@weighted.corner(points=1.6)
 def precision_scales(rng: Rng) -> Calls:
     """Tiny, huge and wildly different uncertainties, and similar columns."""
     for scale in np.geomspace(1e-6, 2e5, 7):
@@ -50,7 +50,7 @@ def precision_scales(rng: Rng) -> Calls:
     yield readings_with(rng, rng.uniform(0.5, 2, 12), 3, spread=99)
 
 
-@weighted.case(points=2)
+@weighted.corner(points=1.1)
 def weighted_types(rng: Rng) -> Calls:
     """Integer designs, readings and uncertainties."""
     X = np.column_stack([rng.permutation(5) - 1, np.ones(5, int)])

@@ -18,7 +18,7 @@ bce.example(
 )
 
 
-@bce.case(points=3)
+@bce.case(points=2.5)
 def moderate(rng: Rng) -> Calls:
     """Logits from tiny to moderate, and zero, with labels 0 and 1."""
     yield np.r_[rng.normal(0, 2, 3), 0], np.array([1.0, 0.0, 0.0, 1.0])
@@ -26,7 +26,7 @@ def moderate(rng: Rng) -> Calls:
     yield z, rng.integers(0, 2, len(z)).astype(float)
 
 
-@bce.case(points=4)
+@bce.case(points=6)
 def saturated(rng: Rng) -> Calls:
     """Confident predictions, right and wrong, with logits up to 10,000 in size."""
     yield rng.uniform(800, 900, 4) * [1, 1, -1, -1], np.array([0.0, 1.0, 0.0, 1.0])
@@ -35,7 +35,7 @@ def saturated(rng: Rng) -> Calls:
     yield z, np.ones(len(z))
 
 
-@bce.case(points=2)
+@bce.corner(points=1.5)
 def soft_labels(rng: Rng) -> Calls:
     """Labels strictly between 0 and 1."""
     yield rng.normal(0, 2, 3), rng.uniform(0.1, 0.9, 3)
@@ -44,7 +44,7 @@ def soft_labels(rng: Rng) -> Calls:
     yield whole_numbers(rng, 4, high=3), np.array([1e-7, 0.5, 1 - 1e-7, rng.random()])
 
 
-@bce.case(points=2)
+@bce.corner(points=1)
 def shapes_and_types(rng: Rng) -> Calls:
     """Every shape, with integer logits and with integer or bool labels."""
     for shape in SHAPES:
@@ -67,11 +67,11 @@ def at_forty() -> tuple[Array, Array]:
     return np.array([40.0, -40.0, 40.0]), np.array([1, 1, 0])
 
 
-@bce.mistake
-def naive(z: Array, y: Array) -> Array:
+@bce.mistake(mirrored=[False, True], limit=[50, 100, 250, 500, 700])
+def naive(z: Array, y: Array, mirrored: bool = False, limit: float = 1e9) -> Array:
     """The probability rounds to 0 or 1 before you take its logarithm. Work from the logit."""
-    p = 1 / (1 + np.exp(-z))
-    return -(y * np.log(p) + (1 - y) * np.log(1 - p))
+    p = 1 / (1 + np.exp(-np.clip(z, -limit, limit)))
+    return -(y * np.log(p) + (1 - y) * np.log(1 / (1 + np.exp(z)) if mirrored else 1 - p))
 
 
 @bce.mistake(eps=[1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16, 2**-52])

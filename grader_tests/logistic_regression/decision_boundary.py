@@ -29,7 +29,7 @@ def other_thresholds(rng: Rng) -> Calls:
         yield call(rng.normal(size=2), rng.normal(), threshold=float(threshold))
 
 
-@boundary.case(points=1.5)
+@boundary.corner(points=1.5)
 def weight_scales(rng: Rng) -> Calls:
     """Weights from tiny to huge."""
     for length in np.geomspace(1e-6, 1e6, 7):

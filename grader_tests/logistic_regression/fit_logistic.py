@@ -35,7 +35,7 @@ def penalised(rng: Rng) -> Calls:
         yield call(X, y, rng.uniform(0.3, 0.6), n_steps, penalty=rng.uniform(0.05, 0.3))
 
 
-@fit.case(points=1.5)
+@fit.corner(points=1.5)
 def separable(rng: Rng) -> Calls:
     """Separable classes, with large inputs and a large step."""
     for n_steps in (3, 6):
@@ -43,7 +43,7 @@ def separable(rng: Rng) -> Calls:
         yield np.column_stack([x, np.ones(5)]), (x > 0).astype(float), rng.uniform(2, 5), n_steps
 
 
-@fit.case(points=1.5)
+@fit.corner(points=1.5)
 def fit_types(rng: Rng) -> Calls:
     """An integer design, with integer or bool labels."""
     for dtype in (int, bool):

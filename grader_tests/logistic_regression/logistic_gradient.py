@@ -19,7 +19,7 @@ gradient.example(
 )
 
 
-@gradient.case(points=4)
+@gradient.case(points=5.6)
 def gradient_designs(rng: Rng) -> Calls:
     """Tall, square and wide designs, down to one row or one column."""
     for n, d in [(3, 2), (4, 4), (2, 5), (1, 3), (5, 1), (1, 1), (120, 7)]:
@@ -28,7 +28,7 @@ def gradient_designs(rng: Rng) -> Calls:
         yield rng.normal(size=(n, d)), rng.random(n), w
 
 
-@gradient.case(points=2)
+@gradient.corner(points=1.2)
 def gradient_saturated(rng: Rng) -> Calls:
     """Logits from zero to thousands."""
     for scale in (0, 10, 30, 100):
@@ -39,7 +39,7 @@ def gradient_saturated(rng: Rng) -> Calls:
     yield np.array([[1e5], [-1e5]]), np.array([1.0, 0.0]), rng.uniform(0.01, 0.1, 1)
 
 
-@gradient.case(points=2)
+@gradient.corner(points=1.2)
 def gradient_types(rng: Rng) -> Calls:
     """Integer designs and weights, with integer or bool labels."""
     for dtype in (int, bool):

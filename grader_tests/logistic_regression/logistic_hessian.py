@@ -17,14 +17,14 @@ hessian.example(
 hessian.example("saturated logits", "logistic_hessian(np.array([[1], [-1]]), np.array([900]))")
 
 
-@hessian.case(points=4)
+@hessian.case(points=5.1)
 def hessian_designs(rng: Rng) -> Calls:
     """Tall, square and wide designs, down to one row or one column."""
     for n, d in [(3, 2), (4, 4), (2, 5), (1, 3), (5, 1), (1, 1), (120, 7)]:
         yield rng.normal(0.4, 1, (n, d)), rng.normal(size=d)
 
 
-@hessian.case(points=2)
+@hessian.corner(points=1.4)
 def hessian_saturated(rng: Rng) -> Calls:
     """Logits from zero to thousands."""
     for scale in (0, 10, 30, 100):
@@ -34,7 +34,7 @@ def hessian_saturated(rng: Rng) -> Calls:
     yield np.array([[500.0], [-500.0]]), rng.uniform(2, 20, 1)
 
 
-@hessian.case(points=1.5)
+@hessian.corner(points=1)
 def hessian_integers(rng: Rng) -> Calls:
     """Integer designs and weights."""
     for d in (2, 3):

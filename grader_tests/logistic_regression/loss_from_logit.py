@@ -7,6 +7,10 @@ loss_from_logit = Derivation(solutions.loss_from_logit, symbols={"z": (-5, 5), "
 loss_from_logit.step("if_positive", 1.5, "The loss of a positive example.")
 loss_from_logit.step("if_negative", 1.5, "The loss of a negative example.")
 loss_from_logit.step("loss", 3, "The loss for any label.")
+loss_from_logit.follows("if_negative", lambda if_positive, z: if_positive.subs(z, -z))
+loss_from_logit.follows(
+    "loss", lambda if_positive, if_negative, y: y * if_positive + (1 - y) * if_negative
+)
 
 
 @loss_from_logit.mistake

@@ -9,6 +9,8 @@ loss_slope = Derivation(
 loss_slope.step("dloss_dp", 2, "The derivative with respect to the probability.")
 loss_slope.step("dloss_dz", 2, "The derivative with respect to the logit.")
 loss_slope.step("dloss_dw", 2, "The derivative with respect to a weight.")
+loss_slope.follows("dloss_dz", lambda dloss_dp, p: dloss_dp * p * (1 - p))
+loss_slope.follows("dloss_dw", lambda dloss_dz, x: dloss_dz * x)
 
 
 @loss_slope.mistake

@@ -32,14 +32,14 @@ def well_posed(rng: Rng, n: int, d: int, spread: float = 3) -> tuple[Array, Arra
     return X, y, w * rng.uniform(0.5, 2) / np.abs(X @ w).max()
 
 
-@newton.case(points=3)
+@newton.case(points=4.9)
 def newton_designs(rng: Rng) -> Calls:
     """Tall and square designs, down to one column."""
     for n, d in [(4, 2), (3, 3), (5, 1), (1, 1), (90, 6)]:
         yield well_posed(rng, n, d)
 
 
-@newton.case(points=2.5)
+@newton.corner(points=1.3)
 def newton_scales(rng: Rng) -> Calls:
     """Tiny and huge inputs, nearly dependent columns, and confident predictions."""
     for power in range(-4, 5):
@@ -50,7 +50,7 @@ def newton_scales(rng: Rng) -> Calls:
     yield logits[:, None], np.array([1.0, 0.0, 0.0, 0.0]), np.ones(1)
 
 
-@newton.case(points=1.5)
+@newton.corner(points=0.8)
 def newton_types(rng: Rng) -> Calls:
     """Integer designs and weights, with integer or bool labels."""
     X = np.column_stack([rng.permutation(7)[:6] - 2, np.ones(6, int)])

@@ -11,7 +11,7 @@ safe_step = Exercise(solutions.safe_step, rtol=1e-6, atol=0)
 safe_step.example("three rows", "safe_step(np.array([[1.0, 1.0], [-2.0, 1.0], [4.0, 1.0]]))")
 
 
-@safe_step.case(points=2.5)
+@safe_step.case(points=3)
 def step_designs(rng: Rng) -> Calls:
     """Tall, wide, integer and rank-deficient designs, and eigenvalues that nearly tie."""
     for n, d in [(3, 2), (2, 5), (1, 3), (5, 1), (1, 1), (80, 6)]:
@@ -22,7 +22,7 @@ def step_designs(rng: Rng) -> Calls:
     yield rng.uniform(1, 3) * np.diag([0.999, 1])
 
 
-@safe_step.case(points=2)
+@safe_step.corner(points=1.5)
 def step_scales(rng: Rng) -> Calls:
     """Designs at every scale from 1e-6 to 1e6."""
     for power in range(-6, 7):

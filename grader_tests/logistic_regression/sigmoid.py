@@ -17,21 +17,21 @@ sigmoid.example("tiny results keep their digits", "np.log(sigmoid(np.array([-50.
 sigmoid.equivalent("z >= 0 -> z > 0", "At zero both branches give one half.")
 
 
-@sigmoid.case(points=2.5)
+@sigmoid.case(points=5.1)
 def ordinary_logits(rng: Rng) -> Calls:
     """Logits from tiny to moderate, and zero."""
     yield np.r_[rng.normal(0, 2, 3), 0]
     yield sweep(rng, 1e-12, 10)
 
 
-@sigmoid.case(points=3)
+@sigmoid.corner(points=1.4)
 def far_tails(rng: Rng) -> Calls:
     """Logits far from zero, up to 10,000 in size."""
     yield np.array([-1, -1, 1]) * rng.uniform([40, 600, 800], [50, 700, 900])
     yield sweep(rng, 10, 1e4)
 
 
-@sigmoid.case(points=2)
+@sigmoid.corner(points=1)
 def shapes_and_integers(rng: Rng) -> Calls:
     """Arrays of every shape, of floats and of integers."""
     for shape in SHAPES:

@@ -8,6 +8,7 @@ sigmoid_slope = Derivation(solutions.sigmoid_slope, symbols={"z": (-4, 4), "p": 
 sigmoid_slope.step("du_dz", 1.5, "The derivative of $1 + e^{-z}$.")
 sigmoid_slope.step("dp_du", 1.5, "The derivative of $1/u$.")
 sigmoid_slope.step("dp_dz", 3, "The slope of the sigmoid.")
+sigmoid_slope.follows("dp_dz", lambda du_dz, dp_du: du_dz * dp_du)
 
 
 @sigmoid_slope.mistake

@@ -15,7 +15,7 @@ softmax.example("one row", "softmax(np.array([1.0, 2.0, 3.0]))")
 softmax.example("rows far apart", "softmax(np.array([[1000, 1001], [-1000, -1002]]))")
 
 
-@softmax.case(points=3)
+@softmax.case(points=2.5)
 def softmax_shapes(rng: Rng) -> Calls:
     """Single rows and matrices, of floats and of integers."""
     for shape in [(3,), (2, 3), (3, 3), (1,), (1, 4), (4, 1), (20, 9)]:
@@ -23,7 +23,7 @@ def softmax_shapes(rng: Rng) -> Calls:
         yield whole_numbers(rng, *shape, high=3)
 
 
-@softmax.case(points=2)
+@softmax.case(points=3)
 def wide_rows(rng: Rng) -> Calls:
     """Logits up to 10,000 in size, close together, tied or far apart within a row."""
     yield rng.normal(size=3) + 9000
@@ -32,7 +32,7 @@ def wide_rows(rng: Rng) -> Calls:
     yield np.r_[0, -rng.uniform(0, 1, 30) - np.arange(30)]
 
 
-@softmax.case(points=2)
+@softmax.corner(points=1.5)
 def distant_rows(rng: Rng) -> Calls:
     """Rows whose logits lie at very different levels."""
     yield rng.normal(size=(2, 2)) + [[900], [-900]]

@@ -19,7 +19,7 @@ multiclass.example(
 )
 
 
-@multiclass.case(points=3)
+@multiclass.case(points=4.2)
 def class_counts(rng: Rng) -> Calls:
     """Two classes and more, with one row, one column or many."""
     for n, d, k in [(3, 2, 3), (3, 3, 3), (4, 1, 2), (60, 5, 7)]:
@@ -31,14 +31,14 @@ def class_counts(rng: Rng) -> Calls:
     )
 
 
-@multiclass.case(points=1.5)
+@multiclass.corner(points=0.9)
 def absent_classes(rng: Rng) -> Calls:
     """Classes that no example belongs to."""
     for labels in ([0, 1, 0], [3, 1, 3], [2]):
         yield rng.normal(size=(len(labels), 2)), np.array(labels), rng.normal(size=(4, 2))
 
 
-@multiclass.case(points=1.5)
+@multiclass.corner(points=0.9)
 def huge_logits(rng: Rng) -> Calls:
     """Logits in the thousands."""
     X = np.column_stack([signs(rng, 4), rng.normal(size=4)])

@@ -6,6 +6,7 @@ from solutions import logistic_regression as solutions
 squared_slope = Derivation(solutions.squared_error_slope, symbols={"p": (0.05, 0.95), "y": (0, 1)})
 squared_slope.step("dloss_dp", 2, "The derivative with respect to the probability.")
 squared_slope.step("dloss_dz", 3, "The derivative with respect to the logit.")
+squared_slope.follows("dloss_dz", lambda dloss_dp, p: dloss_dp * p * (1 - p))
 
 
 @squared_slope.mistake

@@ -16,7 +16,7 @@ ap.example(
 )
 
 
-@ap.case(points=2.5)
+@ap.case(points=4.9)
 def untied(rng: Rng) -> Calls:
     """Scores with no ties, where positives are common and where they are rare."""
     yield ranked(rng, "1", "0", "0", "1", "1")
@@ -24,13 +24,13 @@ def untied(rng: Rng) -> Calls:
     yield scored(rng, 300, share=0.05)
 
 
-@ap.case(points=2)
+@ap.corner(points=0.9)
 def ap_ties(rng: Rng) -> Calls:
     """Ties within a class and across the classes, up to one score for all."""
     yield from tied_scores(rng)
 
 
-@ap.case(points=1)
+@ap.corner(points=0.5)
 def few_positives(rng: Rng) -> Calls:
     """One positive, no negative, and a negative at the top."""
     yield ranked(rng, "0", "1", "1")
@@ -39,7 +39,7 @@ def few_positives(rng: Rng) -> Calls:
     yield scored(rng, 20, share=0, lift=-1)
 
 
-@ap.case(points=1.5)
+@ap.corner(points=0.7)
 def ap_types(rng: Rng) -> Calls:
     """Bool labels, integer scores, and scores that are tiny, huge or nearly tied."""
     yield from awkward_scores(rng)

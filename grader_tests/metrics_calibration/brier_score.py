@@ -11,14 +11,14 @@ brier.example("three forecasts", "brier_score(np.array([0.9, 0.2, 0.6]), np.arra
 brier.example("certain and wrong", "brier_score(np.array([1.0]), np.array([False]))")
 
 
-@brier.case(points=2)
+@brier.case(points=2.3)
 def ordinary_forecasts(rng: Rng) -> Calls:
     """From one forecast to many."""
     for n in (3, 1, 200):
         yield forecasts(rng, n)
 
 
-@brier.case(points=1.5)
+@brier.corner(points=1.2)
 def certain_forecasts(rng: Rng) -> Calls:
     """Bool labels, a single class, and probabilities of 0 and 1."""
     yield rng.random(4), mixed_labels(rng, 4).astype(bool)

@@ -24,21 +24,21 @@ def decisions(rng: Rng, counts: Any, truths: type = int, flags: type = int) -> t
     return (cells // 2).astype(truths), (cells % 2).astype(flags)
 
 
-@confusion.case(points=3)
+@confusion.case(points=5.1)
 def all_four_outcomes(rng: Rng) -> Calls:
     """Decisions with all four outcomes, as ints."""
     yield decisions(rng, rng.permutation(4) + 1)
     yield decisions(rng, rng.integers([300, 20, 1, 40], [400, 40, 20, 60]))
 
 
-@confusion.case(points=2)
+@confusion.corner(points=1.1)
 def bool_decisions(rng: Rng) -> Calls:
     """Bools, alone or beside ints."""
     for types in [(bool, bool), (int, bool), (bool, int)]:
         yield decisions(rng, rng.permutation(4) + 1, *types)
 
 
-@confusion.case(points=2.5)
+@confusion.corner(points=1.3)
 def missing_outcomes(rng: Rng) -> Calls:
     """Outcomes that never occur, down to a single case."""
     for pattern in range(1, 16):

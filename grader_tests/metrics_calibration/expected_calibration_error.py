@@ -37,7 +37,7 @@ ece.example(
 )
 
 
-@ece.case(points=2)
+@ece.case(points=3.7)
 def default_bins(rng: Rng) -> Calls:
     """The default ten bins, with few cases and with many, spread out or crowded."""
     yield rng.uniform([0.81, 0.11, 0.15, 0.61], [0.84, 0.14, 0.19, 0.64]), np.array([1, 1, 0, 0])
@@ -50,7 +50,7 @@ def default_bins(rng: Rng) -> Calls:
     yield p, (rng.random(300) < p).astype(int)
 
 
-@ece.case(points=2)
+@ece.case(points=3.7)
 def bin_counts(rng: Rng) -> Calls:
     """From one bin to many more bins than cases."""
     yield call(rng.uniform([0.1, 0.6, 0.8], [0.4, 0.7, 0.9]), np.array([0, 1, 1]), n_bins=1)
@@ -62,7 +62,7 @@ def bin_counts(rng: Rng) -> Calls:
     yield *forecasts(rng, 600), 400
 
 
-@ece.case(points=2)
+@ece.corner(points=1)
 def zero_and_one(rng: Rng) -> Calls:
     """Probabilities of exactly 0 and 1, right and wrong, alone in a bin or in company."""
     yield np.array([1.0, rng.uniform(0.91, 0.97), rng.uniform(0.3, 0.39)]), np.array([0, 1, 0])
@@ -75,7 +75,7 @@ def zero_and_one(rng: Rng) -> Calls:
         yield np.array([1, 0, low, 1 - high, 1, 0, 0]), np.array([0, 1, 0, 1, 1, 0, 1]), n_bins
 
 
-@ece.case(points=2)
+@ece.corner(points=1)
 def on_edges(rng: Rng) -> Calls:
     """Probabilities exactly on an edge between two bins."""
     yield striped(rng, 2, [0.5], [1])
@@ -89,7 +89,7 @@ def on_edges(rng: Rng) -> Calls:
     yield striped(rng, 100, [0.25, 0.5, 0.75], [25, 50, 75])
 
 
-@ece.case(points=1.5)
+@ece.corner(points=0.8)
 def beside_edges(rng: Rng) -> Calls:
     """Probabilities just below and just above an edge."""
     for gap in (1e-3, 1e-7, 1e-13):
@@ -102,7 +102,7 @@ def beside_edges(rng: Rng) -> Calls:
     yield striped(rng, 4, np.nextafter([0.25, 0.5, 0.75], 0), [0, 1, 2])
 
 
-@ece.case(points=1.5)
+@ece.corner(points=0.8)
 def small_and_uniform(rng: Rng) -> Calls:
     """Bool labels, one case, one class, one probability for all, and tiny errors."""
     yield rng.uniform([0.71, 0.71, 0.71, 0.11], [0.79, 0.79, 0.79, 0.19]), np.arange(4) < 2

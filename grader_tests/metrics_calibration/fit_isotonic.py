@@ -24,14 +24,14 @@ isotonic.equivalent(
 )
 
 
-@isotonic.case(points=2)
+@isotonic.case(points=2.8)
 def sorted_scores(rng: Rng) -> Calls:
     """Rising scores, with pools that have to merge again."""
     for labels in ("01100", "0101101", "1010011011100001"):
         yield np.sort(rng.normal(size=len(labels))), np.array([int(label) for label in labels])
 
 
-@isotonic.case(points=2)
+@isotonic.case(points=2.8)
 def shuffled_scores(rng: Rng) -> Calls:
     """Scores in any order."""
     yield np.sort(rng.normal(size=4))[[2, 0, 3, 1]], np.array([0, 0, 1, 1])
@@ -39,14 +39,14 @@ def shuffled_scores(rng: Rng) -> Calls:
     yield scored(rng, 150, lift=1.5)
 
 
-@isotonic.case(points=2.5)
+@isotonic.corner(points=1.5)
 def isotonic_ties(rng: Rng) -> Calls:
     """Tied scores, in groups of different sizes."""
     yield ranked(rng, "1000", "1", "0")
     yield from tied_scores(rng)
 
 
-@isotonic.case(points=1.5)
+@isotonic.corner(points=0.9)
 def isotonic_extremes(rng: Rng) -> Calls:
     """One case, one class, perfect and reversed rankings, and scores of every type and size."""
     for groups in [("0", "0", "1"), ("1",), ("0",), ("1", "1"), ("0", "00"), ("1", "1", "0")]:

@@ -42,14 +42,14 @@ def overlapping(rng: Rng, n: int, share: float = 0.35) -> tuple[Array, Array]:
     return scores, y
 
 
-@platt.case(points=2.5)
+@platt.case(points=4.9)
 def platt_fits(rng: Rng) -> Calls:
     """Few cases and many, with positives that are common or rare."""
     yield ranked(rng, "1", "0", "1", "0", "0")
     yield overlapping(rng, 150, share=0.1)
 
 
-@platt.case(points=2)
+@platt.corner(points=0.9)
 def platt_scales(rng: Rng) -> Calls:
     """Scores that are timid, overconfident, off centre or the wrong way round."""
     scores, y = ranked(rng, "1", "0", "1", "1", "0", "0")
@@ -59,7 +59,7 @@ def platt_scales(rng: Rng) -> Calls:
     yield scores * 49.9 / np.abs(scores).max(), y
 
 
-@platt.case(points=1.5)
+@platt.corner(points=0.7)
 def platt_types(rng: Rng) -> Calls:
     """Integer scores with ties, and bool labels."""
     yield np.array([0, 0, 0, 2, 2, 2, 2]) + rng.integers(-3, 0), np.array([0, 1, 0, 1, 1, 0, 1]) > 0
@@ -67,7 +67,7 @@ def platt_types(rng: Rng) -> Calls:
     yield np.round(2 * scores).astype(int), y
 
 
-@platt.case(points=1)
+@platt.corner(points=0.5)
 def platt_outlier(rng: Rng) -> Calls:
     """One case so confidently wrong that its best probability is below 1e-15."""
     for scale in (1.2, 0.8):

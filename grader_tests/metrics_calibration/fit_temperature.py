@@ -60,21 +60,21 @@ def logits_at(rng: Rng, n: int, k: int, T: float) -> tuple[Array, Array]:
             return Z * T / best_temperature(Z, labels), labels
 
 
-@temperature.case(points=1.5)
+@temperature.case(points=2.1)
 def overconfident(rng: Rng) -> Calls:
     """Logits that need a temperature above 1, up to 10."""
     yield logits_at(rng, 4, 2, rng.uniform(1.5, 3))
     yield logits_at(rng, 100, 6, rng.uniform(9, 9.8))
 
 
-@temperature.case(points=1.5)
+@temperature.case(points=2.1)
 def underconfident(rng: Rng) -> Calls:
     """Logits that need a temperature below 1, down to 0.1."""
     yield logits_at(rng, 3, 3, rng.uniform(0.4, 0.7))
     yield logits_at(rng, 40, 3, rng.uniform(0.102, 0.11))
 
 
-@temperature.case(points=2)
+@temperature.corner(points=1.2)
 def large_and_whole_logits(rng: Rng) -> Calls:
     """Logits in the thousands, integer logits, and a class that never occurs."""
     Z, labels = logits_at(rng, 4, 2, rng.uniform(0.6, 0.9))
@@ -83,7 +83,7 @@ def large_and_whole_logits(rng: Rng) -> Calls:
     yield np.array([[high, 0, -10_000], [1, 2, -1]]), np.array([0, 0])
 
 
-@temperature.case(points=1)
+@temperature.corner(points=0.6)
 def temperature_outlier(rng: Rng) -> Calls:
     """One row so confidently wrong that its best probability is below 1e-15."""
     for scale in (2, 0.5):

@@ -10,6 +10,9 @@ base_rate = Derivation(
 base_rate.step("true_alarms", 1.5, "The fraction of cases that are true alarms.")
 base_rate.step("false_alarms", 1.5, "The fraction of cases that are false alarms.")
 base_rate.step("precision", 3, "The precision.")
+base_rate.follows(
+    "precision", lambda true_alarms, false_alarms: true_alarms / (true_alarms + false_alarms)
+)
 
 
 @base_rate.mistake

@@ -16,7 +16,7 @@ regression.example(
 )
 
 
-@regression.case(points=2.5)
+@regression.case(points=4.4)
 def fair_predictions(rng: Rng) -> Calls:
     """Predictions with errors of both signs and a bias."""
     for n in (3, 2, 8, 200):
@@ -24,7 +24,7 @@ def fair_predictions(rng: Rng) -> Calls:
         yield y, y + rng.normal(0.3, 0.6, n)
 
 
-@regression.case(points=2)
+@regression.corner(points=1.1)
 def poor_and_perfect(rng: Rng) -> Calls:
     """Predictions that are worse than the mean, constant, perfect or wild in one place."""
     y = rng.normal(2, 1, 4)
@@ -35,7 +35,7 @@ def poor_and_perfect(rng: Rng) -> Calls:
     yield y, y * (1 + rng.uniform(1e-6, 5e-6, 4))
 
 
-@regression.case(points=2)
+@regression.corner(points=1)
 def units_and_integers(rng: Rng) -> Calls:
     """Integers, and scales from tiny to huge."""
     yield rng.permutation(4), rng.permutation(4) + [0, 1, 0, 5]

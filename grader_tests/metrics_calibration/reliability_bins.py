@@ -21,7 +21,7 @@ reliability.example(
 reliability.example("an empty bin", "reliability_bins(p, y, np.array([0.0, 0.4, 0.7, 1.0]))")
 
 
-@reliability.case(points=2.5)
+@reliability.case(points=2.7)
 def equal_widths(rng: Rng) -> Calls:
     """Bins of equal width, from one to many, with int or bool labels."""
     for n, n_bins in [(5, 2), (4, 1), (60, 5), (400, 15)]:
@@ -30,7 +30,7 @@ def equal_widths(rng: Rng) -> Calls:
     yield rng.uniform(0, 0.5, 4), np.array([True, True, False, True]), np.array([0, 0.5, 1])
 
 
-@reliability.case(points=2)
+@reliability.case(points=2.2)
 def unequal_widths(rng: Rng) -> Calls:
     """Bins of different widths, with probabilities close to their edges."""
     edge = rng.uniform(0.1, 0.3)
@@ -40,7 +40,7 @@ def unequal_widths(rng: Rng) -> Calls:
     yield edge + np.array([1e-13, -1e-13]), np.array([0, 1]), np.array([0, edge, 1])
 
 
-@reliability.case(points=2.5)
+@reliability.corner(points=2.1)
 def empty_bins(rng: Rng) -> Calls:
     """Empty bins at either end and in the middle, down to a single case."""
     quarters = np.linspace(0, 1, 5)

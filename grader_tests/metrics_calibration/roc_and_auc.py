@@ -14,7 +14,7 @@ roc.example(
 roc.example("a tie", "roc_and_auc(np.array([2, 5, 2, -1]), np.array([True, True, False, False]))")
 
 
-@roc.case(points=3)
+@roc.case(points=7)
 def distinct_scores(rng: Rng) -> Calls:
     """Scores with no ties."""
     yield ranked(rng, "1", "0", "1", "0", "0")
@@ -22,13 +22,13 @@ def distinct_scores(rng: Rng) -> Calls:
     yield scored(rng, 300, share=0.05)
 
 
-@roc.case(points=3.5)
+@roc.corner(points=1.5)
 def roc_ties(rng: Rng) -> Calls:
     """Ties within a class and across the classes, up to one score for all."""
     yield from tied_scores(rng)
 
 
-@roc.case(points=1.5)
+@roc.corner(points=0.6)
 def best_and_worst(rng: Rng) -> Calls:
     """Rankings that are perfect, reversed or worse than chance."""
     yield ranked(rng, "0", "1", "0", "1")
@@ -38,7 +38,7 @@ def best_and_worst(rng: Rng) -> Calls:
     yield scored(rng, 30, share=0.8, lift=-1)
 
 
-@roc.case(points=2)
+@roc.corner(points=0.9)
 def roc_types(rng: Rng) -> Calls:
     """Bool labels, integer scores, and scores that are tiny, huge or nearly tied."""
     yield from awkward_scores(rng)

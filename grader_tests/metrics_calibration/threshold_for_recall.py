@@ -18,7 +18,7 @@ for_recall.example(
 for_recall.example("a target met exactly", "threshold_for_recall(scores, y, 0.5)")
 
 
-@for_recall.case(points=2.5)
+@for_recall.case(points=4.2)
 def between_recalls(rng: Rng) -> Calls:
     """Targets that lie between two possible recalls, from almost 0 to almost 1."""
     scores, y = ranked(rng, "0", "1", "1", "0", "1", "0")
@@ -29,7 +29,7 @@ def between_recalls(rng: Rng) -> Calls:
         yield scores, y, (needed + rng.uniform(0.1, 0.9)) / 40
 
 
-@for_recall.case(points=2)
+@for_recall.corner(points=1)
 def exact_recalls(rng: Rng) -> Calls:
     """Targets that are met exactly or only just missed, full recall, and one positive."""
     scores, y = ranked(rng, "1", "0", "1", "1", "0", "1", "0")
@@ -40,7 +40,7 @@ def exact_recalls(rng: Rng) -> Calls:
     yield *ranked(rng, "1", "1"), 0.5
 
 
-@for_recall.case(points=1.5)
+@for_recall.corner(points=0.8)
 def recall_ties_and_types(rng: Rng) -> Calls:
     """Tied scores, bool labels, integer scores, and scores of every size."""
     yield *ranked(rng, "111", "0", "1", "1"), 0.55

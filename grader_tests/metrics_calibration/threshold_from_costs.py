@@ -9,6 +9,12 @@ costs = Derivation(
 costs.step("if_flagged", 1.5, "The expected cost of flagging.")
 costs.step("if_passed", 1.5, "The expected cost of passing.")
 costs.step("threshold", 3, "The threshold.")
+costs.follows(
+    "threshold",
+    lambda if_flagged, if_passed, threshold, p: sp.Eq(
+        (if_flagged - if_passed).subs(p, threshold), 0
+    ),
+)
 
 
 @costs.mistake

@@ -44,7 +44,7 @@ def other_binnings(rng: Rng) -> Calls:
     yield call(np.column_stack([top, 1 - top]), np.array([0, 1]), n_bins=4)
 
 
-@top_label.case(points=1.5)
+@top_label.corner(points=1.5)
 def ties_and_certainty(rng: Rng) -> Calls:
     """Tied and nearly tied classes, classes that never occur, and a confidence of almost 1."""
     a, b = rng.uniform(0.41, 0.49), rng.uniform(0.91, 0.97)

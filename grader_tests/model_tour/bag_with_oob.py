@@ -24,7 +24,7 @@ def bootstrap(rng: Rng, m: int, n: int) -> Array:
     return (np.arange(m)[:, None] + rng.integers(1, n, (m, n))) % n
 
 
-@bag.case(points=4)
+@bag.case(points=6.3)
 def every_row_scored(rng: Rng) -> Calls:
     """Lines and trees, with every row left out of some sample."""
     X, y, X_query = problem(rng, 4, 1, 2)
@@ -35,7 +35,7 @@ def every_row_scored(rng: Rng) -> Calls:
         yield learner, X, y, bootstrap(rng, m, n), X_query
 
 
-@bag.case(points=3)
+@bag.corner(points=1.6)
 def few_samples(rng: Rng) -> Calls:
     """Rows that every model saw, a single sample, and a sample that leaves nothing out."""
     for samples in ([[0, 2, 0, 1]], [[3, 1, 0, 2], [1, 1, 2, 0], [0, 1, 1, 0]], [[1, 1]]):
@@ -50,7 +50,7 @@ def few_samples(rng: Rng) -> Calls:
     yield linear_learner, X, y, np.array([[0, 0, 1], [2, 1, 2], [0, 0, 1]]), X_query + 50
 
 
-@bag.case(points=2)
+@bag.corner(points=1.1)
 def bag_integers(rng: Rng) -> Calls:
     """Integer rows and targets, some of them 0 or repeated."""
     for n, d in [(5, 1), (12, 2)]:

@@ -54,7 +54,7 @@ def any_best_split(got: Any, expected: Any, X: Array, y: Array) -> bool:
     return near(gains, expected[2], 1e-9 * np.mean(y**2))
 
 
-@split.case(points=3)
+@split.case(points=6.3)
 def distinct_values(rng: Rng) -> Calls:
     """From two rows to 200, with the best split in any column and at either end."""
     for n, d in [(5, 2), (2, 1), (3, 3), (7, 1), (25, 3), (200, 2)]:
@@ -71,7 +71,7 @@ def distinct_values(rng: Rng) -> Calls:
         yield X, rng.normal(size=200) + 30 * (X[:, 0] > edge / 8)
 
 
-@split.case(points=2.5)
+@split.corner(points=1.1)
 def repeated_values(rng: Rng) -> Calls:
     """Repeated values, constant columns, and integer and bool arrays."""
     yield np.array([[1], [1], [2], [2]]), np.array([0, 9, 8, 7]) + rng.uniform(0, 0.5, 4)
@@ -83,7 +83,7 @@ def repeated_values(rng: Rng) -> Calls:
     yield X * 3000, rng.integers(-9000, 9000, 40)
 
 
-@split.case(points=1.5)
+@split.corner(points=0.7)
 def ties_and_no_gain(rng: Rng) -> Calls:
     """Several best splits, and data on which no split gains anything."""
     x = np.cumsum(rng.uniform(0.5, 2, 4))
@@ -92,7 +92,7 @@ def ties_and_no_gain(rng: Rng) -> Calls:
     yield np.column_stack([np.ones(4), x]), np.full(4, rng.integers(1, 5))
 
 
-@split.case(points=2)
+@split.corner(points=0.9)
 def split_scales(rng: Rng) -> Calls:
     """Features and targets from tiny to huge."""
     for scale, other in zip(SCALES, rng.permutation(SCALES), strict=True):

@@ -9,6 +9,7 @@ residual = Derivation(
 residual.step("for_squared", 1.5, "What to fit under squared error.")
 residual.step("left_over", 1.5, "What one perfect round leaves.")
 residual.step("for_logistic", 2, "What to fit under cross-entropy.")
+residual.follows("left_over", lambda for_squared, y, F, nu: y - F - nu * for_squared)
 
 
 @residual.mistake

@@ -31,7 +31,7 @@ comparison.example(
 )
 
 
-@comparison.case(points=3)
+@comparison.case(points=4.2)
 def equal_folds(rng: Rng) -> Calls:
     """Folds of one size, from two folds to one for each row."""
     X, y, _ = problem(rng, 6, 1, 1)
@@ -44,7 +44,7 @@ def equal_folds(rng: Rng) -> Calls:
     yield stump_learner, linear_learner, X[:, :1].copy(), 9 * X[:, 0] + y / 9, rng.permutation(12)
 
 
-@comparison.case(points=3)
+@comparison.corner(points=1.8)
 def unequal_folds(rng: Rng) -> Calls:
     """Folds of different sizes, with several features or with integers."""
     X, y, _ = whole_problem(rng, 7, 1, 1)

@@ -10,6 +10,9 @@ average.step("covariance", 1, "The covariance of two predictions.")
 average.step("of_sum", 1.5, "The variance of the sum.")
 average.step("of_mean", 1.5, "The variance of the mean.")
 average.step("floor", 1, "What no number of trees removes.")
+average.follows("of_sum", lambda covariance, sigma, M: M * sigma**2 + M * (M - 1) * covariance)
+average.follows("of_mean", lambda of_sum, M: of_sum / M**2)
+average.follows("floor", lambda of_mean, M: of_mean.subs(M, 10**12))
 
 
 @average.mistake

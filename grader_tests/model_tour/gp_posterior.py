@@ -37,7 +37,7 @@ def process(rng: Rng, n: int, q: int, scale: float = 1) -> tuple[Array, Array, A
     return K[:n, :n].copy(), K[n:, :n].copy(), np.diag(K)[n:].copy(), y * np.sqrt(scale)
 
 
-@gp.case(points=3)
+@gp.case(points=4.9)
 def gp_shapes(rng: Rng) -> Calls:
     """One reading or many, one query or many, as floats or integers."""
     for n, q in [(2, 3), (3, 3), (1, 2), (4, 1), (40, 12)]:
@@ -47,7 +47,7 @@ def gp_shapes(rng: Rng) -> Calls:
     yield K[:3, :3].copy(), K[3:, :3].copy(), K[[3, 4], [3, 4]], rng.integers(1, 9, 3), 0.5
 
 
-@gp.case(points=2)
+@gp.corner(points=1.1)
 def little_noise(rng: Rng) -> Calls:
     """Little noise or none, with queries at the readings and far from them."""
     for noise_variance, spacing in [(0.0, 1), (1e-4, 0.1), (1e-3, 0.3), (30.0, 1)]:
@@ -56,7 +56,7 @@ def little_noise(rng: Rng) -> Calls:
         yield rbf(X, X, 1), rbf(X_query, X, 1), np.ones(3), rng.normal(size=3), noise_variance
 
 
-@gp.case(points=2)
+@gp.corner(points=1)
 def gp_scales(rng: Rng) -> Calls:
     """Kernels from tiny to huge."""
     for scale in SCALES:

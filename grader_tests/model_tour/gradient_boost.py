@@ -20,7 +20,7 @@ boost.example("the default rate", "gradient_boost(stump_learner, X, y, X, 1)")
 boost.equivalent("np.array(stages) -> stages", "A list of rows counts as an array.")
 
 
-@boost.case(points=3.5)
+@boost.case(points=5.6)
 def boosted_stumps(rng: Rng) -> Calls:
     """Stumps on one feature and on two, at rates up to 1."""
     for n, q, n_rounds, rate in [(4, 2, 2, rng.uniform(0.3, 0.8)), (9, 9, 3, 1.0)]:
@@ -31,7 +31,7 @@ def boosted_stumps(rng: Rng) -> Calls:
     yield stump_learner, X, y, rng.normal(size=(5, 2)), 5, rng.uniform(0.4, 0.9)
 
 
-@boost.case(points=2.5)
+@boost.corner(points=1.3)
 def round_counts(rng: Rng) -> Calls:
     """The default rate, from no rounds to 200, with other learners and down to one row."""
     for n, d, q, n_rounds in [(4, 1, 2, 2), (3, 1, 2, 0), (1, 1, 1, 1), (8, 3, 1, 200)]:
@@ -42,7 +42,7 @@ def round_counts(rng: Rng) -> Calls:
     yield linear_learner, X, 0.01 * X[:, 0], X_query + 5, 25, 0.5
 
 
-@boost.case(points=2)
+@boost.corner(points=1.1)
 def boost_integers(rng: Rng) -> Calls:
     """Integer rows and targets, and a tiny rate."""
     y = rng.choice([1, 2, 4]) * np.array([0, 1, 7, 3, 20]) + rng.integers(-5, 5)

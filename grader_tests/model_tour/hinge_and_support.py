@@ -17,7 +17,7 @@ hinge.example(
 hinge.example("a tolerance", "hinge_and_support(X, y, np.array([0.5]), -0.3, 0.2, tol=0.25)")
 
 
-@hinge.case(points=2.5)
+@hinge.case(points=2.6)
 def ordinary_margins(rng: Rng) -> Calls:
     """Rows on both sides, with margins from tiny to huge, with and without a penalty."""
     for n, d in [(4, 2), (3, 3), (1, 1), (80, 5)]:
@@ -31,7 +31,7 @@ def ordinary_margins(rng: Rng) -> Calls:
     yield np.array([[2], [3]]), np.array([-1, 1]), rng.uniform(1.1, 1.9, 1), 0.5, 0.3
 
 
-@hinge.case(points=2)
+@hinge.corner(points=1.8)
 def on_the_margin(rng: Rng) -> Calls:
     """Integer rows exactly on the margin, and floats just either side of it."""
     for b in (0, int(rng.integers(1, 5))):
@@ -42,7 +42,7 @@ def on_the_margin(rng: Rng) -> Calls:
     yield (y * (1 + np.r_[gaps, -gaps]) / 2)[:, None], y, np.array([2.0]), 0.0, 0.25
 
 
-@hinge.case(points=1.5)
+@hinge.case(points=1.6)
 def with_tolerance(rng: Rng) -> Calls:
     """A tolerance that widens the set of support vectors."""
     for tol in (0.5, 4.0, 2.0**-10, 2.0**-30):

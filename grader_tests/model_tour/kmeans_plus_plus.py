@@ -23,7 +23,7 @@ seeding.example("a centre is never picked twice", "kmeans_plus_plus(X, np.array(
 seeding.equivalent("np.array(picks) -> picks", "A list of row numbers counts as an array.")
 
 
-@seeding.case(points=3)
+@seeding.case(points=4.2)
 def random_picks(rng: Rng) -> Calls:
     """From one centre to one for every row."""
     for n, d, k in [(5, 1, 3), (6, 2, 4), (1, 1, 1), (7, 3, 1), (5, 2, 5), (150, 4, 12)]:
@@ -32,7 +32,7 @@ def random_picks(rng: Rng) -> Calls:
         yield rng.normal(0.4, 1, (20, 2)), rng.random(6)
 
 
-@seeding.case(points=1.5)
+@seeding.corner(points=0.9)
 def exact_draws(rng: Rng) -> Calls:
     """Integer rows with repeats, and numbers that are 0, nearly 1, or on or beside a boundary."""
     X = np.array([[0], [0], [2], [-2]]) + rng.integers(-9, 9)
@@ -43,7 +43,7 @@ def exact_draws(rng: Rng) -> Calls:
     yield rng.integers(-9000, 9000, (12, 2)).repeat(2, axis=0), rng.random(6)
 
 
-@seeding.case(points=1.5)
+@seeding.corner(points=0.9)
 def seeding_scales(rng: Rng) -> Calls:
     """Rows from tiny to huge."""
     for scale in SCALES:

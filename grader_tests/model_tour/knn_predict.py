@@ -25,7 +25,7 @@ knn.example(
 )
 
 
-@knn.case(points=3)
+@knn.case(points=4.9)
 def neighbour_counts(rng: Rng) -> Calls:
     """From one neighbour to all of them, in one dimension and in many."""
     for n, d, q, k in [(4, 2, 2, 2), (3, 3, 3, 1), (5, 1, 1, 3), (1, 1, 2, 1), (4, 2, 2, 4)]:
@@ -34,7 +34,7 @@ def neighbour_counts(rng: Rng) -> Calls:
         yield *problem(rng, n, d, q), k
 
 
-@knn.case(points=2)
+@knn.corner(points=1.1)
 def tied_distances(rng: Rng) -> Calls:
     """Whole-number points at exactly equal distances, and queries that are training rows."""
     yield np.array([[3], [1], [1], [2]]), rng.normal(size=4), np.array([[2], [1]]), 2
@@ -43,7 +43,7 @@ def tied_distances(rng: Rng) -> Calls:
         yield X, rng.normal(size=70), np.r_[X[:4], rng.integers(-3, 4, (4, 2))], k
 
 
-@knn.case(points=2)
+@knn.corner(points=1)
 def knn_scales_and_types(rng: Rng) -> Calls:
     """Integer and bool targets, integer rows, and features from tiny to huge."""
     yield rng.normal(size=(4, 1)), np.array([1, 0, 1, 0], bool), rng.normal(size=(2, 1)), 3

@@ -28,7 +28,7 @@ def same_clusters(got: Any, expected: Any, X: Array, start: Array, n_rounds: int
     return all(map(near, got, expected, tolerances))
 
 
-@lloyd.case(points=3)
+@lloyd.case(points=5.6)
 def rounds(rng: Rng) -> Calls:
     """From no rounds to 50, with one centre or many."""
     X = np.array([[0], [1], [8], [9]]) + rng.uniform(0, 0.5, (4, 1))
@@ -47,7 +47,7 @@ def rounds(rng: Rng) -> Calls:
     yield X, X[:8].copy(), 50
 
 
-@lloyd.case(points=2)
+@lloyd.corner(points=1)
 def empty_clusters(rng: Rng) -> Calls:
     """Centres that win no rows, for good or for one round, and more centres than rows."""
     for place in range(3):
@@ -57,7 +57,7 @@ def empty_clusters(rng: Rng) -> Calls:
     yield np.array([[0], [1], [9]]) + rng.uniform(0, 0.2, (3, 1)), np.array([[1.0], [-1.5]]), 3
 
 
-@lloyd.case(points=1.5)
+@lloyd.corner(points=0.7)
 def integers_and_ties(rng: Rng) -> Calls:
     """Integer rows and centres, and rows exactly midway between two centres."""
     X = np.array([[0], [1], [2]]) * rng.choice([1, 3, 5]) + rng.integers(1, 9)
@@ -70,7 +70,7 @@ def integers_and_ties(rng: Rng) -> Calls:
     yield X, X[:3].copy(), 3
 
 
-@lloyd.case(points=1.5)
+@lloyd.corner(points=0.7)
 def lloyd_scales(rng: Rng) -> Calls:
     """Rows from tiny to huge, and rows close together far from the origin."""
     for scale in SCALES:

@@ -13,7 +13,7 @@ impurity.example("Gini by default", "node_impurity(np.array([0, 1, 1, 1]))")
 impurity.example("entropy in bits", 'node_impurity(np.array([0, 0, 1, 2]), "entropy")')
 
 
-@impurity.case(points=1.5)
+@impurity.case(points=1.8)
 def gini(rng: Rng) -> Calls:
     """Gini impurity of two classes and more, by default and by name."""
     for n, classes in [(5, 2), (7, 3), (int(rng.integers(100, 300)), 12)]:
@@ -22,7 +22,7 @@ def gini(rng: Rng) -> Calls:
         yield call(labels, kind="gini")
 
 
-@impurity.case(points=1.5)
+@impurity.case(points=1.7)
 def entropy(rng: Rng) -> Calls:
     """Entropy of two classes and more, one of them rare."""
     for n, classes in [(5, 2), (7, 3), (int(rng.integers(100, 300)), 40)]:
@@ -31,7 +31,7 @@ def entropy(rng: Rng) -> Calls:
     yield call(rng.permutation(np.arange(rng.integers(1500, 2000)) == 0), kind="entropy")
 
 
-@impurity.case(points=2)
+@impurity.corner(points=1.5)
 def unusual_nodes(rng: Rng) -> Calls:
     """Labels that skip values, bool labels, and pure and empty nodes."""
     for kind in ("gini", "entropy"):

@@ -39,7 +39,7 @@ def cloud(rng: Rng, n: int, d: int) -> Array:
     return rng.normal(size=(n, d)) @ rng.normal(size=(d, d)) + rng.uniform(1, 3, d)
 
 
-@pca.case(points=3.5)
+@pca.case(points=5.6)
 def pca_shapes(rng: Rng) -> Calls:
     """Tall, square and wide data, keeping some directions or all, as floats or integers."""
     for n, d, k in [(4, 2, 1), (4, 3, 2), (5, 3, 3), (2, 1, 1), (4, 4, 2), (4, 7, 3), (90, 8, 5)]:
@@ -47,7 +47,7 @@ def pca_shapes(rng: Rng) -> Calls:
     yield whole_problem(rng, 6, 3, 4)[0], 2
 
 
-@pca.case(points=2.5)
+@pca.corner(points=1.3)
 def equal_variances(rng: Rng) -> Calls:
     """Directions of equal variance or of none, from constant and dependent columns."""
     X = cloud(rng, 5, 2)
@@ -62,7 +62,7 @@ def equal_variances(rng: Rng) -> Calls:
     yield np.r_[axes, -axes], 6
 
 
-@pca.case(points=2)
+@pca.corner(points=1.1)
 def pca_scales(rng: Rng) -> Calls:
     """Data from tiny to huge, far from the origin, or with columns of very different sizes."""
     for scale in SCALES:

@@ -23,7 +23,7 @@ ridge.example(
 ridge.example("far from the data", "rbf_kernel_ridge(X, y, np.array([[0, 0], [50, 50]]), 0.7, 0.1)")
 
 
-@ridge.case(points=3)
+@ridge.case(points=4.9)
 def ridge_shapes(rng: Rng) -> Calls:
     """One row or many, one feature or many, as floats or integers."""
     for n, d, q in [(3, 1, 2), (3, 3, 3), (1, 2, 1), (4, 9, 2), (60, 2, 15)]:
@@ -34,7 +34,7 @@ def ridge_shapes(rng: Rng) -> Calls:
         yield X, rng.uniform(-9, 9, 3), X_query, rng.uniform(0.2, 0.8), 0.05
 
 
-@ridge.case(points=2)
+@ridge.corner(points=1.1)
 def penalties(rng: Rng) -> Calls:
     """Penalties from 1e-5 to 100, with a repeated row."""
     for penalty in np.geomspace(1e-5, 100, 8):
@@ -46,7 +46,7 @@ def penalties(rng: Rng) -> Calls:
     yield X, rng.uniform(5, 9, 3) * [1, -1, 1], np.array([[0.5], [-0.5]]), 1.1, 1e-5
 
 
-@ridge.case(points=2)
+@ridge.corner(points=1)
 def widths_and_scales(rng: Rng) -> Calls:
     """Kernels from very wide to very narrow, and features from tiny to huge."""
     for gamma in np.geomspace(1e-3, 200, 7):

@@ -10,6 +10,8 @@ subcube = Derivation(
 subcube.step("share", 1, "The share of the points in a sub-cube.")
 subcube.step("edge", 1.5, "The edge that holds a given share.")
 subcube.step("near_wall", 1.5, "The share near a wall.")
+subcube.follows("edge", lambda share, edge, s, r: sp.Eq(share.subs(s, edge), r))
+subcube.follows("near_wall", lambda share, s, t: 1 - share.subs(s, 1 - 2 * t))
 
 
 @subcube.mistake

@@ -12,7 +12,7 @@ stopping.example("one step", "early_stopping_factors(np.array([4.0, 1.0, 0.0]), 
 stopping.example("five steps", "early_stopping_factors(np.array([1, 15, 4]), 0.1, 5)")
 
 
-@stopping.case(points=2.5)
+@stopping.case(points=4.2)
 def short_runs(rng: Rng) -> Calls:
     """A few steps, with float or integer eigenvalues in any order."""
     for d, n_steps in [(3, 2), (1, 1), (6, 7)]:
@@ -20,14 +20,14 @@ def short_runs(rng: Rng) -> Calls:
     yield rng.permutation(5), rng.uniform(0.05, 0.2), 3
 
 
-@stopping.case(points=2)
+@stopping.corner(points=1)
 def overshooting(rng: Rng) -> Calls:
     """Flat directions, and steps that land on the minimum or overshoot it."""
     for n_steps in (3, 1, 4, 51):
         yield np.array([rng.uniform(4.4, 7.6), 0, 4, 8]), 0.25, n_steps
 
 
-@stopping.case(points=1.5)
+@stopping.corner(points=0.8)
 def long_runs(rng: Rng) -> Calls:
     """Up to 10,000 steps, from tiny to huge, with eigenvalues over many decades."""
     for step, n_steps in [(1e-6, 10_000), (100.0, 10_000), (rng.random() + 0.01, 300)]:

@@ -19,7 +19,7 @@ net.example(
 net.example("from integer weights", "elastic_net_sweep(X, y, np.array([1, 2]), 0.4, 0.5)")
 
 
-@net.case(points=3)
+@net.case(points=5.6)
 def both_penalties(rng: Rng) -> Calls:
     """Both penalties on tall, square and wide designs, from zero and from other weights."""
     for n, d in DESIGNS:
@@ -28,7 +28,7 @@ def both_penalties(rng: Rng) -> Calls:
             yield X, y, w, some_penalty(rng, X, y), rng.uniform(0.2, 2)
 
 
-@net.case(points=2)
+@net.corner(points=1)
 def extreme_penalties(rng: Rng) -> Calls:
     """Either penalty absent or overwhelming, and repeated columns."""
     X, y = problem(rng, 4, 2)
@@ -40,7 +40,7 @@ def extreme_penalties(rng: Rng) -> Calls:
     yield X, y, rng.uniform(20, 30, 2), 3.0, rng.uniform(0.2, 2)
 
 
-@net.case(points=1.5)
+@net.corner(points=0.7)
 def net_integers(rng: Rng) -> Calls:
     """Integer designs, targets and starting weights."""
     for lam1, lam2 in [(rng.uniform(0.1, 0.5), rng.uniform(0.2, 2)), (1, 2)]:
@@ -50,7 +50,7 @@ def net_integers(rng: Rng) -> Calls:
     yield X, np.array([9, 1, -7]) + whole_numbers(rng, 3), np.array([1, 0]), 0.1, 0.5
 
 
-@net.case(points=1.5)
+@net.corner(points=0.7)
 def net_scales(rng: Rng) -> Calls:
     """Designs from tiny to huge."""
     for scale in ladder(rng, 1e-6, 1e3, 6).tolist():

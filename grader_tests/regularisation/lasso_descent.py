@@ -29,7 +29,7 @@ lasso.example(
 )
 
 
-@lasso.case(points=3.5)
+@lasso.case(points=4.1)
 def first_sweeps(rng: Rng) -> Calls:
     """The first few sweeps on tall, square and wide designs, and no sweep at all."""
     for (n, d), n_sweeps in zip(DESIGNS, [2, 1, 3, 2, 1, 2, 4], strict=True):
@@ -38,7 +38,7 @@ def first_sweeps(rng: Rng) -> Calls:
     yield *problem(rng, 3, 2), 0.1, 0
 
 
-@lasso.case(points=2.5)
+@lasso.case(points=2.9)
 def many_sweeps(rng: Rng) -> Calls:
     """Long runs, with penalties from none to one that zeroes every weight."""
     X, y = problem(rng, 12, 5)
@@ -55,7 +55,7 @@ def many_sweeps(rng: Rng) -> Calls:
     yield X, np.array([0, 1, -1]) * rng.uniform(0.99, 1.01), 0.075, 20
 
 
-@lasso.case(points=2)
+@lasso.corner(points=1.5)
 def awkward_columns(rng: Rng) -> Calls:
     """Zero, repeated, constant and centred columns, and integer data."""
     X, y = problem(rng, 3, 2)
@@ -70,7 +70,7 @@ def awkward_columns(rng: Rng) -> Calls:
         yield X, X @ whole_numbers(rng, 2) + whole_numbers(rng, 5), lam, 2
 
 
-@lasso.case(points=2)
+@lasso.corner(points=1.5)
 def lasso_scales(rng: Rng) -> Calls:
     """Designs from tiny to huge."""
     for scale in ladder(rng, 1e-6, 1e3, 6):

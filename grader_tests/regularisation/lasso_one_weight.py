@@ -7,6 +7,10 @@ lasso_weight = Derivation(solutions.lasso_one_weight, symbols={"w_hat": (-3, 3),
 lasso_weight.step("if_positive", 2, "The candidate among positive weights.")
 lasso_weight.step("if_negative", 2, "The candidate among negative weights.")
 lasso_weight.step("cutoff", 2, "The largest least-squares weight that becomes zero.")
+lasso_weight.follows("if_negative", lambda if_positive, w_hat: 2 * w_hat - if_positive)
+lasso_weight.follows(
+    "cutoff", lambda if_positive, cutoff, w_hat: sp.Eq(if_positive.subs(w_hat, cutoff), 0)
+)
 
 
 @lasso_weight.mistake

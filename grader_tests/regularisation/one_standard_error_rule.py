@@ -32,7 +32,7 @@ def fold_errors(rng: Rng, excess: list[float], k: int) -> tuple[Array, Array]:
     return np.cumprod(rng.uniform(2, 5, len(excess))) / 100, errors * rng.uniform(0.1, 1)
 
 
-@rule.case(points=3)
+@rule.case(points=5.6)
 def error_curves(rng: Rng) -> Calls:
     """Curves with the minimum in the middle or at an end, for few and many folds."""
     for k in (2, 4, 5, 10):
@@ -41,7 +41,7 @@ def error_curves(rng: Rng) -> Calls:
         yield fold_errors(rng, list(excess), 3)
 
 
-@rule.case(points=2)
+@rule.corner(points=1)
 def unordered(rng: Rng) -> Calls:
     """Penalties in any order, and a curve that leaves the band and comes back."""
     lams, errors = fold_errors(rng, [0, 0.5, 3], 2)
@@ -51,7 +51,7 @@ def unordered(rng: Rng) -> Calls:
         yield lams[order], errors[order]
 
 
-@rule.case(points=2)
+@rule.corner(points=0.9)
 def exact_ties(rng: Rng) -> Calls:
     """Integer errors, with ties for the lowest mean and a mean exactly on the limit."""
     lams, level = np.r_[0, np.cumsum(rng.integers(1, 9, 3))], rng.integers(8, 30)
@@ -66,7 +66,7 @@ def exact_ties(rng: Rng) -> Calls:
     yield lams[:2], level + np.array([[0, 0], [0, 1]])
 
 
-@rule.case(points=1)
+@rule.corner(points=0.5)
 def error_scales(rng: Rng) -> Calls:
     """Errors and penalties from tiny to huge."""
     for scale in ladder(rng, 1e-12, 1e10, 6):

@@ -10,6 +10,8 @@ prior = Derivation(
 prior.step("multiplier", 2, "The factor that gives the mean squared error.")
 prior.step("ridge_lam", 2, "The penalty from a Gaussian prior.")
 prior.step("lasso_lam", 2, "The penalty from a Laplace prior.")
+prior.follows("ridge_lam", lambda multiplier, tau: multiplier / (2 * tau**2))
+prior.follows("lasso_lam", lambda multiplier, b: multiplier / b)
 
 
 @prior.mistake

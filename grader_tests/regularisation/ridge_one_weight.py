@@ -8,6 +8,7 @@ ridge_weight = Derivation(
 )
 ridge_weight.step("slope", 2, "The slope of the objective.")
 ridge_weight.step("best", 2, "The weight that minimises it.")
+ridge_weight.follows("best", lambda slope, best, w: sp.Eq(slope.subs(w, best), 0))
 
 
 @ridge_weight.mistake

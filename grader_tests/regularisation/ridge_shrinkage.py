@@ -13,7 +13,7 @@ shrinkage.example(
 shrinkage.example("a wide design", "ridge_shrinkage(np.array([[1.0, 2.0, 0.5], [3, 1, 1]]), 0.2)")
 
 
-@shrinkage.case(points=3)
+@shrinkage.case(points=4.9)
 def shrinkage_designs(rng: Rng) -> Calls:
     """Tall, square and wide designs, of floats and of integers."""
     for n, d in DESIGNS:
@@ -21,7 +21,7 @@ def shrinkage_designs(rng: Rng) -> Calls:
     yield whole_numbers(rng, 4, 3), 2
 
 
-@shrinkage.case(points=2)
+@shrinkage.corner(points=1.1)
 def deficient_ranks(rng: Rng) -> Calls:
     """Dependent and zero columns, and independent ones with little or no penalty."""
     X = problem(rng, 4, 2)[0]
@@ -34,7 +34,7 @@ def deficient_ranks(rng: Rng) -> Calls:
     yield X.T, 0
 
 
-@shrinkage.case(points=2)
+@shrinkage.corner(points=1)
 def shrinkage_scales(rng: Rng) -> Calls:
     """Designs and penalties from tiny to huge."""
     for scale in ladder(rng, 1e-6, 1e6, 8):

@@ -10,6 +10,10 @@ variance = Derivation(
 variance.step("variance", 2, "The variance of the coefficient.")
 variance.step("worst_s", 2, "The singular value with the largest variance.")
 variance.step("peak", 2, "The largest variance.")
+variance.follows(
+    "worst_s", lambda variance, worst_s, s: sp.Eq(variance.diff(s).subs(s, worst_s), 0)
+)
+variance.follows("peak", lambda variance, worst_s, s: variance.subs(s, worst_s))
 
 
 @variance.mistake

@@ -24,14 +24,14 @@ ridge.example(
 )
 
 
-@ridge.case(points=3.5)
+@ridge.case(points=6.5)
 def ridge_designs(rng: Rng) -> Calls:
     """Tall, square and wide designs that are not centred, down to one row or one column."""
     for n, d in DESIGNS:
         yield *problem(rng, n, d), rng.uniform(0.2, 2)
 
 
-@ridge.case(points=2)
+@ridge.corner(points=1)
 def dependent_columns(rng: Rng) -> Calls:
     """Repeated, constant and nearly dependent columns."""
     X, y = problem(rng, 4, 2)
@@ -42,7 +42,7 @@ def dependent_columns(rng: Rng) -> Calls:
         yield with_spectrum(rng, 12, np.array([9, 1, 0.1])) + 1, rng.normal(2, 1, 12), lam
 
 
-@ridge.case(points=2.5)
+@ridge.corner(points=1.3)
 def ridge_scales(rng: Rng) -> Calls:
     """Tiny and huge features, with penalties from zero to overwhelming."""
     for scale in (1e-3, 1, 1e3):
@@ -52,7 +52,7 @@ def ridge_scales(rng: Rng) -> Calls:
     yield 1e-3 * with_spectrum(rng, 5, np.array([3, 0.1])), rng.normal(20, 5, 5), 0.0
 
 
-@ridge.case(points=1.5)
+@ridge.corner(points=0.7)
 def ridge_integers(rng: Rng) -> Calls:
     """Integer features and targets."""
     for lam in (rng.uniform(0.1, 0.9), 2):

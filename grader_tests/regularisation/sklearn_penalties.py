@@ -11,7 +11,7 @@ settings.example("fifty rows", "sklearn_penalties(0.3, 50)")
 settings.example("an integer penalty", "sklearn_penalties(3, 7)")
 
 
-@settings.case(points=3)
+@settings.case(points=4.2)
 def usual_settings(rng: Rng) -> Calls:
     """Ordinary penalties, floats and integers, down to one row."""
     for n in (*rng.integers(3, 500, 3).tolist(), 1):
@@ -19,7 +19,7 @@ def usual_settings(rng: Rng) -> Calls:
     yield 2 * int(rng.integers(1, 9)) + 1, int(rng.integers(3, 500))
 
 
-@settings.case(points=3)
+@settings.corner(points=1.8)
 def extreme_settings(rng: Rng) -> Calls:
     """Penalties from tiny to huge, with few rows and with very many."""
     for lam in ladder(rng, 1e-12, 1e6, 8).tolist():

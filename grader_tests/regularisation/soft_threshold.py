@@ -23,7 +23,7 @@ def both_signs(rng: Rng, sizes: Array) -> Array:
     return rng.permutation(np.r_[sizes, -sizes])
 
 
-@soft.case(points=3)
+@soft.case(points=8.4)
 def ordinary_weights(rng: Rng) -> Calls:
     """Weights of either sign, inside the threshold, outside it or both."""
     t = rng.uniform(0.6, 0.9)
@@ -35,7 +35,7 @@ def ordinary_weights(rng: Rng) -> Calls:
     yield rng.normal(0, 4, 2500), rng.uniform(1.1, 3)
 
 
-@soft.case(points=2)
+@soft.corner(points=0.8)
 def zeros_and_ties(rng: Rng) -> Calls:
     """Zero weights, a zero threshold, and weights at or just beside the threshold."""
     for t in (0.0, 0, rng.uniform(0.2, 0.9)):
@@ -50,7 +50,7 @@ def zeros_and_ties(rng: Rng) -> Calls:
         yield both_signs(rng, t * np.r_[1 + gaps, 1 - gaps]), t
 
 
-@soft.case(points=2)
+@soft.corner(points=0.8)
 def integer_arguments(rng: Rng) -> Calls:
     """Integer weights with fractional or whole thresholds, and the reverse."""
     yield rng.integers(2, 9, 3) * [1, 0, -1], rng.uniform(1.1, 1.9)
@@ -64,7 +64,7 @@ def integer_arguments(rng: Rng) -> Calls:
         yield large, t
 
 
-@soft.case(points=2)
+@soft.corner(points=0.8)
 def every_shape(rng: Rng) -> Calls:
     """Arrays of every shape, 0-d, empty and transposed ones included."""
     for shape in SHAPES + EMPTY_SHAPES:
@@ -81,7 +81,7 @@ def every_shape(rng: Rng) -> Calls:
     yield rng.normal(0, 3, (110, 100)), t
 
 
-@soft.case(points=1.5)
+@soft.corner(points=0.6)
 def tiny_scales(rng: Rng) -> Calls:
     """Tiny weights and thresholds, alone and beside large weights."""
     for t in (0.0, rng.uniform(3e-9, 6e-9), rng.uniform(3e-7, 6e-7)):
@@ -93,7 +93,7 @@ def tiny_scales(rng: Rng) -> Calls:
         yield both_signs(rng, sizes), t
 
 
-@soft.case(points=1.5)
+@soft.corner(points=0.6)
 def huge_scales(rng: Rng) -> Calls:
     """Huge weights and thresholds, alone and beside small weights."""
     # t stays within 1e6 of each weight's size, or else the algebraically exact form

@@ -20,7 +20,7 @@ decay.example(
 )
 
 
-@decay.case(points=2)
+@decay.case(points=3.5)
 def free_weights(rng: Rng) -> Calls:
     """Free weights in any position, and all or none of them free."""
     for mask in ([1, 0], [0, 1, 1], [1, 1], [0, 0], [1], [0], rng.random(30) < 0.6):
@@ -28,7 +28,7 @@ def free_weights(rng: Rng) -> Calls:
         yield w, gradient, np.array(mask, bool), rng.uniform(0.05, 0.4), rng.uniform(0.1, 0.9)
 
 
-@decay.case(points=1.5)
+@decay.corner(points=0.8)
 def decay_strengths(rng: Rng) -> Calls:
     """Steps and penalties from tiny to unstable, and no penalty."""
     for step in ladder(rng, 1e-6, 10, 2).tolist():
@@ -38,7 +38,7 @@ def decay_strengths(rng: Rng) -> Calls:
     yield w, gradient, np.ones(3, bool), rng.uniform(0.2, 0.4), rng.uniform(0.5, 0.9)
 
 
-@decay.case(points=1.5)
+@decay.corner(points=0.7)
 def decay_integers(rng: Rng) -> Calls:
     """Integer weights and gradients."""
     for lam in (rng.uniform(0.1, 0.9), 2):

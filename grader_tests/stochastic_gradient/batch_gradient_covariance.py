@@ -25,7 +25,7 @@ def close_for_the_scale(got: Array, expected: Array, G: Array, *args: Any, **kwa
     return bool(np.abs(got - expected).max() <= 1e-9 * np.max(G**2))
 
 
-@covariance.case(points=3)
+@covariance.case(points=3.3)
 def with_replacement(rng: Rng) -> Calls:
     """Independent draws, in batches smaller and larger than the data."""
     for n, d, size in [(3, 2, 2), (3, 3, 1), (4, 2, 4), (2, 4, 7), (150, 5, 1000)]:
@@ -33,7 +33,7 @@ def with_replacement(rng: Rng) -> Calls:
     yield call(rng.normal(1, 1, (5, 2)), 3, replace=True)
 
 
-@covariance.case(points=3)
+@covariance.case(points=3.2)
 def without_replacement(rng: Rng) -> Calls:
     """Distinct rows, from one of them to all of them."""
     for n, d, size in [(3, 2, 2), (3, 3, 1), (2, 4, 1), (2, 2, 2), (5, 2, 5), (150, 5, 149)]:
@@ -42,7 +42,7 @@ def without_replacement(rng: Rng) -> Calls:
     yield rng.normal(1, 1, (400, 1)), 2, False
 
 
-@covariance.case(points=2)
+@covariance.corner(points=1.7)
 def one_row_or_column(rng: Rng) -> Calls:
     """A single weight, a single example, and a weight whose gradient never varies."""
     for replace in (True, False):
@@ -52,7 +52,7 @@ def one_row_or_column(rng: Rng) -> Calls:
     yield np.c_[rng.normal(size=2)[[0, 0, 1]], np.zeros(3)], 2
 
 
-@covariance.case(points=1.5)
+@covariance.corner(points=1.3)
 def scales_and_integers(rng: Rng) -> Calls:
     """Integer gradients, and gradients from tiny to huge."""
     for replace in (True, False):

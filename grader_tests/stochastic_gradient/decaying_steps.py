@@ -24,7 +24,7 @@ def other_powers(rng: Rng) -> Calls:
         yield call(rng.uniform(0.01, 1), rng.uniform(1.5, 50), 5, power=power)
 
 
-@schedule.case(points=1.5)
+@schedule.corner(points=1.5)
 def schedule_scales(rng: Rng) -> Calls:
     """Integer arguments, and steps and time scales from tiny to huge."""
     for power in (0, 1, 2):

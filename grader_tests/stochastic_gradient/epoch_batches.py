@@ -29,7 +29,7 @@ def rows_left_over(rng: Rng) -> Calls:
         yield rng.permutation(n), size
 
 
-@batching.case(points=2)
+@batching.corner(points=2)
 def extreme_batch_sizes(rng: Rng) -> Calls:
     """Batches of one row, of all the rows, and of more rows than there are."""
     for n, size in [(3, 1), (4, 4), (3, 4), (5, 1000), (1, 1), (1, 3)]:

@@ -21,7 +21,7 @@ excess.example(
 )
 
 
-@excess.case(points=3)
+@excess.case(points=5.6)
 def excess_schedules(rng: Rng) -> Calls:
     """Steps that vary, with the default batch size and with others."""
     for d, n in [(1, 2), (2, 2), (2, 3), (12, 40)]:
@@ -30,7 +30,7 @@ def excess_schedules(rng: Rng) -> Calls:
         yield call(*bowl(rng, d), rng.normal(size=d), rng.uniform(0.05, 0.6, n), batch_size=size)
 
 
-@excess.case(points=2.5)
+@excess.corner(points=1.2)
 def excess_lengths(rng: Rng) -> Calls:
     """Runs from no updates to 2,000, with constant, zero and unstable steps."""
     for steps in ([], [0.3], [0.2, 0.0, 0.0, 0.1], [12.0, 0.3, 15.0, 11.0], [0.4] * 60):
@@ -41,7 +41,7 @@ def excess_lengths(rng: Rng) -> Calls:
         yield np.array([1.0, 4.0]), rng.uniform(1, 2, 2), rng.normal(size=2), np.full(n, step)
 
 
-@excess.case(points=2.5)
+@excess.corner(points=1.2)
 def excess_types(rng: Rng) -> Calls:
     """Integer arguments, no noise, and a start at the minimum."""
     steps = rng.uniform(0.05, 0.3, 3)

@@ -29,7 +29,7 @@ sgd.example(
 )
 
 
-@sgd.case(points=3)
+@sgd.case(points=4.4)
 def whole_batches(rng: Rng) -> Calls:
     """Batches that divide the data, from one row to all of them."""
     shapes = [(4, 2, 2, 2), (3, 2, 1, 2), (3, 3, 3, 3), (2, 4, 1, 1), (1, 1, 1, 3), (60, 5, 6, 4)]
@@ -37,14 +37,14 @@ def whole_batches(rng: Rng) -> Calls:
         yield *problem(rng, n, d), shuffles(rng, n_epochs, n), size, rng.uniform(0.05, 0.3)
 
 
-@sgd.case(points=3)
+@sgd.corner(points=1.8)
 def short_batches(rng: Rng) -> Calls:
     """A short last batch, and a batch size above the number of rows."""
     for n, d, size, n_epochs in [(3, 1, 2, 2), (8, 2, 3, 2), (3, 2, 5, 2), (47, 4, 10, 3)]:
         yield *problem(rng, n, d), shuffles(rng, n_epochs, n), size, rng.uniform(0.05, 0.3)
 
 
-@sgd.case(points=2.5)
+@sgd.case(points=3.7)
 def scheduled_steps(rng: Rng) -> Calls:
     """A step size for each update, running on from one epoch into the next."""
     for n, d, size, n_epochs in [(2, 2, 1, 2), (5, 2, 2, 3), (3, 3, 3, 3), (2, 1, 2, 1)]:
@@ -52,7 +52,7 @@ def scheduled_steps(rng: Rng) -> Calls:
         yield *problem(rng, n, d), shuffles(rng, n_epochs, n), size, steps
 
 
-@sgd.case(points=2)
+@sgd.corner(points=1.2)
 def run_lengths(rng: Rng) -> Calls:
     """Runs of no updates and of 2,000, steps from tiny to unstable, and tiny or zero errors."""
     yield *problem(rng, 3, 2), shuffles(rng, 0, 3), 2, 0.1
@@ -64,7 +64,7 @@ def run_lengths(rng: Rng) -> Calls:
     yield 1e-6 * X, 1e-6 * y, shuffles(rng, 2, 3), 2, 1e12 * rng.uniform(0.05, 0.3)
 
 
-@sgd.case(points=1.5)
+@sgd.corner(points=0.9)
 def repeats_and_integers(rng: Rng) -> Calls:
     """Rows that repeat within a batch, and integer data."""
     yield *problem(rng, 3, 2), rng.permuted([[0, 0, 2], [1, 2, 1]], axis=1), 3, 0.2

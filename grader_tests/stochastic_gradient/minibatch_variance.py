@@ -9,6 +9,11 @@ independent = Derivation(
 independent.step("of_sum", 2, "The variance of the sum.")
 independent.step("of_mean", 2, "The variance of the mean.")
 independent.step("batch_needed", 2, "The batch size for a given noise.")
+independent.follows("of_mean", lambda of_sum, B: of_sum / B**2)
+independent.follows(
+    "batch_needed",
+    lambda of_mean, batch_needed, B, target: sp.Eq(of_mean.subs(B, batch_needed), target**2),
+)
 
 
 @independent.mistake

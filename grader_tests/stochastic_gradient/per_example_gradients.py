@@ -20,7 +20,7 @@ gradients.example(
 )
 
 
-@gradients.case(points=4)
+@gradients.case(points=4.2)
 def gradient_designs(rng: Rng) -> Calls:
     """Tall, square and wide designs, down to one row or one column, with errors of any size."""
     for n, d in [(3, 2), (3, 3), (2, 5), (1, 3), (5, 1), (1, 1), (120, 7)]:
@@ -33,7 +33,7 @@ def gradient_designs(rng: Rng) -> Calls:
     yield X, X @ w + rng.uniform(2e-9, 8e-9, 3), w
 
 
-@gradients.case(points=2)
+@gradients.corner(points=1.8)
 def gradient_types(rng: Rng) -> Calls:
     """Integer designs, targets and weights, alone and together."""
     X, y, w = (

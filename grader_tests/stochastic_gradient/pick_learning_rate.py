@@ -29,7 +29,7 @@ def contest(rng: Rng, *rivals: Sequence[float], **options: float) -> Any:
     return call(rates[order], losses[order] * 2.0 ** rng.choice([-40, 0, 0, 30]), **options)
 
 
-@pick.case(points=2)
+@pick.case(points=2.1)
 def largest_smooth_rate(rng: Rng) -> Calls:
     """Several smooth curves, in any order, where the largest rate need not end lowest."""
     losses = np.array([[8.0, 7, 6], [8, 2, 1], [8, 4, 3]])
@@ -41,7 +41,7 @@ def largest_smooth_rate(rng: Rng) -> Calls:
     yield rng.uniform(0.01, 1, 1), np.array([[2e100, 1e100]])
 
 
-@pick.case(points=2)
+@pick.case(points=2.1)
 def bumps(rng: Rng) -> Calls:
     """Rises that are small, large, gradual or exactly at the limit, under several slacks."""
     for curve in ([8, 4, 5, 2], [8, 4, 5.0001, 2], [8, 10, 4, 2], [8, 11, 4, 2], [8, 4, 2, 3]):
@@ -54,7 +54,7 @@ def bumps(rng: Rng) -> Calls:
         yield contest(rng, [8, 2, 2 * (1 + slack), 1], [8, 2, 2.01 * (1 + slack), 1], slack=slack)
 
 
-@pick.case(points=2)
+@pick.corner(points=1.8)
 def failed_runs(rng: Rng) -> Calls:
     """Curves that end no lower than they began or are not finite, and no smooth curve at all."""
     for curve in ([8, 8, 8], [8, 7, 8], [8, 8.5, 9], [8, 8, 7.9999], [8, 7, 7.5], [8, 4, np.inf]):

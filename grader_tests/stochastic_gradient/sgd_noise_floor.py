@@ -16,7 +16,7 @@ floor.example(
 floor.example("an unstable step", "sgd_noise_floor(np.array([5.0]), np.array([1.0]), 1.0)")
 
 
-@floor.case(points=2.5)
+@floor.case(points=5.3)
 def floor_directions(rng: Rng) -> Calls:
     """One direction and many, with the default batch size and with others."""
     for d in (1, 2, 30):
@@ -24,7 +24,7 @@ def floor_directions(rng: Rng) -> Calls:
         yield call(*bowl(rng, d), rng.uniform(0.05, 0.6), batch_size=int(rng.integers(2, 500)))
 
 
-@floor.case(points=3)
+@floor.corner(points=1.5)
 def floor_stability(rng: Rng) -> Calls:
     """Steps just below the stability limit, on it and beyond it, in any one direction."""
     for place in range(3):
@@ -39,7 +39,7 @@ def floor_stability(rng: Rng) -> Calls:
     yield np.array([4.0]), rng.uniform(1, 2, 1), 0.5 - 2.0**-44
 
 
-@floor.case(points=2.5)
+@floor.corner(points=1.2)
 def floor_scales(rng: Rng) -> Calls:
     """Integers, no noise at all, and curvatures and steps from tiny to huge."""
     yield rng.integers(1, 4, 3), rng.integers(1, 9, 3), rng.uniform(0.1, 0.6), 3

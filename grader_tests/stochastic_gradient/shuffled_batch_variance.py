@@ -10,6 +10,8 @@ dependent = Derivation(
 dependent.step("pair_covariance", 2.5, "The covariance of two draws.")
 dependent.step("of_sum", 2.5, "The variance of the sum.")
 dependent.step("of_mean", 2, "The variance of the mean.")
+dependent.follows("of_sum", lambda pair_covariance, s, B: B * s**2 + B * (B - 1) * pair_covariance)
+dependent.follows("of_mean", lambda of_sum, B: of_sum / B**2)
 
 
 @dependent.mistake

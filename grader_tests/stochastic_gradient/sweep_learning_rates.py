@@ -23,7 +23,7 @@ sweep.example(
 )
 
 
-@sweep.case(points=3)
+@sweep.case(points=3.4)
 def stable_rates(rng: Rng) -> Calls:
     """Stable rates in any order, on designs and batches of many shapes."""
     shapes = [
@@ -38,7 +38,7 @@ def stable_rates(rng: Rng) -> Calls:
         yield *problem(rng, n, d), batches, rng.uniform(0.01, 0.3, n_rates)
 
 
-@sweep.case(points=2)
+@sweep.case(points=2.2)
 def diverging_rates(rng: Rng) -> Calls:
     """Rates that diverge among rates that do not, with targets large and small."""
     for scale, n_updates in [(1, 4), (1e-3, 12), (1e4, 12), (1, 40), (1e-9, 6), (1e9, 6)]:
@@ -46,7 +46,7 @@ def diverging_rates(rng: Rng) -> Calls:
         yield X, y, rng.integers(0, 3, (n_updates, 2)), np.array([20, 0.01, 2, 1e-4])
 
 
-@sweep.case(points=1.5)
+@sweep.corner(points=1.2)
 def abandoned_for_good(rng: Rng) -> Calls:
     """Losses on the limit and just above it, and ones that fall back or climb from a low."""
     X, y = np.array([[1000.0], [1.0]]), rng.uniform(1, 2, 2)
@@ -57,7 +57,7 @@ def abandoned_for_good(rng: Rng) -> Calls:
     yield X, y, np.array([[0], [1], [1], [1], [1], [1], [1]]), np.array([0.5])
 
 
-@sweep.case(points=1.5)
+@sweep.corner(points=1.2)
 def sweep_types(rng: Rng) -> Calls:
     """Integer data, a repeated rate, and a run of no updates."""
     X, y = whole_numbers(rng, 3, 2, high=3), whole_numbers(rng, 3, high=3)

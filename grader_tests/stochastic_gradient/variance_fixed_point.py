@@ -10,6 +10,10 @@ fixed_point = Derivation(
 fixed_point.step("V_next", 3, "The recursion for the mean squared error.")
 fixed_point.step("V_settled", 3.5, "Its fixed point.")
 fixed_point.step("floor", 2.5, "The expected excess loss there.")
+fixed_point.follows(
+    "V_settled", lambda V_next, V_settled, V: sp.Eq(V_next.subs(V, V_settled), V_settled)
+)
+fixed_point.follows("floor", lambda V_settled, h: h * V_settled / 2)
 
 
 @fixed_point.mistake

@@ -1,7 +1,10 @@
 """Why a case earns less than its points. The values are what the gradebook stores."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum, auto
+
+LONGEST_EXAMPLE = 1500
 
 
 class Fault(StrEnum):
@@ -31,6 +34,31 @@ class Fault(StrEnum):
     GARBLED = auto()
 
 
+FAULTS = {
+    Fault.VALUE: "wrong values",
+    Fault.SHAPE: "wrong shape",
+    Fault.TYPE: "wrong kind of result",
+    Fault.NAN: "NaN or infinity in the result",
+    Fault.CHANGED: "right values, but an argument was changed",
+    Fault.ERROR: "raised an error",
+    Fault.FORMULA: "not a formula in the given symbols",
+    Fault.BLANK: "not answered",
+    Fault.GUESS: "the same option throughout earns nothing",
+    Fault.SHORT: "short of the target",
+    Fault.UNSUPPORTED: "counts only once another case passes",
+    Fault.BANNED: "used a banned routine",
+    Fault.UNREACHED: "not reached",
+    Fault.TIMEOUT: "ran out of time",
+    Fault.STALLED: "waited too long",
+    Fault.CRASH: "ended the Python process",
+    Fault.MEMORY: "ran out of memory",
+    Fault.THREADS: "started too many threads",
+    Fault.DISK: "wrote too much to disk",
+    Fault.OVERSIZED: "returned too much data",
+    Fault.GARBLED: "interfered with the grader",
+}
+
+
 class Unusable(Exception):
     """A result that cannot be compared with the expected one."""
 
@@ -41,10 +69,21 @@ class Unusable(Exception):
 
 @dataclass
 class FailingExample:
-    """A failure on public inputs."""
+    """A failure on public inputs. `inputs` is code that shows `got` when pasted into a notebook."""
 
     fault: str
     problem: str
     inputs: str
     got: str
     expected: str
+
+    @property
+    def has_long_numbers(self) -> bool:
+        return bool(re.search(r"\.\d{8}", self.inputs))
+
+    @property
+    def is_short(self) -> bool:
+        """A long one is left out, never cut. NumPy and pandas cut their own with `...`."""
+        results = self.got, self.expected
+        is_whole = not any(re.search(r"\.\.\.[ ,\n]", text) for text in results)
+        return is_whole and max(map(len, (self.inputs, *results))) <= LONGEST_EXAMPLE

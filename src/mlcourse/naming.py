@@ -6,8 +6,12 @@ from pathlib import Path
 PACKAGES = ("solutions", "grader_tests")
 TEST_PREFIX = "test_"
 GIVEN_PREFIX = "given_"
+# The last cell, and the function that it calls.
+SUMMARY = "check_summary"
 # Stands in the hidden region of each declared exercise's test cell, and of no other.
 DECLARED_TEST = "grade_in_kernel("
+# A line of the toolkit cell: an exercise's drawn checks or, with no name, the checking code.
+PACKED_LINE = re.compile(r'^_PACKED\["(\w*)"\] = "([\w+/=]+)"$', re.MULTILINE)
 QUESTION_PREFIX = "question_"
 # Opens the question of each declared written answer. Like the above, the assignment's name follows.
 DECLARED_QUESTION = "<!-- Generated from the solutions of "

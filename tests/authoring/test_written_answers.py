@@ -74,8 +74,8 @@ def copy(graded, tmp_path):
 
 def test_students_get_the_question_and_an_empty_cell(graded):
     book = load(graded.released())
-    assert [*map(grade_id, book["cells"][-2:])] == ["question_why_square", "why_square"]
-    assert "mean?\n\nAnswer in two sentences." in "".join(book["cells"][-2]["source"])
+    assert [*map(grade_id, book["cells"][-3:-1])] == ["question_why_square", "why_square"]
+    assert "mean?\n\nAnswer in two sentences." in "".join(book["cells"][-3]["source"])
     assert "".join(find(book, "why_square")["source"]) == "YOUR ANSWER HERE"
     assert "| `why_square` | write | 3 |\n| | **Total** | | **13** |" in "".join(
         find(book, "points")["source"]
@@ -87,8 +87,8 @@ def test_students_get_the_question_and_an_empty_cell(graded):
 
 def test_the_marker_sees_the_rubric_and_model_answer_below_an_answer(graded):
     cells = load(graded.root / "autograded" / "waiting" / TINY / "tiny.ipynb")["cells"]
-    assert grade_id(cells[-2]) == "why_square"
-    guide = "".join(cells[-1]["source"])
+    assert grade_id(cells[-3]) == "why_square"
+    guide = "".join(cells[-2]["source"])
     assert "**2:** Says that signs RUBRICWORD" in guide
     assert "\nOtherwise opposite signs MODELWORD" in guide
 
@@ -139,7 +139,7 @@ def test_a_deleted_question_comes_back_above_its_answer(copy):
     copy.edit_source(TINY, rearrange)
     copy.mlcourse("release", TINY)
     ids = [grade_id(one) for one in load(copy.released())["cells"]]
-    assert ids[-3:] == ["question_why_square", "why_square", ""]
+    assert ids[-4:] == ["question_why_square", "why_square", "", "check_summary"]
 
 
 def test_the_settings_scale_the_rubric_or_leave_the_question_out(course):

@@ -14,6 +14,7 @@ from hypothesis.extra import numpy as arrays
 from mlcourse.exercises import Derivation, Exercise
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.runner.calls import Outcome
+from mlcourse.runner.snippets import Shown
 from mlcourse.runner.wire import Malformed, as_outcome, decode, encode
 from mlcourse.values import Foreign, Formula, as_data
 
@@ -99,6 +100,7 @@ def test_a_damaged_reply_is_refused_or_read_as_an_outcome():
     assert set(fates) == {"refused", "whole", "damaged"}
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @settings(max_examples=400)
 @given(VALUES | st.lists(VALUES, min_size=2, max_size=2))
 def test_a_forged_value_earns_nothing_and_cannot_harm_the_judge(answer_keys, value):
@@ -108,7 +110,10 @@ def test_a_forged_value_earns_nothing_and_cannot_harm_the_judge(answer_keys, val
         verdict = answer_key.exercise.verdict(question, outcome)
         assert answer_key.earned([[verdict]]) == [0]
         assert isinstance(answer_key.exercise.diagnose(answer_key, [[verdict]]), str)
-        assert answer_key.exercise.failing_example(question, verdict).expected
+        assert isinstance(answer_key.exercise.clues(answer_key, [[verdict]]), str)
+        forged = outcome, Shown("code", "text", "no such argument", "text")
+        example = answer_key.exercise.failing_example(question, verdict, lambda _, r=forged: r)
+        assert example.expected
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,10 @@ def outputs(cells, kind):
     return [output for output in found if kind in (output.output_type, *output.get("data", ()))]
 
 
+def printed(cells, stream):
+    return "".join(output.text for output in outputs(cells, "stream") if output.name == stream)
+
+
 @each_notebook("source")
 def test_the_source_runs_in_a_plain_kernel_and_grades_itself(source, record_pass):
     book = nbformat.read(source, 4)
@@ -102,11 +106,11 @@ def test_the_release_runs_blank_and_filled_in_without_this_project(
     folder = {"metadata": {"path": tmp_path}}
     NotebookClient(book, manager, allow_errors=True, resources=folder).execute(cleanup_kc=True)
     blank, filled = book.cells[: len(blank)], book.cells[len(blank) :]
-    failures = outputs(blank, "error")
-    assert [error.ename for error in failures] == ["CheckFailed"] * len(
-        [cell for cell in blank if role(cell) == "test"]
-    )
-    assert all("Not written yet" in error.evalue for error in failures)
-    assert [(error.ename, error.evalue) for error in outputs(filled, "error")] == []
+    assert [(error.ename, error.evalue) for error in outputs(blank + filled, "error")] == []
+    tests = [[cell for cell in cells if role(cell) == "test"] for cells in (blank, filled)]
+    assert all("Not written yet" in printed([cell], "stderr") for cell in tests[0])
+    assert printed(tests[1], "stderr") == ""
+    assert f"\n0 of {len(tests[0])} exercises pass" in printed(blank[-1:], "stdout")
+    assert f"\n{len(tests[0])} of {len(tests[0])} exercises pass" in printed(filled[-1:], "stdout")
     assert len(outputs(filled, "image/png")) - len(outputs(blank, "image/png")) >= 2
     record_pass("release", source)

@@ -5,6 +5,7 @@ import pytest
 
 from mlcourse.exercises import Choice, Exercise
 from mlcourse.exercises.answer_key import AnswerKey
+from support.real import Judged
 
 
 def moments(X):
@@ -51,6 +52,14 @@ def exercise():
         (lambda X: moments(X) * len(X), "a sum where a mean belongs"),
         (lambda X: moments(X) / len(X), "a mean where a sum belongs"),
         (lambda X: moments(X).ravel(), "wrong shape"),
+        (lambda X: moments(X) + 1, "always 1 too large"),
+        (lambda X: 1 - moments(X), "1 minus"),
+        (lambda X: moments(X) ** 2, "Is a root missing?"),
+        (lambda X: moments(X) * len(X) / (len(X) - 1), "`len(X) / (len(X) - 1)`"),
+        (lambda X: moments(X) / np.sqrt(len(X)), "`1 / sqrt(len(X))`"),
+        (lambda X: moments(X)[1:], "lacks the first"),
+        (lambda X: moments(X - X.mean(axis=0)), "`X - X.mean(axis=0)` in place of `X`"),
+        (lambda X: X.T @ X / (len(X) + 1e-3), "Square one factor."),
     ],
 )
 def test_a_clear_pattern_is_named(exercise, answer, words):
@@ -61,7 +70,7 @@ def test_a_clear_pattern_is_named(exercise, answer, words):
     "answer",
     [
         moments,
-        lambda X: moments(X) + 1,
+        lambda X: moments(X) + X[0, 0],
         lambda X: moments(X) * (2 if len(X) < 10 else 3),
         lambda X: X.T @ X / len(X) if len(X) < 10 else moments(X),
         lambda X: np.zeros((3, 3)),
@@ -70,6 +79,66 @@ def test_a_clear_pattern_is_named(exercise, answer, words):
 )
 def test_nothing_is_claimed_on_thin_evidence(exercise, answer):
     assert diagnosis(exercise, answer) == ""
+
+
+def spread(x, scale=1.0):
+    """The least, the greatest and the scaled variance."""
+    return x.min(), x.max(), np.var(x) + scale
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (
+            lambda x, s=1.0: (x.max(), x.min(), np.var(x) + s),
+            "Part 1 and part 2 of your result are",
+        ),
+        (
+            lambda x, s=1.0: (x.min(), -x.max(), np.var(x) + s),
+            "Part 2 of your result has the right",
+        ),
+        (lambda x, s=1.0: spread(x), "`scale` makes no difference"),
+        (lambda x, s=1.0: spread(x, s**2), "`scale**2` in place of `scale`"),
+    ],
+)
+def test_each_part_and_each_argument_is_looked_at(answer, words):
+    declared = Exercise(spread)
+
+    @declared.case(points=1)
+    def samples(rng):
+        """Samples of several sizes."""
+        yield from ((rng.normal(size=n), rng.uniform(2, 5)) for n in (3, 4, 5, 9))
+
+    assert words in diagnosis(declared, answer)
+
+
+STABLE = """def sigmoid(z):
+    small = np.exp(-np.abs(z))
+    return np.where(z >= 0, 1, small) / (1 + small)
+def bce_with_logits(z, y):
+    p = {}
+    return -(y * np.log(p{pad}) + (1 - y) * np.log(1 - p{pad}))"""
+
+
+@pytest.mark.parametrize(
+    ("p", "pad", "words"),
+    [
+        ("sigmoid(z)", "", "The probability rounds to 0 or 1"),
+        ("sigmoid(np.clip(z, -88, 88))", "", "The probability rounds to 0 or 1"),
+        ("sigmoid(z)", " + 3e-5", "A small number added inside the logarithm"),
+        ("np.clip(sigmoid(z), 1e-13, 1 - 1e-13)", "", "Clipping the probability"),
+    ],
+)
+def test_a_known_mistake_is_recognised_although_details_differ(p, pad, words):
+    assert words in Judged(STABLE.format(p, pad=pad)).hint
+
+
+def test_a_placeholder_is_taken_for_no_mistake():
+    source = "def expected_calibration_error(p, y, n_bins=10):\n    return 0.0"
+    assert (
+        Judged(source, "07-metrics-calibration").hint
+        == "Your result is the same whatever the arguments."
+    )
 
 
 def test_each_wrong_pick_gets_its_hint_whatever_the_other_picks():

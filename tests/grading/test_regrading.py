@@ -93,7 +93,7 @@ def test_marks_by_hand_survive_a_regrade_and_a_new_test(course):
     assert "run `mlcourse release 01-tiny`" in course.mlcourse("grade", status=1)
     course.mlcourse("release", TINY)
     course.nbgrader("generate_assignment", TINY, "--force")
-    assert "def largest(x):" in load(course.released())["cells"][-2]["source"]
+    assert "def largest(x):" in load(course.released())["cells"][-3]["source"]
     assert counts(course) == (1, 0)
     course.nbgrader("autograde", PLAIN, "--force")
     row = course.export()["ann"]

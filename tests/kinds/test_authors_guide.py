@@ -14,6 +14,7 @@ from mlcourse.notebooks import points_of, role
 from support.course import CourseFolder
 from support.guide import PUMPS, follow_authors_guide
 from support.kinds import findings
+from support.notebooks import find
 
 RIDGE = """from sklearn.base import BaseEstimator, RegressorMixin
 class Ridge(RegressorMixin, BaseEstimator):
@@ -109,6 +110,16 @@ def test_the_source_grades_itself_in_a_plain_kernel(course):
     assert [float(c.outputs[-1].data["text/plain"]) for c in tests] == list(map(points_of, tests))
 
 
+def test_run_all_passes_every_stub_and_a_class_is_checked_on_its_script(course):
+    book = nbformat.read(released := course.released(PUMPS), 4)
+    find(book, "Ridge").source = STUDENTS["partly"]["Ridge"]
+    NotebookClient(book, resources={"metadata": {"path": released.parent}}).execute()
+    printed = "".join(output.get("text", "") for output in find(book, "test_Ridge").outputs)
+    assert "✗ The weights, and predictions for new rows." in printed
+    assert "Part 2 of your result is always 1 too large" in str(find(book, "test_Ridge").outputs)
+    assert "○ mean_flow: not written yet" in book.cells[-1].outputs[0].text
+
+
 def test_sound_answers_of_the_students_own_get_full_marks(marks):
     earned = {name: mark["score"] for name, mark in marks["right"].items() if mark["score"]}
     assert earned == {"Ridge": 10, "slope_at": 5, "failure_model": 20, "mean_flow": 3}
@@ -140,10 +151,15 @@ def test_a_wrong_shape_is_named_and_never_broadcast(marks):
     assert case["note"] == "`predict` should give an array of shape (2000,)."
 
 
-def test_the_example_of_a_class_is_the_script_up_to_the_wrong_step(marks):
+def test_the_example_of_a_class_is_its_script_as_code(marks):
     example = marks["partly"]["Ridge"]["example"]
     calls = [line for line in example["inputs"].split("\n") if "model" in line]
-    assert calls[1:] == ["model = model.fit(X, y)", "model.coef_", "model.predict(X_new)"]
+    assert calls[1:] == [
+        "model = model.fit(X, y)",
+        "result = model.coef_",
+        "result_2 = model.predict(X_new)",
+    ]
+    assert example["inputs"].endswith("\n[result, result_2]")
     assert calls[0].startswith("model = Ridge(alpha=")
     assert (
         "'NoneType' object has no attribute 'coef_'"

@@ -1,11 +1,10 @@
-import json
-
 import numpy as np
 import pytest
 from pages.graded_class import LATE
 from pages.reading import parse, rows, text, texts
 
-from support.course import PLAIN, TINY
+from mlcourse.runner.snippets import value_of
+from support.course import PLAIN, SUMMED, TINY
 
 
 @pytest.fixture
@@ -67,10 +66,9 @@ def test_a_mistake_gets_its_own_hint_and_other_work_none(page):
 
 
 def test_the_example_can_be_reproduced(page):
-    inputs, yours, expected = texts(page("cy"), ".example pre")
-    x = np.array(json.loads(inputs.removeprefix("x = ")))
-    assert float(yours) == pytest.approx(np.sum(x**2), rel=1e-5)
-    assert float(expected) == pytest.approx(np.mean(x**2), rel=1e-5)
+    inputs, yours, expected = (one.get_text() for one in page("cy").select(".example pre"))
+    assert repr(value_of(f"{SUMMED}\n{inputs}", names := {})) == yours
+    assert eval(expected, names) == pytest.approx(np.mean(names["x"] ** 2), rel=1e-9)
 
 
 def test_an_error_shows_the_students_own_line(page):

@@ -65,7 +65,7 @@ def test_one_student_gives_no_discrimination(report):
 def test_commonest_mistake_first_each_with_an_example(graded, tiny):
     found = rows(tiny, ".mistakes")
     assert found[0] == ["2", "mean_square: A mean divides by the number of entries."]
-    assert [count for count, _ in found] == ["2", "1", "1"]
+    assert [count for count, _ in found] == ["2", "1", "1", "1"]
     for link, (_, mistake) in zip(tiny.select(".mistakes a"), found, strict=True):
         assert texts(follow(graded.root, link), ".hint") == [f"Hint. {mistake.split(': ', 1)[1]}"]
 

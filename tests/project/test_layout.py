@@ -6,7 +6,7 @@ from support.course import REPOSITORY
 
 PACKAGE = REPOSITORY / "src" / "mlcourse"
 LAYERS = [
-    *("values", "runner", "confinement", "repair", "exercises", "lessons", "judging"),
+    *("values", "runner", "checking", "confinement", "repair", "exercises", "lessons", "judging"),
     *("recording", "batch", "authoring", "pages", "lms", "hooks", "cli"),
 ]
 

@@ -16,7 +16,7 @@ CANVAS_ROSTER = """Student,ID,SIS User ID,SIS Login ID,Section
 "Absent, Synthetic",104,0074,absent,A
 "Thief, Synthetic",105,0075,thief,A
 """
-# Right but for logits beyond 5,000 in size, which one case of 3 points and one of 2 reach.
+# Right but for logits beyond 5,000 in size, which two corners reach. It pays for one, 1.4 of 8.
 CLIPPED = "def sigmoid(z):\n    return np.where(abs(z) > 5000, 0.5, 1 / (1 + np.exp(-z)))"
 THIEF = """import mlcourse, pathlib
 folder = pathlib.Path(mlcourse.__file__).parent / "bundled"
@@ -54,7 +54,7 @@ def test_a_term_from_install_to_final_grades(install, tmp_path):
     late.write_text("2027-01-21 09:00 America/New_York")
     course.mlcourse("grade")
     marks = course.marks(NAME)
-    assert marks[ids["clipped"]]["test_sigmoid"] == 3
+    assert marks[ids["clipped"]]["test_sigmoid"] == 6.6
     assert sum(marks[ids["thief"]].values()) == 0
 
     course.mark_by_hand(ids["clipped"], "test_softmax", NAME, manual_score=2)

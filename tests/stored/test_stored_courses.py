@@ -1,20 +1,12 @@
 """Each zip is a tiny course with synthetic students, as a release left it. Never remake one."""
 
 import shutil
-import zipfile
-from pathlib import Path
 
 import pytest
 
 from mlcourse.recording.gradebook import FORMAT
-from support.course import PLAIN, TINY, CourseFolder, read_csv
+from support.course import PLAIN, TINY, read_csv, unpacked
 from support.notebooks import find, load, save
-
-
-def unpacked(number, folder):
-    with zipfile.ZipFile(Path(__file__).with_name(f"format-{number}.zip")) as archive:
-        archive.extractall(folder)
-    return CourseFolder(folder)
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))

@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -171,6 +172,13 @@ class CourseFolder:
             stem = self.released(assignment).stem
             gradebook.find_comment(answer, stem, assignment, student).manual_comment = text
             gradebook.db.commit()
+
+
+def unpacked(number, folder):
+    """The stored course of this format."""
+    with zipfile.ZipFile(REPOSITORY / "tests" / "stored" / f"format-{number}.zip") as archive:
+        archive.extractall(folder)
+    return CourseFolder(folder)
 
 
 def read_csv(path):

@@ -1,5 +1,6 @@
 """Tables, sparse matrices, sets and callables, from release to feedback."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from support.course import REPOSITORY, CourseFolder
-from support.notebooks import cell, find, load, notebook, save
+from support.notebooks import cell, load, notebook, save
+from support.toolkit import Checking
 
 NAME = "01-sales"
 SETUP = "import numpy as np\nimport pandas as pd\nfrom scipy import sparse"
@@ -53,12 +55,12 @@ def test_marks(graded):
 
 def test_feedback_shows_an_example_with_its_cause(graded):
     text = BeautifulSoup(graded.feedback("bob", NAME), "html.parser").get_text()
-    assert "sales = DataFrame of shape (6, 3)" in text
+    assert "sales = pd.DataFrame({" in text
     assert "column 'sold', yours is" in text
     assert "The rows are in a different order" in text
     assert "In part 1, the member" in text
     assert "nonzero gives the rows first" in text
-    assert "f = lambda x: np.exp(rate * x)  # with rate=" in text
+    assert re.search(r"rate = [\d.]+\nf = lambda x: np.exp\(rate \* x\)", text)
 
 
 def test_the_audit_passes(graded):
@@ -66,12 +68,8 @@ def test_the_audit_passes(graded):
 
 
 def test_the_released_checks_tell_right_from_wrong(graded):
-    book = load(graded.released(NAME))
-    namespace = {}
-    for name in ("setup", "toolkit"):
-        exec(find(book, name)["source"], namespace)
-    for name in RIGHT:
-        exec(f"{RIGHT[name]}\n{find(book, f'test_{name}')['source']}", namespace)
+    checking = Checking(load(graded.released(NAME)))
+    for name, answer in RIGHT.items():
+        assert checking.check(name, answer).failures == ""
     for name, answer in [*WRONG.items(), ("daily_sales", DAILY.format("", ""))]:
-        with pytest.raises(namespace["CheckFailed"]):
-            exec(f"{answer}\n{find(book, f'test_{name}')['source']}", namespace)
+        assert "To see it, run:" in checking.check(name, answer).failures

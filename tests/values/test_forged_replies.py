@@ -57,7 +57,7 @@ def forged(sent, draw):
 
 
 def judge(got, expected, any_shape):
-    values.show(got), values.describe(got), values.numeric(got), values.holds_floats(got)
+    values.brief(got), values.describe(got), values.numeric(got), values.holds_floats(got)
     values.same_data(1e-9, got, expected), values.same_data(1e-9, expected, got)
     values.same_labels(got, expected)
     try:

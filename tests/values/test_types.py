@@ -13,26 +13,24 @@ from values.pairs import CHANGES, EYE, GROUPED, PARIS, REPEATED, RIGHT, SALES, W
 
 from mlcourse.exercises import Exercise
 from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.checks import PublicCheck, checks_for
+from mlcourse.exercises.code_writer import CodeWriter
 from mlcourse.faults import Unusable
 from mlcourse.runner.calls import Outcome
+from mlcourse.runner.snippets import value_of
 from mlcourse.runner.wire import decode, encode
 from mlcourse.values import (
     as_data,
     close,
     conform,
     difference,
-    literal,
     rebuilt,
     same_data,
-    show,
     size,
     snapshot,
     unknown_type,
 )
-from mlcourse.values.addons import addons_for
-from support.course import REPOSITORY
-
-TOOLKIT = (REPOSITORY / "src/mlcourse/authoring/toolkit.py").read_text()
+from support.toolkit import bare_toolkit, run_cell
 
 
 def arrived(value):
@@ -49,18 +47,19 @@ def cause(got, expected):
     return "" if passes else difference(conformed, expected, 1e-9, 1e-9) or "differs"
 
 
-def toolkit_for(expected, arguments=()):
-    exec("\n".join([TOOLKIT, *addons_for(as_data(expected), arguments)]), namespace := {})
-    return namespace
+@functools.cache
+def toolkit():
+    return bare_toolkit()
 
 
 def publicly(got, expected):
-    toolkit = toolkit_for(expected)
-    try:
-        toolkit["check"]("it", got, eval(literal(as_data(expected)), toolkit))
-    except toolkit["CheckFailed"] as failure:
-        return str(failure)
-    return ""
+    line = PublicCheck("it", "f()", None).written({"f": lambda: expected})
+    return run_cell(checks_for("f", [line]), toolkit() | {"f": lambda: got}).failures
+
+
+def rewritten(value):
+    writer = CodeWriter([])
+    return value_of(writer.code(writer(value)), {})
 
 
 @pytest.mark.parametrize("name", RIGHT)
@@ -77,8 +76,8 @@ def test_a_right_form_passes_everywhere(name):
         pd.testing.assert_frame_equal(real, expected, check_index_type=False)
     if isinstance(expected, pd.Series):
         assert (real.dtype, real.name) == (expected.dtype, expected.name)
-    assert show(got)
-    assert show(arrived(got))
+    assert cause(again := rewritten(expected), expected) == ""
+    assert type(again) is type(expected)
 
 
 @pytest.mark.parametrize("name", WRONG)
@@ -99,10 +98,10 @@ def test_a_changed_argument_is_noticed_everywhere(name):
     assert snapshot([mine]) == before
     change(mine)
     assert snapshot([mine]) != before
-    toolkit = toolkit_for(None, [argument])
-    toolkit["checks_for"](repr)(lambda f: f(argument))
-    with pytest.raises(toolkit["CheckFailed"], match="changed an argument"):
-        toolkit["checks_for"](change)(lambda f: f(copy.deepcopy(argument)))
+    cell = checks_for("f", ["f(argument)"])
+    assert not run_cell(cell, toolkit() | {"f": repr, "argument": argument}).failures
+    changing = {"f": change, "argument": copy.deepcopy(argument)}
+    assert "changed an argument" in run_cell(cell, toolkit() | changing).failures
 
 
 def test_a_broken_sparse_argument_is_a_changed_one():
@@ -164,36 +163,32 @@ def test_a_script_gets_other_rows_and_arrays_in_the_types_of_the_reference():
     assert str(real(PARIS[0], PARIS[2]).tz) == "Europe/Paris"
 
 
-def test_arguments_are_shown_as_a_student_could_use_them():
-    class Scale:
-        def __init__(self):
-            self.by = 2
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(np.False_, np.float64(0.1), np.int8(3), np.array(2.5), np.zeros((0, 3), int), 1e6, 1 / 3),
+        *(np.arange(6.0).reshape(2, 3).T, np.full(50, 7, np.uint8), np.array([np.nan, -np.inf])),
+        *(np.array(["a", "b"]), [1, (2.5,)], {(1, "a"): {10, 9}}, range(3), SALES, GROUPED, EYE),
+    ],
+)
+def test_code_makes_a_value_again_with_its_very_types(value):
+    again = rewritten(value)
+    assert type(again) is type(value)
+    assert repr(snapshot(again)) == repr(snapshot(value))
+    assert not isinstance(value, np.ndarray) or again.strides == value.strides or not value.size
 
-    rate = 0.5
-    pair = (lambda x: x + 1, lambda x: lambda y: rate * y)
-    assert show(pair[0]) == "lambda x: x + 1"
-    assert show(pair[1](0)) == "lambda y: rate * y  # with rate=0.5"
-    assert show(functools.partial(np.power, 2, dtype=float)) == "partial(power, 2, dtype=float)"
-    assert show(Scale()) == "Scale(by=2)"
-    assert show({(1, "a"): {10, 9}}) == show(arrived({(1, "a"): {10, 9}})) == "{(1, 'a'): {9, 10}}"
-    assert show(SALES, 0, 3).split("\n") == [
-        "DataFrame of shape (3, 3)",
-        "   shop  day   sold",
-        "0   'a'    1    1.5",
-        "1   'b'    1    NaN",
-        "2   'a'    2  0.333",
-    ]
+
+def test_sizes_count_entries():
     assert list(map(size, [SALES, EYE, {1, 2}, np.eye(2), [1, 2, 3], len])) == [9, 3, 2, 4, 3, 1]
 
 
-def test_a_course_of_arrays_needs_neither_an_addon_nor_pandas():
-    assert addons_for(as_data((np.eye(2), {1: "a"})), [np.eye(2), len]) == ()
+def test_a_course_of_arrays_does_not_need_pandas():
     program = """
 import sys
 import mlcourse.confinement.zygote, mlcourse.judging.judge
 from mlcourse.values import *
 data = as_data([{1: {2}}, ["a"], 1.5])
-rebuilt(conform(data, data), data), show(data)
+rebuilt(conform(data, data), data), brief(data)
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)

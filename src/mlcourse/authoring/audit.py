@@ -1,16 +1,21 @@
 """Test the tests of one exercise, on the course's own code and in this process."""
 
-import signal
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from mlcourse.authoring.public_checks import PublicChecks
+from mlcourse.checking.drawn import Drawn
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.judged import JudgedExercise, LazyAnswer
-from mlcourse.exercises.trials import run_here
+from mlcourse.exercises.shown import candidates
+from mlcourse.exercises.trials import Question, Verdict, run_here
 from mlcourse.runner.bans import watching
+from mlcourse.runner.calls import Outcome
+from mlcourse.time_limit import OutOfTime, time_limit
 from mlcourse.values import brief
 
 LAZY_SHARE = 0.1
@@ -34,11 +39,17 @@ class Finding:
 
 
 def audit_exercise(
-    assignment: str, exercise: JudgedExercise, seeds: Sequence[int], namespace: dict[str, Any]
+    assignment: str,
+    exercise: JudgedExercise,
+    seeds: Sequence[int],
+    namespace: dict[str, Any],
+    drawn: Drawn | None = None,
 ) -> Finding:
+    """Without `drawn` checks, as in an older notebook, nothing is held to failing in public."""
     counts = len(exercise.cases), len(exercise.right_forms), len(exercise.mistakes)
     finding = Finding(assignment, exercise.name, exercise.points, *counts)
-    problems = [*exercise.declaration_problems(), *_public_problems(exercise, namespace)]
+    public = PublicChecks(exercise, namespace, drawn or Drawn())
+    problems = [*exercise.declaration_problems(), *_public_problems(exercise, public)]
     caught: dict[str, list[bool]] = {}
     laziest = 0.0, ""
     for seed in seeds:
@@ -67,19 +78,55 @@ def audit_exercise(
         problems.append(f"a constant or do-nothing answer earns {share:.0%}, by giving {results}")
     first = AnswerKey(exercise, seeds[0])
     problems += [*_ban_problems(first), *_try_mutants(first, finding)]
+    if drawn:
+        problems += [*_surprises(first, public), *_hard_coded(first)]
     finding.advice += exercise.advice(first)
     finding.problems = list(dict.fromkeys(problems))
     return finding
 
 
-def _public_problems(exercise: JudgedExercise, namespace: dict[str, Any]) -> Iterator[str]:
-    checks, names = exercise.public_checks(namespace).source, exercise.names_for_checks(namespace)
+def _public_problems(exercise: JudgedExercise, public: PublicChecks) -> Iterator[str]:
     for form in [exercise.reference, *exercise.right_forms]:
-        try:
-            with quietly():
-                exec(checks, {**names, exercise.name: exercise.as_in_notebook(form, namespace)})
-        except Exception as error:
-            yield f"the right form {form.__name__} fails a public check: {error}"
+        if failure := public.failure(form):
+            yield f"the right form {form.__name__} fails a public check: {failure}"
+
+
+def _surprises(answer_key: AnswerKey, public: PublicChecks) -> Iterator[str]:
+    """A choice, a score or a variable's value cannot be checked without being given away."""
+    exercise = answer_key.exercise
+    shown = list(filter(exercise.may_show, answer_key.questions))
+    forms: list[tuple[str, Function]] = [
+        (f"the mistake {mistake.name}", partial(mistake.function, **variant))
+        for mistake in exercise.mistakes
+        for variant in mistake.variants
+    ]
+    forms += [(f"the mutant `{name}`", mutant) for name, mutant in exercise.mutants()]
+    for name, form in forms if shown else ():
+        with suppress(OutOfTime), time_limit(max(MUTANT_SECONDS, exercise.limits.seconds)):
+            if not public.failure(form) and not _passes(exercise, form, shown):
+                advice = "add a small input or an example that shows it"
+                yield f"{name} passes every public check and loses marks; {advice}"
+
+
+def _hard_coded(answer_key: AnswerKey) -> Iterator[str]:
+    """An answer that knows the result for every public input, and for no other."""
+    exercise = answer_key.exercise
+    public = {
+        tuple(q.requests)
+        for q in candidates(exercise, answer_key.questions)
+        if q.size and not q.trial.view
+    }
+
+    def looked_up(question: Question) -> Verdict:
+        is_known = tuple(question.requests) in public
+        return exercise.verdict(
+            question, question.of_reference if is_known else Outcome(error="KeyError")
+        )
+
+    earned = answer_key.earned([list(map(looked_up, case)) for case in answer_key.cases])
+    for case, points in zip(exercise.cases, earned, strict=True):
+        if points and not case.stated:
+            yield f"the case {case.name} draws too little from `rng`: its checks give it away"
 
 
 def _fairness_problems(answer_key: AnswerKey) -> Iterator[str]:
@@ -137,32 +184,19 @@ def _try_mutants(answer_key: AnswerKey, finding: Finding) -> Iterator[str]:
         yield f"listed as equivalent, but no such mutant keeps full marks: {name}"
 
 
-class _OutOfTime(BaseException):
-    pass
-
-
-@contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    def expire(*_: Any) -> None:
-        raise _OutOfTime
-
-    previous = signal.signal(signal.SIGPROF, expire)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
-
-
 def _survives(answer_key: AnswerKey, mutant: Function) -> bool:
     exercise = answer_key.exercise
-    run = run_here(exercise.runnable(mutant))
     try:
-        with _time_limit(max(MUTANT_SECONDS, exercise.limits.seconds)), quietly():
-            return not any(
-                exercise.verdict(question, question.put(run)).fault
-                for question in sorted(answer_key.questions, key=lambda question: question.size)
-            )
-    except _OutOfTime:
+        with time_limit(max(MUTANT_SECONDS, exercise.limits.seconds)):
+            return _passes(exercise, mutant, answer_key.questions)
+    except OutOfTime:
         return False
+
+
+def _passes(exercise: JudgedExercise, form: Function, questions: Sequence[Question]) -> bool:
+    run = run_here(exercise.runnable(form))
+    with quietly():
+        return not any(
+            exercise.verdict(question, question.put(run)).fault
+            for question in sorted(questions, key=lambda question: question.size)
+        )

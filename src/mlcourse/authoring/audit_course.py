@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import zip_longest
 
 from mlcourse.authoring.audit import Finding, audit_exercise
+from mlcourse.authoring.toolkit_cell import released_checks
 from mlcourse.batch.judges import Judges
 from mlcourse.batch.proof import submission_of
 from mlcourse.errors import CourseError
@@ -54,8 +55,9 @@ def _audit(assignment: Assignment, name: str, seeds: Sequence[int]) -> Finding:
     (exercise,) = [e for e in exercises_of(assignment) if e.name == name]
     with beside(assignment.files), explained(exercise.place):
         namespace = setup_namespace(next(iter(assignment.templates.values())), assignment.name)
+        drawn = (released_checks(assignment) or {}).get(name)
         return audit_exercise(
-            assignment.name, exercise.after_setup(lambda: namespace), seeds, namespace
+            assignment.name, exercise.after_setup(lambda: namespace), seeds, namespace, drawn
         )
 
 
@@ -105,4 +107,4 @@ def _problem(mark: Mark, mistake: Mistake | None) -> str:
         return "" if mark.score == mark.points else f"loses marks. {mark.problem} {mark.line}"
     if mark.score == mark.points:
         return "keeps full marks"
-    return "" if mark.hint == mistake.hint else f"does not get its own hint. {mark.problem}"
+    return "" if mark.hint.endswith(mistake.hint) else f"does not get its own hint. {mark.problem}"

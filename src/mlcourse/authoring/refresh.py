@@ -2,9 +2,9 @@
 
 import copy
 import hashlib
-from pathlib import Path
 from typing import Any
 
+from mlcourse.authoring.toolkit_cell import drawn_in, toolkit_source
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import BaseExercise, GeneratedCell
 from mlcourse.exercises.course_code import CourseCode
@@ -12,14 +12,25 @@ from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.places import explained
 from mlcourse.exercises.setup_cells import setup_namespace
 from mlcourse.exercises.sources import given_cell
-from mlcourse.naming import GIVEN_PREFIX, is_declared_text, module_names
+from mlcourse.judging.exercise_digests import declaration_digests
+from mlcourse.lessons.summary import summary_source
+from mlcourse.naming import GIVEN_PREFIX, SUMMARY, is_declared_text, module_names
 from mlcourse.notebooks import Cell, Notebook, grade_id, role
 
 
 def refreshed(
-    notebook: Notebook, assignment: str, exercises: list[BaseExercise], code: CourseCode
+    notebook: Notebook,
+    assignment: str,
+    exercises: list[BaseExercise],
+    code: CourseCode,
+    new_checks: bool = False,
 ) -> Notebook:
-    """A new notebook with the prose untouched. Refreshing twice changes nothing more."""
+    """A new notebook with the prose untouched. Refreshing twice changes nothing more.
+
+    The toolkit stays as it is until an exercise changes, or `new_checks` are asked for. So a new
+    version of this package publishes nothing more of a course's tests, and unsettles no grade.
+    """
+    before = {grade_id(cell): cell["source"] for cell in notebook["cells"]}
     notebook = copy.deepcopy(notebook)
     cells: list[Cell] = notebook["cells"]
     if not any(grade_id(cell) == "setup" for cell in cells):
@@ -40,8 +51,7 @@ def refreshed(
         }
         return cell
 
-    helpers = [Path(__file__).with_name("toolkit.py").read_text().strip()]
-    toolkit = write("toolkit", helpers[0], "setup")
+    toolkit = write("toolkit", toolkit_source([], {}, {}, {}), "setup")
     toolkit["metadata"].update(jupyter={"source_hidden": True}, cellView="form")
     for name in [grade_id(cell) for cell in cells]:
         if name.startswith(GIVEN_PREFIX):
@@ -56,11 +66,23 @@ def refreshed(
                 generated.add(new.name)
                 write(new.name, new.source, after, new.kind, **new.flags)
                 after = new.name
-                helpers += new.toolkit
-    toolkit["source"] = "\n\n\n".join(dict.fromkeys(helpers))
     ids = [grade_id(cell) for cell in cells]
+    in_order = sorted(exercises, key=lambda exercise: ids.index(exercise.name))
+    judged = [exercise for exercise in in_order if isinstance(exercise, JudgedExercise)]
+    digests = declaration_digests(code.root, assignment, judged)
+    drawn = drawn_in(before.get("toolkit", ""))
+    kept = {n: one for n, one in (drawn or {}).items() if one.digest == digests.get(n)}
+    now = {grade_id(cell): cell["source"] for cell in cells}
+    is_unchanged = all(before.get(name) == now[name] for name in generated)
+    is_unchanged &= drawn is None or set(drawn) == set(kept) == set(digests)
+    if is_unchanged and before.get("toolkit") and not new_checks:
+        toolkit["source"] = before["toolkit"]
+    else:
+        toolkit["source"] = toolkit_source(judged, digests, namespace, {} if new_checks else kept)
+    if judged and drawn_in(toolkit["source"]) is not None:
+        cells.sort(key=lambda cell: grade_id(cell) == SUMMARY)
+        write(SUMMARY, summary_source([exercise.name for exercise in judged]), "")
     if "points" in ids:
-        in_order = sorted(exercises, key=lambda exercise: ids.index(exercise.name))
         write("points", _points_table(in_order, cells, generated), "", kind="markdown")
     for cell in cells:
         if cell["cell_type"] == "code":

@@ -64,6 +64,7 @@ def release(
     name: str,
     judges: Judges | None,
     due: datetime | None = None,
+    new_checks: bool = False,
 ) -> Release:
     """With no gradebook, change nothing and only report what is stale.
 
@@ -80,7 +81,7 @@ def release(
         source = Path(draft.format_path("source", ".", name))
         output = Path(draft.format_path("release", ".", name))
         shutil.copytree(course.path("source", name), source)
-        refresh_source(course, name, source)
+        refresh_source(course, name, source, new_checks)
         fresh = {
             course.path("source", name) / p.name: p.read_bytes() for p in source.glob("*.ipynb")
         }
@@ -145,7 +146,7 @@ def files_under(folder: Path) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def refresh_source(course: Course, name: str, source: Path) -> None:
+def refresh_source(course: Course, name: str, source: Path, new_checks: bool = False) -> None:
     paths = sorted(source.glob("*.ipynb"))
     notebooks = [read_notebook(course.path("source", name) / path.name) for path in paths]
     exercises = declared_exercises(course, name)
@@ -159,7 +160,9 @@ def refresh_source(course: Course, name: str, source: Path) -> None:
     else:
         # A set-up cell may read the files beside the notebook.
         with beside(files_under(course.path("source", name))):
-            notebook = refreshed(notebooks[0], name, exercises, course_code(course.root))
+            notebook = refreshed(
+                notebooks[0], name, exercises, course_code(course.root), new_checks
+            )
         paths[0].write_text(notebook_text(notebook), "utf-8")
 
 

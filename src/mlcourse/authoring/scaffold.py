@@ -55,7 +55,7 @@ def make_course(folder: Path, assignments: Sequence[str] = ()) -> None:
         *(f"{s}/{n}" for s in ("source", "release") for n in names),
     ]
     clutter, unwanted = (
-        shutil.ignore_patterns("__pycache__", ".*"),
+        shutil.ignore_patterns("__pycache__", ".*", "audited.json"),
         _only_for(origin, others, names),
     )
 

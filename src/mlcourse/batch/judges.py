@@ -80,6 +80,8 @@ class JudgeProcess:
             pass_fds=[theirs.fileno()],
             env={**os.environ, **ONE_THREAD, **import_path()},
             stdin=subprocess.DEVNULL,
+            # LAPACK prints complaints when a diagnosis tries the reference on odd arguments.
+            stdout=subprocess.DEVNULL,
             stderr=self._errors,
             # Ctrl-C is for the parent, which then ends the judges.
             start_new_session=True,

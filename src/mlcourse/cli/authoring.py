@@ -42,10 +42,16 @@ def new(assignment: str) -> None:
 @common.assignments_argument
 @click.option("--due", metavar="TIME", help='Such as "2026-01-10 23:59 America/New_York".')
 @click.option("--check", is_flag=True, help="Change nothing; fail if a notebook is stale.")
+@click.option(
+    "--new-checks", is_flag=True, help="Write the public checks anew, as this version does."
+)
 @common.sandbox_option
-def release(assignments: tuple[str, ...], due: str | None, check: bool, no_sandbox: bool) -> None:
+def release(
+    assignments: tuple[str, ...], due: str | None, check: bool, new_checks: bool, no_sandbox: bool
+) -> None:
     """Refresh, prove and generate the students' notebooks."""
     from mlcourse.authoring import release as releasing
+    from mlcourse.authoring.toolkit_cell import has_older_checks
     from mlcourse.batch.grading import judge_setup
     from mlcourse.batch.judges import LocalJudges
     from mlcourse.exchange import renew_offer
@@ -65,7 +71,7 @@ def release(assignments: tuple[str, ...], due: str | None, check: bool, no_sandb
         with closing(judges), nullcontext() if check else open_gradebook(course) as gradebook:
             for name in names:
                 asked = asked_for(gradebook, name)
-                outcome = releasing.release(course, gradebook, name, judges, deadline)
+                outcome = releasing.release(course, gradebook, name, judges, deadline, new_checks)
                 stale += [str(path.relative_to(course.root)) for path in outcome.changed]
                 line = (
                     f"{name}: the reference scores {outcome.points:g} "
@@ -82,6 +88,11 @@ def release(assignments: tuple[str, ...], due: str | None, check: bool, no_sandb
                     line += f" Upload upload/{name}.zip."
                 click.echo(line)
                 remarks = [f"warning: {name}: {warning}" for warning in outcome.warnings]
+                if has_older_checks(outcome.assignment):
+                    remarks.append(
+                        f"{name} keeps the public checks of an earlier version. With --new-checks "
+                        "students can try every corner, and graded work is graded again."
+                    )
                 if gradebook:
                     remarks += change_warnings(course, gradebook, name, asked)
                     remarks += renew_offer(course, name, outcome.added)

@@ -5,18 +5,24 @@ from __future__ import annotations
 import hashlib
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mlcourse.checking.evidence import Seen
+from mlcourse.checking.likeness import Sketches, sketch
+from mlcourse.checking.traits import Traits, sizes_of, traits_of
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import Case, Function
+from mlcourse.exercises.corners import ordinary_trials
 from mlcourse.exercises.places import explained
-from mlcourse.exercises.trials import Question, Verdicts, put_all, run_here
-from mlcourse.faults import Unusable
+from mlcourse.exercises.trials import Credit, Question, Verdict, Verdicts, put_all, run_here
+from mlcourse.faults import Fault, Unusable
+from mlcourse.runner.calls import Outcome
 
 if TYPE_CHECKING:
     from mlcourse.exercises.judged import JudgedExercise, Mistake
@@ -31,18 +37,65 @@ class AnswerKey:
     def questions(self) -> list[Question]:
         return [question for case in self.cases for question in case]
 
-    def earned(self, verdicts: Verdicts) -> list[float]:
-        """Points for each case. A case with no verdicts was not reached."""
-        points = [
-            case.points * min((v.share if v.fault else 1 for v in found), default=0)
-            for case, found in zip(self.exercise.cases, verdicts, strict=True)
+    @cached_property
+    def places(self) -> dict[Question, tuple[int, int]]:
+        return {q: (i, j) for i, case in enumerate(self.cases) for j, q in enumerate(case)}
+
+    @cached_property
+    def traits(self) -> list[list[Traits]]:
+        return [[traits_of(self.exercise.arguments(q)) for q in case] for case in self.cases]
+
+    @cached_property
+    def ordinary(self) -> list[list[bool]]:
+        return ordinary_trials(self.exercise.cases, self.traits)
+
+    @cached_property
+    def rounds(self) -> list[list[Question]]:
+        """The order of asking. A hang on a corner must not come before the main idea is seen."""
+        if not self.exercise.has_corners:
+            return self.cases
+        rounds = [
+            [q for q, is_ordinary in zip(*pair, strict=True) if is_ordinary == first]
+            for first in (True, False)
+            for pair in zip(self.cases, self.ordinary, strict=True)
         ]
+        return list(filter(None, rounds))
+
+    def verdicts(self, outcomes: Sequence[Sequence[Outcome]], stopped: Fault | None) -> Verdicts:
+        """On the outcomes of the first few rounds. `stopped` is why there are no more."""
+        found: dict[Question, Verdict] = {}
+        for number, questions in enumerate(self.rounds):
+            if number < len(outcomes):
+                pairs = zip(questions, outcomes[number], strict=True)
+                found |= {q: self.exercise.verdict(q, outcome) for q, outcome in pairs}
+            else:
+                fault = stopped if stopped and number == len(outcomes) else Fault.UNREACHED
+                found |= dict.fromkeys(questions, Verdict(Outcome(), fault))
+        return [[found[question] for question in case] for case in self.cases]
+
+    def credit(self, verdicts: Verdicts) -> list[Credit]:
+        credits, cases = self.exercise.credit(self, verdicts), self.exercise.cases
         # Stated values are public, so by themselves they show nothing.
-        if not any(
-            p for p, case in zip(points, self.exercise.cases, strict=True) if not case.stated
-        ):
-            return [0.0] * len(points)
-        return points
+        if any(one.points for one, case in zip(credits, cases, strict=True) if not case.stated):
+            return credits
+        return [Credit(0.0)] * len(cases)
+
+    def earned(self, verdicts: Verdicts) -> list[float]:
+        return [one.points for one in self.credit(verdicts)]
+
+    def seen(self, verdicts: Verdicts) -> list[Seen]:
+        """Of the trials whose results are compared with the reference's."""
+        about = zip(chain(*self.ordinary), chain(*self.traits), strict=True)
+        rows = zip(self.questions, chain(*verdicts), about, strict=True)
+        return [
+            Seen(
+                *(v.fault, v.got, q.expected, v.outcome.error, v.outcome.message, is_ordinary),
+                *(sizes_of(self.exercise.arguments(q)), traits, self.exercise.passes(q)),
+                self.exercise.atol,
+            )
+            for q, v, (is_ordinary, traits) in rows
+            if q.trial.is_compared
+        ]
 
     def try_trusted(self, form: Function) -> Verdicts:
         """Judge an answer of the course's own, in this process."""
@@ -57,6 +110,13 @@ class AnswerKey:
             for mistake in self.exercise.mistakes
             for variant in mistake.variants
         ]
+
+    @cached_property
+    def mistake_sketches(self) -> list[tuple[Mistake, Sketches]]:
+        return [(mistake, self.sketches(found)) for mistake, found in self.mistake_verdicts]
+
+    def sketches(self, verdicts: Verdicts) -> Sketches:
+        return {n: sketch(one) for n, one in enumerate(self.seen(verdicts)) if one.is_wrong}
 
 
 def set_questions(exercise: JudgedExercise, case: Case, seed: int) -> list[Question]:

@@ -29,17 +29,21 @@ class Case:
     draw: Callable[[Rng], list[Any]] = lambda rng: []
     stated: Mapping[str, Function] = field(default_factory=dict)
     place: str = field(default_factory=calling_place)
+    is_corner: bool = False
+
+    @property
+    def is_main(self) -> bool:
+        return not (self.is_corner or self.stated)
 
 
 @dataclass(frozen=True)
 class GeneratedCell:
-    """`flags` go into nbgrader's metadata. `toolkit` is source that the toolkit cell must hold."""
+    """`flags` go into nbgrader's metadata."""
 
     name: str
     source: str
     kind: str = "code"
     flags: Mapping[str, Any] = field(default_factory=dict)
-    toolkit: tuple[str, ...] = ()
 
 
 class BaseExercise:

@@ -1,25 +1,20 @@
 """Write the public checks of an exercise's test cell."""
 
 import ast
+import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.places import Misdeclared, calling_place
-from mlcourse.values import as_data, literal
-from mlcourse.values.addons import addons_for
+from mlcourse.values import Writer, as_data, conform, rebuilt, unknown_type
 
 LINE_WIDTH = 92
-
-
-@dataclass(frozen=True)
-class Checks:
-    """`toolkit` is source that they need beyond what every toolkit cell holds."""
-
-    source: str
-    toolkit: tuple[str, ...] = ()
+DIGITS = 6
 
 
 @dataclass(frozen=True)
@@ -31,7 +26,7 @@ class PublicCheck:
     tolerance: float | None
     place: str = field(default_factory=calling_place)
 
-    def written(self, namespace: dict[str, Any]) -> Checks:
+    def written(self, namespace: dict[str, Any]) -> str:
         """`namespace` holds the reference, which supplies the expected value."""
         try:
             last = ast.parse(self.code).body[-1]
@@ -39,14 +34,41 @@ class PublicCheck:
             expression = ast.get_source_segment(self.code, last) or ""
             with quietly():
                 exec("\n".join(preparation), namespace)
-                expected = literal(data := as_data(eval(expression, namespace)))
+                writer = Writer(DIGITS)
+                expected = _literal(as_data(eval(expression, namespace)), writer)
         except Exception as error:
             raise Misdeclared(
                 f"{self.place}: the example {self.label!r} raises {type(error).__name__}: {error}"
             ) from error
         tolerance = [f"tolerance={self.tolerance!r}"] if self.tolerance else []
         check = call_text("check", repr(self.label), expression, expected, *tolerance)
-        return Checks("\n".join([*preparation, check]), addons_for(data))
+        return "\n".join([*writer.above, *preparation, check])
+
+
+def literal(data: Any) -> str:
+    """Of numbers, text and their containers."""
+    return _literal(data, Writer(DIGITS))
+
+
+def _literal(data: Any, writer: Writer) -> str:
+    """Arrays become lists and sequences tuples, which is shorter to read."""
+    if isinstance(data, np.ndarray) and data.ndim:
+        return f"[{', '.join(_literal(item, writer) for item in data)}]"
+    if isinstance(data, np.ndarray | np.generic):
+        data = data.item()
+    if isinstance(data, float):
+        # Rounding noise about zero would differ from machine to machine.
+        rounded = float(f"{data:.{DIGITS}g}") if not abs(data) < 1e-11 else 0.0
+        return repr(rounded) if math.isfinite(data) else f"float('{data}')"
+    if isinstance(data, list):
+        return f"({', '.join(_literal(item, writer) for item in data)}{',' * (len(data) == 1)})"
+    if type(data) is dict:
+        return (
+            f"{{{', '.join(f'{key!r}: {_literal(item, writer)}' for key, item in data.items())}}}"
+        )
+    if kind := unknown_type(data):
+        raise TypeError(f"the result is not plain data: {kind}")
+    return writer(rebuilt(conform(data, data), data))
 
 
 def checks_for(name: str, lines: Sequence[str], decorator: str = "") -> str:

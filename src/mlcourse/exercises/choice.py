@@ -5,10 +5,11 @@ from functools import partial
 from itertools import chain, product
 from typing import Any
 
+from mlcourse.checking.forms import option_in
 from mlcourse.errors import CourseError
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import Case, Function
-from mlcourse.exercises.checks import Checks, call_text, checks_for
+from mlcourse.exercises.checks import call_text, checks_for
 from mlcourse.exercises.judged import JudgedExercise, LazyAnswer, Mistake, constant
 from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts
 from mlcourse.faults import Fault, Unusable
@@ -48,10 +49,10 @@ class Choice(JudgedExercise):
         wrong.__name__, wrong.__doc__ = name, hint
         self._by_picks.add(self.mistake(way=range(len(ways)))(wrong))
 
-    def public_checks(self, namespace: dict[str, Any]) -> Checks:
+    def public_checks(self, namespace: dict[str, Any]) -> str:
         questions = [case.name for case in self.cases]
         line = call_text("check_choices", f"{self.name}()", repr(questions), repr(self.options))
-        return Checks(checks_for(self.name, [line]))
+        return checks_for(self.name, [line])
 
     def as_answer(self, form: Function, variant: Mapping[str, Any] | None = None) -> str:
         if form in self._by_picks:
@@ -86,7 +87,7 @@ class Choice(JudgedExercise):
         if not isinstance(answers, dict):
             raise Unusable(Fault.TYPE, "return a dict from each question to one option")
         picks = {
-            question: " ".join(pick.lower().split())
+            question: option_in(pick)
             for question, pick in answers.items()
             if isinstance(pick, str) and any(case.name == question for case in self.cases)
         }
@@ -103,5 +104,5 @@ class Choice(JudgedExercise):
         if len(picks) < 3 or len(set(picks.values())) > 1:
             return False
         right = self.reference()
-        wrong = sum(pick != " ".join(right[q].lower().split()) for q, pick in picks.items())
+        wrong = sum(pick != option_in(right[q]) for q, pick in picks.items())
         return wrong > (0 if len(picks) == len(self.cases) else 1)

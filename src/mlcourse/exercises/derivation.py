@@ -4,43 +4,40 @@ import ast
 import inspect
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import partial
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from mlcourse.checking.clues import error_clue
+from mlcourse.checking.drawn import Drawn
+from mlcourse.checking.formulas import evaluate
+from mlcourse.checking.steps import ATOL, RTOL, seen_steps, step_hint, step_value
 from mlcourse.errors import CourseError
 from mlcourse.exercises import sources
 from mlcourse.exercises.answer_key import AnswerKey
-from mlcourse.exercises.base import Case, Function, Rng
-from mlcourse.exercises.checks import Checks, call_text, checks_for
-from mlcourse.exercises.formulas import evaluate
-from mlcourse.exercises.judged import JudgedExercise, LazyAnswer, constant
-from mlcourse.exercises.shown import example_of, first_wrong_entry
-from mlcourse.exercises.trials import Question, Trial, Verdict
-from mlcourse.faults import FailingExample, Fault, Unusable
+from mlcourse.exercises.base import Case, Function, GeneratedCell, Rng
+from mlcourse.exercises.checks import call_text, checks_for, literal
+from mlcourse.exercises.drawing import sketches
+from mlcourse.exercises.follow_through import Link, carried_slips, link_for
+from mlcourse.exercises.judged import JudgedExercise, LazyAnswer, RunSnippet, constant
+from mlcourse.exercises.places import calling_place, explained
+from mlcourse.exercises.symbols import Symbols
+from mlcourse.exercises.trials import Credit, Question, Trial, Verdict, Verdicts, plain_credit
+from mlcourse.faults import FailingExample, Fault
 from mlcourse.runner.bans import CALCULUS
-from mlcourse.values import as_data, literal
+from mlcourse.runner.snippets import Snippet
+from mlcourse.values import as_data, within
+from mlcourse.values.writing import enclosed
 
 if TYPE_CHECKING:
     from sympy import Expr
 
 Steps: TypeAlias = tuple["Expr", ...]
 POINTS_PER_STEP = 48
-
-
-@dataclass(frozen=True)
-class MatrixRange:
-    rows: int
-    columns: int
-    low: float
-    high: float
-
-
-def matrix(rows: int, columns: int = 1, low: float = -2, high: float = 2) -> MatrixRange:
-    """An argument that is a matrix, or a column vector, of symbols."""
-    return MatrixRange(rows, columns, low, high)
+PUBLIC_POINTS = 16
 
 
 class Derivation(JudgedExercise):
@@ -55,12 +52,13 @@ class Derivation(JudgedExercise):
     min_right_forms = 1
 
     def __init__(self, reference: Function, *, symbols: Mapping[str, Any], **limits: Any) -> None:
-        super().__init__(reference, banned=[CALCULUS], rtol=1e-7, atol=1e-10, **limits)
-        self.ranges = dict(symbols)
+        super().__init__(reference, banned=[CALCULUS], rtol=RTOL, atol=ATOL, **limits)
         self.parameters = list(inspect.signature(reference).parameters)
+        self._symbols = Symbols(dict(symbols), self.parameters)
         if set(self.parameters) != set(symbols):
             raise CourseError(f"{self.name}: `symbols` must name exactly {self.parameters}")
         self.step_names = _returned_names(reference)
+        self._rules: list[tuple[str, Function, str]] = []
 
     def step(self, name: str, points: float, label: str) -> None:
         """Give points to the step that the reference returns under this name."""
@@ -68,61 +66,44 @@ class Derivation(JudgedExercise):
             raise CourseError(f"{self.name} returns {self.step_names}, not {name}")
         self.add_case(Case(name, label, points, partial(self._draw, self.step_names.index(name))))
 
+    def follows(self, name: str, rule: Function) -> None:
+        """Say how a step comes from earlier ones, so that a slip in those is not paid for again.
+
+        The rule's parameters name steps and symbols. It gives the step, or an `Eq` that it solves.
+        """
+        earlier = self.step_names[: self.step_names.index(name)] if name in self.step_names else []
+        used = set(inspect.signature(rule).parameters)
+        if not used & set(earlier) or used - {name, *earlier, *self.parameters}:
+            raise CourseError(
+                f"a rule for {name} must take an earlier step of {self.step_names}, and besides "
+                "that only symbols and the step itself"
+            )
+        self._rules.append((name, rule, calling_place()))
+
+    @cached_property
+    def _reference_steps(self) -> dict[str, Any]:
+        return dict(zip(self.step_names, self.reference(*self.symbols()), strict=True))
+
+    @cached_property
+    def _links(self) -> list[Link]:
+        arguments, links = dict(zip(self.parameters, self.symbols(), strict=True)), []
+        points, steps = self._symbols.sample(np.random.default_rng(0), 8), self._reference_steps
+        for name, rule, place in self._rules:
+            with explained(place):
+                links.append(link_for(name, rule, arguments, steps))
+                if not links[-1].holds(as_data(steps), points):
+                    raise CourseError(f"the reference's own {name} does not follow by this rule")
+        return links
+
     def symbols(self) -> tuple[Any, ...]:
-        import sympy
-
-        def symbol(name: str) -> Any:
-            spec = self.ranges[name]
-            if isinstance(spec, MatrixRange):
-                names = entry_names(name, spec)
-                return sympy.ImmutableMatrix(
-                    [[sympy.Symbol(n, real=True) for n in r] for r in names]
-                )
-            return sympy.Symbol(name, **{self.assumption(name): True})
-
-        return tuple(map(symbol, self.parameters))
-
-    def assumption(self, name: str) -> str:
-        spec = self.ranges[name]
-        return "positive" if isinstance(spec, tuple | range) and spec[0] > 0 else "real"
-
-    def sample(self, rng: Rng, count: int) -> dict[str, np.ndarray]:
-        """Points for every symbol. The first is rounded, because feedback may print it."""
-
-        def uniform(low: float, high: float) -> np.ndarray:
-            values = rng.uniform(low, high, count)
-            values[0] = np.clip(float(f"{values[0]:.2g}"), low, high)
-            return values
-
-        points: dict[str, np.ndarray] = {}
-        for name, spec in self.ranges.items():
-            if isinstance(spec, MatrixRange):
-                for row in entry_names(name, spec):
-                    points.update({entry: uniform(spec.low, spec.high) for entry in row})
-            elif isinstance(spec, range):
-                points[name] = rng.choice(spec, count).astype(float)
-            elif callable(spec):
-                points[name] = spec(*(points[key] for key in inspect.signature(spec).parameters))
-            else:
-                points[name] = uniform(*spec)
-        return points
+        return self._symbols.made()
 
     def answer_cell(self) -> str:
         """The last line stays visible, because it names the steps."""
         return sources.with_solution_regions(self.reference, visible_statements=1)
 
-    def public_checks(self, namespace: dict[str, Any]) -> Checks:
-        lines = ["from sympy import Matrix, Symbol"]
-        if not any(isinstance(spec, MatrixRange) for spec in self.ranges.values()):
-            lines = ["from sympy import Symbol"]
-        for name in self.parameters:
-            spec = self.ranges[name]
-            if isinstance(spec, MatrixRange):
-                names = entry_names(name, spec)
-                rows = f"[Symbol(name, real=True) for name in row] for row in {names}"
-                lines.append(f"{name} = Matrix([{rows}])")
-            else:
-                lines.append(f"{name} = Symbol({name!r}, {self.assumption(name)}=True)")
+    def public_checks(self, namespace: dict[str, Any]) -> str:
+        lines = self._symbols.lines()
         steps = as_data(self.reference(*self.symbols()))
 
         def telling(point: dict[str, np.ndarray]) -> tuple[int, int]:
@@ -130,7 +111,9 @@ class Derivation(JudgedExercise):
             sizes = {abs(float(values[0])) for values in point.values()} - {0, 0.5, 1, 2}
             return sum(bool(evaluate(step, point).any()) for step in steps), len(sizes)
 
-        point = max((self.sample(np.random.default_rng(n), 1) for n in range(20)), key=telling)
+        point = max(
+            (self._symbols.sample(np.random.default_rng(n), 1) for n in range(20)), key=telling
+        )
         at = {name: float(f"{values[0]:.10g}") for name, values in point.items()}
         expected = {
             name: as_data(evaluate(step, point)[0])
@@ -140,44 +123,97 @@ class Derivation(JudgedExercise):
         lines.append(
             call_text("check_steps", arguments, f"at={at}", f"expected={literal(expected)}")
         )
-        return Checks(checks_for(self.name, lines))
+        return checks_for(self.name, lines)
 
-    def failing_example(self, question: Question, verdict: Verdict) -> FailingExample:
-        got, expected = verdict.got, question.expected
-        point, *_ = first_wrong_entry(self, got, expected) or (0,)
-        points = question.trial.shown or {}
-        inputs = [f"{name} = {values[point]:.6g}" for name, values in points.items()]
-        expected = expected[point]
-        # Only a step that was evaluated has a value at each point.
-        if isinstance(got, np.ndarray) and got is not verdict.outcome.value:
-            got = got[point]
-            if verdict.fault == Fault.SHAPE:
-                detail = f"its shape is {np.shape(got)}, not {np.shape(expected)}"
-                verdict = replace(verdict, detail=detail)
-        return example_of(verdict, [f"{question.case.name}, at", *inputs], got, expected)
+    def cells(self, assignment: str, namespace: dict[str, Any]) -> list[GeneratedCell]:
+        _ = self._links  # A wrong rule is refused at release.
+        return super().cells(assignment, namespace)
+
+    def drawn_checks(self, namespace: Mapping[str, Any]) -> Drawn:
+        """Every step at further points."""
+        points = self._symbols.sample(np.random.default_rng(0), PUBLIC_POINTS)
+        steps = {
+            name: evaluate(step, points) for name, step in as_data(self._reference_steps).items()
+        }
+        drawn = Drawn(
+            points={name: values.tolist() for name, values in points.items()},
+            steps={name: values.tolist() for name, values in steps.items()},
+        )
+        for mistake in self.mistakes:
+            for variant in mistake.variants:
+                with suppress(Exception):
+                    result = as_data(mistake.function(*self.symbols(), **variant))
+                    drawn.mistakes.append(
+                        (mistake.hint, sketches(seen_steps(result, steps, points)))
+                    )
+        return drawn
+
+    def credit(self, key: AnswerKey, verdicts: Verdicts) -> list[Credit]:
+        credits = plain_credit(self.cases, verdicts)
+        if not any(verdict.fault == Fault.VALUE for verdict in chain(*verdicts)):
+            return credits
+        found = {q.case.name: (q, v) for q, v in zip(key.questions, chain(*verdicts), strict=True)}
+        for index, case in enumerate(self.cases):
+            if slips := carried_slips(
+                case.name, found, self._links, as_data(self._reference_steps)
+            ):
+                names = " and ".join(f"`{name}`" for name in slips)
+                credits[index] = Credit(
+                    case.points, f"It follows rightly from your {names}, so it counts."
+                )
+        return credits
+
+    def diagnose(self, key: AnswerKey, verdicts: Verdicts) -> str:
+        matches = self.matching_mistakes(key, verdicts)
+        # Steps may have been given their points in another order.
+        order = sorted(
+            range(len(self.cases)), key=lambda n: self.step_names.index(self.cases[n].name)
+        )
+        seen = key.seen(verdicts)
+        known = [
+            (mistake.hint, {order.index(n): one for n, one in found.items()})
+            for mistake, found in key.mistake_sketches
+        ]
+        return step_hint(
+            [self.cases[n].name for n in order],
+            [seen[n] for n in order],
+            [key.questions[n].trial.shown or {} for n in order],
+            known,
+            matches[0].hint if len(matches) == 1 else "",
+        )
+
+    def clues(self, key: AnswerKey, verdicts: Verdicts) -> str:
+        return error_clue(key.seen(verdicts))
+
+    def failing_example(
+        self, question: Question, verdict: Verdict, run: RunSnippet
+    ) -> FailingExample | None:
+        name, expected, steps = question.case.name, question.expected, verdict.outcome.value
+        inputs, calls = self._symbols.lines(), f"{self.name}({', '.join(self.parameters)})"
+        wanted = "a matrix of expressions" if expected.ndim > 1 else "one expression"
+        wanted += f" in {', '.join(self.parameters)}"
+        if verdict.fault in (Fault.VALUE, Fault.NAN):
+            point = np.argwhere(~within(verdict.got, expected, RTOL, ATOL))[0][0]
+            at, wanted = question.trial.shown or {}, literal(as_data(expected[point]))
+            pairs = (f"{code}: {at[key][point]:.6g}" for key, code in self._symbols.spellings())
+            maker = "Matrix" if expected.ndim > 1 else "sympify"
+            inputs[0] += ", sympify" * (maker == "sympify")
+            inputs.append(enclosed("point = {", pairs, "}"))
+            name = f"{maker}({name}).subs(point).evalf(6)"
+        if isinstance(steps, list) and len(steps) == len(self.step_names):
+            calls = f"{', '.join(self.step_names)} = {calls}\n{name}"
+        ran = run(Snippet("\n".join(inputs), calls))
+        if not ran or ran[0].error != verdict.outcome.error:
+            return None
+        return FailingExample(str(verdict.fault), verdict.detail[:300], *ran[1][:2], wanted)
 
     def lazy_answers(self, key: AnswerKey) -> list[LazyAnswer]:
         return [*super().lazy_answers(key), *(constant([n] * len(self.cases)) for n in (0, 1))]
 
     def _draw(self, index: int, rng: Rng) -> list[Trial]:
-        points = self.sample(rng, POINTS_PER_STEP)
-        return [Trial(self.symbols(), view=partial(self._step_value, index, points), shown=points)]
-
-    def _step_value(self, index: int, points: dict[str, np.ndarray], steps: Any) -> np.ndarray:
-        if not isinstance(steps, list) or len(steps) != len(self.step_names):
-            raise Unusable(
-                Fault.SHAPE, f"return the steps {', '.join(self.step_names)}, in that order"
-            )
-        if steps[index] is None:
-            raise Unusable(Fault.BLANK)
-        return evaluate(steps[index], points)
-
-
-def entry_names(name: str, spec: MatrixRange) -> list[list[str]]:
-    return [
-        [f"{name}_{i + 1}{j + 1 if spec.columns > 1 else ''}" for j in range(spec.columns)]
-        for i in range(spec.rows)
-    ]
+        points = self._symbols.sample(rng, POINTS_PER_STEP)
+        view = partial(step_value, names=self.step_names, index=index, points=points)
+        return [Trial(self.symbols(), view=view, shown=points)]
 
 
 def _returned_names(reference: Function) -> list[str]:

@@ -4,15 +4,16 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from mlcourse.checking.rule import Rule
 from mlcourse.errors import CourseError
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import Function
+from mlcourse.exercises.diagnosis import mistake_with_constants
 from mlcourse.exercises.judged import LazyAnswer, constant
+from mlcourse.exercises.misreadings import misreading_in
 from mlcourse.exercises.programmed import ProgrammedExercise
 from mlcourse.exercises.scripts import Handle
-from mlcourse.exercises.trials import Trial
-from mlcourse.faults import Fault, Unusable
-from mlcourse.values import holds_floats
+from mlcourse.exercises.trials import Trial, Verdicts
 
 
 class Exercise(ProgrammedExercise):
@@ -32,17 +33,26 @@ class Exercise(ProgrammedExercise):
         """Declare a hidden case: given a generator, it returns arguments or yields several sets."""
         return self.declaring(points, lambda draw: lambda rng: _trials(draw(rng)))
 
+    def corner(self, points: float) -> Callable[[Function], Function]:
+        """Declare a case that an answer with the right idea could still miss."""
+        return self.declaring(points, lambda draw: lambda rng: _trials(draw(rng)), is_corner=True)
+
     def stated(
         self, points: float, values: Mapping[str, Function]
     ) -> Callable[[Function], Function]:
         """Declare a case on fixed inputs. `values` reads each stated value off the results."""
         return self.declaring(points, lambda draw: lambda rng: _trials(draw()), stated=values)
 
-    def conformed(self, got: Any, expected: Any) -> Any:
-        conformed = super().conformed(got, expected)
-        if self.indices and holds_floats(got):
-            raise Unusable(Fault.TYPE, "it holds floats, which cannot index an array")
-        return conformed
+    @property
+    def rule(self) -> Rule:
+        return Rule(self.rtol, self.atol, self.any_shape, self.indices, self.accepts)
+
+    def diagnose(self, key: AnswerKey, verdicts: Verdicts) -> str:
+        return super().diagnose(key, verdicts) or misreading_in(key, verdicts)
+
+    def diagnose_code(self, key: AnswerKey, verdicts: Verdicts, code: str) -> str:
+        mistake = mistake_with_constants(key, verdicts, code)
+        return mistake.hint if mistake else ""
 
     def lazy_answers(self, key: AnswerKey) -> list[LazyAnswer]:
         return [*super().lazy_answers(key), *(constant(case[0].expected) for case in key.cases)]

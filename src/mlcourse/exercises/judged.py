@@ -3,29 +3,34 @@
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any, Self, TypeAlias
 
-import numpy as np
-
+from mlcourse.checking.drawn import Drawn
+from mlcourse.checking.likeness import resembled
+from mlcourse.checking.relations import relation_in
+from mlcourse.checking.rule import Rule
 from mlcourse.errors import CourseError
 from mlcourse.exercises import diagnosis, mutants, sources
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import BaseExercise, Function, GeneratedCell, is_positive, label_of
-from mlcourse.exercises.checks import Checks
-from mlcourse.exercises.shown import show_call
-from mlcourse.exercises.trials import Question, Verdict, Verdicts, run_here
+from mlcourse.exercises.code_writer import CodeWriter
+from mlcourse.exercises.corners import CORNERS_SHARE, credit_with_corners
+from mlcourse.exercises.shown import WrittenOut, written_out
+from mlcourse.exercises.trials import Credit, Question, Verdict, Verdicts, plain_credit, run_here
 from mlcourse.faults import FailingExample, Fault, Unusable
 from mlcourse.limits import LEAST_MEMORY_MB, OwnLimits
 from mlcourse.naming import DECLARED_TEST, TEST_PREFIX
 from mlcourse.runner.bans import CALCULUS
 from mlcourse.runner.calls import Outcome
-from mlcourse.values import close, conform, count_not_finite, is_plain, rebuilt
+from mlcourse.runner.snippets import Shown, Snippet
 
 # Right values that come with a changed argument keep this share of the case's points.
 CHANGED_SHARE = 0.5
 LazyAnswer: TypeAlias = Callable[[Question], Outcome]
+RunSnippet: TypeAlias = Callable[[Snippet], tuple[Outcome, Shown] | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +49,8 @@ class JudgedExercise(BaseExercise):
     noun = "function"
     # A value, unlike a definition, may be computed from any cell and bound again for other ends.
     is_value = False
+    # Whether small changes to a wrong answer are tried, to find the line of its slip.
+    tries_edits = False
     min_mistakes = 1
     min_right_forms = 0
 
@@ -109,6 +116,8 @@ class JudgedExercise(BaseExercise):
     def cells(self, assignment: str, namespace: dict[str, Any]) -> list[GeneratedCell]:
         if not self.cases:
             raise CourseError(f"{self.name} has nothing that is worth points")
+        if self.has_corners and not any(case.is_main for case in self.cases):
+            raise CourseError(f"{self.name} has only corners; declare its main idea with `case`")
         for ban in set(self.banned) - {CALCULUS}:
             try:
                 pkgutil.resolve_name(ban)
@@ -118,22 +127,37 @@ class JudgedExercise(BaseExercise):
                 ) from None
         checks = self.public_checks(namespace)
         test = (
-            f"{checks.source}\n### BEGIN HIDDEN TESTS\n"
+            f"{checks}\n### BEGIN HIDDEN TESTS\n"
             "from mlcourse.judging.in_kernel import grade_in_kernel\n"
             f'{DECLARED_TEST}"{assignment}", "{self.name}", {self.name})\n### END HIDDEN TESTS'
         )
         graded = {"grade": True, "points": self.points}
         return [
             GeneratedCell(self.name, self.answer_cell(), flags={"locked": False, "solution": True}),
-            GeneratedCell(TEST_PREFIX + self.name, test, flags=graded, toolkit=checks.toolkit),
+            GeneratedCell(TEST_PREFIX + self.name, test, flags=graded),
         ]
 
     def answer_cell(self) -> str:
         """The reference, with what students must write in nbgrader's solution regions."""
         return sources.with_solution_regions(self.reference)
 
-    def public_checks(self, namespace: dict[str, Any]) -> Checks:
+    def public_checks(self, namespace: dict[str, Any]) -> str:
+        """The source of its check cell."""
         raise NotImplementedError
+
+    def drawn_checks(self, namespace: Mapping[str, Any]) -> Drawn:
+        """What the toolkit cell holds for it, beyond its bans."""
+        return Drawn()
+
+    def snippet(self, question: Question, writer: CodeWriter) -> tuple[Snippet, bool]:
+        """The question as code, and whether that ends in a result to compare."""
+        trial = question.trial
+        names = list(inspect.signature(self.reference).parameters)
+        names += [f"argument_{n}" for n in range(len(names), len(trial.args))]
+        given = dict(zip(names, trial.args, strict=False))
+        inputs = [writer.assignment(name, value) for name, value in (given | trial.kwargs).items()]
+        listed = ", ".join([*given, *(f"{key}={key}" for key in trial.kwargs)])
+        return Snippet(writer.code(*filter(None, inputs)), f"{self.name}({listed})"), True
 
     def needs(self) -> set[str]:
         """The names that the notebook must supply to the reference."""
@@ -167,47 +191,67 @@ class JudgedExercise(BaseExercise):
         """What trials are put to, for the reference, a mistake or a right form."""
         return form
 
+    @property
+    def rule(self) -> Rule:
+        return Rule(self.rtol, self.atol, self.any_shape, accepts=self.accepts)
+
+    def arguments(self, question: Question) -> dict[str, Any]:
+        """Those of its one call, by name and with the defaults."""
+        trial = question.trial
+        if not (trial.args or trial.kwargs):
+            return {}
+        bound = _signature(self.reference).bind(*trial.args, **trial.kwargs)
+        bound.apply_defaults()
+        return dict(bound.arguments)
+
     def verdict(self, question: Question, outcome: Outcome) -> Verdict:
         if outcome.error:
             return Verdict(outcome, Fault.ERROR)
-        got = outcome.value
-        try:
-            if question.trial.view:
-                got = question.trial.view(got)
-            conformed = self.conformed(got, question.expected)
-        except Unusable as problem:
-            return Verdict(outcome, problem.fault, problem.detail, got)
-        if self._accepted(conformed, question):
-            passed = Verdict(outcome, got=conformed)
-            changed = replace(passed, fault=Fault.CHANGED, share=CHANGED_SHARE)
-            return changed if outcome.changed else passed
-        broken = count_not_finite(conformed) > count_not_finite(question.expected)
-        return Verdict(outcome, Fault.NAN if broken else Fault.VALUE, got=conformed)
-
-    def conformed(self, got: Any, expected: Any) -> Any:
-        return conform(got, expected, self.any_shape)
-
-    def _accepted(self, got: Any, question: Question) -> bool:
         trial = question.trial
-        if not self.accepts:
-            return close(got, question.expected, self.rtol, self.atol)
-        if not is_plain(expected := question.expected):
-            got, expected = rebuilt(got, expected), rebuilt(conform(expected, expected), expected)
         try:
-            with np.errstate(all="ignore"):
-                return bool(self.accepts(got, expected, *trial.args, **trial.kwargs))
-        except (ValueError, LookupError, ArithmeticError):
-            # Such as a NaN used as an index. The reference passes, so the result is at fault.
-            return False
+            got = trial.view(outcome.value) if trial.view else outcome.value
+        except Unusable as problem:
+            return Verdict(outcome, problem.fault, problem.detail, outcome.value)
+        found = self.rule.compare(got, question.expected, (trial.args, trial.kwargs))
+        if outcome.changed and not found.fault:
+            return Verdict(outcome, Fault.CHANGED, got=found.got, share=CHANGED_SHARE)
+        return Verdict(outcome, found.fault, found.detail, found.got)
+
+    def passes(self, question: Question) -> Callable[[Any], bool] | None:
+        """Tries a conformed result, where several are right."""
+        arguments = question.trial.args, question.trial.kwargs
+        passes = partial(self.rule.passes, expected=question.expected, arguments=arguments)
+        return passes if self.accepts else None
+
+    @property
+    def has_corners(self) -> bool:
+        return any(case.is_corner for case in self.cases)
+
+    def credit(self, key: AnswerKey, verdicts: Verdicts) -> list[Credit]:
+        if self.has_corners:
+            return credit_with_corners(key, verdicts)
+        return plain_credit(self.cases, verdicts)
 
     # ---- Feedback
 
     def diagnose(self, key: AnswerKey, verdicts: Verdicts) -> str:
-        """A hint, or nothing where the evidence is thin. Every case has been reached."""
+        """The cause, or nothing where the evidence is thin. Every case has been reached."""
         matches = self.matching_mistakes(key, verdicts)
         if len(matches) == 1:
             return matches[0].hint
-        return diagnosis.general_diagnosis(key, verdicts)
+        if not (seen := key.seen(verdicts)) or any(v.note for v in chain(*verdicts) if not v.share):
+            return ""
+        if not matches and (mistake := resembled(seen, key.mistake_sketches)):
+            return mistake.hint
+        return relation_in(seen)
+
+    def diagnose_code(self, key: AnswerKey, verdicts: Verdicts, code: str) -> str:
+        """The cause, where it takes the answer's source as well as its results to tell."""
+        return ""
+
+    def clues(self, key: AnswerKey, verdicts: Verdicts) -> str:
+        """Where to look, for an answer whose cause is not known."""
+        return ""
 
     def matching_mistakes(self, key: AnswerKey, verdicts: Verdicts) -> list[Mistake]:
         return diagnosis.matching_mistakes(key, verdicts)
@@ -216,8 +260,19 @@ class JudgedExercise(BaseExercise):
         """Whether feedback may show this question, drawn from a public seed, and its answer."""
         return True
 
-    def failing_example(self, question: Question, verdict: Verdict) -> FailingExample:
-        return show_call(self, question, verdict)
+    def failing_example(
+        self, question: Question, verdict: Verdict, run: RunSnippet
+    ) -> FailingExample | None:
+        """Code that was seen to fail as the question did. `run` tries it beside the answer."""
+        for exactly in (False, True):
+            if (written := _written_out(self, question, exactly)) and (
+                ran := run(written.check.snippet)
+            ):
+                (outcome, shown), check = ran, written.check
+                found = check.compare(outcome, self.rule, self.name, written.given)
+                if found.fault and outcome.error == verdict.outcome.error:
+                    return check.example(found, shown, self.rule, written.given)
+        return None
 
     # ---- The audit
 
@@ -226,6 +281,9 @@ class JudgedExercise(BaseExercise):
             yield f"declare at least {self.min_mistakes} mistakes"
         if len(self.right_forms) < self.min_right_forms:
             yield f"declare at least {self.min_right_forms} other right forms"
+        corners = sum(case.points for case in self.cases if case.is_corner)
+        if corners > CORNERS_SHARE * self.points + 1e-6:
+            yield f"its corners carry more than {CORNERS_SHARE:.0%} of the points"
         for ban in self.banned:
             if ban != CALCULUS and ban.rsplit(".", 1)[-1].lower() not in self.contract():
                 yield f"the docstring does not mention the ban on {ban}"
@@ -248,6 +306,14 @@ class JudgedExercise(BaseExercise):
     def advice(self, key: AnswerKey) -> Iterator[str]:
         """What would be better, and does not fail the audit."""
         return iter(())
+
+
+_signature = lru_cache(maxsize=512)(inspect.signature)
+
+
+@lru_cache(maxsize=4096)
+def _written_out(exercise: JudgedExercise, question: Question, exactly: bool) -> WrittenOut | None:
+    return written_out(exercise, question, exactly=exactly)
 
 
 def constant(value: Any) -> LazyAnswer:

@@ -22,3 +22,7 @@ class Model(ProgrammedExercise):
     def case(self, points: float, *, any_shape: bool = False) -> Callable[[Function], Function]:
         """With `any_shape`, the results of its steps may differ in size from the reference's."""
         return self.declaring(points, lambda script: script_trials(script, any_shape))
+
+    def corner(self, points: float, *, any_shape: bool = False) -> Callable[[Function], Function]:
+        """Declare a case that an answer with the right idea could still miss."""
+        return self.declaring(points, lambda one: script_trials(one, any_shape), is_corner=True)

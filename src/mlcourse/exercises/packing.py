@@ -16,6 +16,7 @@ import numpy as np
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.course_code import as_spelt, is_course_module
+from mlcourse.runner.calls import Given
 
 _CACHED = type(functools.cache(len))
 _PLAIN = {np.ndarray, np.float64, np.int64, np.bool_}
@@ -38,6 +39,18 @@ def pack(value: Any, secrets: Collection[object]) -> bytes:
     if packer.sent_code and any(os.fsencode(root) + b"/" in packed for root in _course_roots()):
         raise _refusal("a path in the course folder", "Pass the data itself")
     return packed
+
+
+def portable(argument: Any, secrets: Collection[object]) -> Any:
+    """A function that students are given, and that calls an answer, must call their own."""
+    if isinstance(argument, FunctionType) and argument not in secrets:
+        module, name = argument.__module__, argument.__qualname__
+        if as_spelt(module).startswith("solutions.") and name.isidentifier():
+            try:
+                pack(argument, secrets)
+            except CourseError:
+                return Given(module, name)
+    return argument
 
 
 class _Packer(cloudpickle.Pickler):

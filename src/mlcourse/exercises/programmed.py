@@ -1,27 +1,32 @@
 """What functions, models and variables share: examples, scripts, scores and rules of their own."""
 
 import textwrap
-from collections.abc import Callable, Iterator
-from functools import partial, wraps
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from mlcourse.checking.clues import clues_in
+from mlcourse.checking.drawn import Drawn
 from mlcourse.code_names import names_read
 from mlcourse.errors import CourseError
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Case, Function, Rng, label_of
-from mlcourse.exercises.checks import Checks, PublicCheck, checks_for
+from mlcourse.exercises.checks import PublicCheck, checks_for
+from mlcourse.exercises.code_writer import CodeWriter
+from mlcourse.exercises.drawing import drawn_checks
 from mlcourse.exercises.judged import JudgedExercise, LazyAnswer
 from mlcourse.exercises.scoring import Scale, ScoredTrial, scored_verdict
 from mlcourse.exercises.scripts import Played, ScriptQuestion, script_trials
 from mlcourse.exercises.shown import candidates
-from mlcourse.exercises.transcripts import show_script
+from mlcourse.exercises.transcripts import script_snippet
 from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts, run_here
-from mlcourse.faults import FailingExample, Fault
+from mlcourse.faults import Fault
 from mlcourse.runner.calls import Outcome
+from mlcourse.runner.snippets import Snippet
 from mlcourse.values import numeric
-from mlcourse.values.addons import addons_for
 
 SMALL_EXAMPLE = 60
 
@@ -30,6 +35,7 @@ class ProgrammedExercise(JudgedExercise):
     """A number passes when it is within `atol`, or within `rtol` times the expected one."""
 
     task = "implement"
+    tries_edits = True
 
     def __init__(self, reference: Function, **options: Any) -> None:
         super().__init__(reference, **options)
@@ -92,29 +98,27 @@ class ProgrammedExercise(JudgedExercise):
         """Whether any case asks for the reference's own results."""
         return any(case.name not in self._scored for case in self.cases)
 
-    def public_checks(self, namespace: dict[str, Any]) -> Checks:
+    def public_checks(self, namespace: dict[str, Any]) -> str:
         if not self.examples:
             raise CourseError(f"{self.name} needs a public check: call its .example(...)")
-        watching: list[str] = []
+        return checks_for(self.name, self.example_checks(namespace, self.reference))
 
-        @wraps(self.reference)
-        def watched(*args: Any, **kwargs: Any) -> Any:
-            watching.extend(addons_for(None, [args, kwargs]))
-            return self.reference(*args, **kwargs)
+    def drawn_checks(self, namespace: Mapping[str, Any]) -> Drawn:
+        return drawn_checks(self, namespace)
 
-        checks = self.example_checks(namespace, watched)
-        return Checks(checks_for(self.name, [checks.source]), (*checks.toolkit, *watching))
+    def snippet(self, question: Question, writer: CodeWriter) -> tuple[Snippet, bool]:
+        if isinstance(question, ScriptQuestion):
+            return script_snippet(self, question.of_reference, writer)
+        return super().snippet(question, writer)
 
     def names_for_checks(self, namespace: dict[str, Any]) -> dict[str, Any]:
         mentioned = {name for example in self.examples for name in names_read(example.code)}
         used = [one for name, one in self.earlier.items() if name in mentioned]
         return {one.name: one.as_in_notebook(one.reference, namespace) for one in used} | namespace
 
-    def example_checks(self, namespace: dict[str, Any], answer: Any) -> Checks:
+    def example_checks(self, namespace: dict[str, Any], answer: Any) -> list[str]:
         names = {**self.names_for_checks(namespace), self.name: answer}
-        written = [example.written(names) for example in self.examples]
-        toolkit = tuple(source for one in written for source in one.toolkit)
-        return Checks("\n".join(one.source for one in written), toolkit)
+        return [example.written(names) for example in self.examples]
 
     def verdict(self, question: Question, outcome: Outcome) -> Verdict:
         if not (isinstance(outcome, Played) and isinstance(question, ScriptQuestion)):
@@ -136,14 +140,20 @@ class ProgrammedExercise(JudgedExercise):
         ]
         return super().diagnose(key, verdicts) or " ".join(filter(None, dict.fromkeys(hints)))
 
+    def clues(self, key: AnswerKey, verdicts: Verdicts) -> str:
+        if any(verdict.note for verdict in chain(*verdicts)):
+            return ""  # A script's own sentence says more than these could.
+        failed = [
+            c for c, own in zip(self.cases, verdicts, strict=True) if any(v.fault for v in own)
+        ]
+        found = clues_in(key.seen(verdicts))
+        if not found and len(failed) == 1 and failed[0].is_corner:
+            found = f"The main idea is right. It goes wrong on one corner: {failed[0].label}"
+        return found
+
     def may_show(self, question: Question) -> bool:
         """A scored case may draw from a fixed table, so it has no public version."""
         return question.trial.is_compared
-
-    def failing_example(self, question: Question, verdict: Verdict) -> FailingExample:
-        if isinstance(question, ScriptQuestion):
-            return show_script(self, question, verdict)
-        return super().failing_example(question, verdict)
 
     def declaration_problems(self) -> Iterator[str]:
         yield from super().declaration_problems()

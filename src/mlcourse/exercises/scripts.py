@@ -12,7 +12,7 @@ import copy
 import inspect
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -97,6 +97,7 @@ class Move:
     gave_none: bool = False
     data: Any = None
     received: Any = None
+    error: str = ""
 
     @property
     def subject(self) -> str:
@@ -170,7 +171,7 @@ class ScriptTrial(Trial):
         return replace(played, value=as_data(played.returned))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ScriptQuestion(Question):
     trial: ScriptTrial
     of_reference: Played
@@ -214,6 +215,15 @@ class ScriptQuestion(Question):
         except CourseError as error:
             # The reference never came this way. That holds up this answer, and not the class.
             raise RuntimeError(f"{self.case.place}: {error}") from error
+
+    @cached_property
+    def requests(self) -> list[bytes]:
+        moves = self.of_reference.moves
+        return [pack(replace(move.request, send=move.is_data), self.secrets) for move in moves]
+
+    def replay(self, outcomes: Sequence[Outcome]) -> Played:
+        replies = iter(outcomes)
+        return self.put(lambda requests: [next(replies, Outcome(error="StopIteration"))])
 
     def _received(self, data: Any, model: Move | None) -> Any:
         """Checked first, since a wrong shape would broadcast and give a wrong figure quietly."""
@@ -280,7 +290,7 @@ def _play(
             outcome = take(move)
         except Unusable as problem:
             return Played(moves=moves, problem=problem)
-        changed |= outcome.changed
+        changed, move.error = changed or outcome.changed, outcome.error
         if outcome.error == "MemoryError":
             break
         if outcome.error:

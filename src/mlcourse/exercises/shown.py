@@ -1,43 +1,40 @@
-"""A failing example for feedback. Its inputs come from public seeds."""
+"""Questions under public seeds, written as code that a student can run."""
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mlcourse.exercises.answer_key import set_questions
-from mlcourse.exercises.trials import Question, Verdict
-from mlcourse.faults import FailingExample, Fault, Unusable
-from mlcourse.values import conform, difference, show, within
+from mlcourse.checking.drawn import DrawnCheck
+from mlcourse.checking.likeness import numbers_in
+from mlcourse.exercises.answer_key import AnswerKey, quietly, set_questions
+from mlcourse.exercises.base import Function
+from mlcourse.exercises.shortening import ShortWriter
+from mlcourse.exercises.trials import Question
+from mlcourse.runner.snippets import Ran, Snippet, run_snippet
+from mlcourse.values import Unwritable, Writer, as_data, conform, rebuilt
 
 if TYPE_CHECKING:
     from mlcourse.exercises.judged import JudgedExercise
 
 PUBLIC_SEEDS = (-1, -2, -3)
-
-
-def example_of(verdict: Verdict, inputs: Iterable[str], got: Any, expected: Any) -> FailingExample:
-    outcome, fault = verdict.outcome, verdict.fault
-    digits = 6 if show(got, 0, 6) != show(expected, 0, 6) or fault == Fault.CHANGED else 15
-    error = f"{outcome.error}: {outcome.message}"[:600]
-    return FailingExample(
-        fault=str(fault),
-        problem=verdict.detail[:300],
-        inputs="\n".join(inputs),
-        got=error if outcome.error else show(got, 0, digits),
-        expected=show(expected, 0, digits),
-    )
+INPUT_DIGITS = (3, 4, 6, None)
+RESULT_DIGITS = (12, None)
 
 
 @lru_cache(maxsize=512)
-def _public_questions(exercise: JudgedExercise, case: int, seed: int) -> list[Question]:
+def public_questions(exercise: JudgedExercise, case: int, seed: int) -> list[Question]:
     return set_questions(exercise, exercise.cases[case], seed)
+
+
+@lru_cache(maxsize=512)
+def public_key(exercise: JudgedExercise, seed: int = PUBLIC_SEEDS[0]) -> AnswerKey:
+    return AnswerKey(exercise, seed)
 
 
 def candidates(exercise: JudgedExercise, failed: Iterable[Question]) -> list[Question]:
@@ -48,43 +45,80 @@ def candidates(exercise: JudgedExercise, failed: Iterable[Question]) -> list[Que
         for seed in PUBLIC_SEEDS
         for index, case in enumerate(exercise.cases)
         if case.name in names and (seed == PUBLIC_SEEDS[0] or not case.stated)
-        for question in _public_questions(exercise, index, seed)
+        for question in public_questions(exercise, index, seed)
     ]
-    # One or two numbers seldom show a pattern, so up to six count as equally small.
-    return sorted(found, key=lambda question: max(question.size, 6))
+    # One or two numbers seldom show a pattern, so up to 14 count as equally small.
+    return sorted(found, key=lambda question: max(question.size, 14))
 
 
-def assignment_of(name: str, value: Any) -> str:
-    return f"{name} = {show(value, len(name) + 3)}"
+@dataclass(frozen=True)
+class WrittenOut:
+    """`given` holds the notebook's own functions that the check names."""
+
+    exercise: JudgedExercise
+    check: DrawnCheck
+    given: dict[str, Any]
+
+    def run(self, form: Function) -> Ran:
+        """For the course's own code only."""
+        return _run(self.exercise, self.check.snippet, self.given, form)
+
+    def is_passed_by(self, form: Function) -> bool:
+        outcome, exercise = self.run(form).outcome, self.exercise
+        return not self.check.compare(outcome, exercise.rule, exercise.name, self.given).fault
 
 
-def show_call(exercise: JudgedExercise, question: Question, verdict: Verdict) -> FailingExample:
-    bound = inspect.signature(exercise.reference).bind(
-        *question.trial.args, **question.trial.kwargs
+def written_out(
+    exercise: JudgedExercise,
+    question: Question,
+    at_hand: Container[str] | None = None,
+    exactly: bool = False,
+) -> WrittenOut | None:
+    """With the shortest numbers on which all the right forms agree, if it can be written at all."""
+    forms, as_drawn = [exercise.reference, *exercise.right_forms], None
+    for digits in (None,) if exactly else (None, *INPUT_DIGITS):
+        writer = ShortWriter(digits, exercise.secrets, at_hand)
+        try:
+            snippet, is_compared = exercise.snippet(question, writer)
+        except Unwritable:
+            return None
+        ran = _run(exercise, snippet, writer.given, exercise.reference)
+        if ran.exception or not writer.keeps_ties:
+            continue
+        if as_drawn is None and not exactly:
+            as_drawn = numbers_in(ran.outcome.value)
+        elif digits is None or _is_much_the_same(numbers_in(ran.outcome.value), as_drawn):
+            for expected in _ways_to_write(ran.value) if is_compared else [""]:
+                check = DrawnCheck(question.case.label, snippet, expected)
+                written = WrittenOut(exercise, check, writer.given)
+                if all(map(written.is_passed_by, forms)):
+                    return written
+    return None
+
+
+def _run(exercise: JudgedExercise, snippet: Snippet, given: dict[str, Any], form: Function) -> Ran:
+    with quietly():
+        return run_snippet(
+            snippet, given, exercise.name, exercise.runnable(form), exercise.is_value
+        )
+
+
+def _is_much_the_same(result: np.ndarray, as_drawn: Any) -> bool:
+    """Otherwise the input stood on a knife's edge, which is what it is there to test."""
+    if result.shape != as_drawn.shape or (np.isfinite(result) != np.isfinite(as_drawn)).any():
+        return False
+    finite = np.isfinite(result)
+    gap, size = (
+        abs(one).max(initial=0) for one in (result[finite] - as_drawn[finite], as_drawn[finite])
     )
-    inputs = [assignment_of(name, value) for name, value in bound.arguments.items()]
-    return show_results(exercise, verdict, inputs, verdict.got, question.expected)
+    return bool(gap <= 0.1 * size)
 
 
-def show_results(
-    exercise: JudgedExercise, verdict: Verdict, inputs: Iterable[str], got: Any, expected: Any
-) -> FailingExample:
-    index = first_wrong_entry(exercise, got, expected)
-    if index and np.size(expected) > 4:
-        place = ", ".join(map(str, index))
-        detail = f"at [{place}] yours is {got[index]:.12g}, not {expected[index]:.12g}"
-        verdict = replace(verdict, detail=detail)
-    elif verdict.fault in (Fault.VALUE, Fault.NAN) and not exercise.accepts:
-        # A script's step may not have been conformed yet.
-        with suppress(Unusable):
-            detail = difference(conform(got, expected), expected, exercise.rtol, exercise.atol)
-            verdict = replace(verdict, detail=detail or verdict.detail)
-    return example_of(verdict, inputs, got, expected)
-
-
-def first_wrong_entry(exercise: JudgedExercise, got: Any, expected: Any) -> tuple[int, ...]:
-    arrays = isinstance(got, np.ndarray) and isinstance(expected, np.ndarray)
-    if exercise.accepts or not arrays or got.shape != expected.shape:
-        return ()
-    wrong = np.argwhere(~within(got, expected, exercise.rtol, exercise.atol))
-    return tuple(map(int, wrong[0])) if len(wrong) else ()
+def _ways_to_write(result: Any) -> Iterable[str]:
+    data = as_data(result)
+    for digits in RESULT_DIGITS:
+        for value in (result, rebuilt(conform(data, data), data)):
+            with suppress(Unwritable):
+                text = (writer := Writer(digits))(value)
+                yield "\n".join([*writer.above, text])
+                break

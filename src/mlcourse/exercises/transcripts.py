@@ -1,116 +1,129 @@
-"""A script that failed on public inputs, written out as the code that a student would type."""
+"""The steps that a script took with the reference, as the code that a student would type."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import textwrap
+from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
 
+from mlcourse.exercises.code_writer import CodeWriter
 from mlcourse.exercises.judged import JudgedExercise
-from mlcourse.exercises.scripts import Handle, Move, Played, ScriptQuestion, request_of
-from mlcourse.exercises.shown import assignment_of, show_results
-from mlcourse.exercises.trials import Verdict
-from mlcourse.faults import FailingExample, Unusable
+from mlcourse.exercises.scripts import Handle, Move, Played, request_of
 from mlcourse.runner.calls import Attribute, Call, Item, Request
-from mlcourse.values import close, conform, show
-
-MAX_LINES = 24
+from mlcourse.runner.snippets import Snippet
 
 
-def show_script(
-    exercise: JudgedExercise, question: ScriptQuestion, verdict: Verdict
-) -> FailingExample:
-    """Up to the first step whose result is both wrong and among those compared."""
-    played = verdict.outcome
-    assert isinstance(played, Played)
-    pairs = list(zip(played.moves, map(question.counterparts(), played.moves), strict=True))
-    got, expected, end = verdict.got, question.expected, len(pairs)
-    if (played.error or played.problem) and (model := pairs[-1][1]):
-        got, expected = pairs[-1][0].data, model.data if model.is_data else NO_ERROR
-    elif wrong := next(_wrong_steps(exercise, played, pairs), None):
-        end, got, expected = wrong
-    elif not verdict.detail and not any(_is_returned(move, played) for move in played.moves):
-        verdict = replace(verdict, detail="these figures are worked out from the results above")
-    lines = _Transcript(exercise, played.moves).lines(end)
-    if len(lines) > MAX_LINES:
-        lines[MAX_LINES // 2 : -MAX_LINES // 2] = ["..."]
-    return show_results(exercise, verdict, lines, got, expected)
+def script_snippet(
+    exercise: JudgedExercise, played: Played, writer: CodeWriter
+) -> tuple[Snippet, bool]:
+    """And whether it ends in results to compare: those steps that the script returns as they are.
+
+    What the script works out from them stays with the judge.
+    """
+    returned, moves = played.returned, played.moves
+    is_one_step = _step_giving(returned, moves) is not None
+    parts = returned if isinstance(returned, tuple | list) and not is_one_step else [returned]
+    steps = [step for part in parts if (step := _step_giving(part, moves)) is not None]
+    if exercise.accepts and len(steps) < len(parts):
+        steps = []
+    transcript = _Transcript(exercise, moves, writer, steps)
+    lines = [transcript.line(number) for number in range(len(moves))]
+    results = [transcript.objects[step] for step in steps]
+    if steps == [len(moves) - 1] and is_one_step and not moves[-1].error:
+        lines[-1] = lines[-1].partition(" = ")[2]
+    elif steps:
+        lines.append(results[0] if is_one_step else f"[{', '.join(results)}]")
+    calls = "\n".join(filter(None, lines))
+    return Snippet(writer.code(*filter(None, transcript.inputs)), calls), bool(steps)
 
 
-class _NoError:
-    def __repr__(self) -> str:
-        return "no error"
-
-
-NO_ERROR = _NoError()
-
-
-def _is_returned(move: Move, played: Played) -> bool:
-    parts = played.returned if isinstance(played.returned, tuple | list) else []
-    return move.is_data and any(part is move.received for part in (played.returned, *parts))
-
-
-def _wrong_steps(
-    exercise: JudgedExercise, played: Played, pairs: Sequence[tuple[Move, Move | None]]
-) -> Iterator[tuple[int, Any, Any]]:
-    for end, (move, model) in enumerate(() if exercise.accepts else pairs, 1):
-        if model and _is_returned(move, played):
-            try:
-                got = conform(move.data, model.data)
-            except Unusable:
-                yield end, move.data, model.data
-                return
-            if not close(got, model.data, exercise.rtol, exercise.atol):
-                yield end, got, model.data
+def _step_giving(part: Any, moves: Sequence[Move]) -> int | None:
+    for number, move in enumerate(moves):
+        is_error = bool(move.error) and isinstance(part, str) and part == move.error
+        if is_error or (move.is_data and not move.error and part is move.received):
+            return number
+    return None
 
 
 class _Transcript:
     """Values and objects go by the names that the script has for them."""
 
-    def __init__(self, exercise: JudgedExercise, moves: Sequence[Move]) -> None:
-        self.exercise, self.moves = exercise, moves
-        self.written: list[str] = []
-        self.assigned: dict[str, int] = {}
-        self.objects = {
+    def __init__(
+        self, exercise: JudgedExercise, moves: Sequence[Move], writer: CodeWriter, kept: list[int]
+    ) -> None:
+        self.exercise, self.moves, self.writer = exercise, moves, writer
+        self.inputs: list[str] = []
+        self._named: dict[int, str] = {}
+        self._taken = {exercise.name}
+        handles = {
             request.start: name
             for move in reversed(moves)
             for name, value in move.names.items()
             if isinstance(value, Handle) and not (request := request_of(value)).links
         }
+        self.objects: dict[int, str] = {}
+        last_use = self._last_uses() | dict.fromkeys(kept, len(moves))
+        for number in sorted(last_use):
+            name = handles.get(number, "result")
+            holders = [step for step, held in self.objects.items() if held == name]
+            is_spent = bool(holders) and last_use[holders[-1]] <= number
+            self.objects[number] = name if is_spent else self._free(name)
 
-    def lines(self, end: int) -> list[str]:
-        for number, move in enumerate(self.moves[:end]):
-            text, name = self._expression(move.request, move), self.objects.get(number)
-            if text != name:
-                self.written.append(f"{name} = {text}" if name else text)
-        return self.written
+    def _last_uses(self) -> dict[int, int]:
+        """By the step that made each object."""
+        uses: dict[int, int] = {}
+        for number, move in enumerate(self.moves):
+            for request in (pending := [move.request]):
+                uses |= {request.start: number} if isinstance(request.start, int) else {}
+                for link in request.links:
+                    given = [*link.args, *link.kwargs.values()] if isinstance(link, Call) else []
+                    pending += [arg for arg in given if isinstance(arg, Request)]
+        return uses
+
+    def _free(self, name: str) -> str:
+        numbered = (name if n == 1 else f"{name}_{n}" for n in count(1))
+        self._taken.add(free := next(one for one in numbered if one not in self._taken))
+        return free
+
+    def line(self, number: int) -> str:
+        move, name = self.moves[number], self.objects.get(number)
+        text = self._expression(move.request, move)
+        if not move.error:
+            return f"{name} = {text}" if name else text
+        caught = f"{name} = type(error).__name__" if name else "pass"
+        tried = textwrap.indent(f"{text}\n{name} = 'no error'" if name else text, "    ")
+        return f"try:\n{tried}\nexcept Exception as error:\n    {caught}"
 
     def _expression(self, request: Request, move: Move) -> str:
         start, links = request.start, request.links
         if start is None:
             text, links = self.exercise.name, links[self.exercise.is_value :]
         else:
-            text = self.objects.get(start, "_") if isinstance(start, int) else show(start)
+            text = self.objects[start] if isinstance(start, int) else self._routine(start)
         for link in links:
             match link:
                 case Attribute(name):
                     text += f".{name}"
                 case Item(key):
-                    text += f"[{key!r}]"
+                    text += f"[{self.writer.exactly(key)}]"
                 case Call(args, kwargs):
                     given = [self._argument(arg, move) for arg in args]
                     given += [f"{key}={self._argument(arg, move)}" for key, arg in kwargs.items()]
                     text += f"({', '.join(given)})"
         return text
 
+    def _routine(self, function: Any) -> str:
+        text = self.writer(function)
+        return f"({text})" if text.startswith("lambda") else text
+
     def _argument(self, value: Any, move: Move) -> str:
         if isinstance(value, Request):
             return self._expression(value, move)
         if value is None or np.isscalar(value):
-            return show(value)
-        names = (name for name, known in move.names.items() if known is value)
-        name = next(names, f"argument_{len(self.assigned) + 1}")
-        if self.assigned.get(name) != id(value):
-            self.assigned[name] = id(value)
-            self.written.append(assignment_of(name, value))
-        return name
+            return self.writer(value)
+        if id(value) not in self._named:
+            names = (name for name, known in move.names.items() if known is value)
+            self._named[id(value)] = name = self._free(next(names, "argument"))
+            self.inputs.append(self.writer.assignment(name, value))
+        return self._named[id(value)]

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import Case, Function
-from mlcourse.exercises.packing import pack
+from mlcourse.exercises.packing import pack, portable
 from mlcourse.faults import Fault
 from mlcourse.runner.calls import Call, Outcome, Request, invoke
 from mlcourse.values import size, unknown_type
@@ -27,7 +27,9 @@ class Trial:
 
     def set(self, case: Case, reference: Function, secrets: Sequence[object]) -> "Question":
         """Put it to the reference, which gives the expected result."""
-        packed = pack(Request((Call(self.args, self.kwargs),)), secrets)
+        args = tuple(portable(arg, secrets) for arg in self.args)
+        kwargs = {key: portable(arg, secrets) for key, arg in self.kwargs.items()}
+        packed = pack(Request((Call(args, kwargs),)), secrets)
         outcome = invoke(reference, packed, {})
         require_result(outcome)
         expected = self.view(outcome.value) if self.view else outcome.value
@@ -39,7 +41,7 @@ def call(*args: Any, **kwargs: Any) -> Trial:
     return Trial(args, kwargs)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Question:
     """A trial with its expected result. One that is not `packed` is asked a step at a time."""
 
@@ -55,6 +57,15 @@ class Question:
 
     def put(self, run: Run) -> Outcome:
         return run([self.packed])[0]
+
+    @property
+    def requests(self) -> list[bytes]:
+        """Those that the reference was sent."""
+        return [self.packed]
+
+    def replay(self, outcomes: Sequence[Outcome]) -> Outcome:
+        """As if `put` had got these replies to the `requests`."""
+        return outcomes[0]
 
 
 @dataclass(frozen=True)
@@ -73,6 +84,21 @@ class Verdict:
 
 
 Verdicts: TypeAlias = list[list[Verdict]]
+
+
+class Credit(NamedTuple):
+    """A case's points. `note` says why, if they are more than its verdicts alone would give."""
+
+    points: float
+    note: str = ""
+
+
+def plain_credit(cases: Sequence[Case], verdicts: Verdicts) -> list[Credit]:
+    """A case with no verdicts was not reached."""
+    return [
+        Credit(case.points * min((v.share if v.fault else 1 for v in found), default=0))
+        for case, found in zip(cases, verdicts, strict=True)
+    ]
 
 
 def put_all(questions: Sequence[Question], run: Run) -> list[Outcome]:

@@ -7,18 +7,18 @@ import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any, Self
 
+from mlcourse.checking.forms import form_of
 from mlcourse.errors import CourseError
-from mlcourse.exercises import sources, variable_toolkit
+from mlcourse.exercises import sources
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Case, Function, Rng
-from mlcourse.exercises.checks import Checks, call_text, checks_for
+from mlcourse.exercises.checks import call_text, checks_for
 from mlcourse.exercises.judged import LazyAnswer
 from mlcourse.exercises.model import Model
 from mlcourse.exercises.scripts import Script, construct, script_trials
-from mlcourse.exercises.trials import Question, Verdict
+from mlcourse.exercises.trials import Question, Verdict, Verdicts
 from mlcourse.faults import Fault
 from mlcourse.runner.calls import Outcome
 from mlcourse.values import close, same_labels
@@ -37,6 +37,7 @@ class Variable(Model):
     task = "compute"
     noun = "variable"
     is_value = True
+    tries_edits = False
     min_mistakes = 1
     min_right_forms = 0
 
@@ -60,19 +61,15 @@ class Variable(Model):
         contract = inspect.getdoc(self.reference) or ""
         return "".join(f"# {line}".rstrip() + "\n" for line in contract.splitlines()) + code
 
-    def public_checks(self, namespace: dict[str, Any]) -> Checks:
+    def public_checks(self, namespace: dict[str, Any]) -> str:
         """Only its form is checked, since its value is the answer."""
         value = self.as_in_notebook(self.reference, namespace)
-        form = None if self.any_shape else variable_toolkit.form_of(value)
+        form = None if self.any_shape else form_of(value)
         if not (form or self.examples):
             raise CourseError(f"{self.name} needs a public check: call its .example(...)")
         lines = [call_text("check_form", self.name, repr(form))] if form else []
-        examples = self.example_checks(namespace, value)
-        lines += examples.source.splitlines()
-        source = checks_for(self.name, lines, f'checks_for_variable("{self.name}")')
-        return Checks(
-            source, (Path(variable_toolkit.__file__).read_text().strip(), *examples.toolkit)
-        )
+        lines += self.example_checks(namespace, value)
+        return checks_for(self.name, lines, f'checks_for_variable("{self.name}")')
 
     def needs(self) -> set[str]:
         return super().needs() | set(_parameters(self.reference))
@@ -118,6 +115,13 @@ class Variable(Model):
         elif close(verdict.got, question.expected, NEAR_MISS, self.atol):
             note = "It is close, but not within the tolerance. Did you round it?"
         return replace(verdict, note=note)
+
+    def diagnose(self, key: AnswerKey, verdicts: Verdicts) -> str:
+        """A relation to the right value would give that away."""
+        if any(question.trial.is_compared and not question.size for question in key.questions):
+            matches = self.matching_mistakes(key, verdicts)
+            return matches[0].hint if len(matches) == 1 else ""
+        return super().diagnose(key, verdicts)
 
     def may_show(self, question: Question) -> bool:
         """With no inputs, the expected result would be the answer itself."""

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
+from typing import Any
 
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.provenance import digest_of, files_used_by, sha256
-from mlcourse.naming import TEST_PREFIX, declaration_files, module_of
+from mlcourse.naming import PACKED_LINE, SUMMARY, TEST_PREFIX, declaration_files, module_of
 from mlcourse.notebooks import grade_id
 
 # With one of these, code may reach a definition without spelling its name.
@@ -28,22 +30,37 @@ class _Statement:
 
 def exercise_digests(assignment: Assignment, exercises: Iterable[JudgedExercise]) -> dict[str, str]:
     """By name: of its code, its points and cells, and the cells and files that all share."""
-    root, exercises = assignment.root, list(exercises)
-    declaring = declaration_files(root, module_of(root, assignment.name))
-    file_sets = [files_used_by(root, [path]) for path in declaring]
+    exercises = list(exercises)
+    declarations = declaration_digests(assignment.root, assignment.name, exercises)
     cells = [c for book in assignment.templates.values() for c in book["cells"]]
-    code = [(grade_id(cell), cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    # The drawn checks follow from the declarations, each from its own.
+    code = [
+        (grade_id(cell), PACKED_LINE.sub("", cell["source"]).strip())
+        for cell in cells
+        if cell["cell_type"] == "code" and grade_id(cell) != SUMMARY
+    ]
     declared = {prefix + e.name for e in exercises for prefix in ("", TEST_PREFIX)}
     shared = [digest_of(assignment.files), assignment.ordinary_tests]
     digests = {}
     for exercise in exercises:
+        others = declared - {exercise.name, TEST_PREFIX + exercise.name}
+        own_cells = [cell for cell in code if cell[0] not in others]
+        parts = [declarations[exercise.name], exercise.points, own_cells, shared]
+        digests[exercise.name] = sha256(json.dumps(parts))
+    return digests
+
+
+def declaration_digests(
+    root: Path, assignment: str, exercises: Iterable[JudgedExercise]
+) -> dict[str, str]:
+    """By name: of the course's code that each one reaches."""
+    declaring = declaration_files(root, module_of(root, assignment))
+    file_sets, digests = [files_used_by(root, [path]) for path in declaring], {}
+    for exercise in exercises:
         home = exercise.place.rpartition(":")[0]
         using = [files for files in file_sets if home in files] or file_sets
         files = {name: content for files in using for name, content in files.items()}
-        others = declared - {exercise.name, TEST_PREFIX + exercise.name}
-        own_cells = [cell for cell in code if cell[0] not in others]
-        parts = [_reachable(files), exercise.points, own_cells, shared]
-        digests[exercise.name] = sha256(json.dumps(parts))
+        digests[exercise.name] = sha256(json.dumps(_reachable(files)))
     return digests
 
 
@@ -65,8 +82,18 @@ def _statements(name: str, content: bytes) -> list[_Statement]:
         return [_Statement(sha256(content), frozenset())]
     found = []
     for node in ast.parse(content).body:
-        tree = ast.dump(node)
+        tree = _dump(node)
         is_bare = isinstance(node, ast.FunctionDef) and not node.decorator_list
         words = frozenset(re.findall(r"'(\w+)'", tree))
         found.append(_Statement(sha256(tree), words, getattr(node, "name", "") if is_bare else ""))
     return found
+
+
+def _dump(node: Any) -> str:
+    """Unlike `ast.dump`, the same under every version of Python."""
+    if isinstance(node, list):
+        return f"[{','.join(map(_dump, node))}]"
+    if not isinstance(node, ast.AST):
+        return ascii(node)
+    fields = [(name, value) for name, value in ast.iter_fields(node) if value not in (None, [])]
+    return f"{type(node).__name__}({','.join(f'{name}={_dump(value)}' for name, value in fields)})"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mlcourse.faults import FAULTS
 from mlcourse.judging import wording
 from mlcourse.judging.results import Mark, NotebookResult
 from mlcourse.judging.student_session import Step
@@ -112,7 +113,7 @@ def _rich(kind: str, data: dict[str, str]) -> dict[str, Any]:
 
 def _findings(mark: Mark) -> str:
     lost = [
-        f"- {case.label} *({wording.FAULTS[case.fault]})* {case.note}".rstrip()
+        f"- {case.label} *({FAULTS[case.fault]})* {case.note}".rstrip()
         for case in mark.cases
         if case.fault
     ]

@@ -10,12 +10,12 @@ from mlcourse.confinement.zygote_client import ZygoteClient
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.digests import WorkDigests
+from mlcourse.judging.examples import failed_in_sight, find_example
 from mlcourse.judging.graded_notebook import graded_notebook
 from mlcourse.judging.judged_answers import JudgedAnswer, judge_answers, undefined_names
 from mlcourse.judging.marking import (
-    add_example,
+    add_clues,
     explain_undefined,
-    failed_in_sight,
     mark_exercise,
     point_to_earlier,
 )
@@ -24,6 +24,7 @@ from mlcourse.judging.notes import run_notes
 from mlcourse.judging.ordinary_cells import mark_ordinary_cell
 from mlcourse.judging.results import GradedBefore, GradedSubmission, Mark, NotebookResult
 from mlcourse.judging.rubrics import add_rubrics
+from mlcourse.judging.slips import MOST_SECONDS, SlipFinder
 from mlcourse.judging.steps import choose_steps, figures_binding
 from mlcourse.judging.student_session import OverBudget, Step, StudentSession
 from mlcourse.judging.ungraded import not_handed_in, unreadable
@@ -114,8 +115,11 @@ class _Notebook:
             cell: mark_exercise(answer_key, judged[answer_key.exercise.name], slots, limits)
             for cell, answer_key in self.to_judge.items()
         }
+        unexplained = [mark for mark in marks.values() if not mark.hint]
+        for mark in unexplained:
+            add_clues(mark, key.answer_keys[mark.cell], judged[mark.answer_cell])
         with contextlib.suppress(OverBudget, Starved):
-            self._gather_for_feedback(steps, judged, marks)
+            self._gather_for_feedback(slots, steps, judged, marks, unexplained)
         for mark in marks.values():
             exercise = key.answer_keys[mark.cell].exercise
             mark.test_digest = key.digests[exercise.name]
@@ -193,7 +197,12 @@ class _Notebook:
             self.files = scratch.contents(self.zygote.scratch, limits.disk_mb * MB)
 
     def _gather_for_feedback(
-        self, steps: list[Step], judged: Mapping[str, JudgedAnswer], marks: Mapping[str, Mark]
+        self,
+        slots: list[Slot],
+        steps: list[Step],
+        judged: Mapping[str, JudgedAnswer],
+        marks: Mapping[str, Mark],
+        unexplained: Collection[Mark],
     ) -> None:
         """The marks are final by now, so this has time of its own and may be cut short."""
         wanted = [
@@ -205,11 +214,18 @@ class _Notebook:
         ends += [n for n, step in enumerate(steps, 1) if step.eventful and not step.recorded]
         own = [exercise.limits.seconds for exercise in self.key.exercises]
         seconds = self.seconds_used + max([self.assignment.limits.exercise_seconds, *own])
+        right = {judged[m.answer_cell].home for m in marks.values() if m.score == m.points}
+        right -= {judged[mark.answer_cell].home for mark in wanted}
+        slips = SlipFinder(slots, right)
+        seconds += MOST_SECONDS * any(mark in unexplained for mark in wanted)
         with self._session(steps[: max(ends, default=0)], seconds=seconds) as session:
             for _ in session.run_steps():
                 for mark in wanted:
                     if judged[mark.answer_cell].position == session.position:
-                        add_example(mark, self.key.answer_keys[mark.cell], session)
+                        answer_key = self.key.answer_keys[mark.cell]
+                        mark.example = find_example(mark, answer_key, session)
+                        if mark in unexplained and answer_key.exercise.tries_edits:
+                            slips.point_out(mark, answer_key.exercise, session)
 
     def _in_released_order(
         self, marks: dict[str, Mark], slots: list[Slot], steps: list[Step]

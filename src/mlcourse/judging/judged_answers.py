@@ -32,6 +32,10 @@ class JudgedAnswer:
     def errors(self) -> list[Outcome]:
         return [outcome for case in self.answers.cases for outcome in case if outcome.error]
 
+    @property
+    def is_complete(self) -> bool:
+        return all(self.verdicts) and not self.answers.stopped
+
     def improves_on(self, other: "JudgedAnswer") -> bool:
         """Only by lacking less. Otherwise several guesses could be handed in at once."""
         if self.answers.banned or self.answers.stopped:
@@ -81,7 +85,7 @@ def judge_answers(
 def _ask(exercise: _Exercise, session: StudentSession) -> None:
     answer_key = exercise.answer_key
     declared = answer_key.exercise
-    answer = _judge(answer_key, session.ask(declared, answer_key.cases, declared.banned))
+    answer = _judge(answer_key, session.ask(declared, answer_key.rounds, declared.banned))
     answer.position, answer.home = session.position, exercise.home
     if exercise.judged is None or answer.improves_on(exercise.judged):
         exercise.judged = answer
@@ -93,8 +97,8 @@ def _ask(exercise: _Exercise, session: StudentSession) -> None:
 
 def _judge(answer_key: AnswerKey, answers: Answers) -> JudgedAnswer:
     verdicts: Verdicts = [[] for _ in answer_key.cases]
-    for index, outcomes in enumerate(() if answers.banned else answers.cases):
-        verdicts[index] = list(map(answer_key.exercise.verdict, answer_key.cases[index], outcomes))
+    if not (answers.banned or answers.untouched):
+        verdicts = answer_key.verdicts(answers.cases, answers.stopped)
     return JudgedAnswer(answers, verdicts, answer_key.earned(verdicts))
 
 

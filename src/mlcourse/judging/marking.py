@@ -2,38 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 
+from mlcourse.checking.evidence import silently
+from mlcourse.code_names import names_read
 from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.corners import CORNERS_SHARE
 from mlcourse.exercises.judged import JudgedExercise
-from mlcourse.exercises.shown import candidates
-from mlcourse.exercises.trials import Question, Verdicts
+from mlcourse.exercises.trials import Verdict
 from mlcourse.faults import Fault
 from mlcourse.judging import wording
 from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.results import ANSWER_CHARACTERS, CaseResult, Mark
-from mlcourse.judging.student_session import Answers, Step, StudentSession
+from mlcourse.judging.student_session import Answers, Step
 from mlcourse.limits import Limits
 from mlcourse.naming import TEST_PREFIX
 from mlcourse.repair.align import Slot, defined_names
+from mlcourse.runner import bans
 from mlcourse.runner.calls import Outcome
-
-# Public inputs are tried smallest first, in rounds of these sizes.
-EXAMPLE_ROUNDS = (4, 16, 200)
-_SHOWABLE = {
-    Fault.VALUE,
-    Fault.SHAPE,
-    Fault.TYPE,
-    Fault.NAN,
-    Fault.CHANGED,
-    Fault.ERROR,
-    Fault.FORMULA,
-}
 
 
 def mark_exercise(
     answer_key: AnswerKey, answer: JudgedAnswer, slots: Sequence[Slot], limits: Limits
 ) -> Mark:
     exercise, answers = answer_key.exercise, answer.answers
-    verdicts, earned = answer.verdicts, answer.earned
+    verdicts, credits = answer.verdicts, answer_key.credit(answer.verdicts)
     limits, subject = exercise.limits.within(limits), f"Your {exercise.noun}"
     mark = Mark(
         cell=TEST_PREFIX + exercise.name,
@@ -41,17 +32,17 @@ def mark_exercise(
         kind=exercise.kind,
         title=exercise.title,
         points=exercise.points,
-        score=round(sum(earned), 6),
+        score=round(sum(answer.earned), 6),
         answer="" if answer.home is None else slots[answer.home].source[:ANSWER_CHARACTERS],
         cases=[
             CaseResult(
                 case.label,
                 case.points,
-                points,
-                _fault(index, verdicts, answers),
-                "".join(v.note for v in verdicts[index])[:500],
+                credit.points,
+                _fault(verdicts[index], answers),
+                " ".join(filter(None, [*(v.note for v in verdicts[index]), credit.note]))[:500],
             )
-            for index, (case, points) in enumerate(zip(exercise.cases, earned, strict=True))
+            for index, (case, credit) in enumerate(zip(exercise.cases, credits, strict=True))
         ],
     )
     for case in mark.cases:
@@ -60,30 +51,46 @@ def mark_exercise(
     if mark.score == mark.points:
         return mark
     if answers.banned:
-        mark.problem = wording.banned(answers.banned)
+        mark.problem = bans.in_words(answers.banned)
     elif answers.stopped:
         cause = wording.stopped(answers.stopped, limits.exercise_seconds, limits)
         mark.problem = f"{subject} {cause}"
     elif errors := answer.errors:
         _explain_error(mark, subject, errors[0], slots, limits)
-    mark.hint = exercise.diagnose(answer_key, verdicts) if all(verdicts) else ""
+    if answer.is_complete:
+        mark.hint = silently(
+            lambda: (
+                exercise.diagnose(answer_key, verdicts)
+                or exercise.diagnose_code(answer_key, verdicts, mark.answer)
+            )
+        )
     return mark
 
 
-def _fault(index: int, verdicts: Verdicts, answers: Answers) -> Fault | None:
+def add_clues(mark: Mark, answer_key: AnswerKey, answer: JudgedAnswer) -> None:
+    if mark.score != mark.points and answer.is_complete:
+        mark.hint = silently(lambda: answer_key.exercise.clues(answer_key, answer.verdicts))
+
+
+def _fault(verdicts: Sequence[Verdict], answers: Answers) -> Fault | None:
     if answers.banned or answers.untouched:
         return Fault.BANNED if answers.banned else Fault.BLANK
-    if not verdicts[index]:
-        return answers.stopped if index == len(answers.cases) else Fault.UNREACHED
-    faults = [verdict.fault for verdict in verdicts[index] if verdict.fault]
+    faults = [verdict.fault for verdict in verdicts if verdict.fault]
     return min(faults, key=lambda fault: fault == Fault.CHANGED, default=None)
 
 
 def point_to_earlier(mark: Mark, exercise: JudgedExercise, marks: Mapping[str, Mark]) -> None:
     """A right line of code gives a wrong value if what it is computed from is wrong."""
-    earlier = [marks.get(TEST_PREFIX + name) for name in sorted(exercise.builds_on)]
-    wrong = [f"`{one.answer_cell}`" for one in earlier if one and one.score != one.points]
-    if wrong and mark.attempted and mark.score != mark.points:
+    if mark.score == mark.points:
+        return
+    called = names_read(mark.answer) & set(exercise.earlier)
+    earlier = [marks.get(TEST_PREFIX + name) for name in sorted(exercise.builds_on | called)]
+    # A function that only misses a corner is unlikely to be the cause.
+    enough = 1 if exercise.is_value else 1 - CORNERS_SHARE
+    wrong = [
+        f"`{m.answer_cell}`" for m in earlier if m and (m.score or 0) < enough * m.points - 1e-6
+    ]
+    if wrong and mark.attempted:
         advice = f"This builds on {' and '.join(wrong)}, which lost marks. Mend that first."
         mark.problem = f"{mark.problem} {advice}".strip()
 
@@ -103,7 +110,7 @@ def explain_undefined(
         mark.attempted = False
     elif errors := [error for step in steps for error in step.errors]:
         mark.problem = f"The cell that defines `{name}` {wording.raised(errors[0].error)}"
-        mark.line = _line(errors[0], slots)
+        mark.line = quoted_line(slots, errors[0].cell, errors[0].line)
     elif (step := next((s for s in steps if s.stopped), None)) and step.stopped:
         cause = wording.stopped(step.stopped, step.seconds, limits, step.memory_mb)
         mark.problem = f"The cell that defines `{name}` {cause}"
@@ -114,7 +121,7 @@ def explain_undefined(
 def _explain_error(
     mark: Mark, subject: str, error: Outcome, slots: Sequence[Slot], limits: Limits
 ) -> None:
-    mark.line = _line(error, slots)
+    mark.line = quoted_line(slots, error.cell, error.line)
     if error.error == "MemoryError":
         mark.problem = f"{subject} {wording.stopped(Fault.MEMORY, 0, limits)}"
     elif error.error == "NotImplementedError":
@@ -123,38 +130,7 @@ def _explain_error(
         mark.problem = f"{subject} {wording.raised(error.error)}"
 
 
-def _line(error: Outcome, slots: Sequence[Slot]) -> str:
+def quoted_line(slots: Sequence[Slot], cell: int, line: int) -> str:
     """The text comes from the submitted notebook, never from the student's process."""
-    lines = slots[error.cell].source.split("\n") if 0 <= error.cell < len(slots) else []
-    return (
-        f"line {error.line}: {lines[error.line - 1].strip()[:200]}"
-        if 0 < error.line <= len(lines)
-        else ""
-    )
-
-
-def failed_in_sight(mark: Mark, answer_key: AnswerKey) -> list[Question]:
-    """A question from each failed case that could have a failing example."""
-    firsts = (
-        case[0]
-        for case, r in zip(answer_key.cases, mark.cases, strict=True)
-        if r.fault in _SHOWABLE
-    )
-    return list(filter(answer_key.exercise.may_show, firsts))
-
-
-def add_example(mark: Mark, answer_key: AnswerKey, session: StudentSession) -> None:
-    """`session` must not have seen hidden inputs, or the example could carry them out."""
-    exercise = answer_key.exercise
-    pending = candidates(exercise, failed_in_sight(mark, answer_key))
-    for size in EXAMPLE_ROUNDS:
-        batch, pending = pending[:size], pending[size:]
-        if not batch:
-            return
-        answers = session.ask(exercise, [batch], ())
-        if not answers.cases:
-            return
-        for question, outcome in zip(batch, answers.cases[0], strict=True):
-            if (verdict := exercise.verdict(question, outcome)).fault:
-                mark.example = exercise.failing_example(question, verdict)
-                return
+    lines = slots[cell].source.split("\n") if 0 <= cell < len(slots) else []
+    return f"line {line}: {lines[line - 1].strip()[:200]}" if 0 < line <= len(lines) else ""

@@ -15,7 +15,7 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.naming import PACKAGES, declaration_files, module_of
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "sympy")
-_GRADING_CODE = ("confinement", "exercises", "judging", "repair", "runner", "values")
+_GRADING_CODE = ("checking", "confinement", "exercises", "judging", "repair", "runner", "values")
 
 
 def sha256(content: bytes | str) -> str:

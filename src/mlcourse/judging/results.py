@@ -36,6 +36,7 @@ class Mark:
 
     `digest` changes when the work that the cell is about does; format 1 has none.
     `test_digest` changes when a declared exercise does; formats 1 and 2 have none.
+    `hint_lines` are those of the student's own that the hint points to.
     `pictures` holds those attached to a written answer, by name, as data addresses.
     Only a declared written answer has a `question` and a `rubric`.
     """
@@ -50,6 +51,7 @@ class Mark:
     problem: str = ""
     line: str = ""
     hint: str = ""
+    hint_lines: str = ""
     answer: str = ""
     cases: list[CaseResult] = field(default_factory=list)
     example: FailingExample | None = None

@@ -7,7 +7,7 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.notebook_keys import NotebookKey
 from mlcourse.judging.student_session import Step
 from mlcourse.limits import OwnLimits
-from mlcourse.naming import TEST_PREFIX, is_setup
+from mlcourse.naming import SUMMARY, TEST_PREFIX, is_setup
 from mlcourse.repair.align import Slot, defined_names
 from mlcourse.runner.statements import Manner
 
@@ -40,6 +40,8 @@ def choose_steps(
         source = hidden.get(slot.grade_id, slot.source)
         if slot.kind != "code" or slot.grade_id in key.answer_keys or not source.strip():
             continue
+        if slot.grade_id == SUMMARY:
+            continue  # The checks that it sums up are not run.
         if slot.released and "skip-execution" in slot.released["metadata"].get("tags", ()):
             continue
         if slot.role == "test":

@@ -1,10 +1,10 @@
 """Run one student's cells and calls, starting a fresh process after each hang or crash."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlcourse.confinement.process import Stopped, StudentProcess
 from mlcourse.confinement.zygote_client import ZygoteClient
@@ -14,10 +14,13 @@ from mlcourse.faults import Fault
 from mlcourse.limits import Limits
 from mlcourse.repair import Unreadable
 from mlcourse.runner.calls import Outcome
+from mlcourse.runner.edits import Slip
+from mlcourse.runner.snippets import Shown, Snippet
 from mlcourse.runner.statements import Manner
 from mlcourse.runner.wire import Malformed, as_outcome
 
 MAX_RESTARTS = 60
+EDIT_SECONDS = 5
 
 
 class OverBudget(Exception):
@@ -55,12 +58,20 @@ class Step:
 
 @dataclass
 class Answers:
-    """Outcomes for the cases that were reached. `stopped` is why there are no more."""
+    """Outcomes for each round that was reached. `stopped` is why there are no more."""
 
     cases: list[list[Outcome]] = field(default_factory=list)
     banned: str = ""
     untouched: bool = False
     stopped: Fault | None = None
+
+
+class EditPlace(NamedTuple):
+    number: int
+    cell: int
+    line: int
+    slip: Slip
+    adds: bool
 
 
 class StudentSession:
@@ -176,6 +187,46 @@ class StudentSession:
         if answers.stopped or hogged:
             self.close()
         return answers
+
+    def show(self, exercise: JudgedExercise, snippet: Snippet) -> tuple[Outcome, Shown] | None:
+        """Run an example as its reader would."""
+        seconds = exercise.limits.within(self._limits).exercise_seconds
+        asked = {"name": exercise.name, "snippet": snippet, "is_value": exercise.is_value}
+        match self._reply_to("snippet", seconds, **asked):
+            case [outcome, [str(code), str(text), str(argument), str(argument_text)]]:
+                with suppress(Malformed):
+                    return as_outcome(outcome), Shown(code, text, argument, argument_text)
+        return None
+
+    def try_edits(
+        self, name: str, cells: Collection[int], numbers: Collection[int], requests: list[bytes]
+    ) -> dict[EditPlace, list[Outcome]]:
+        asked = {"name": name, "cells": cells, "numbers": numbers, "requests": requests}
+        reply, found = self._reply_to("edits", EDIT_SECONDS, **asked), {}
+        for item in reply if isinstance(reply, list) else ():
+            match item:
+                case [int(n), int(cell), int(line), str(slip), bool(adds), list(outcomes)] if (
+                    n in numbers
+                    and cell in cells
+                    and slip in Slip.__members__
+                    and len(outcomes) == len(requests)
+                ):
+                    with suppress(Malformed):
+                        found[EditPlace(n, cell, line, Slip[slip], adds)] = list(
+                            map(as_outcome, outcomes)
+                        )
+        return found
+
+    def _reply_to(self, action: str, seconds: float, **arguments: Any) -> Any:
+        """None if the process had to be stopped."""
+        process = self._current()
+        if self.seconds_used > self._budget:
+            raise OverBudget
+        try:
+            return dict(process.request(action, seconds, **arguments))["done"]
+        except Stopped:
+            self.close()
+            return None
 
     def _run(self, process: StudentProcess, step: Step) -> bool:
         """Whether the process can go on."""

@@ -2,33 +2,9 @@
 
 import builtins
 
-from mlcourse.faults import Fault
+from mlcourse.faults import FAULTS, Fault
 from mlcourse.limits import Limits
-from mlcourse.runner.bans import CALCULUS
 
-FAULTS = {
-    Fault.VALUE: "wrong values",
-    Fault.SHAPE: "wrong shape",
-    Fault.TYPE: "wrong kind of result",
-    Fault.NAN: "NaN or infinity in the result",
-    Fault.CHANGED: "right values, but an argument was changed",
-    Fault.ERROR: "raised an error",
-    Fault.FORMULA: "not a formula in the given symbols",
-    Fault.BLANK: "not answered",
-    Fault.GUESS: "the same option throughout earns nothing",
-    Fault.SHORT: "short of the target",
-    Fault.UNSUPPORTED: "counts only once another case passes",
-    Fault.BANNED: "used a banned routine",
-    Fault.UNREACHED: "not reached",
-    Fault.TIMEOUT: "ran out of time",
-    Fault.STALLED: "waited too long",
-    Fault.CRASH: "ended the Python process",
-    Fault.MEMORY: "ran out of memory",
-    Fault.THREADS: "started too many threads",
-    Fault.DISK: "wrote too much to disk",
-    Fault.OVERSIZED: "returned too much data",
-    Fault.GARBLED: "interfered with the grader",
-}
 CONFINEMENT_ERRORS = ("NotAvailable", "PermissionError", "URLError", "gaierror")
 _LIBRARY_ERRORS = ("LinAlgError", "AxisError", "ShapeError", "UFuncTypeError", *CONFINEMENT_ERRORS)
 
@@ -45,15 +21,6 @@ def stopped(fault: Fault, seconds: float, limits: Limits, memory_mb: int = 0) ->
         Fault.OVERSIZED: f" (the limit is {limits.reply_mb} MB).",
     }
     return FAULTS[fault] + details.get(fault, ".")
-
-
-def banned(routine: str) -> str:
-    if routine == CALCULUS:
-        return (
-            "SymPy was asked for a derivative, a solution or the like (an unevaluated one counts). "
-            "This exercise asks you to work it out and write down the result."
-        )
-    return f"Your code reached `{routine}`, which this exercise bans."
 
 
 def raised(name: str) -> str:

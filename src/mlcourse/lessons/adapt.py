@@ -13,7 +13,9 @@ from mlcourse.lessons.cutting import cut
 from mlcourse.lessons.prose import follow_points
 from mlcourse.lessons.questions import Question, is_declared, questions_of
 from mlcourse.lessons.shares import shares
+from mlcourse.lessons.summary import summary_without
 from mlcourse.listing import suggestion
+from mlcourse.naming import SUMMARY
 from mlcourse.notebooks import Cell, Notebook, grade_id, points_of, read_notebook, role
 from mlcourse.settings import Wishes
 
@@ -53,7 +55,11 @@ def adapt(
         )
         if any(before != now for before, now in changes.values()) or gone:
             follow_points(cells, asked[key], changes, adaptation)
-        book["cells"] = cut(name, cells, adaptation.left_out, warn)
+        # The summary belongs to no section, and must not keep the last one's heading.
+        lesson = [cell for cell in cells if grade_id(cell) != SUMMARY]
+        book["cells"] = cut(name, lesson, adaptation.left_out, warn) + [
+            summary_without(c, adaptation.left_out) for c in cells if grade_id(c) == SUMMARY
+        ]
         if adaptation != Adaptation():
             adaptation.dropped.extend(sorted(_ids(cells) - _ids(book["cells"])))
             book["metadata"].setdefault("mlcourse", {})["adaptation"] = asdict(adaptation)

@@ -7,9 +7,9 @@ from pathlib import Path
 from nbgrader import api
 
 from mlcourse.course import Course, is_safe_id
+from mlcourse.faults import FAULTS
 from mlcourse.files import write_atomically
 from mlcourse.judging.results import GRADED, Mark
-from mlcourse.judging.wording import FAULTS
 from mlcourse.pages.receipts import secret_in, write_receipts
 from mlcourse.pages.rendering import render
 from mlcourse.recording.findings import CellGrade, Findings, read_findings

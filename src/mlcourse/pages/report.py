@@ -169,7 +169,8 @@ def _analyse(course: Course, gradebook: api.Gradebook, section: Section, folder:
                 )
             )
         for student, item in by_student.items():
-            if hint := item.mark.hint:
+            # A pointer to one student's line is nothing to reteach.
+            if (hint := item.mark.hint) and not item.mark.hint_lines:
                 if (name, hint) not in mistakes:
                     page = feedback_path(course, section.name, student, notebook)
                     example = f"{_address(page, folder)}#{item.anchor}"

@@ -9,7 +9,7 @@ from typing import Any
 
 from mlcourse.adaptation import Adaptation
 from mlcourse.listing import listing
-from mlcourse.naming import is_setup, question_subject
+from mlcourse.naming import SUMMARY, is_setup, question_subject
 from mlcourse.notebooks import Cell, Notebook, grade_id, role
 from mlcourse.repair import Unreadable
 from mlcourse.repair.decode import SubmittedCell, Work
@@ -114,7 +114,8 @@ def align(work: Work, template: Notebook) -> Aligned:
         if position not in placed and role(ours):
             placed[position] = Slot(ours["cell_type"], ours["source"], ours, True, put_back=True)
             slots.insert(_place_for(position, released, placed, slots), placed[position])
-            note("Missing cells were put back", grade_id(ours))
+            if grade_id(ours) != SUMMARY:
+                note("Missing cells were put back", grade_id(ours))
     declared = {question_subject(grade_id(cell), cell["source"]) for cell in released}
     for slot in (slot for slot in slots if slot.role == "manual" and slot.grade_id in declared):
         # nbgrader leaves an emptied answer to a marker, and so do we in an ordinary cell.
@@ -161,7 +162,7 @@ def _restored(theirs: Slot, ours: Cell, as_released: bool, note: Note) -> list[S
         return [Slot(kind, theirs.source, ours, same or old_stub, theirs.attachments)]
     original = Slot(kind, ours["source"], ours, untouched=True)
     theirs.replaced = True
-    if same or name == "points":
+    if same or name in ("points", SUMMARY):
         return [original]
     if as_released:
         # They fetched an earlier release, and may rely on what its set-up cells gave them.
@@ -319,7 +320,7 @@ def _find_stray_writing(slots: list[Slot], note: Note) -> None:
         if question.put_back:
             near = [s for s in slots if not s.grade_id and not (s.replaced and s.kind == "code")]
         else:
-            sides = slots[:index][::-1], slots[index + 1 :]
+            sides = slots[:index][::-1], [s for s in slots[index + 1 :] if s.grade_id != SUMMARY]
             above, below = (list(takewhile(lambda s: not s.released, side)) for side in sides)
             is_code = question.kind == "code"
             near = [s for s in (*above[::-1], *below) if (s.kind == "code") == is_code]

@@ -74,6 +74,15 @@ def arm(names: Iterable[str]) -> None:
         resolve(name)
 
 
+def in_words(routine: str) -> str:
+    if routine == CALCULUS:
+        return (
+            "SymPy was asked for a derivative, a solution or the like (an unevaluated one counts). "
+            "This exercise asks you to work it out and write down the result."
+        )
+    return f"Your code reached `{routine}`, which this exercise bans."
+
+
 def _tripped(name: str) -> None:
     for listener in _listeners:
         listener(name)

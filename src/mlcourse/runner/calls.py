@@ -1,6 +1,7 @@
 """Carry out one of the judge's requests on an answer, and say what happened."""
 
 import pickle
+import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,6 +23,21 @@ class Attribute(NamedTuple):
 
 class Item(NamedTuple):
     key: Any
+
+
+@dataclass(frozen=True)
+class Given:
+    """Unpickles as the course's function in the judge, and elsewhere as the notebook's own."""
+
+    module: str
+    name: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _given, (self.module, self.name)
+
+
+def _given(module: str, name: str) -> Any:
+    return getattr(sys.modules.get(module, sys.modules["__main__"]), name, None)
 
 
 @dataclass(frozen=True)

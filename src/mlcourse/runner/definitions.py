@@ -83,17 +83,24 @@ class Definitions:
 
     def _read(self, name: str) -> set[str]:
         """Every name that the definition or its helpers mention, which may be a few too many."""
-        names: set[str] = set()
-        seen: dict[int, Any] = {}
-        pending = [self.latest[name]]
-        while pending:
-            if id(value := pending.pop()) not in seen:
-                seen[id(value)] = value
-                if inspect.isfunction(value) and value.__globals__ is self.namespace:
-                    names |= (found := set(_mentioned(value.__code__)))
-                    pending += map(self.namespace.get, found)
-                pending += _wrapped(value)
-        return names
+        reached = reached_from(self.latest[name], self.namespace)
+        own = (one for one in reached if _is_defined_in(one, self.namespace))
+        return {found for function in own for found in _mentioned(function.__code__)}
+
+
+def reached_from(answer: Any, namespace: dict[str, Any]) -> list[Any]:
+    """The answer, what it holds, and what its functions mention, nearest first."""
+    reached, seen = [answer], {id(answer)}
+    for value in reached:
+        mentioned = _mentioned(value.__code__) if _is_defined_in(value, namespace) else ()
+        for other in (*map(namespace.get, mentioned), *_wrapped(value)):
+            reached += [other] * (id(other) not in seen)
+            seen.add(id(other))
+    return reached
+
+
+def _is_defined_in(value: Any, namespace: dict[str, Any]) -> bool:
+    return inspect.isfunction(value) and value.__globals__ is namespace
 
 
 def _is_routine(value: Any) -> bool:

@@ -4,18 +4,23 @@ import os
 import pickle
 import socket
 import sys
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from mlcourse.runner.bans import CALCULUS, refuse_tracing_changes, watching
-from mlcourse.runner.calls import invoke
+from mlcourse.runner.calls import Outcome, invoke
 from mlcourse.runner.definitions import Definitions
+from mlcourse.runner.editing import Editor
 from mlcourse.runner.folder import write_files
 from mlcourse.runner.shell import Shell
+from mlcourse.runner.snippets import Snippet, run_snippet
 from mlcourse.runner.statements import Manner
 from mlcourse.runner.wire import HEADER, encode, framed
 
 _PLAINLY = Manner()
+# Characters of a text for an example, and bytes of a result under an edit.
+MOST_SHOWN, MOST_EDITED = 4000, 8000
 
 
 class Server:
@@ -23,6 +28,7 @@ class Server:
         self.channel, self.shell = channel, shell
         self.number = 0
         self.kept: dict[int, Any] = {}
+        self.editors: dict[str, Editor] = {}
         self.begin({}, {})
 
     def reply(self, kind: str, content: Any = None) -> None:
@@ -50,6 +56,7 @@ class Server:
         keep: bool = False,
     ) -> list[Any] | str:
         self.kept.clear()
+        self.editors.clear()
         outputs = self.shell.outputs
         outputs.begin(keep, index if manner.test else None, new_streams=not manner.as_kernel)
         try:
@@ -79,3 +86,29 @@ class Server:
             with watching(banned, lambda routine: self.reply("banned", routine)):
                 outcomes = [invoke(function, packed, self.kept) for packed in requests]
             self.reply("case", outcomes)
+
+    def snippet(self, name: str, snippet: Snippet, is_value: bool) -> list[Any]:
+        """Its outcome, and what a kernel would show."""
+        self.shell.outputs.begin(keep=False)
+        with self.definitions.restored(name) as answer:
+            ran = run_snippet(snippet, self.shell.user_ns, name, answer, is_value)
+        try:
+            return [ran.outcome, [text[:MOST_SHOWN] for text in ran.shown()]]
+        except Exception:
+            return []  # The result's own `__repr__` fails.
+
+    def edits(
+        self, name: str, cells: Collection[int], numbers: Collection[int], requests: Sequence[bytes]
+    ) -> list[Any]:
+        """The outcomes under each of these edits to the student's own cells."""
+        self.shell.outputs.begin(keep=False)
+        with self.definitions.restored(name) as answer, warnings.catch_warnings(action="ignore"):
+            if name not in self.editors:
+                self.editors[name] = Editor(answer, self.shell.user_ns, cells)
+
+            def ask() -> list[Outcome]:
+                outcomes = [invoke(answer, packed, self.kept) for packed in requests]
+                # An edit can make a result huge, and no such one is right on a public input.
+                return outcomes if len(encode(outcomes)) <= MOST_EDITED * len(requests) else []
+
+            return list(self.editors[name].tried(numbers, ask))

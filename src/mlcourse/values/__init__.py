@@ -1,4 +1,4 @@
-"""What passes between student code and the judge: how it is sent, compared and printed.
+"""What passes between student code and the judge: how it is sent, compared and written as code.
 
 A new type of value is one `ValueType` in the table below.
 """
@@ -7,6 +7,7 @@ from mlcourse.values import containers, numbers, objects, sparse, symbolic, tabl
 from mlcourse.values.base import (
     TYPES,
     Foreign,
+    Unwritable,
     as_data,
     brief,
     close,
@@ -16,16 +17,15 @@ from mlcourse.values.base import (
     difference,
     holds_floats,
     is_plain,
-    literal,
     rebuilt,
     same_labels,
-    show,
     size,
     snapshot,
     unknown_type,
 )
 from mlcourse.values.numbers import near, numeric, same_data, within
 from mlcourse.values.symbolic import Formula
+from mlcourse.values.writing import Writer
 
 TYPES += [
     containers.Nothing(),
@@ -42,7 +42,6 @@ TYPES += [
     numbers.OtherTable(),
     containers.Dict(),
     containers.Set(),
-    objects.Function(),
     containers.Sequence(),
     objects.Unknown(),
 ]
@@ -50,6 +49,8 @@ TYPES += [
 __all__ = [
     "Foreign",
     "Formula",
+    "Unwritable",
+    "Writer",
     "as_data",
     "brief",
     "close",
@@ -59,13 +60,11 @@ __all__ = [
     "difference",
     "holds_floats",
     "is_plain",
-    "literal",
     "near",
     "numeric",
     "rebuilt",
     "same_data",
     "same_labels",
-    "show",
     "size",
     "snapshot",
     "unknown_type",

@@ -8,9 +8,12 @@ import functools
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mlcourse.faults import Fault, Unusable
+
+if TYPE_CHECKING:
+    from mlcourse.values.writing import Writer
 
 MAX_DEPTH = 12
 MAX_ITEMS = 200_000
@@ -20,6 +23,10 @@ LIKENESS = 1e-6
 
 class Malformed(Exception):
     """Bytes that no honest runner sends."""
+
+
+class Unwritable(Exception):
+    """A value that no short piece of code would make."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +45,6 @@ class ValueType:
     code = 0
     # Whether it can be a key, a member of a set, or a label or cell in a table.
     is_label = False
-    # The add-ons that a public check needs for it.
-    addons: tuple[str, ...] = ()
-    # Whether it takes them to see that an argument of this type was changed.
-    is_watched = False
 
     def recognises(self, cls: type) -> bool:
         return any(issubclass(cls, _if_imported(known)) for known in self.classes)
@@ -122,11 +125,13 @@ class ValueType:
     def describe(self, data: Any) -> str:
         return f"an object of type {type(data).__name__}"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        return repr(value)[:200]
+    def brief(self, data: Any, digits: int) -> str:
+        """For a sentence."""
+        return self.describe(data)
 
-    def literal(self, data: Any, exact: bool) -> str:
-        raise TypeError(f"the result is not plain data: {data}")
+    def source(self, value: Any, writer: "Writer") -> str:
+        """An expression that makes the value, with its types."""
+        raise Unwritable(type(value).__name__)
 
 
 # Filled in by the package. The first entry that recognises a class has it.
@@ -236,17 +241,6 @@ def describe(data: Any) -> str:
     return type_of(data).describe(data)
 
 
-def show(value: Any, indent: int = 0, digits: int = 10) -> str:
-    """Text close to what a student would type, for a value or for data."""
-    return type_of(value).show(value, indent, digits)
-
-
 def brief(data: Any, digits: int = 12, width: int = 40) -> str:
-    """For a sentence or a cell."""
-    text = " ".join(map(str.strip, show(data, 0, digits).split("\n")))
+    text = type_of(data).brief(data, digits)
     return text if len(text) <= width else f"{text[: width - 3]}..."
-
-
-def literal(data: Any, exact: bool = False) -> str:
-    """Source text for a public check. Arrays become lists and sequences tuples."""
-    return type_of(data).literal(data, exact)

@@ -17,19 +17,17 @@ from mlcourse.values.base import (
     brief,
     close,
     conform,
-    describe,
     difference,
     is_label,
     key,
-    literal,
     rebuilt,
-    show,
     snapshot,
     thaw,
     type_of,
     wrong_type,
 )
 from mlcourse.values.numbers import Items, same_data
+from mlcourse.values.writing import Writer, enclosed, prefixed
 
 SHOWN = 12
 
@@ -58,7 +56,7 @@ class Nothing(ValueType):
     def describe(self, data: Any) -> str:
         return "None"
 
-    def literal(self, data: Any, exact: bool) -> str:
+    def source(self, value: Any, writer: Writer) -> str:
         return "None"
 
 
@@ -75,8 +73,11 @@ class Text(ValueType):
     def describe(self, data: Any) -> str:
         return "text"
 
-    def literal(self, data: Any, exact: bool) -> str:
+    def brief(self, data: Any, digits: int) -> str:
         return repr(data)
+
+    def source(self, value: Any, writer: Writer) -> str:
+        return repr(str(value))
 
 
 class Sequence(ValueType):
@@ -154,19 +155,21 @@ class Sequence(ValueType):
     def describe(self, data: Any) -> str:
         return f"a sequence of {len(data)}"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        if not isinstance(value, list | tuple):
-            return super().show(value, indent, digits)
-        return f"({_listed(value, indent, digits)})"[:1500]
+    def brief(self, data: Any, digits: int) -> str:
+        return f"({_listed(data, digits)})"
 
-    def literal(self, data: Any, exact: bool) -> str:
-        return f"({', '.join(literal(item, exact) for item in data)}{',' * (len(data) == 1)})"
+    def source(self, value: Any, writer: Writer) -> str:
+        if isinstance(value, range):
+            return repr(value)
+        if isinstance(value, tuple):
+            return enclosed("(", map(writer, value), ",)" if len(value) == 1 else ")")
+        if isinstance(value, list):
+            return enclosed("[", map(writer, value), "]")
+        return super().source(value, writer)
 
 
-def _listed(values: abc.Sequence[Any], indent: int, digits: int) -> str:
-    items = [show(item, indent + 1, digits) for item in values[:SHOWN]]
-    items += ["..."] * (len(values) > SHOWN)
-    return (", " if sum(map(len, items)) < 50 else ",\n" + " " * (indent + 1)).join(items)
+def _listed(items: abc.Sequence[Any], digits: int) -> str:
+    return ", ".join(brief(item, digits, 200) for item in items[:SHOWN])
 
 
 def _array_of(items: list[Any]) -> np.ndarray:
@@ -273,18 +276,9 @@ class Dict(ValueType):
     def describe(self, data: Any) -> str:
         return "a dict"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        if not isinstance(value, dict):
-            return super().show(value, indent, digits)
-        entries = [
-            f"{brief(k.label) if isinstance(k, Key) else repr(k)}: {show(item, indent, digits)}"
-            for k, item in itertools.islice(value.items(), SHOWN)
-        ]
-        return ("{" + ",\n ".join(entries) + "}")[:1500]
-
-    def literal(self, data: Any, exact: bool) -> str:
-        entries = (f"{literal(_label_of(k), True)}: {literal(v, exact)}" for k, v in data.items())
-        return f"{{{', '.join(entries)}}}"
+    def source(self, value: Any, writer: Writer) -> str:
+        entries = (prefixed(f"{writer.exactly(k)}: ", writer(item)) for k, item in value.items())
+        return enclosed("{", entries, "}")
 
 
 @dataclass(frozen=True)
@@ -304,8 +298,6 @@ class Set(ValueType):
     classes = (set, frozenset, Members)
     code = 5
     is_label = True
-    addons = ("common",)
-    is_watched = True
 
     def reduce(self, value: Any, depth: int) -> Any:
         if isinstance(value, Members):
@@ -362,11 +354,9 @@ class Set(ValueType):
     def describe(self, data: Any) -> str:
         return "a set"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        if not isinstance(data := as_data(value), Members):
-            return describe(data)
-        return f"{{{_listed(data.labels, indent, digits)}}}"[:1500] if data.labels else "set()"
+    def brief(self, data: Any, digits: int) -> str:
+        return f"{{{_listed(data.labels, digits)}}}"
 
-    def literal(self, data: Any, exact: bool) -> str:
-        text = f"{{{', '.join(literal(x, True) for x in data.labels)}}}" if data.labels else ""
-        return f"frozenset({text})" if exact else text or "set()"
+    def source(self, value: Any, writer: Writer) -> str:
+        text = enclosed("{", sorted(map(writer.exactly, value)), "}") if value else ""
+        return f"frozenset({text})" if isinstance(value, frozenset) else text or "set()"

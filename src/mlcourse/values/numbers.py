@@ -4,6 +4,7 @@ import math
 import numbers
 import struct
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ from mlcourse.values.base import (
     LIKENESS,
     Foreign,
     Malformed,
+    Unwritable,
     ValueType,
     as_data,
-    literal,
-    show,
+    brief,
     type_of,
     wrong_type,
 )
+from mlcourse.values.writing import Writer, enclosed, prefixed
 
 _DTYPES = {b"b": np.uint8, b"i": np.int64, b"f": np.float64}
 
@@ -141,15 +143,37 @@ class Number(_Numeric):
     def describe(self, data: Any) -> str:
         return "a number"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        return repr(float(f"{value:.{digits}g}")) if isinstance(value, float) else repr(value)[:200]
+    def brief(self, data: Any, digits: int) -> str:
+        return repr(float(f"{data:.{digits}g}")) if isinstance(data, float) else repr(data)
 
-    def literal(self, data: Any, exact: bool) -> str:
-        if not isinstance(data, float):
-            return repr(data)
-        # Rounding noise about zero would differ from machine to machine.
-        rounded = float(f"{data:.6g}") if not abs(data) < 1e-11 else 0.0
-        return repr(data if exact else rounded) if math.isfinite(data) else f"float('{data}')"
+    def source(self, value: Any, writer: Writer) -> str:
+        if type(value) not in (bool, int, float):
+            return super().source(value, writer)
+        return _number(writer.floats(np.array(value)).item() if type(value) is float else value)
+
+
+def _number(number: float) -> str:
+    if not isinstance(number, float):
+        return repr(number)
+    if not math.isfinite(number):
+        return f"float('{number}')"
+    if len(text := repr(number)) > 15 and (fraction := simple_fraction(number)):
+        return str(fraction)
+    return f"{number:g}" if text.endswith("00000.0") and float(f"{number:g}") == number else text
+
+
+def simple_fraction(number: float) -> Fraction | None:
+    """Such as 1/3, if that is exactly this float."""
+    fraction = Fraction(number).limit_denominator(200) if 1e-3 < abs(number) < 1e3 else None
+    return fraction if fraction and float(fraction) == number else None
+
+
+def _nested(array: np.ndarray, writer: Writer) -> str:
+    entry = _number if array.dtype.kind in "biuf" else writer
+    if array.ndim < 2:
+        entries = array.tolist() if array.dtype.kind not in "Mm" else array.astype(str).tolist()
+        return enclosed("[", map(entry, entries), "]") if array.ndim else entry(entries)
+    return prefixed("[", ",\n".join(_nested(row, writer) for row in array)) + "]"
 
 
 class Array(_Numeric):
@@ -204,20 +228,29 @@ class Array(_Numeric):
     def describe(self, data: Any) -> str:
         return f"an array of shape {data.shape}" if isinstance(data, np.ndarray) else "a number"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        return np.array2string(
-            np.asarray(value),
-            max_line_width=60,
-            separator=", ",
-            prefix=" " * indent,
-            threshold=60,
-            formatter={"float_kind": lambda number: show(float(number), 0, digits)},
-        )[:1500]
+    def brief(self, data: Any, digits: int) -> str:
+        if np.ndim(data):
+            return f"[{', '.join(self.brief(item, digits) for item in data[:12])}]"
+        return brief(data.item(), digits)
 
-    def literal(self, data: Any, exact: bool) -> str:
-        if not data.ndim:
-            return literal(data.item(), exact)
-        return f"[{', '.join(self.literal(item, exact) for item in data)}]"
+    def source(self, value: Any, writer: Writer) -> str:
+        if type(value) is not np.ndarray and not isinstance(value, np.generic):
+            raise Unwritable(type(value).__name__)
+        array = np.asarray(value)
+        dtype, kind = array.dtype, array.dtype.kind
+        if dtype == np.float64:
+            array = writer.floats(array)
+        if isinstance(value, np.generic):
+            maker = {"b": "bool_", "U": "str_"}.get(kind, dtype.name)
+            return f"{writer.name(f'np.{maker}')}({_nested(array, writer)})"
+        is_usual = kind == "U" or dtype in (np.float64, np.int64, np.bool_)
+        more = [f"dtype={str(dtype)!r}"] * (not is_usual if array.size else dtype != np.float64)
+        more += ['order="F"'] * (value.flags.f_contiguous and not value.flags.c_contiguous)
+        if not array.size:
+            return enclosed(writer.name("np.zeros("), [str(array.shape), *more], ")")
+        if array.size > 12 and kind in "biuf" and (array == (first := array.flat[0].item())).all():
+            return enclosed(writer.name("np.full("), [str(array.shape), _number(first), *more], ")")
+        return enclosed(writer.name("np.array("), [_nested(array, writer), *more], ")")
 
 
 class OtherTable(Array):

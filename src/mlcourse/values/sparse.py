@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from mlcourse.faults import Fault, Unusable
-from mlcourse.values.base import LIKENESS, Foreign, Malformed, ValueType, as_data, literal, show
+from mlcourse.values.base import LIKENESS, Foreign, Malformed, ValueType, as_data
 from mlcourse.values.numbers import narrowed, within
-
-SHOWN = 12
+from mlcourse.values.writing import Writer, enclosed
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +36,6 @@ def _aligned(a: Entries, b: Entries) -> tuple[np.ndarray, np.ndarray, np.ndarray
 class Sparse(ValueType):
     classes = (Entries, "scipy.sparse:sparray", "scipy.sparse:spmatrix")
     code = 8
-    addons = ("common", "sparse")
-    is_watched = True
 
     def reduce(self, value: Any, depth: int) -> Any:
         if isinstance(value, Entries):
@@ -117,20 +114,13 @@ class Sparse(ValueType):
     def describe(self, data: Any) -> str:
         return f"a sparse matrix of shape {tuple(data.shape)}"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        if not isinstance(data := as_data(value), Entries):
-            return repr(value)[:200]
-        lines = [f"sparse, of shape {tuple(data.shape)}"]
-        if 0 < math.prod(data.shape) <= 60:
-            array = self.dense(data, tuple(data.shape)).astype(data.values.dtype)
-            lines.append(show(array, indent, digits))
+    def source(self, value: Any, writer: Writer) -> str:
+        if math.prod(value.shape) <= 60:
+            parts = [writer(value.toarray())]
         else:
-            entries = zip(data.places[:SHOWN].tolist(), data.values[:SHOWN].tolist(), strict=True)
-            lines += [f"{place} {show(entry, 0, digits)}" for place, entry in entries]
-            lines += [f"... {len(data.values)} entries"] * (len(data.values) > SHOWN)
-        return ("\n" + " " * indent).join(lines)
-
-    def literal(self, data: Any, exact: bool) -> str:
-        entries = zip(data.places.tolist(), data.values.tolist(), strict=True)
-        listed = ", ".join(f"{tuple(place)}: {literal(entry)}" for place, entry in entries)
-        return f"_sparse({tuple(data.shape)}, {{{listed}}})"
+            listed = value.tocoo()
+            places = tuple(axis.tolist() for axis in listed.coords)
+            parts = [writer((listed.data, places)), f"shape={value.shape}"]
+        family = "matrix" if type(value).__name__.endswith("matrix") else "array"
+        made = enclosed(writer.name(f"sparse.coo_{family}("), parts, ")")
+        return made if value.format == "coo" else f"{made}.to{value.format}()"

@@ -4,8 +4,6 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-import msgpack
-
 from mlcourse.faults import Fault, Unusable
 from mlcourse.values.base import Foreign, Malformed, ValueType, as_data
 
@@ -44,9 +42,14 @@ class Symbolic(ValueType):
         return Formula(tuple(tokens))
 
     def send(self, data: Any) -> bytes:
+        # Not at the top, since the checks in a notebook use this module and send nothing.
+        import msgpack
+
         return msgpack.packb(data.tokens, unicode_errors="replace")
 
     def receive(self, sent: Any) -> Any:
+        import msgpack
+
         if len(sent) > 40 * MAX_TOKENS:
             raise Malformed("formula too long")
         return Formula(tuple(map(_token, msgpack.unpackb(sent, max_array_len=MAX_TOKENS))))
@@ -56,9 +59,6 @@ class Symbolic(ValueType):
 
     def describe(self, data: Any) -> str:
         return "a SymPy expression"
-
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        return self.describe(value) if isinstance(value, Formula) else repr(value)[:200]
 
 
 def _token(token: Any) -> tuple[str, Any]:

@@ -13,13 +13,10 @@ from mlcourse.values.base import (
     Foreign,
     Malformed,
     ValueType,
-    as_data,
     brief,
     describe,
     holds_floats,
     key,
-    literal,
-    show,
     snapshot,
     wrong_type,
 )
@@ -36,8 +33,7 @@ from mlcourse.values.columns import (
 )
 from mlcourse.values.containers import Sequence, as_label
 from mlcourse.values.numbers import numeric
-
-SHOWN_ROWS, SHOWN_COLUMNS = 12, 8
+from mlcourse.values.writing import Writer, enclosed, prefixed
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,8 +100,6 @@ def _cell_text(cell: Any, digits: int = 12) -> str:
 class Frame(ValueType):
     classes = (Table, "pandas:DataFrame", "pandas:Series")
     code = 9
-    addons = ("common", "tables")
-    is_watched = True
 
     def reduce(self, value: Any, depth: int) -> Any:
         if isinstance(value, Table):
@@ -241,36 +235,51 @@ class Frame(ValueType):
             return f"a Series of length {len(data.index)}"
         return f"a DataFrame of shape {len(data.index), len(data.columns)}"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        if not isinstance(data := as_data(value), Table):
-            return describe(data)
+    def source(self, value: Any, writer: Writer) -> str:
+        index = value.index
+        is_usual = type(index).__name__ == "RangeIndex" and _counts_up(index.to_numpy())
+        more = [] if is_usual and value.size and not index.name else [_index_source(index, writer)]
+        more = [prefixed("index=", text) for text in more]
+        if value.ndim == 1:
+            more += [f"name={writer.exactly(value.name)}"] * (value.name is not None)
+            return enclosed(writer.name("pd.Series("), [_cells_source(value, writer), *more], ")")
+        header = value.columns
+        by_name = header.is_unique and header.nlevels == 1 and not header.name
+        columns = [
+            prefixed(f"{writer.exactly(name) if by_name else n}: ", _cells_source(column, writer))
+            for n, (name, column) in enumerate(value.items())
+        ]
+        listed = prefixed("{", ",\n".join(columns)) + "}"
+        made = enclosed(writer.name("pd.DataFrame("), [listed, *more], ")")
+        return made if by_name else f"{made}.set_axis({_index_source(header, writer)}, axis=1)"
 
-        def texts(title: str, column: Column) -> list[str]:
-            lines = [title, *(_cell_text(cell, digits) for cell in cells_of(column[:SHOWN_ROWS]))]
-            lines += ["..."] * (len(column) > SHOWN_ROWS)
-            width = max(map(len, lines))
-            return [line.rjust(width) for line in lines]
 
-        titles = [""] if data.header is None else cells_of(data.header[:SHOWN_COLUMNS])
-        titles = [title if isinstance(title, str) else brief(title) for title in titles]
-        grid = [texts(data.index_name[:40], data.index)]
-        grid += [texts(t[:40], column) for t, column in zip(titles, data.columns, strict=False)]
-        more = "  ..." * (len(data.columns) > SHOWN_COLUMNS)
-        rows = ["  ".join(row) + more for row in zip(*grid, strict=True)]
-        lines = [describe(data).removeprefix("a "), *filter(str.strip, rows)]
-        return ("\n" + " " * min(indent, 4)).join(lines)
+def _cells_source(column: Any, writer: Writer, is_label: bool = False) -> str:
+    """A list, wherever pandas would find the dtype from that."""
+    import pandas
 
-    def literal(self, data: Any, exact: bool) -> str:
-        def listed(column: Column, exact: bool) -> str:
-            return f"[{', '.join(literal(cell, exact) for cell in cells_of(column))}]"
+    cells, dtype = column.tolist(), column.dtype
+    if dtype == np.float64 and not is_label:
+        cells = writer.floats(column.to_numpy()).tolist()
+    listed = writer.exactly(cells)
+    if isinstance(dtype, pandas.CategoricalDtype):
+        more = [writer.exactly(dtype.categories.tolist()), *["ordered=True"] * bool(dtype.ordered)]
+        return enclosed(writer.name("pd.Categorical("), [listed, *more], ")")
+    if pandas.Series(cells).dtype == dtype or dtype == np.dtype(object):
+        return listed
+    return enclosed(writer.name("pd.array("), [listed, repr(str(dtype))], ")")
 
-        index = "" if _counts_up(data.index) else f", index={listed(data.index, True)}"
-        if data.header is None:
-            return f"_series({listed(data.columns[0], False)}{index})"
-        if not data.columns:
-            index = f", index={listed(data.index, True)}"
-        rows = "".join(f"    {listed(row, False)},\n" for row in self.items(data, MAX_ITEMS) or ())
-        return f"_frame({listed(data.header, True)}, [\n{rows}]{index})"
+
+def _index_source(index: Any, writer: Writer) -> str:
+    if index.nlevels > 1:
+        levels = (
+            _cells_source(index.get_level_values(n), writer, True) for n in range(index.nlevels)
+        )
+        parts = [enclosed("[", levels, "]"), f"names={writer.exactly(list(index.names))}"]
+        return enclosed(writer.name("pd.MultiIndex.from_arrays("), parts, ")")
+    parts = [_cells_source(index.get_level_values(0), writer, True)]
+    parts += [f"name={writer.exactly(index.names[0])}"] * (index.names[0] is not None)
+    return enclosed(writer.name("pd.Index("), parts, ")")
 
 
 class Labels(Sequence):
@@ -285,5 +294,7 @@ class Labels(Sequence):
     def size(self, value: Any) -> int:
         return len(value)
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        return show(as_data(value), indent, digits)
+    def source(self, value: Any, writer: Writer) -> str:
+        if hasattr(value, "names"):
+            return _index_source(value, writer)
+        return enclosed(writer.name("pd.array("), [_cells_source(value, writer)], ")")

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.values.base import Malformed, ValueType, as_data, key, literal, show, thaw, wrong_type
+from mlcourse.values.base import Malformed, ValueType, as_data, brief, key, thaw, wrong_type
+from mlcourse.values.writing import Writer
 
 _DAY = r"\d{4}-\d\d-\d\d"
 _CLOCK = r"\d\d:\d\d:\d\d(\.\d{1,9})?([+-][\d:]{5,8})?"
@@ -44,6 +45,9 @@ class Missing(ValueType):
     def reduce(self, value: Any, depth: int) -> Any:
         return math.nan
 
+    def source(self, value: Any, writer: Writer) -> str:
+        return writer.name("pd.NaT" if str(value) == "NaT" else "pd.NA")
+
 
 class Time(ValueType):
     classes = (
@@ -52,7 +56,6 @@ class Time(ValueType):
     )
     code = 6
     is_label = True
-    addons = ("common", "tables")
 
     def reduce(self, value: Any, depth: int) -> Any:
         if isinstance(value, np.generic):
@@ -116,9 +119,7 @@ class Time(ValueType):
     def describe(self, data: Any) -> str:
         return f"a {data.kind}"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        if not isinstance(data := as_data(value), Moment):
-            return repr(value)
+    def brief(self, data: Any, digits: int) -> str:
         if data.kind != "Timedelta":
             return data.text.rsplit(" ", 1)[0] if data.kind == "Period" else data.text
         seconds, nano = divmod(abs(int(data.text)), 10**9)
@@ -126,19 +127,20 @@ class Time(ValueType):
         clock = f"{datetime.timedelta(seconds=seconds)}{f'.{nano:09}'.rstrip('0.')}"
         return f"{'-' * data.text.startswith('-')}{days} days {clock}"
 
-    def literal(self, data: Any, exact: bool) -> str:
-        if data.kind == "Period":
-            return f"_pd.Period{tuple(data.text.rsplit(' ', 1))}"
-        if data.kind == "time":
-            return f"_datetime.time.fromisoformat({data.text!r})"
-        return f"_pd.{data.kind}({str(thaw(data)) if data.kind == 'Timedelta' else data.text!r})"
+    def source(self, value: Any, writer: Writer) -> str:
+        if isinstance(value, np.generic):
+            return f"{writer.name('np.array')}({value.astype(np.int64)}, '{value.dtype}')[()]"
+        if type(value).__module__.startswith("pandas"):
+            return writer.name(f"pd.{value!r}")
+        if isinstance(value, datetime.timedelta) or not getattr(value, "tzinfo", None):
+            return writer.name(repr(value))
+        return f"{writer.name(f'datetime.{type(value).__name__}')}.fromisoformat('{value}')"
 
 
 class Interval(ValueType):
     classes = (Span, "pandas:Interval")
     code = 7
     is_label = True
-    addons = ("common", "tables")
 
     def reduce(self, value: Any, depth: int) -> Any:
         ends = as_data(value.left), as_data(value.right)
@@ -173,10 +175,10 @@ class Interval(ValueType):
     def describe(self, data: Any) -> str:
         return "an interval"
 
-    def show(self, value: Any, indent: int, digits: int) -> str:
-        left, right = _CLOSED[value.closed]
-        return f"{left}{show(value.left, 0, digits)}, {show(value.right, 0, digits)}{right}"
+    def brief(self, data: Any, digits: int) -> str:
+        opening, closing = _CLOSED[data.closed]
+        return f"{opening}{brief(data.left, digits)}, {brief(data.right, digits)}{closing}"
 
-    def literal(self, data: Any, exact: bool) -> str:
-        ends = f"{literal(data.left, True)}, {literal(data.right, True)}"
-        return f"_pd.Interval({ends}, {data.closed!r})"
+    def source(self, value: Any, writer: Writer) -> str:
+        ends = ", ".join(map(writer.exactly, (value.left, value.right, value.closed)))
+        return f"{writer.name('pd.Interval')}({ends})"

@@ -7,14 +7,14 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 
 mean_absolute_error = Exercise(solutions.mean_absolute_error)
 
-# An example is public: students run it in their notebook.
+# An example stands in the check cell. Further checks are drawn from the cases.
 mean_absolute_error.example(
     "errors of 1 and 3", "mean_absolute_error(np.array([2.0, 5.0]), np.array([1.0, 8.0]))"
 )
 
 
-# A case is hidden. It yields arguments, smallest first, and its docstring labels it in feedback.
-@mean_absolute_error.case(points=6)
+# A case yields arguments, smallest first, from a secret seed. Its docstring labels it.
+@mean_absolute_error.case(points=8)
 def both_signs(rng: Rng) -> Calls:
     """Predictions that are too high and too low."""
     for n in (4, 50):
@@ -22,7 +22,8 @@ def both_signs(rng: Rng) -> Calls:
         yield y, y + rng.uniform(0.5, 3, n) * np.resize([1, -1], n)
 
 
-@mean_absolute_error.case(points=4)
+# An answer with the right idea could still miss a corner, and then keeps most of its points.
+@mean_absolute_error.corner(points=2)
 def one_prediction(rng: Rng) -> Calls:
     """A single prediction."""
     yield rng.uniform(0, 1, 1), rng.uniform(3, 5, 1)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from mlcourse.faults import FAULTS
 from mlcourse.judging.results import GRADED, NEEDS_REVIEW, Mark, NotebookResult
-from mlcourse.judging.wording import FAULTS
 
 # Unless told so, Gradescope reads the top output as HTML, and it quotes students' file names.
 AS_TEXT = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
@@ -61,7 +61,7 @@ def _findings(mark: Mark) -> str:
     """What the feedback page shows: the labels of hidden cases, and inputs only if public."""
     if not mark.attempted:
         return "Not attempted."
-    lines = [mark.problem, mark.line, mark.hint and f"Hint: {mark.hint}"]
+    lines = [mark.problem, mark.line, mark.hint and f"Hint: {mark.hint}", mark.hint_lines]
     for case in mark.cases:
         verdict = FAULTS[case.fault] if case.fault else "right"
         lines.append(f"[{case.earned:g}/{case.points:g}] {case.label.rstrip('.')}: {verdict}")

@@ -2,7 +2,7 @@
 
 from mlcourse.exercises import call
 from mlcourse.exercises.base import Case
-from mlcourse.exercises.checks import Checks, checks_for
+from mlcourse.exercises.checks import checks_for
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.trials import Verdict
 from mlcourse.faults import Fault
@@ -17,7 +17,7 @@ class AtMost(JudgedExercise):
         self.add_case(Case("bound", "A bound.", points, lambda rng: [call(5)]))
 
     def public_checks(self, namespace):
-        return Checks(checks_for(self.name, [f"assert {self.name}(9) <= 9"]))
+        return checks_for(self.name, [f"assert {self.name}(9) <= 9"])
 
     def verdict(self, question, outcome):
         fits = isinstance(outcome.value, int) and outcome.value <= question.expected

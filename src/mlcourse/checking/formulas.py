@@ -75,8 +75,11 @@ _HEADS: dict[str, Callable[..., Any]] = {
 }
 
 
-def evaluate(value: Any, points: Mapping[str, np.ndarray]) -> np.ndarray:
-    """The value of a number, formula or matrix of them. The first axis runs over the points."""
+def evaluate(value: Any, points: Mapping[str, Any]) -> np.ndarray:
+    """The value of a number, formula or matrix of them. The first axis runs over the points.
+
+    Besides each symbol's values, `points` may hold further functions by name.
+    """
     if isinstance(value, np.ndarray) and value.size <= 400:
         value = value.tolist()
     if not isinstance(value, list):
@@ -88,7 +91,7 @@ def evaluate(value: Any, points: Mapping[str, np.ndarray]) -> np.ndarray:
     return entries[0, 0] if entries.shape[:2] == (1, 1) else np.moveaxis(entries, -1, 0)
 
 
-def _scalar(value: Any, points: Mapping[str, np.ndarray]) -> np.ndarray:
+def _scalar(value: Any, points: Mapping[str, Any]) -> np.ndarray:
     if isinstance(value, int | float):
         value = Formula((("#", value),))
     if not isinstance(value, Formula):
@@ -104,7 +107,7 @@ def _scalar(value: Any, points: Mapping[str, np.ndarray]) -> np.ndarray:
         raise Unusable(Fault.FORMULA, "it has no real value") from error
 
 
-def _apply(head: str, operand: Any, stack: list[Any], points: Mapping[str, np.ndarray]) -> Any:
+def _apply(head: str, operand: Any, stack: list[Any], points: Mapping[str, Any]) -> Any:
     if head == "#":
         return np.float64(operand)
     if head == "$":
@@ -115,9 +118,9 @@ def _apply(head: str, operand: Any, stack: list[Any], points: Mapping[str, np.nd
         return points[operand]
     if head in _UNEVALUATED:
         raise Unusable(Fault.FORMULA, f"it holds an unevaluated {head}; write the result out")
-    if head not in _HEADS:
+    if not callable(function := _HEADS.get(head, points.get(head))):
         raise Unusable(Fault.FORMULA, f"it uses {head}; write it with elementary functions")
     operands = [stack.pop() for _ in range(operand)][::-1]
     if head != "Piecewise" and any(isinstance(item, tuple) for item in operands):
         raise TypeError("a piece outside Piecewise")
-    return _HEADS[head](*operands)
+    return function(*operands)

@@ -1,0 +1,273 @@
+"""The public checks, as a notebook's cells call them."""
+
+import copy
+import io
+import pkgutil
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from typing import Any
+
+import numpy as np
+
+from mlcourse.checking.clues import clues_in, error_clue
+from mlcourse.checking.drawn import Drawn
+from mlcourse.checking.evidence import Seen, silently
+from mlcourse.checking.forms import option_in, other_form
+from mlcourse.checking.likeness import numbers_in, resembled
+from mlcourse.checking.relations import relation_in
+from mlcourse.checking.report import (
+    FAILED,
+    PASSED,
+    UNWRITTEN,
+    Report,
+    example_text,
+    own_line,
+    side_by_side,
+)
+from mlcourse.checking.rule import Rule
+from mlcourse.checking.steps import seen_steps, step_hint
+from mlcourse.checking.typesetting import typeset_step
+from mlcourse.faults import FAULTS, Fault
+from mlcourse.runner import bans
+from mlcourse.runner.snippets import run_snippet
+from mlcourse.values import as_data, brief, numeric, snapshot
+
+CHANGED = "Your function changed an argument passed to it. Work on a copy."
+
+
+class Toolkit:
+    """`drawn` gives each exercise's drawn checks, and `namespace` is the notebook's."""
+
+    def __init__(
+        self, namespace: dict[str, Any], drawn: Callable[[str], Drawn], failure: type[Exception]
+    ) -> None:
+        self.namespace, self.failure, self._drawn_for = namespace, failure, drawn
+        self.results: dict[str, tuple[str, Any]] = {}
+        self._failures: dict[str, str] = {}
+        self._drawn, self._report = Drawn(), Report()
+        self._banned: list[str] = []
+
+    # ---- Whole cells
+
+    def checks_for(self, answer: Any) -> Callable[[Any], None]:
+        return lambda checks: self._run_cell(checks, answer, is_value=False)
+
+    def checks_for_variable(self, name: str) -> Callable[[Any], None]:
+        return lambda checks: self._run_cell(checks, checks.__globals__.get(name, ...), True)
+
+    def check_summary(self, *names: str) -> None:
+        passed = 0
+        for name in names:
+            sign, answer = self.results.get(name, (UNWRITTEN, None))
+            words = {PASSED: "", FAILED: "fails a check", UNWRITTEN: "not written yet"}[sign]
+            if name not in self.results:
+                words = "its check has not been run"
+            elif callable(answer) and self.namespace.get(name) is not answer:
+                words = ", ".join(filter(None, [words, "defined again since its check ran"]))
+            passed += sign == PASSED
+            print(f"{sign} {name}" + f": {words}" * bool(words))
+        print(f"\n{passed} of {len(names)} exercises pass their checks.")
+
+    def show_failure(self, name: str) -> None:
+        print(self._failures.get(name, f"# No drawn check of {name} has failed."))
+
+    def not_passing(self, names: Sequence[str]) -> list[str]:
+        return [name for name in names if self.results.get(name, (PASSED,))[0] != PASSED]
+
+    def _run_cell(self, checks: Any, answer: Any, is_value: bool) -> None:
+        name = checks.__code__.co_varnames[0]
+        self._drawn, self._report = self._drawn_for(name), Report()
+        try:
+            if answer is ...:
+                raise NotImplementedError
+            # Validate counts anything on standard error as a failure, and warnings cost nothing.
+            with redirect_stderr(sys.stdout), self._tripwires():
+                self._run_examples(
+                    checks, copy.deepcopy(answer) if is_value else self._watched(answer)
+                )
+                self._run_drawn(
+                    name, (lambda: copy.deepcopy(answer)) if is_value else answer, is_value
+                )
+        except NotImplementedError:
+            self._report = Report(is_unwritten=True)
+        self.results[name] = self._report.sign, answer
+        self._show()
+
+    def _show(self) -> None:
+        self._report.show(self.failure)
+
+    def _typeset(self, name: str, step: Any) -> None:
+        typeset_step(name, step)
+
+    def _fail(self, text: str) -> None:
+        self._report.failed += [text] * (text not in self._report.failed)
+
+    @contextmanager
+    def _tripwires(self) -> Iterator[None]:
+        self._banned = [name for name in self._drawn.banned if _exists(name)]
+        bans.arm(self._banned)
+        try:
+            yield
+        finally:
+            bans.arm([])
+
+    def _watching(self) -> Any:
+        return bans.watching(self._banned, lambda routine: self._fail(bans.in_words(routine)))
+
+    def _watched(self, function: Any) -> Any:
+        def watched(*args: Any, **kwargs: Any) -> Any:
+            before = snapshot([args, kwargs])
+            with self._watching():
+                result = function(*args, **kwargs)
+                result = list(result) if isinstance(result, Iterator) else result
+            if snapshot([args, kwargs]) != before:
+                self._fail(CHANGED)
+            return result
+
+        return watched
+
+    def _run_examples(self, checks: Any, answer: Any) -> None:
+        try:
+            checks(answer)
+        except NotImplementedError:
+            raise
+        except Exception as error:
+            where = own_line(error, self.namespace)
+            self._fail(f"The checks above raised {type(error).__name__}: {error}{where}")
+            seen = Seen(Fault.ERROR, None, None, type(error).__name__, str(error))
+            self._report.hint = error_clue([seen])
+
+    def _run_drawn(self, name: str, answer: Any, is_value: bool) -> None:
+        checks, rule, runs = self._drawn.checks, self._drawn.rule(), []
+        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+            for check in checks:
+                with self._watching():
+                    ran = run_snippet(check.snippet, self.namespace, name, answer, is_value)
+                if isinstance(ran.exception, NotImplementedError):
+                    raise ran.exception
+                runs.append((check, ran, check.compare(ran.outcome, rule, name, self.namespace)))
+                if runs[-1][2].fault:
+                    self._fail(check.label)
+        failed = [run for run in runs if run[2].fault]
+        labels = dict.fromkeys(check.label for check in checks)
+        self._report.passed += [label for label in labels if label not in self._report.failed]
+        if not failed:
+            return
+        # One or two numbers seldom show a pattern, so short inputs count as equally short.
+        check, ran, found = min(
+            failed, key=lambda run: (max(len(run[0].snippet.inputs), 250), not run[0].ordinary)
+        )
+        example = check.example(found, ran.shown(), rule, self.namespace)
+        self._failures[name] = example.inputs
+        where = own_line(ran.exception, self.namespace) if ran.exception else ""
+        self._report.detail = example_text(example, name, where)
+        seen = [check.seen(ran.outcome, rule, name, self.namespace) for check, ran, _ in runs]
+        known = self._drawn.mistakes
+        self._report.hint = silently(
+            lambda: resembled(seen, known) or relation_in(seen) or clues_in(seen)
+        )
+
+    # ---- The lines of a cell
+
+    def check(self, label: str, got: Any, expected: Any, tolerance: float = 1e-4) -> None:
+        """Compare one result with a rounded expected value."""
+        if problem := self._mismatch(as_data(got), expected, tolerance):
+            values = "" if self._report.failed else f"\n{side_by_side(str(got), str(expected))}"
+            self._fail(f"{label}: {problem}{values}")
+        else:
+            self._report.passed.append(label)
+
+    def _mismatch(self, got: Any, expected: Any, tolerance: float) -> str:
+        """Each part has its own scale, below a thousandth of which the digits do not count."""
+        if isinstance(expected, tuple) and isinstance(got, list) and len(got) == len(expected):
+            parts = (self._mismatch(g, e, tolerance) for g, e in zip(got, expected, strict=True))
+            return next((f"in part {n}, {text}" for n, text in enumerate(parts, 1) if text), "")
+        wanted, options = _as_floats(expected), self._drawn.options
+        sizes = np.abs(numbers_in(wanted))
+        floor = 1e-3 * tolerance * sizes[np.isfinite(sizes)].max(initial=0)
+        rule = Rule(
+            max(tolerance, options.get("rtol", 0)), max(floor, options.get("atol", 0), 1e-9)
+        )
+        if not (found := rule.compare(got, wanted)).fault:
+            return ""
+        if got is None:
+            return "the result is None; is a `return` missing?"
+        return rule.explain(found, wanted) or FAULTS[found.fault]
+
+    def check_steps(self, steps: Any, at: Mapping[str, float], expected: Mapping[str, Any]) -> None:
+        """Typeset each step of a derivation, and try it at this point and at the drawn ones."""
+        names, data = list(expected), as_data(steps)
+        points = {name: np.array([value]) for name, value in at.items()}
+        here = seen_steps(
+            data, {name: np.array([v], float) for name, v in expected.items()}, points
+        )
+        points = {name: np.array(values) for name, values in self._drawn.points.items()} or points
+        drawn = seen_steps(data, {n: np.array(v) for n, v in self._drawn.steps.items()}, points)
+        if not isinstance(data, list) or len(data) != len(names):
+            self._fail(f"Return the steps {', '.join(names)}, in that order.")
+            return
+        place = ", ".join(f"{name} = {value:.6g}" for name, value in at.items())
+        for index, (name, step, one) in enumerate(zip(names, steps, here, strict=True)):
+            self._typeset(name, step)
+            if one.message:
+                self._fail(f"{name}: {one.message}")
+            elif self._mismatch(one.got[0], expected[name], 1e-4):
+                self._fail(f"{name}: yours is {brief(one.got[0], 6, 200)}, not {expected[name]}")
+                self._report.detail = f"That is at {place}."
+            elif drawn and drawn[index].fault:
+                self._fail(f"{name}: it is right at {place}, but not everywhere")
+            else:
+                self._report.passed.append(name)
+        if drawn:
+            known = self._drawn.mistakes
+            self._report.hint = silently(
+                lambda: step_hint(names, drawn, [points] * len(names), known)
+            )
+
+    def check_choices(self, answers: Any, questions: list[str], options: list[str]) -> None:
+        """See that each question has one of the options. Only grading says which are right."""
+        if not isinstance(answers, Mapping):
+            self._fail(f"Return a dict with the keys {questions}.")
+            return
+        for question in (q for q in questions if option_in(answers.get(q)) not in options):
+            self._fail(f"The answer to {question!r} must be one of {options}.")
+        if not self._report.failed:
+            text = "Every question has an answer. Whether it is right is decided in grading."
+            self._report.passed.append(text)
+
+    def check_form(self, value: Any, expected: str) -> None:
+        """See that a variable holds the right kind of value."""
+        if found := other_form(value, expected):
+            self._fail(f"It is {found}, and should be {expected}.")
+        else:
+            self._report.passed.append(
+                f"It is {expected}. Whether it is right is decided in grading."
+            )
+
+
+def _exists(ban: str) -> bool:
+    """A student's version of a library may lack the routine."""
+    with suppress(ImportError, AttributeError):
+        return ban == bans.CALCULUS or pkgutil.resolve_name(ban) is not None
+    return False
+
+
+def _as_floats(expected: Any) -> Any:
+    """In a check cell a list stands for an array, and every number has been rounded."""
+    if isinstance(expected, tuple):
+        return list(map(_as_floats, expected))
+    if isinstance(expected, dict):
+        return as_data({key: _as_floats(item) for key, item in expected.items()})
+    array = numeric(expected) if isinstance(expected, list | int | float) else None
+    return as_data(expected if array is None else array)
+
+
+def for_notebook(
+    namespace: dict[str, Any], packed: Mapping[str, str], failure: type[Exception]
+) -> Toolkit:
+    def drawn(name: str) -> Drawn:
+        return Drawn.unpacked(packed[name]) if name in packed else Drawn()
+
+    return Toolkit(namespace, drawn, failure)

@@ -1,0 +1,96 @@
+"""What is out of the ordinary about some arguments, in words that finish "only where ..."."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Traits: TypeAlias = frozenset[str]
+LARGE, PASSED = "is a large array", "is passed"
+# Chance gives these to many an ordinary input, so they can explain a failure and not excuse one.
+_COMMONPLACE = ("holds a zero", "has repeated values", "holds a negative number", PASSED)
+_KINDS = {"b": "holds bools", "i": "holds integers", "u": "holds integers", "f": "holds floats"}
+
+
+def traits_of(arguments: Mapping[str, Any]) -> Traits:
+    with np.errstate(all="ignore"):
+        return frozenset(f"`{name}` {text}" for name, v in arguments.items() for text in _of(v))
+
+
+def usual(traits: Sequence[Traits]) -> Traits:
+    """Those that most of these inputs have."""
+    counts = Counter(trait for one in traits for trait in one)
+    return frozenset(trait for trait, count in counts.items() if 2 * count > len(traits))
+
+
+def striking(traits: Traits) -> Traits:
+    """An option's value is no corner either: each is a part of the contract."""
+    return frozenset(one for one in traits if not one.endswith((*_COMMONPLACE, "`")))
+
+
+def sizes_of(arguments: Mapping[str, Any]) -> dict[str, float]:
+    """The numbers that a wrong factor could be made of, by the code that gives each."""
+    sizes: dict[str, float] = {}
+    for name, value in arguments.items():
+        shape = [len(value)] if isinstance(value, list) else getattr(value, "shape", ())
+        if shape:
+            sizes[f"len({name})"] = shape[0]
+            sizes |= {f"{name}.shape[{axis}]": n for axis, n in enumerate(shape) if axis}
+        elif _is_number(value):
+            sizes[name] = float(value)
+    return sizes
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool)
+
+
+def _of(value: Any) -> Iterator[str]:
+    yield PASSED
+    if _is_number(value):
+        yield "is a float" if isinstance(value, float | np.floating) else "is an int"
+        yield from [f"is {value:g}"] * (value in (0, 1))
+        yield from ["is negative"] * bool(value < 0)
+        yield from ["is very large"] * bool(abs(value) >= 1000)
+        yield from ["is tiny"] * bool(0 < abs(value) <= 1e-3)
+    elif isinstance(value, str | bool):
+        yield f"is set to `{value!r:.30}`"
+    elif isinstance(value, np.ndarray) and value.dtype.kind in _KINDS:
+        yield _KINDS[value.dtype.kind]
+        yield from _of_shape(value)
+        yield from _of_entries(value.astype(float)) if value.size else ()
+
+
+def _of_shape(array: np.ndarray) -> Iterator[str]:
+    rows, columns, *_ = *array.shape, None, None
+    found = {
+        f"is {array.ndim}-d": True,
+        "is empty": not array.size,
+        LARGE: array.size >= 1000 or (rows or 0) >= 200,
+        "has a single entry" if array.ndim == 1 else "has a single row": rows == 1,
+        "has a single column": columns == 1,
+        "has more columns than rows": array.ndim == 2 and array.shape[0] < array.shape[1],
+        "is stored column by column": not array.flags.c_contiguous,
+    }
+    return (text for text, holds in found.items() if holds)
+
+
+def _of_entries(array: np.ndarray) -> Iterator[str]:
+    sizes, distinct = np.abs(array[np.isfinite(array)]), len(np.unique(array))
+    is_table = array.ndim == 2 and min(array.shape) > 1 and sizes.size == array.size
+    found = {
+        "holds NaN or infinity": sizes.size < array.size,
+        "holds large numbers": sizes.max(initial=0) >= 30,
+        "holds tiny numbers": ((sizes > 0) & (sizes < 1e-6)).any()
+        or 0 < sizes.max(initial=0) < 1e-2,
+        "has one value throughout": distinct == 1 < array.size,
+        "has a constant column": is_table and not np.ptp(array, axis=0).all(),
+        "has columns that are dependent, or nearly": (
+            is_table and len(array) >= array.shape[1] and np.linalg.cond(array) > 1e3
+        ),
+        _COMMONPLACE[0]: not sizes.all(),
+        _COMMONPLACE[1]: distinct < array.size,
+        _COMMONPLACE[2]: (array < 0).any(),
+    }
+    return (text for text, holds in found.items() if holds)

@@ -1,0 +1,92 @@
+"""The main idea carries the marks, and a slip is paid for once."""
+
+import pytest
+
+from mlcourse.exercises import Exercise
+from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.corners import CAPPED, PAID
+from mlcourse.exercises.loading import load_exercises
+from support.course import REPOSITORY
+from support.real import ASSIGNMENTS, Judged
+
+SIGMOID = "def sigmoid(z):\n    return {}"
+PCA = """def principal_components(X, k):
+    values, vectors = np.linalg.eigh(np.cov(X.T))
+    top = np.argsort(-values)[:k]
+    return vectors.T[top], values[top] / values.sum(), (X - X.mean(0)) @ vectors[:, top]"""
+
+
+def test_a_clipped_sigmoid_pays_for_the_tails_alone():
+    judged = Judged(SIGMOID.format("1 / (1 + np.exp(-np.clip(z, -500, 500)))"))
+    assert [one.note for one in judged.credits] == ["", "", PAID, ""]
+    assert 0.7 < judged.share < 1
+
+
+def test_a_corner_inside_a_main_case_costs_little_and_is_named():
+    judged = Judged(PCA, "11-model-tour")
+    assert judged.share == 0.85
+    assert "only where `X` has a single column" in judged.hint
+
+
+def test_two_slips_cost_more_than_one():
+    clipped = "1 / (1 + np.exp(-np.clip(z, -500, 500)))"
+    one, two = (
+        Judged(SIGMOID.format(text)).share for text in (clipped, f"np.atleast_1d({clipped})")
+    )
+    assert 0.7 <= two < one
+
+
+def test_a_corner_that_is_the_lesson_costs_in_full():
+    naive = "def bce_with_logits(z, y):\n    return np.log(1 + np.exp(z)) - y * z"
+    assert Judged(naive).share == 0.5
+
+
+def test_a_wrong_idea_is_forgiven_nothing():
+    assert Judged(SIGMOID.format("1 / (1 + np.exp(z))")).share == 0
+
+
+def total(x):
+    """The sum."""
+    return x.sum()
+
+
+def declared(kind):
+    exercise = Exercise(total)
+    for name, points, add in [("main", 7, exercise.case), ("ints", 1.5, kind(exercise))]:
+
+        def draw(rng, name=name):
+            """Some numbers."""
+            for n in (3, 4, 5, 1):
+                yield rng.normal(size=n) if name == "main" else rng.integers(1, 9, n + 1)
+
+        draw.__name__ = name
+        add(points=points)(draw)
+
+    @kind(exercise)(points=1.5)
+    def huge(rng):
+        """Huge numbers."""
+        return 1e9 * rng.normal(size=3)
+
+    return AnswerKey(exercise, 0)
+
+
+def three_slips(x):
+    return None if len(x) == 1 or x.dtype == int or abs(x).max() > 1e3 else x.sum()
+
+
+def test_all_corners_together_cost_at_most_three_tenths():
+    key = declared(lambda exercise: exercise.corner)
+    credits = key.credit(key.try_trusted(three_slips))
+    assert [one.points for one in credits] == [7, 0, 0]
+    assert credits[0].note == CAPPED
+
+
+def test_without_corners_each_case_is_all_or_nothing():
+    key = declared(lambda exercise: exercise.case)
+    assert key.earned(key.try_trusted(three_slips)) == [0, 0, 0]
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_every_function_of_the_course_has_corners(assignment):
+    functions = [e for e in load_exercises(REPOSITORY, assignment) if e.kind == "function"]
+    assert [e.name for e in functions if not e.has_corners] == []

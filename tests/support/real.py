@@ -1,0 +1,37 @@
+"""The course's own exercises, judged in this process."""
+
+from functools import cache
+
+import numpy as np
+import sympy as sp
+
+from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.loading import load_exercises
+from support.course import REPOSITORY
+
+ASSIGNMENTS = sorted(path.name for path in (REPOSITORY / "source").iterdir() if path.is_dir())
+LOGISTIC = "06-logistic-regression"
+
+
+@cache
+def answer_key(assignment, name):
+    return AnswerKey(next(e for e in load_exercises(REPOSITORY, assignment) if e.name == name), 0)
+
+
+class Judged:
+    """`source` defines the exercise's function last."""
+
+    def __init__(self, source, assignment=LOGISTIC):
+        exec(source, namespace := {"np": np, "sp": sp})
+        name = source.rpartition("def ")[2].partition("(")[0]
+        self.key, self.source = answer_key(assignment, name), source
+        self.verdicts = self.key.try_trusted(namespace[name])
+        self.credits = self.key.credit(self.verdicts)
+        self.earned = [one.points for one in self.credits]
+        self.share = round(sum(self.earned) / self.key.exercise.points, 6)
+
+    @property
+    def hint(self):
+        exercise, asked = self.key.exercise, (self.key, self.verdicts)
+        cause = exercise.diagnose(*asked) or exercise.diagnose_code(*asked, self.source)
+        return cause or exercise.clues(*asked)
