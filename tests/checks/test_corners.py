@@ -2,10 +2,14 @@
 
 import pytest
 
+from mlcourse.checking.clues import clues_in
+from mlcourse.checking.evidence import Seen
+from mlcourse.checking.traits import traits_of
 from mlcourse.exercises import Exercise
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.corners import CAPPED, PAID
 from mlcourse.exercises.loading import load_exercises
+from mlcourse.faults import Fault
 from support.course import REPOSITORY
 from support.real import ASSIGNMENTS, Judged
 
@@ -90,3 +94,10 @@ def test_without_corners_each_case_is_all_or_nothing():
 def test_every_function_of_the_course_has_corners(assignment):
     functions = [e for e in load_exercises(REPOSITORY, assignment) if e.kind == "function"]
     assert [e.name for e in functions if not e.has_corners] == []
+
+
+def test_an_optional_argument_is_blamed_before_its_type():
+    given = traits_of({"x": 2.5, "n_bins": 4})
+    seen = [Seen(None, 1.0, 1.0, traits=traits_of({"x": 2.5}))] * 3
+    seen += [Seen(Fault.VALUE, got, 1.0, traits=given) for got in (2.0, 3.0)]
+    assert clues_in(seen) == "It fails only where `n_bins` is passed."

@@ -95,7 +95,8 @@ def _corner(seen: Sequence[Seen]) -> str:
     telling = frozenset(filter(is_telling, shared))
     least = min(map(passes.__getitem__, telling), default=0)
     best = frozenset(trait for trait in telling if passes[trait] == least)
-    chosen = [t for t in sorted(best) if t.endswith(PASSED)] or sorted(striking(best) or best)
+    passed = [t for t in passes if best and t.endswith(PASSED) and passes[t] == least]
+    chosen = passed or sorted(striking(best) or best)
     return f"It fails only where {' and '.join(chosen)}." if 0 < len(chosen) <= 3 else ""
 
 
