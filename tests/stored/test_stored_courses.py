@@ -61,3 +61,12 @@ def test_marks_that_format_3_set_aside_come_back(tmp_path):
     course.mlcourse("release", "03-kinds")
     course.mlcourse("grade", "03-kinds")
     assert course.scores("03-kinds")["right"] == 13
+
+
+def test_format_4_keeps_its_drawn_checks_and_the_line_pointed_to(tmp_path):
+    course = unpacked(4, tmp_path / "course")
+    released = course.released().read_bytes()
+    course.mlcourse("release", TINY)
+    assert course.released().read_bytes() == released
+    course.mlcourse("feedback", TINY)
+    assert "line 3: for i in range(1, len(x)):" in course.feedback("slipped")

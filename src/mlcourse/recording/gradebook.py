@@ -13,7 +13,7 @@ from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.files import share
 
-FORMAT = 3
+FORMAT = 4
 TABLES = sql.MetaData()
 
 # What produced each grade, and what the judge found. `submission_id` is nbgrader's.
