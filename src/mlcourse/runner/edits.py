@@ -158,7 +158,10 @@ def _kept(statement: Any) -> Iterator[tuple[Slip, ast.stmt]]:
             for name in (getattr(call.func, "value", None), *call.args[:1]):
                 if isinstance(name, ast.Name):
                     yield Slip.UNUSED, ast.Assign([name], call, lineno=0)
-        case ast.Assign([ast.Name() | ast.Subscript() as target], ast.BinOp(_, ast.Add() | ast.Sub() as sign, term)):
+        case ast.Assign(
+            [ast.Name() | ast.Subscript() as target],
+            ast.BinOp(_, ast.Add() | ast.Sub() as sign, term),
+        ):
             yield Slip.OVERWRITTEN, ast.AugAssign(target, sign, term)
     match statement:
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
