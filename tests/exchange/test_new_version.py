@@ -142,11 +142,16 @@ def test_changes_to_an_ordinary_assignment(course):
     assert "not yet graded (1): ann" in output
 
 
+def test_a_notebook_too_large_for_the_exchange_is_warned_of(course):
+    course.configure("c.CourseDirectory.max_file_size = 50")
+    assert "kB, so nbgrader's exchange would leave it out" in course.mlcourse("release", TINY)
+
+
 @pytest.mark.exhaustive
 def test_the_exchange_is_left_alone_by_a_check_and_by_an_unchanged_release(course):
-    course.configure("c.CourseDirectory.max_file_size = 50")
-    save(course.root / "source" / TINY / "too-large.bin", bytes(60_000))
-    course.mlcourse("release", TINY)
+    course.configure("c.CourseDirectory.max_file_size = 500")
+    save(course.root / "source" / TINY / "too-large.bin", bytes(600_000))
+    assert "leave it out" not in course.mlcourse("release", TINY)
     course.nbgrader("release_assignment", TINY)
     before = offered(course).read_bytes()
     assert "exchange" not in course.mlcourse("release", TINY)

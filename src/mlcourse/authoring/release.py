@@ -95,6 +95,7 @@ def release(
         wanted = {
             published / relative: content for relative, content in files_under(output).items()
         }
+        advice += _too_large_for_the_exchange(course, output)
         wanted |= fresh
     outcome.warnings += advice
     obsolete = {published / relative for relative in files_under(published)} - set(wanted)
@@ -125,6 +126,16 @@ def _adapt_draft(course: Course, name: str, source: Path) -> list[str]:
         if notebook != read_notebook(path := source / f"{stem}.ipynb"):
             path.write_text(notebook_text(notebook), "utf-8")
     return advice
+
+
+def _too_large_for_the_exchange(course: Course, output: Path) -> list[str]:
+    limit = course.directory.max_file_size
+    return [
+        f"{path.name} has {size:.0f} kB, so nbgrader's exchange would leave it out; raise "
+        "c.CourseDirectory.max_file_size above that, with room for the students' figures"
+        for path in sorted(output.glob("*.ipynb"))
+        if 0 < limit < (size := path.stat().st_size / 1000)
+    ]
 
 
 def _draft_directory(course: Course, root: Path) -> CourseDirectory:
