@@ -1,5 +1,6 @@
 """The steps of a derivation: their values, and what to say of the first wrong one."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -104,7 +105,7 @@ def _relation(step: Seen, points: Points) -> str:
 def _one_term(gap: np.ndarray, points: Points) -> str:
     """Where the gap is a product of powers of symbols, its logarithm is linear in theirs."""
     with np.errstate(all="ignore"):
-        logs = np.log(np.abs([gap, np.full(len(gap), np.e), *points.values()])).T
+        logs = np.log(np.abs([gap, np.full(len(gap), math.e), *points.values()])).T
     if not np.isfinite(logs).all() or len(gap) < logs.shape[1] + 3:
         return ""
     powers, _, rank, _ = np.linalg.lstsq(logs[:, 1:], logs[:, 0], rcond=None)
