@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from mlcourse.authoring.public_checks import PublicChecks
@@ -95,11 +94,7 @@ def _surprises(answer_key: AnswerKey, public: PublicChecks) -> Iterator[str]:
     """A choice, a score or a variable's value cannot be checked without being given away."""
     exercise = answer_key.exercise
     shown = list(filter(exercise.may_show, answer_key.questions))
-    forms: list[tuple[str, Function]] = [
-        (f"the mistake {mistake.name}", partial(mistake.function, **variant))
-        for mistake in exercise.mistakes
-        for variant in mistake.variants
-    ]
+    forms = [(f"the mistake {mistake.name}", form) for mistake, form in exercise.wrong_forms()]
     forms += [(f"the mutant `{name}`", mutant) for name, mutant in exercise.mutants()]
     for name, form in forms if shown else ():
         with suppress(OutOfTime), time_limit(max(MUTANT_SECONDS, exercise.limits.seconds)):

@@ -7,7 +7,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -105,11 +105,7 @@ class AnswerKey:
 
     @cached_property
     def mistake_verdicts(self) -> list[tuple[Mistake, Verdicts]]:
-        return [
-            (mistake, self.try_trusted(partial(mistake.function, **variant)))
-            for mistake in self.exercise.mistakes
-            for variant in mistake.variants
-        ]
+        return [(mistake, self.try_trusted(form)) for mistake, form in self.exercise.wrong_forms()]
 
     @cached_property
     def mistake_sketches(self) -> list[tuple[Mistake, Sketches]]:

@@ -139,13 +139,10 @@ class Derivation(JudgedExercise):
             points={name: values.tolist() for name, values in points.items()},
             steps={name: values.tolist() for name, values in steps.items()},
         )
-        for mistake in self.mistakes:
-            for variant in mistake.variants:
-                with suppress(Exception):
-                    result = as_data(mistake.function(*self.symbols(), **variant))
-                    drawn.mistakes.append(
-                        (mistake.hint, sketches(seen_steps(result, steps, points)))
-                    )
+        for mistake, form in self.wrong_forms():
+            with suppress(Exception):
+                seen = seen_steps(as_data(form(*self.symbols())), steps, points)
+                drawn.mistakes.append((mistake.hint, sketches(seen)))
         return drawn
 
     def credit(self, key: AnswerKey, verdicts: Verdicts) -> list[Credit]:

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from mlcourse.checking.drawn import Drawn
@@ -40,18 +39,14 @@ def drawn_checks(exercise: JudgedExercise, at_hand: Container[str]) -> Drawn:
         ]
         least = min(map(_bytes, found), default=0)
         chosen += [one for one in found if _bytes(one) <= max(least, USUAL_BYTES)]
-    forms = [
-        (mistake.hint, partial(mistake.function, **variant))
-        for mistake in exercise.mistakes
-        for variant in mistake.variants
-    ]
+    forms = exercise.wrong_forms()
     for _, form in forms if chosen else ():
         if all(one.is_passed_by(form) for one in chosen):
             chosen += next(([one] for one in _failed_by(form, key, at_hand)), [])
     options, compares = _options(exercise)
     if not compares:
         return Drawn(checks=[replace(one.check, expected="") for one in chosen])
-    mistakes = [(hint, sketches([_seen(one, form) for one in chosen])) for hint, form in forms]
+    mistakes = [(m.hint, sketches([_seen(one, form) for one in chosen])) for m, form in forms]
     return Drawn(options, checks=[one.check for one in chosen], mistakes=mistakes)
 
 

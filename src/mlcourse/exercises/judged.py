@@ -187,6 +187,14 @@ class JudgedExercise(BaseExercise):
         """The exercise, told how to get at what the notebook's set-up cells define."""
         return self
 
+    def wrong_forms(self) -> list[tuple[Mistake, Function]]:
+        """Each mistake, once for each member of its family."""
+        return [
+            (mistake, partial(mistake.function, **variant))
+            for mistake in self.mistakes
+            for variant in mistake.variants
+        ]
+
     def runnable(self, form: Function) -> Function:
         """What trials are put to, for the reference, a mistake or a right form."""
         return form
