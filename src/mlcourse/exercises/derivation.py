@@ -150,10 +150,9 @@ class Derivation(JudgedExercise):
         if not any(verdict.fault == Fault.VALUE for verdict in chain(*verdicts)):
             return credits
         found = {q.case.name: (q, v) for q, v in zip(key.questions, chain(*verdicts), strict=True)}
+        reference = as_data(self._reference_steps)
         for index, case in enumerate(self.cases):
-            if slips := carried_slips(
-                case.name, found, self._links, as_data(self._reference_steps)
-            ):
+            if slips := carried_slips(case.name, found, self._links, reference):
                 names = " and ".join(f"`{name}`" for name in slips)
                 credits[index] = Credit(
                     case.points, f"It follows rightly from your {names}, so it counts."

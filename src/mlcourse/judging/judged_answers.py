@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from mlcourse.exercises.answer_key import AnswerKey
-from mlcourse.exercises.trials import Verdicts
+from mlcourse.exercises.trials import Credit, Verdicts
 from mlcourse.judging.student_session import Answers, StudentSession
 from mlcourse.runner.calls import Outcome
 
@@ -24,9 +24,13 @@ class JudgedAnswer:
 
     answers: Answers
     verdicts: Verdicts
-    earned: list[float]
+    credits: list[Credit]
     position: int = 0
     home: int | None = None
+
+    @property
+    def earned(self) -> list[float]:
+        return [credit.points for credit in self.credits]
 
     @property
     def errors(self) -> list[Outcome]:
@@ -99,7 +103,7 @@ def _judge(answer_key: AnswerKey, answers: Answers) -> JudgedAnswer:
     verdicts: Verdicts = [[] for _ in answer_key.cases]
     if not (answers.banned or answers.untouched):
         verdicts = answer_key.verdicts(answers.cases, answers.stopped)
-    return JudgedAnswer(answers, verdicts, answer_key.earned(verdicts))
+    return JudgedAnswer(answers, verdicts, answer_key.credit(verdicts))
 
 
 def undefined_names(errors: Iterable[Outcome]) -> set[str]:

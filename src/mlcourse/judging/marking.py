@@ -24,7 +24,7 @@ def mark_exercise(
     answer_key: AnswerKey, answer: JudgedAnswer, slots: Sequence[Slot], limits: Limits
 ) -> Mark:
     exercise, answers = answer_key.exercise, answer.answers
-    verdicts, credits = answer.verdicts, answer_key.credit(answer.verdicts)
+    verdicts, credits = answer.verdicts, answer.credits
     limits, subject = exercise.limits.within(limits), f"Your {exercise.noun}"
     mark = Mark(
         cell=TEST_PREFIX + exercise.name,
