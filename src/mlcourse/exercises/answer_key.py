@@ -29,9 +29,12 @@ if TYPE_CHECKING:
 
 
 class AnswerKey:
-    def __init__(self, exercise: JudgedExercise, seed: int) -> None:
+    def __init__(
+        self, exercise: JudgedExercise, seed: int, cases: list[list[Question]] | None = None
+    ) -> None:
+        """`cases` are the seed's questions, if they have been drawn already."""
         self.exercise = exercise
-        self.cases = [set_questions(exercise, case, seed) for case in exercise.cases]
+        self.cases = cases or [set_questions(exercise, case, seed) for case in exercise.cases]
 
     @property
     def questions(self) -> list[Question]:

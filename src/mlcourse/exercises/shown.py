@@ -34,7 +34,8 @@ def public_questions(exercise: JudgedExercise, case: int, seed: int) -> list[Que
 
 @lru_cache(maxsize=512)
 def public_key(exercise: JudgedExercise, seed: int = PUBLIC_SEEDS[0]) -> AnswerKey:
-    return AnswerKey(exercise, seed)
+    cases = [public_questions(exercise, case, seed) for case in range(len(exercise.cases))]
+    return AnswerKey(exercise, seed, cases)
 
 
 def candidates(exercise: JudgedExercise, failed: Iterable[Question]) -> list[Question]:
