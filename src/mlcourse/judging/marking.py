@@ -13,6 +13,7 @@ from mlcourse.judging import wording
 from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.results import ANSWER_CHARACTERS, CaseResult, Mark
 from mlcourse.judging.student_session import Answers, Step
+from mlcourse.judging.wrong_results import wrong_results_digest
 from mlcourse.limits import Limits
 from mlcourse.naming import TEST_PREFIX
 from mlcourse.repair.align import Slot, defined_names
@@ -65,6 +66,7 @@ def mark_exercise(
                 or exercise.diagnose_code(answer_key, verdicts, mark.answer)
             )
         )
+        mark.wrong_results = silently(lambda: wrong_results_digest(answer_key, verdicts))
     return mark
 
 

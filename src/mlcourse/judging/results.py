@@ -44,6 +44,7 @@ class Mark:
     `hint_lines` are those of the student's own that the hint points to.
     `pictures` holds those attached to a written answer, by name, as data addresses.
     Only a declared written answer has a `question` and a `rubric`.
+    `wrong_results` is a digest of unusual wrong results, for `mlcourse similar` and no student.
     """
 
     cell: str
@@ -65,6 +66,7 @@ class Mark:
     pictures: dict[str, str] = field(default_factory=dict)
     question: str = ""
     rubric: list[Criterion] = field(default_factory=list)
+    wrong_results: str = ""
 
     @property
     def is_by_hand(self) -> bool:
