@@ -1,0 +1,82 @@
+"""Evidence of copying."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mlcourse.cli import common
+
+if TYPE_CHECKING:
+    from mlcourse.similarity.comparison import Comparison
+
+SHOWN_PAIRS = 20
+
+
+@click.command()
+@click.argument("assignment")
+@click.option(
+    "--to",
+    "path",
+    metavar="FILE.csv",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the pairs here, and the page beside it.",
+)
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="FOLDER",
+    type=click.Path(path_type=Path),
+    help="Also compare with an earlier term, or with notebooks or .py files. May be repeated.",
+)
+def similar(assignment: str, path: Path | None, against: tuple[Path, ...]) -> None:
+    """List the pairs of students whose answers are most alike.
+
+    This is evidence for a person to read. It changes no mark.
+    """
+    from mlcourse.files import write_atomically
+    from mlcourse.lms.targets import check_target
+    from mlcourse.similarity.comparison import compare
+    from mlcourse.similarity.writing import pairs_csv, pairs_page
+
+    course = common.current_course()
+    (name,) = course.assignments([assignment])
+    if path:
+        check_target(course, path, ".csv")
+    page = path.with_suffix(".html") if path else Path(f"similar-{name}.html")
+    check_target(course, page, ".html")
+    comparison = compare(course, name, against)
+    write_atomically(page, pairs_page(comparison))
+    if path:
+        write_atomically(path, pairs_csv(comparison))
+    _print_summary(comparison)
+    click.echo(f"Wrote {f'{path} and ' if path else ''}{page}.")
+
+
+def _print_summary(comparison: Comparison) -> None:
+    from mlcourse.similarity.writing import label
+
+    for note in comparison.notes:
+        click.echo(f"note: {''.join(char if char.isprintable() else '?' for char in note)}")
+    rows = [
+        (
+            label(p.first),
+            label(p.second),
+            p.summary,
+            "yes" if p.stands_out else "no",
+            f"{p.score:.1f}",
+        )
+        for p in comparison.pairs[:SHOWN_PAIRS]
+    ]
+    if rows:
+        common.print_table(("student_a", "student_b", "evidence", "stands out", "score"), rows, 4)
+    if (more := len(comparison.pairs) - len(rows)) > 0:
+        click.echo(f"... and {more} more.")
+    for group in comparison.ranking.groups():
+        click.echo(f"A group of {len(group)}: {', '.join(map(label, group))}")
+    found = sum(pair.stands_out for pair in comparison.pairs)
+    compared = common.count(comparison.ranking.compared, "pair")
+    advice = " That is a reason to read their work, and no verdict." * bool(found)
+    click.echo(f"Of {compared}, {found or 'none'} stand{'s' * (found < 2)} out.{advice}")
