@@ -15,6 +15,7 @@ pytest.register_assert_rewrite("support")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+from support import marking  # noqa: E402
 from support.course import CourseFolder, write_tiny_course  # noqa: E402
 from support.environments import make_environment  # noqa: E402
 from support.illustrated import illustrated_course  # noqa: E402
@@ -66,6 +67,12 @@ def illustrated(made_once, released_course):
 def with_class(made_once, released_course):
     """With a roster and links. Copy it before changing anything."""
     return course_with_a_class(made_once, released_course)
+
+
+@pytest.fixture(scope="session")
+def graded_class(made_once, with_class):
+    """With a written answer to mark. Copy it before changing anything."""
+    return marking.graded_class(made_once, with_class)
 
 
 @pytest.fixture(scope="session")

@@ -66,7 +66,7 @@ def rounds(made_once, released_course):
 
 def test_a_cell_that_waits_for_its_first_mark_is_named(rounds, tmp_path):
     reason = rounds("first", tmp_path).scores(PLAIN)["keeps"]
-    assert reason == "no mark yet for essay; enter it in Formgrader"
+    assert reason.startswith("no mark yet for essay; enter it in Formgrader")
 
 
 def test_a_changed_answer_puts_its_mark_in_doubt_and_keeps_it_in_view(rounds, tmp_path):

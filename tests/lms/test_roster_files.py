@@ -133,7 +133,7 @@ def test_the_id_column_can_be_named(read):
         ("id,name\n", "no students below the header"),
         ("", "no row heads"),
         (b"PK\x03\x04broken", "no readable xlsx"),
-        (b"\xd0\xcf\x11\xe0", "save the roster as CSV or xlsx"),
+        (b"\xd0\xcf\x11\xe0", "save it as CSV or xlsx"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_its_row(read, content, message):

@@ -20,6 +20,7 @@ def test_an_extension_is_not_counted_as_lateness(course, tmp_path):
             gradebook.update_or_create_assignment(TINY, duedate=datetime(2026, 3, 2, 12))
             for student in students:
                 grant_extension(gradebook, TINY, student, timedelta(days=2))
+                gradebook.db.commit()
 
     with course.gradebook() as gradebook, zipfile.ZipFile(tmp_path / "all.zip", "w") as download:
         for name, number in STUDENTS.items():

@@ -30,8 +30,8 @@ def follow(folder, link):
 def test_summary_of_the_course(report, tiny):
     # The final scores are 0, 0, 4, 4.8, 7, 8, 10 and 10.
     assert rows(report, "nav") == [
-        ["01-tiny", "8", "5.9", "1", "1", "1"],
-        ["02-plain", "1", "9", "1", "0", "8"],
+        ["01-tiny", "8", "5.9", "0", "1", "1", "1"],
+        ["02-plain", "1", "7 so far", "1", "0", "0", "8"],
     ]
     assert texts(tiny, ".figures") == [
         "8 graded, median 5.9 of 10 · 1 to review · 1 late · 1 missing"
@@ -81,14 +81,16 @@ def test_who_needs_attention(graded, tiny):
 
 def test_every_student_lowest_first(graded, report):
     table = rows(report, ".students")
-    assert [row[-1] for row in table] == ["0", "0", "0", "0", "4", "4.8", "7", "10", "10", "17"]
-    assert ["Ada Synthetic (ada)", "10", "review", "10"] in table
+    assert [row[-1] for row in table] == ["0", "0", "0", "0", "4", "4.8", "7", "10", "15", "17"]
+    assert ["Ada Synthetic (ada)", "10", "5 so far", "15"] in table
     assert ["hal", "missing", "missing", "0"] in table
     links = report.select(".students a")
     assert len(links) == 11
     for link in links:
         if text(link) != "review":
-            assert texts(follow(graded.root, link), ".score") == [f"{text(link)} of 10"]
+            assert texts(follow(graded.root, link), ".score") == [
+                f"{text(link)} of 10".replace(" so far of 10", " of 10, so far")
+            ]
 
 
 def test_links_work_from_another_folder_and_newer_work_is_flagged(graded, tmp_path):

@@ -13,9 +13,10 @@ from support.notebooks import save
 from support.serving import User
 
 OWNER, CLASS, STAFF, ANYONE = {"owner"}, {"owner", "other"}, {"staff"}, None
+MARKERS = {"marker", "staff"}
 # Who gets an answer that is no refusal, where the assignment is open and all is published.
 ALLOWED = {
-    "students.home": CLASS | STAFF,
+    "students.home": CLASS | MARKERS,
     "students.assignment": CLASS | STAFF,
     "students.download": CLASS | STAFF,
     "students.hand_in": CLASS,
@@ -31,6 +32,11 @@ ALLOWED = {
     "staff.home": STAFF,
     "staff.live": STAFF,
     "staff.fetch_roster": STAFF,
+    "marking.rubric": STAFF,
+    **dict.fromkeys(("marking.home", "marking.question", "marking.forget_comment"), MARKERS),
+    **dict.fromkeys(("answers.answer", "answers.save", "answers.next_answer"), MARKERS),
+    **dict.fromkeys(("answers.notebook", "regrades.queue"), MARKERS),
+    "regrades.ask": OWNER,
     # test_lti.py tries the guards of the last four.
     **dict.fromkeys(("static", "sessions.form", "sessions.sign_in", "sessions.sign_out"), ANYONE),
     **dict.fromkeys(("lti.keys", "lti.login", "lti.launch", "lti.choose"), ANYONE),
@@ -46,17 +52,24 @@ def rules():
 
 @pytest.fixture(scope="module")
 def scene(_module_server):
-    """Four people, and the parts of the paths that lead to the owner's work."""
+    """Five people, and the parts of the paths that lead to the owner's work."""
     served, course = _module_server, _module_server.course
     served.set()
     people = {"owner": served.student(), "other": served.student(), "staff": served.staff()}
+    # With the owner's id for a name, which must give them nothing of the owner's.
+    link = course.mlcourse("links", "--marker", people["owner"].id)
+    people["marker"] = User(served)
+    people["marker"].token = link.partition("#")[2].split()[0]
     people = {role: user.sign_in() for role, user in people.items()} | {"stranger": User(served)}
     people["stranger"].request("GET", "/sign-in")
     attempt = people["owner"].attempt()["url"].rpartition("/")[2]
-    course.mlcourse("grade", TINY, "--student", people["owner"].id)
+    course.submit(people["owner"].id, course.answered({"essay": "Words."}, PLAIN), PLAIN)
+    course.mlcourse("grade", TINY, PLAIN, "--student", people["owner"].id)
+    ((grade_id, cell_id),) = course.query("SELECT id, cell_id FROM grade WHERE needs_manual_grade")
     for name in ("tiny-solutions.html", "tiny-solutions.ipynb"):
         save(course.root / "worked-solutions" / TINY / name, b"worked")
-    return people, {"name": TINY, "attempt_id": attempt, "file": "tiny-solutions.html"}
+    values = {"name": TINY, "attempt_id": attempt, "file": "tiny-solutions.html"}
+    return people, values | {"grade_id": grade_id, "cell_id": cell_id}
 
 
 def ask(user, rule, values):
@@ -75,7 +88,8 @@ def admitted(scene, wanted):
     for rule in (rule for rule in rules() if ALLOWED[rule.endpoint] and wanted(rule)):
         statuses = {who: ask(user, rule, values).status_code for who, user in people.items()}
         assert max(statuses.values()) < 500
-        found[rule.endpoint] = {who for who, status in statuses.items() if status < 400}
+        # A form that is sent empty gets 400 or 409, but only from those who may send it.
+        found[rule.endpoint] = {who for who, n in statuses.items() if n < 401 or n == 409}
     return found
 
 
@@ -115,10 +129,10 @@ def test_a_path_leads_nowhere_else(served, scene, path):
 def test_no_form_works_without_its_csrf_token_and_no_cookie_works_on_the_api(served, scene):
     people, values = scene
     forms = [r for r in rules() if "POST" in r.methods and r.endpoint[:3] not in ("api", "lti")]
-    assert len(forms) == 4
+    assert len(forms) == 8
     for rule in forms:
         path = rule.build(values, append_unknown=False)[1]
-        user = people["staff" if path.startswith("/staff") else "owner"]
+        user = people["staff" if path.startswith(("/staff", "/marking")) else "owner"]
         for token in ("", people["other"].csrf):
             reply = user.post(path, csrf_token=token, token=user.token)
             assert reply.status_code == 400 and "form is out of date" in reply.text

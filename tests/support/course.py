@@ -124,7 +124,8 @@ class CourseFolder:
     def scores(self, assignment=TINY):
         """By student: the final score, `missing`, or the reason why the export leaves it empty."""
         output = self.mlcourse("export", "--to", "grades.csv")
-        reasons = dict(re.findall(rf"needs_review.*?: {assignment}, (.+?): (.*)", output))
+        lines = re.findall(rf"needs_review.*?: {assignment}, (.+?): (.*)", output)
+        reasons = {student: reason for ids, reason in lines for student in ids.split(", ")}
         found = {}
         for row in read_csv(self.root / "grades.csv"):
             if row["assignment"] == assignment:

@@ -38,6 +38,7 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.lessons.adapt import adapted_notebooks
 from mlcourse.naming import is_declared_text, module_name
 from mlcourse.notebooks import Notebook, grade_id, notebook_text, read_notebook
+from mlcourse.recording.freezing import require_unfrozen
 from mlcourse.recording.late import set_due_date
 from mlcourse.recording.register import forget_other_notebooks, register
 from mlcourse.recording.released import describe
@@ -75,6 +76,8 @@ def release(
             f"nbgrader's commands cannot handle the `{unfit[0]}` in {name!r}; "
             "rename that folder in source/"
         )
+    if gradebook:
+        require_unfrozen(gradebook, name)
     published = course.path("release", name)
     with tempfile.TemporaryDirectory(prefix="mlcourse-release-") as temporary:
         draft = _draft_directory(course, Path(temporary))

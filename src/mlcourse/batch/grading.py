@@ -25,9 +25,11 @@ from mlcourse.limits import MB
 from mlcourse.recording.current import Current, provenance, records
 from mlcourse.recording.deadlines import apply_deadlines
 from mlcourse.recording.findings import stored_findings
+from mlcourse.recording.freezing import frozen_assignments
 from mlcourse.recording.gradebook import gradebook_file, open_gradebook
 from mlcourse.recording.hand_in import RECEIPT_BYTES, handed_in
-from mlcourse.recording.late import apply_late_policy, late_policy
+from mlcourse.recording.late import late_rules
+from mlcourse.recording.penalties import apply_late_policy
 from mlcourse.recording.released import load_released
 from mlcourse.recording.writer import Entry, Writer, digest_notebooks
 from mlcourse.repair import Unreadable
@@ -56,10 +58,11 @@ class Summary:
     unchanged: dict[str, int] = field(default_factory=dict)
     repaired: list[tuple[str, str, str]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    frozen: list[str] = field(default_factory=list)
 
 
 @dataclass
-class _Plan:
+class Plan:
     assignment: Assignment
     provenance: dict[str, str]
     students: list[str] = field(default_factory=list)
@@ -81,16 +84,13 @@ def grade(
 ) -> Summary:
     """The caller holds the course's lock."""
     summary, setup = Summary(), judge_setup(course, options.sandbox)
-    late_policy(course)
+    late_rules(course)
     check_course_zone(course.timezone)
-    wanted = {name: _students(course, name, options, summary) for name in names}
-    for student in sorted(set(options.students) - course.excluded):
-        if not any(student in students for students in wanted.values()):
-            where = f" for {names[0]}" if len(names) == 1 else ""
-            raise CourseError(f"the student {student!r} has no submission{where} in submitted/")
+    wanted = students_to_grade(course, names, options, summary)
     with open_gradebook(course) as gradebook:
-        plans = []
-        for name in filter(wanted.__getitem__, names):
+        plans, frozen = [], frozen_assignments(gradebook)
+        summary.frozen = [name for name in names if name in frozen]
+        for name in (name for name in names if wanted[name] and name not in frozen):
             try:
                 plans.append(
                     _plan(course, gradebook, name, wanted[name], options.force, setup.sandbox)
@@ -103,7 +103,7 @@ def grade(
                 len(wanted[name]) - len(plans[-1].students),
             )
         if total := sum(len(plan.students) for plan in plans):
-            with closing(_judges(course, options, setup, total)) as judges:
+            with closing(judges_for(course, options, setup, total)) as judges:
                 on_progress(0, total)
                 finished = (
                     e for plan in plans for e in _run(course, gradebook, plan, judges, summary)
@@ -113,6 +113,17 @@ def grade(
         apply_deadlines(gradebook)
         apply_late_policy(course, gradebook)
     return summary
+
+
+def students_to_grade(
+    course: Course, names: Sequence[str], options: Options, summary: Summary
+) -> dict[str, list[str]]:
+    wanted = {name: _students(course, name, options, summary) for name in names}
+    for student in sorted(set(options.students) - course.excluded):
+        if not any(student in students for students in wanted.values()):
+            where = f" for {names[0]}" if len(names) == 1 else ""
+            raise CourseError(f"the student {student!r} has no submission{where} in submitted/")
+    return wanted
 
 
 def _students(course: Course, name: str, options: Options, summary: Summary) -> list[str]:
@@ -130,7 +141,7 @@ def _students(course: Course, name: str, options: Options, summary: Summary) -> 
     return students
 
 
-def _judges(course: Course, options: Options, setup: Setup, total: int) -> Judges:
+def judges_for(course: Course, options: Options, setup: Setup, total: int) -> Judges:
     if options.scheduler:
         from mlcourse.batch.cluster import ClusterJudges
 
@@ -146,7 +157,7 @@ def _plan(
     students: list[str],
     force: bool,
     sandbox: bool,
-) -> _Plan:
+) -> Plan:
     assignment = load_released(course, gradebook, name)
     current = Current(course, gradebook, name)
     if not course.config.get("Autograde", {}).get("create_student", True):
@@ -155,23 +166,26 @@ def _plan(
                 f"{name}: {student!r} is not on the roster, and create_student is off; "
                 "add them with `mlcourse roster`"
             )
-    plan = _Plan(assignment, provenance(course, gradebook, assignment, sandbox))
+    plan = Plan(assignment, provenance(course, gradebook, assignment, sandbox))
     stored = records(gradebook, name)
     plan.students = [
         student
         for student in students
         if force or student not in stored or _is_due(course, plan, current, stored[student])
     ]
-    plan.earlier = {
-        student: record
-        for student, record in stored.items()
-        if not (force or record.retry)
-        if all(getattr(record, key) == plan.provenance[key] for key in _SAME_GRADER)
-    }
+    plan.earlier = {} if force else reusable_records(stored, plan.provenance)
     return plan
 
 
-def _is_due(course: Course, plan: _Plan, current: Current, record: Any) -> bool:
+def reusable_records(stored: dict[str, Any], now: dict[str, str]) -> dict[str, Any]:
+    return {
+        student: record
+        for student, record in stored.items()
+        if not record.retry and all(getattr(record, key) == now[key] for key in _SAME_GRADER)
+    }
+
+
+def _is_due(course: Course, plan: Plan, current: Current, record: Any) -> bool:
     """Beyond what is out of date, redo what an upgrade, a fault or a kill has left behind."""
     if record.retry or any(getattr(record, key) != now for key, now in plan.provenance.items()):
         return True
@@ -183,7 +197,7 @@ def _is_due(course: Course, plan: _Plan, current: Current, record: Any) -> bool:
 
 
 def _run(
-    course: Course, gradebook: api.Gradebook, plan: _Plan, judges: Judges, summary: Summary
+    course: Course, gradebook: api.Gradebook, plan: Plan, judges: Judges, summary: Summary
 ) -> Iterator[Entry]:
     if not plan.students:
         return
@@ -203,7 +217,7 @@ def _run(
             summary.repaired += [(name, entry.student, " ".join(notes))] * bool(notes)
         waiting.clear()
 
-    jobs = (_job(course, gradebook, plan, student) for student in plan.students)
+    jobs = (job_for(course, gradebook, plan, student) for student in plan.students)
     try:
         require_stock_scores(course, plan.assignment, judges)
         for entry, graded in judges.grade(plan.assignment, jobs):
@@ -219,7 +233,7 @@ def _run(
     commit()
 
 
-def _job(course: Course, gradebook: api.Gradebook, plan: _Plan, student: str) -> Job:
+def job_for(course: Course, gradebook: api.Gradebook, plan: Plan, student: str) -> Job:
     assignment = plan.assignment
     folder = list_folder(course.path("submitted", assignment.name, student))
     digest = folder.digest(assignment.limits.notebook_mb * MB)

@@ -7,7 +7,21 @@ from typing import Any
 import click
 
 from mlcourse import __version__
-from mlcourse.cli import authoring, demo, grading, lms, machine, publishing, serving
+from mlcourse.cli import (
+    authoring,
+    demo,
+    exporting,
+    grading,
+    lms,
+    machine,
+    marking,
+    publishing,
+    serving,
+    similar,
+    student,
+    term,
+    upkeep,
+)
 from mlcourse.confinement.support import ONE_THREAD
 from mlcourse.errors import CourseError
 from mlcourse.startup import start_quickly
@@ -41,9 +55,11 @@ def cli() -> None:
 
 
 for _command in (
-    *(demo.demo, machine.init, lms.roster, authoring.release, lms.collect, grading.extend),
-    *(grading.grade, grading.feedback, grading.report, lms.export, lms.gradescope),
-    *(publishing.solutions, publishing.site, serving.links, serving.serve),
+    *(demo.demo, machine.init, lms.roster, authoring.release, lms.collect, term.times),
+    *(grading.grade, marking.marks, similar.similar, grading.feedback, grading.report),
+    *(exporting.export, term.freeze, student.student, term.extend, term.accommodate, term.excuse),
+    *(lms.gradescope, publishing.solutions, publishing.site, serving.links, serving.serve),
+    *(upkeep.upgrade, upkeep.new_term),
     *(machine.lab, authoring.new, authoring.values, authoring.audit, machine.doctor),
 ):
     cli.add_command(_command)

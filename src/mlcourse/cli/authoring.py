@@ -57,6 +57,7 @@ def release(
     from mlcourse.exchange import renew_offer
     from mlcourse.files import write_zip
     from mlcourse.recording.changed_exercises import asked_for, change_warnings
+    from mlcourse.recording.freezing import frozen_assignments
     from mlcourse.recording.gradebook import open_gradebook
     from mlcourse.times import format_moment, parse_moment
 
@@ -70,6 +71,9 @@ def release(
         judges = LocalJudges(judge_setup(course, not no_sandbox), 1)
         with closing(judges), nullcontext() if check else open_gradebook(course) as gradebook:
             for name in names:
+                if gradebook and not assignments and name in frozen_assignments(gradebook):
+                    click.echo(f"{name} is frozen, so it is left as it is.")
+                    continue
                 asked = asked_for(gradebook, name)
                 outcome = releasing.release(course, gradebook, name, judges, deadline, new_checks)
                 stale += [str(path.relative_to(course.root)) for path in outcome.changed]

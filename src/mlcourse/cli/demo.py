@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from mlcourse.cli import authoring, common, grading, lms, publishing, serving
+from mlcourse.cli import authoring, common, exporting, grading, publishing, serving
 from mlcourse.errors import CourseError
 
 ASSIGNMENTS = (
@@ -72,7 +72,7 @@ def demo(
         _print_scores()
         click.echo()
         context.invoke(grading.report, path=folder / "report.html")
-        context.invoke(lms.export, path=folder / "grades.csv")
+        context.invoke(exporting.export, path=folder / "grades.csv")
     example = next((folder / "feedback" / "synthetic-shaky").glob("*/*.html"))
     click.echo(
         f"The feedback pages are under {folder / 'feedback'}. Open, for example,\n  {example}"

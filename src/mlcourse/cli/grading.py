@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from mlcourse.recording.standings import Standing
 
 SHOWN_REPAIRS = 15
-# More students than this who wait for the same reason share a line.
-SEPARATE_LINES = 5
 
 
 @click.command()
@@ -27,6 +25,7 @@ SEPARATE_LINES = 5
 @click.option("--force", is_flag=True, help="Also grade work that has not changed.")
 @common.sandbox_option
 @click.option("--scheduler", default="", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@click.option("--dry-run", is_flag=True, help="Change nothing; show whose marks would move.")
 def grade(
     assignments: tuple[str, ...],
     students: tuple[str, ...],
@@ -34,6 +33,7 @@ def grade(
     force: bool,
     no_sandbox: bool,
     scheduler: str,
+    dry_run: bool,
 ) -> None:
     """Grade what is new or changed in submitted/."""
     from mlcourse.batch import grading
@@ -44,25 +44,36 @@ def grade(
     options = grading.Options(students, force, jobs or 0, not no_sandbox, scheduler)
     with common.locked_course() as course:
         names = course.assignments(assignments)
+        if dry_run:
+            from mlcourse.cli import dry_run as trial
+
+            _exit_with(trial.dry_run(course, names, options))
         with common.progress_bar("Grading") as update:
             summary = grading.grade(course, names, options, update)
         with open_gradebook(course) as gradebook:
-            rows = standings(course, gradebook, list(summary.graded)) if summary.graded else []
+            shown = [*summary.graded, *summary.frozen]
+            rows = standings(course, gradebook, shown) if shown else []
             strays = ungraded_strays(course, gradebook)
         remarks = warnings(course, rows)
     for student in sorted(course.excluded.intersection(students)):
         click.echo(f"note: {student} is skipped, being in c.CourseDirectory.student_id_exclude")
     if summary.graded:
         _print_summary(summary, [r for r in rows if not students or r.student.id in students])
-    elif not (summary.problems or remarks or students):
+    elif not (summary.problems or summary.frozen or remarks or students):
         click.echo("Nothing to grade: there is no work under submitted/<student>/<assignment>/.")
+    if summary.frozen:
+        click.echo(f"Frozen, so left as it is: {', '.join(summary.frozen)}.")
     for remark in remarks:
         click.echo(f"Warning: {remark}", err=True)
     if no_sandbox or not course.settings.sandbox:
         click.echo("Student code was not confined.")
-    for problem in dict.fromkeys(summary.problems):
+    _exit_with(summary.problems, strays and not assignments and not students)
+
+
+def _exit_with(problems: list[str], has_failed: bool = False) -> NoReturn:
+    for problem in dict.fromkeys(problems):
         click.echo(f"Error: {problem}", err=True)
-    sys.exit(1 if summary.problems or (strays and not assignments and not students) else 0)
+    sys.exit(1 if problems or has_failed else 0)
 
 
 def _print_summary(summary: Summary, rows: list[Standing]) -> None:
@@ -74,21 +85,17 @@ def _print_summary(summary: Summary, rows: list[Standing]) -> None:
     if len(summary.repaired) > SHOWN_REPAIRS:
         more = len(summary.repaired) - SHOWN_REPAIRS
         click.echo(f"note: {more} more have notes, at the top of their notebooks in autograded/")
-    waiting: dict[tuple[str, str], list[str]] = {}
-    for row in rows:
-        if row.status == NEEDS_REVIEW:
-            waiting.setdefault((row.assignment, row.reason), []).append(row.student.id)
-    for (name, reason), ids in waiting.items():
-        for who in ids if len(ids) <= SEPARATE_LINES else [", ".join(ids)]:
-            click.echo(f"needs_review: {name}, {who}: {reason}")
+    common.print_reviews(rows)
     table = []
     for name, graded in summary.graded.items():
-        statuses = [row.status for row in rows if row.assignment == name]
-        scores = [row.score for row in rows if row.assignment == name and row.status == GRADED]
-        mean = f"{sum(scores) / len(scores):.1f}" if scores else "-"
-        counts = statuses.count(NEEDS_REVIEW), statuses.count(MISSING)
+        own = [row for row in rows if row.assignment == name]
+        scores = [row.score for row in own if row.status == GRADED or row.awaits_marker]
+        statuses, to_mark = [row.status for row in own], sum(row.awaits_marker for row in own)
+        mean = f"{sum(scores) / len(scores):.1f}{' so far' * bool(to_mark)}" if scores else "-"
+        counts = to_mark, statuses.count(NEEDS_REVIEW) - to_mark, statuses.count(MISSING)
         table.append((name, len(graded), summary.unchanged[name], *counts, mean))
-    common.print_table(("assignment", "graded", "unchanged", "to review", "missing", "mean"), table)
+    headings = "assignment", "graded", "unchanged", "to mark", "to review", "missing", "mean"
+    common.print_table(headings, table)
 
 
 @click.command()
@@ -137,28 +144,3 @@ def report(assignments: tuple[str, ...], path: Path) -> None:
         names = course.assignments(assignments) if assignments else []
         write_atomically(path, report_page(course, gradebook, names, path, marked_late(gradebook)))
     click.echo(f"Wrote {path}.")
-
-
-@click.command()
-@click.argument("assignment")
-@click.argument("student")
-@click.option(
-    "--days", type=click.FloatRange(0, 3650), help="Days after the due date; 0 withdraws it."
-)
-@click.option("--until", metavar="TIME", help='Such as "2026-01-12 23:59 America/New_York".')
-def extend(assignment: str, student: str, days: float | None, until: str | None) -> None:
-    """Give one student longer, before or after they submit."""
-    from datetime import timedelta
-
-    from mlcourse.recording.gradebook import open_gradebook
-    from mlcourse.recording.late import apply_late_policy, grant_extension
-    from mlcourse.times import format_moment, parse_moment
-
-    if (days is None) == (until is None):
-        raise CourseError("give either --days or --until")
-    deadline = parse_moment(until) if until is not None else timedelta(days=days or 0)
-    with common.locked_course() as course, open_gradebook(course) as gradebook:
-        (name,) = course.assignments([assignment])
-        due = grant_extension(gradebook, name, student, deadline)
-        apply_late_policy(course, gradebook)
-    click.echo(f"{name} is due from {student} at {format_moment(due)}.")

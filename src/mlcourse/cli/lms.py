@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,34 +10,18 @@ import click
 
 from mlcourse.cli import common
 from mlcourse.errors import CourseError
-from mlcourse.listing import listing
 
 if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-
     from mlcourse.lms.collecting.collect import Collection
-    from mlcourse.recording.standings import Standing
-
-SHOWN_STUDENTS = 20
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
-
-def _say(line: str) -> None:
-    """File names are the students' own, and must not reach the terminal as control codes."""
-    click.echo("".join(char if char.isprintable() else "?" for char in line))
-
-
-def _some(students: Sequence[str]) -> str:
-    return listing(students, SHOWN_STUDENTS)
 
 
 def _say_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        _say(f"note: {note}")
+        common.say(f"note: {note}")
 
 
 @click.command()
-@click.argument("path", metavar="FILE", type=_FILE)
+@click.argument("path", metavar="FILE", type=common.FILE)
 @click.option("--id-column", default="", metavar="HEADING", help="The column of student ids.")
 @click.option("--sheet", default="", metavar="NAME", help="The sheet of a workbook to read.")
 @click.option("--encoding", default="", metavar="NAME", help="Such as cp1250. [default: detected]")
@@ -47,11 +31,12 @@ def roster(
     path: Path, id_column: str, sheet: str, encoding: str, assignment: str, timezone: str
 ) -> None:
     """Add or update students from a plain, Canvas or Moodle list."""
+    from mlcourse.lms.canvas_columns import follow_canvas_excusals
     from mlcourse.lms.records import open_records
     from mlcourse.lms.roster.enrolling import enrol
     from mlcourse.lms.roster.headings import WORKSHEET
     from mlcourse.lms.roster.reading import read_roster
-    from mlcourse.recording.late import apply_late_policy
+    from mlcourse.recording.penalties import apply_late_policy
     from mlcourse.times import check_course_zone, zone_named
 
     with common.locked_course() as course, open_records(course) as gradebook:
@@ -69,8 +54,8 @@ def roster(
             changes = enrol(gradebook, listed, name, zone)
         except CourseError as error:
             raise CourseError(f"nothing was imported from {path}: {error}") from error
-        if name:
-            apply_late_policy(course, gradebook)
+        follow_canvas_excusals(course, gradebook)
+        apply_late_policy(course, gradebook)
     kind = listed.kind if listed.kind == WORKSHEET else f"{listed.kind} roster"
     same = len(listed.entries) - changes.added - changes.updated
     click.echo(
@@ -79,9 +64,9 @@ def roster(
     )
     _say_notes([*listed.notes, *changes.notes])
     if excusals := sum(len(entry.excused) for entry in listed.entries):
-        click.echo(f"It has {common.count(excusals, 'excusal')}, which a Canvas export will keep.")
+        click.echo(f"It has {common.count(excusals, 'excusal')}, which exports will keep.")
     if changes.absent:
-        _say(f"Not in this file, and kept with their grades: {_some(changes.absent)}")
+        common.say(f"Not in this file, and kept with their grades: {common.some(changes.absent)}")
     if name:
         click.echo(f"`mlcourse collect {name}` takes its hand-in times from this worksheet.")
     elif listed.kind == WORKSHEET:
@@ -108,12 +93,14 @@ def collect(
     """Take a Canvas, Moodle or plain zip or folder into submitted/."""
     from mlcourse.lms.collecting import collect as collecting
     from mlcourse.lms.records import open_records
+    from mlcourse.recording.freezing import require_unfrozen
 
     with common.locked_course() as course, open_records(course) as gradebook:
         (name,) = course.assignments([assignment])
+        require_unfrozen(gradebook, name)
         result = collecting.collect(course, gradebook, name, path, max_mb, students, force)
     for label, reason in result.matches.unmatched:
-        _say(f"unmatched: {label}: {reason}")
+        common.say(f"unmatched: {label}: {reason}")
     if not result.outcomes:
         raise CourseError(f"nothing in {path} could be matched to the roster")
     _print_collection(result)
@@ -130,11 +117,11 @@ def _print_collection(result: Collection) -> None:
     for outcome in result.outcomes:
         _say_notes(f"{outcome.student}: {note}" for note in outcome.notes)
         if outcome.state in meanings:
-            _say(f"{outcome.state}: {outcome.student}: {meanings[outcome.state]}")
+            common.say(f"{outcome.state}: {outcome.student}: {meanings[outcome.state]}")
     if result.matches.by_name:
-        _say(f"Matched by name alone: {_some(result.matches.by_name)}")
+        common.say(f"Matched by name alone: {common.some(result.matches.by_name)}")
     if result.missing:
-        _say(f"No work yet from: {_some(result.missing)}")
+        common.say(f"No work yet from: {common.some(result.missing)}")
     states = [outcome.state for outcome in result.outcomes]
     counts = [f"{states.count(state)} {state}" for state in (NEW, REPLACED, UNCHANGED, OLDER)]
     click.echo(
@@ -148,7 +135,7 @@ def _print_lateness(result: Collection) -> None:
 
     untimed = [outcome for outcome in result.outcomes if not outcome.timed]
     if late := [outcome.student for outcome in result.outcomes if outcome.late]:
-        _say(f"Marked LATE by Canvas: {', '.join(late)}")
+        common.say(f"Marked LATE by Canvas: {', '.join(late)}")
     if not untimed:
         click.echo("Every hand-in time is known, so the late policy applies.")
         return
@@ -156,126 +143,16 @@ def _print_lateness(result: Collection) -> None:
         CANVAS: "Canvas says who was late, but not by how much",
         MOODLE: "import the worksheet with `mlcourse roster --assignment`, and collect again",
     }.get(untimed[0].system, "the dates of files prove nothing")
-    who = f" ({_some([o.student for o in untimed])})" * (len(untimed) < len(result.outcomes))
-    _say(
+    who = f" ({common.some([o.student for o in untimed])})" * (len(untimed) < len(result.outcomes))
+    common.say(
         f"No hand-in time is known for {common.count(len(untimed), 'submission')}{who}, "
         f"so the late policy cannot judge them: {cause}."
     )
 
 
 @click.command()
-@common.assignments_argument
-@click.option("--to", "path", required=True, type=_FILE, help="The CSV file to write.")
-@click.option(
-    "--format",
-    "layout",
-    default="csv",
-    show_default=True,
-    type=click.Choice(["csv", "canvas", "moodle"], case_sensitive=False),
-)
-@click.option(
-    "--missing-as-zero", is_flag=True, help="Give an LMS 0 for missing work, not a blank."
-)
-def export(assignments: tuple[str, ...], path: Path, layout: str, missing_as_zero: bool) -> None:
-    """Write the grades as plain CSV, or for Canvas or Moodle."""
-    from mlcourse.files import write_atomically
-    from mlcourse.judging.results import MISSING
-    from mlcourse.lms import grade_files, records
-    from mlcourse.lms.canvas_columns import excused_work
-    from mlcourse.lms.grades_csv import grades_csv
-    from mlcourse.lms.targets import check_target
-    from mlcourse.recording.standings import standings, warnings
-
-    with common.locked_course() as course, records.open_records(course) as gradebook:
-        check_target(course, path, ".csv")
-        rows = standings(course, gradebook, course.assignments(assignments) if assignments else ())
-        for line in warnings(course, rows):
-            _say(f"Warning: {line}")
-        if layout != "csv":
-            # An empty column would erase whatever grades the LMS has for that assignment.
-            begun = {row.assignment for row in rows if assignments or row.status != MISSING}
-            if not (rows := [row for row in rows if row.assignment in begun]):
-                raise CourseError("there is nothing to export: no work has been handed in yet")
-            make = grade_files.canvas_file if layout == "canvas" else grade_files.moodle_file
-            made = make(grade_files.Grades(gradebook, rows, missing_as_zero))
-        late = _late_for_canvas(gradebook, rows)
-        excused = excused_work(gradebook, {row.assignment for row in rows})
-    write_atomically(path, grades_csv(rows) if layout == "csv" else made.text)
-    _print_excusals(rows, excused, layout)
-    if layout == "canvas":
-        rows = [row for row in rows if (row.assignment, row.student.id) not in excused]
-    _print_open_questions(rows, late)
-    if layout == "csv":
-        click.echo(f"Wrote {common.count(len(rows), 'row')} to {path}.")
-        return
-    _print_missing(rows, missing_as_zero)
-    for student, reason in made.unmatched.items():
-        _say(f"unmatched: {student}: {reason}")
-    _say_notes(made.notes)
-    click.echo(f"Wrote {common.count(made.students, 'student')} to {path}, for {made.destination}.")
-
-
-def _late_for_canvas(gradebook: Gradebook, rows: Sequence[Standing]) -> dict[tuple[str, str], str]:
-    """What to say, by assignment and student, of work that Canvas calls late and we do not."""
-    from mlcourse.lms.records import marked_late
-    from mlcourse.recording.deadlines import extension_of
-    from mlcourse.times import format_moment
-
-    marked, verdicts = marked_late(gradebook), {}
-    for row in rows:
-        if (key := (row.assignment, row.student.id)) not in marked or row.seconds_late:
-            continue
-        if row.duedate and (extension := extension_of(gradebook, *key)):
-            until = format_moment(row.duedate + extension)
-            verdicts[key] = (
-                f"on time, within an extension until {until} that Canvas may not know of"
-                if row.timestamp
-                else f"has an extension until {until}, and Canvas gave no hand-in time to check"
-            )
-        elif row.duedate and row.timestamp:
-            verdicts[key] = "marked LATE by Canvas, but on time by its timestamp.txt"
-        else:
-            verdicts[key] = "marked LATE by Canvas, with no penalty here"
-    return verdicts
-
-
-def _print_excusals(rows: Sequence[Standing], excused: set[tuple[str, str]], layout: str) -> None:
-    from mlcourse.judging.results import GRADED
-
-    for row in rows:
-        if (row.assignment, row.student.id) not in excused:
-            continue
-        treatment = "which this file does not show"
-        if layout == "canvas":
-            treatment = "so given EX" + f" in place of {row.score:g}" * (row.status == GRADED)
-        _say(f"excused in Canvas, {treatment}: {row.assignment}, {row.student.id}")
-
-
-def _print_open_questions(rows: Sequence[Standing], late: dict[tuple[str, str], str]) -> None:
-    from mlcourse.judging.results import NEEDS_REVIEW
-
-    for row in rows:
-        if row.status == NEEDS_REVIEW:
-            _say(f"needs_review, left empty: {row.assignment}, {row.student.id}: {row.reason}")
-        if verdict := late.get((row.assignment, row.student.id)):
-            _say(f"{verdict}: {row.assignment}, {row.student.id}")
-
-
-def _print_missing(rows: Sequence[Standing], as_zero: bool) -> None:
-    from mlcourse.judging.results import MISSING
-
-    missing: dict[str, list[str]] = {}
-    for row in rows:
-        if row.status == MISSING:
-            missing.setdefault(row.assignment, []).append(row.student.id)
-    treatment = "given 0" if as_zero else "left empty (--missing-as-zero gives 0)"
-    for name, students in missing.items():
-        _say(f"missing, {treatment}: {name}: {_some(students)}")
-
-
-@click.command()
 @click.argument("assignment")
-@click.option("--to", "path", type=_FILE, help="[default: ASSIGNMENT-autograder.zip]")
+@click.option("--to", "path", type=common.FILE, help="[default: ASSIGNMENT-autograder.zip]")
 @click.option(
     "--visibility",
     default="visible",

@@ -69,6 +69,7 @@ def run_server(
 @click.option("--to", "path", metavar="FILE.csv", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--student", "students", multiple=True, metavar="ID", help="Only this student.")
 @click.option("--staff", multiple=True, metavar="NAME", help="A link for staff, who see all work.")
+@click.option("--marker", "markers", multiple=True, metavar="NAME", help="One who only marks.")
 @click.option("--reissue", is_flag=True, help="Withdraw their earlier links.")
 @click.option("--revoke", is_flag=True, help="Withdraw their links, and issue none.")
 @click.option("--url", metavar="ADDRESS", help="[default: c.Server.url, or where it last listened]")
@@ -76,6 +77,7 @@ def links(
     path: Path | None,
     students: tuple[str, ...],
     staff: tuple[str, ...],
+    markers: tuple[str, ...],
     reissue: bool,
     revoke: bool,
     url: str | None,
@@ -91,10 +93,10 @@ def links(
         raise CourseError(
             "--revoke issues no link; for new ones in place of the old, use --reissue"
         )
-    if not (revoke or path or students or staff):
-        raise CourseError("give --to FILE.csv, or name someone with --student or --staff")
+    if not (revoke or path or students or staff or markers):
+        raise CourseError("give --to FILE.csv, or name someone with --student, --staff or --marker")
     with common.locked_course() as course, open_gradebook(course) as gradebook:
-        holders = listing.chosen_holders(course, gradebook, students, staff)
+        holders = listing.chosen_holders(course, gradebook, students, staff, markers)
         withdrawn = revoke_tokens(gradebook, holders) if revoke or reissue else 0
         issued = {} if revoke else issue_tokens(gradebook, holders)
         public = site_address(url) if url else Settings(course).url

@@ -9,6 +9,7 @@ from nbgrader.converters import NbGraderException
 from mlcourse.batch.grading import Options, grade
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
+from mlcourse.recording.freezing import how_to_thaw
 from mlcourse.recording.gradebook import open_gradebook
 from mlcourse.recording.standings import standings
 
@@ -50,6 +51,8 @@ def _grade(converter: Any) -> list[str]:
         chosen = () if directory.student_id == "*" else students or [directory.student_id]
         summary = grade(course, names, Options(students=chosen, force=converter.force))
     converter.run_post_convert_hook()
+    for name in summary.frozen:
+        log.warning("%s is frozen, and was not graded; to grade it, %s", name, how_to_thaw(name))
     for name, student, notes in summary.repaired:
         log.info("%s, %s: %s", name, student, notes)
     with open_gradebook(course) as gradebook:

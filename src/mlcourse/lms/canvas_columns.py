@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable, Mapping
 
 from nbgrader import api
 
+from mlcourse.course import Course
 from mlcourse.lms import records
 from mlcourse.lms.names import squash
+from mlcourse.recording.allowances import mirror_excusals
 
 
 def _id(heading: str) -> str:
@@ -59,6 +61,13 @@ def excused_work(gradebook: api.Gradebook, assignments: Iterable[str]) -> set[tu
         for name in assignments
         for student in columns.get(column_for(gradebook, name), ())
     }
+
+
+def follow_canvas_excusals(course: Course, gradebook: api.Gradebook) -> None:
+    """So that they count here too, for final grades and slip days."""
+    names = {*course.assignments(), *(assignment.name for assignment in gradebook.assignments)}
+    mirror_excusals(gradebook, excused_work(gradebook, names), "EX in Canvas")
+    gradebook.db.commit()
 
 
 def column_for(gradebook: api.Gradebook, assignment: str) -> str:

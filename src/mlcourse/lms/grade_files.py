@@ -9,7 +9,7 @@ from nbgrader import api
 
 from mlcourse.judging.results import GRADED, MISSING
 from mlcourse.lms import records
-from mlcourse.lms.canvas_columns import canvas_excusals, column_for, excused_work
+from mlcourse.lms.canvas_columns import canvas_excusals, column_for
 from mlcourse.lms.grades_csv import csv_text
 from mlcourse.lms.records import Member
 from mlcourse.recording.standings import Standing
@@ -40,10 +40,12 @@ class Grades:
         known = records.members(gradebook)
         students = dict.fromkeys(row.student.id for row in standings)
         self.members = [known.get(student, Member(student)) for student in students]
+        self.excused = {(row.student.id, row.assignment) for row in standings if row.excused}
         self.scores = {
             (row.student.id, row.assignment): row.score
             for row in standings
             if row.status == GRADED or (row.status == MISSING and missing_as_zero)
+            if not row.excused
         }
 
     def cells(self, student: str) -> list[str]:
@@ -65,7 +67,6 @@ def canvas_file(grades: Grades) -> GradeFile:
     seen = records.rows_of(grades.gradebook, records.collected, system=records.CANVAS)
     from_downloads = {row.student_id: row.lms_id for row in seen}
     headings = [_canvas_heading(grades, name, result.notes) for name in grades.maximum]
-    excused = excused_work(grades.gradebook, grades.maximum)
     rows = [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *headings],
         ["    Points Possible", "", "", "", "", *map(_number, grades.maximum.values())],
@@ -82,7 +83,7 @@ def canvas_file(grades: Grades) -> GradeFile:
                 "no Canvas ID is known, so Canvas will try their id, email and name"
             )
         cells = [
-            EXCUSED if (assignment, member.id) in excused else cell
+            EXCUSED if (member.id, assignment) in grades.excused else cell
             for assignment, cell in zip(grades.maximum, grades.cells(member.id), strict=True)
         ]
         rows.append([name, canvas_id, *sis_ids, member.section, *cells])

@@ -13,7 +13,7 @@ from mlcourse.files import write_atomically
 from mlcourse.judging.results import GRADED, Mark
 from mlcourse.pages.receipts import secret_in, write_receipts
 from mlcourse.pages.rendering import render
-from mlcourse.recording.findings import CellGrade, Findings, read_findings
+from mlcourse.recording.findings import CellGrade, Findings, RubricLine, read_findings
 from mlcourse.recording.standings import Standing, standings
 
 STATES = {
@@ -59,10 +59,12 @@ class Item:
         return "partly" if self.earned > 1e-9 else "wrong" if self.mark.attempted else "blank"
 
     @property
-    def shows_rubric(self) -> bool:
+    def rubric(self) -> list[RubricLine]:
         """Not before a person has marked this answer, since it tells what to write."""
-        marked = self.grade.manual is not None and self.state != "pending"
-        return marked and bool(self.mark.rubric)
+        if self.grade.manual is None or self.state == "pending":
+            return []
+        declared = [RubricLine(item.label, item.points) for item in self.mark.rubric]
+        return declared if self.grade.rubric is None else self.grade.rubric
 
     @property
     def has_remarks(self) -> bool:

@@ -16,7 +16,7 @@ from mlcourse.course import Course
 from mlcourse.judging.results import GRADED, MISSING, NEEDS_REVIEW
 from mlcourse.pages.feedback import Item, feedback_path, graded_items, write_feedback
 from mlcourse.pages.rendering import render
-from mlcourse.recording.deadlines import extension_of
+from mlcourse.recording.allowances import Allowances
 from mlcourse.recording.findings import read_findings
 from mlcourse.recording.standings import Standing, standings
 
@@ -56,6 +56,23 @@ class Section:
         return [row for row in self.rows if row.status == status]
 
     @property
+    def to_mark(self) -> list[Standing]:
+        return [row for row in self.rows if row.awaits_marker]
+
+    @property
+    def to_review(self) -> list[Standing]:
+        return [row for row in self.having(NEEDS_REVIEW) if not row.awaits_marker]
+
+    @property
+    def missing(self) -> list[Standing]:
+        return [row for row in self.having(MISSING) if not row.excused]
+
+    @property
+    def scored(self) -> list[Standing]:
+        """Without work that waits for a marker, a class would look like those who wrote nothing."""
+        return self.having(GRADED) + self.to_mark
+
+    @property
     def late(self) -> list[Standing]:
         """Canvas knows nothing of an extension given here, so its word counts only without one."""
         late = [r for r in self.rows if r.seconds_late or self._marked(r, extended=False)]
@@ -76,7 +93,7 @@ class Section:
 
     @cached_property
     def scores(self) -> list[float]:
-        return [row.score for row in self.having(GRADED)]
+        return [row.score for row in self.scored]
 
     @property
     def median(self) -> float:
@@ -113,7 +130,8 @@ def report_page(
     by_assignment = defaultdict(list)
     for row in standings(course, gradebook, assignments):
         by_assignment[row.assignment].append(row)
-    extensions = {key: time for key in marked_late if (time := extension_of(gradebook, *key))}
+    dates = Allowances.read(gradebook)
+    extensions = {key: time for key in marked_late if (time := dates.extension(*key))}
     sections = [
         Section(n, rows, marked_late, extensions) for n, rows in sorted(by_assignment.items())
     ]
@@ -130,11 +148,12 @@ def report_page(
         links=links,
         missing=MISSING,
         review=NEEDS_REVIEW,
+        total=_total,
     )
 
 
 def _total(rows: Sequence[Standing]) -> float:
-    return sum(row.score for row in rows if row.status == GRADED)
+    return sum(row.score for row in rows if row.status == GRADED or row.awaits_marker)
 
 
 def _address(page: Path, folder: Path) -> str:
@@ -142,32 +161,26 @@ def _address(page: Path, folder: Path) -> str:
 
 
 def _analyse(course: Course, gradebook: api.Gradebook, section: Section, folder: Path) -> None:
-    """From final marks, before extra credit and late penalties."""
-    graded = {row.student.id for row in section.having(GRADED)}
+    """Before extra credit and late penalties."""
+    graded = {row.student.id for row in section.scored}
     observed: dict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
-    totals: dict[str, float] = defaultdict(float)
     for student, notebooks in read_findings(gradebook, section.name):
         for findings in notebooks if student in graded else ():
             for item in graded_items(findings):
                 observed[findings.result.name, item.mark.cell][student] = item
-                totals[student] += item.earned
     several = len({notebook for notebook, _ in observed}) > 1
+    settled = [own for own in observed.values() if not any(map(_is_pending, own.values()))]
+    totals = {
+        student: sum(own[student].earned for own in settled if student in own) for student in graded
+    }
     mistakes: dict[tuple[str, str], CommonMistake] = {}
     for (notebook, _), by_student in observed.items():
         items = list(by_student.values())
         # Work that was marked wholly by hand knows only the test cell's name.
         named = max(items, key=lambda item: bool(item.mark.cases))
         name = f"{notebook}: " * several + named.name
-        if points := named.grade.points:
-            earned = [round(item.earned, 6) for item in items]
-            section.exercises.append(
-                ExerciseStatistics(
-                    name,
-                    statistics.fmean(earned) / points,
-                    statistics.fmean(item.mark.attempted for item in items),
-                    discrimination(earned, [totals[student] for student in by_student]),
-                )
-            )
+        if found := _statistics(name, by_student, totals):
+            section.exercises.append(found)
         for student, item in by_student.items():
             # A pointer to one student's line is nothing to reteach.
             if (hint := item.mark.hint) and not item.mark.hint_lines:
@@ -177,3 +190,29 @@ def _analyse(course: Course, gradebook: api.Gradebook, section: Section, folder:
                     mistakes[name, hint] = CommonMistake(name, hint, example)
                 mistakes[name, hint].count += 1
     section.mistakes = sorted(mistakes.values(), key=lambda mistake: -mistake.count)
+
+
+def _is_pending(item: Item) -> bool:
+    return item.state == "pending"
+
+
+def _statistics(
+    name: str, by_student: Mapping[str, Item], totals: Mapping[str, float]
+) -> ExerciseStatistics | None:
+    """`totals` leave out all that is still being marked.
+
+    Blanks get their marks first, so the answers that wait are taken to be like the marked answers.
+    """
+    items = list(by_student.values())
+    marked = {student: item for student, item in by_student.items() if not _is_pending(item)}
+    earned, waiting = [round(item.earned, 6) for item in marked.values()], len(items) - len(marked)
+    alike = [item.earned for item in marked.values() if item.mark.attempted]
+    if not (points := items[0].grade.points) or (waiting and not alike):
+        return None
+    wholes = [totals[student] + item.earned * bool(waiting) for student, item in marked.items()]
+    return ExerciseStatistics(
+        name,
+        (sum(earned) + waiting * statistics.fmean(alike or [0])) / len(items) / points,
+        statistics.fmean(item.mark.attempted for item in items),
+        discrimination(earned, wholes),
+    )

@@ -1,22 +1,22 @@
-"""Who is in the class, who may sign in, and when each student's work is due."""
+"""Who is in the class, and who may sign in."""
 
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.judging.provenance import sha256
-from mlcourse.recording.gradebook import extensions, tokens
+from mlcourse.recording.allowances import Allowances
+from mlcourse.recording.gradebook import tokens
 from mlcourse.recording.standings import Person, people_in
 
 
 class Role(StrEnum):
     STUDENT = "student"
+    MARKER = "marker"
     STAFF = "staff"
 
 
@@ -44,24 +44,14 @@ def revoke_tokens(gradebook: api.Gradebook, accounts: Collection[Account]) -> in
 
 @dataclass(frozen=True)
 class ClassList:
-    """`tokens` go by digest, and `extensions` by assignment and student."""
+    """`tokens` go by digest."""
 
     people: dict[str, Person]
     tokens: dict[str, Account]
-    due: dict[str, datetime | None]
-    extensions: dict[tuple[str, str], timedelta]
+    allowances: Allowances
 
 
 def read_class_list(gradebook: api.Gradebook) -> ClassList:
-    run, assignment, submission = gradebook.db.execute, api.Assignment, api.SubmittedAssignment
-    granted = (
-        sql.select(assignment.name, submission.student_id, submission.extension)
-        .join(assignment, assignment.id == submission.assignment_id)
-        .where(submission.extension.is_not(None))
-    )
-    return ClassList(
-        people_in(gradebook),
-        {row.digest: Account(Role(row.role), row.name) for row in run(tokens.select())},
-        dict(run(sql.select(assignment.name, assignment.duedate)).all()),
-        {(name, who): time for name, who, time in (*run(extensions.select()), *run(granted))},
-    )
+    issued = gradebook.db.execute(tokens.select())
+    accounts = {row.digest: Account(Role(row.role), row.name) for row in issued}
+    return ClassList(people_in(gradebook), accounts, Allowances.read(gradebook))

@@ -35,11 +35,16 @@ def provenance(
     course: Course, gradebook: api.Gradebook, assignment: Assignment, sandbox: bool
 ) -> dict[str, str]:
     """What is recorded with each grade that is given now, by column."""
+    cells = Registered(gradebook, assignment.name).digest
+    return grader_provenance(course, assignment, sandbox) | {"cells": cells}
+
+
+def grader_provenance(course: Course, assignment: Assignment, sandbox: bool) -> dict[str, str]:
+    """The part that needs no release."""
     settings = {"sandbox": sandbox, "run_illustrations": assignment.run_illustrations}
     return {
         "tests": assignment.digest,
         "code": assignment.code_digest,
-        "cells": Registered(gradebook, assignment.name).digest,
         "seed": sha256(str(assignment.seed)),
         "versions": json.dumps(versions()),
         "settings": json.dumps(settings | settings_of(assignment) | {"timezone": course.timezone}),

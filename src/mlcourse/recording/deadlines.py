@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sql
 from nbgrader import api
 
+from mlcourse.recording.allowances import Allowances
 from mlcourse.recording.gradebook import extensions
 from mlcourse.recording.late import grant_extension
 
@@ -41,9 +42,9 @@ def due_date(gradebook: api.Gradebook, assignment: str) -> datetime | None:
 
 
 def last_deadline(gradebook: api.Gradebook, assignment: str) -> datetime | None:
-    """The due date with the longest extension."""
-    due = due_date(gradebook, assignment)
-    given = (extension_of(gradebook, assignment, student.id) for student in gradebook.students)
+    """The due date with the longest extension or accommodation."""
+    due, allowances = due_date(gradebook, assignment), Allowances.read(gradebook)
+    given = (allowances.extension(assignment, student.id) for student in gradebook.students)
     return due and due + max(given, default=timedelta())
 
 
@@ -90,3 +91,4 @@ def apply_deadlines(gradebook: api.Gradebook) -> None:
             )
             gradebook.db.execute(ours.values(by_hand=by_hand, granted=wanted))
             grant_extension(gradebook, row.assignment, row.student_id, wanted)
+            gradebook.db.commit()

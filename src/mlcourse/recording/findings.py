@@ -3,12 +3,22 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.judging.results import NotebookResult
 from mlcourse.recording.gradebook import marked_answers, require_known_format, results
+from mlcourse.recording.marking.tables import rubric_items, workings
+
+
+class RubricLine(NamedTuple):
+    """`is_ticked` is None where the mark was not made up of items."""
+
+    label: str
+    points: float
+    is_ticked: bool | None = None
 
 
 @dataclass
@@ -16,6 +26,7 @@ class CellGrade:
     """`outdated`: the manual mark or extra credit was given before its answer or points changed.
 
     `withheld`: the score is known, and the student may not see it yet.
+    `rubric` is the one that markers have used, if they have. `other` is points given beside it.
     """
 
     score: float
@@ -25,6 +36,9 @@ class CellGrade:
     pending: bool
     outdated: bool = False
     withheld: bool = False
+    rubric: list[RubricLine] | None = None
+    other: float | None = None
+    auto: float | None = None
 
 
 @dataclass
@@ -64,6 +78,10 @@ def read_findings(
     grades = sql.select(grade.cell_id, grade.score, grade.manual_score, grade.extra_credit)
     grades = grades.add_columns(grade.needs_manual_grade, marked_answers.c.changed).join(submitted)
     grades = grades.outerjoin(marked_answers, marked_answers.c.grade_id == grade.id)
+    holds = (workings.c.grade_id == grade.id) & (workings.c.score == grade.manual_score)
+    grades = grades.add_columns(workings.c.ticks, workings.c.other, grade.auto_score)
+    grades = grades.outerjoin(workings, holds)
+    rubrics = _rubrics(gradebook, assignment)
     comments = sql.select(comment.cell_id, comment.manual_comment).join(submitted)
     grades, comments = (q.where(submitted.assignment_id == chosen) for q in (grades, comments))
     for name, key in db.execute(query.order_by(submission.student_id)).all():
@@ -72,13 +90,29 @@ def read_findings(
             notebook.name: Findings(NotebookResult(notebook.name)) for notebook in stored.notebooks
         }
         found |= {result.name: Findings(result) for result in stored_findings(gradebook, key)}
-        for cell, score, manual, extra, pending, changed in db.execute(grades, {"chosen": key}):
+        for row in db.execute(grades, {"chosen": key}):
+            cell, score, manual, extra, pending, changed, ticks, other, auto = row
             notebook, cell_name, points = cells[cell]
             outdated = bool(pending and changed and (manual is not None or extra))
-            found[notebook].grades[cell_name] = CellGrade(
-                score, points, manual, extra, pending, outdated
-            )
+            given = CellGrade(score, points, manual, extra, pending, outdated, auto=auto)
+            if (rubric := rubrics.get((notebook, cell_name))) is not None:
+                ticked = json.loads(ticks or "[]")
+                by_items = bool(ticked) or other == 0
+                given.rubric = [
+                    RubricLine(item.label, item.points, item.number in ticked if by_items else None)
+                    for item in rubric
+                ]
+                given.other = other if ticked else None
+            found[notebook].grades[cell_name] = given
         for cell, text in db.execute(comments, {"chosen": key}):
             if text:
                 found[cells[cell][0]].comments[cells[cell][1]] = text
         yield name, list(found.values())
+
+
+def _rubrics(gradebook: api.Gradebook, assignment: str) -> dict[tuple[str, str], list[sql.Row]]:
+    query = rubric_items.select().filter_by(assignment=assignment).order_by(rubric_items.c.number)
+    found: dict[tuple[str, str], list[sql.Row]] = {}
+    for item in gradebook.db.execute(query):
+        found.setdefault((item.notebook, item.cell), []).extend([item] * (not item.removed))
+    return found

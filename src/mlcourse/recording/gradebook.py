@@ -12,8 +12,10 @@ from nbgrader.api import Gradebook
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.files import share
+from mlcourse.recording import term_tables
+from mlcourse.recording.marking import tables as marking_tables
 
-FORMAT = 5
+FORMAT = 6
 TABLES = sql.MetaData()
 
 # What produced each grade, and what the judge found. `submission_id` is nbgrader's.
@@ -113,7 +115,7 @@ def open_gradebook(course: Course, wait: float | None = None) -> Iterator[Gradeb
             share(Path(url.database))
             url = url.update_query_dict({"timeout": str(wait)})
         with Gradebook(url, course_id) as gradebook:
-            TABLES.create_all(gradebook.engine)
+            _create_ours(gradebook)
             _upgrade(gradebook)
             for index in _INDEXES:
                 index.create(gradebook.engine, checkfirst=True)
@@ -153,6 +155,13 @@ def require_known_format(number: int) -> None:
         raise CourseError("this gradebook was written by a newer mlcourse; upgrade it")
 
 
+def _create_ours(gradebook: Gradebook) -> None:
+    present = set(sql.inspect(gradebook.engine).get_table_names())
+    for tables in TABLES, term_tables.TABLES, marking_tables.TABLES:
+        if not present.issuperset(tables.tables):
+            tables.create_all(gradebook.engine)
+
+
 def _upgrade(gradebook: Gradebook) -> None:
     """From format 1. SQLite may commit each step alone, so each can be done twice."""
     present = {column["name"] for column in sql.inspect(gradebook.engine).get_columns(results.name)}
@@ -189,7 +198,7 @@ def _create(path: Path, course_id: str) -> None:
     try:
         _create_nbgraders_tables(url)
         with Gradebook(url, course_id) as gradebook:
-            TABLES.create_all(gradebook.engine)
+            _create_ours(gradebook)
         if not (path.exists() and path.stat().st_size):
             os.replace(draft, path)
     finally:

@@ -1,13 +1,14 @@
-"""Late penalties, which always follow the final score, and extensions."""
+"""The late policy, due dates and extensions."""
 
 import math
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
 from nbgrader.plugins import LateSubmissionPlugin
-from traitlets import Float
+from traitlets import Float, Integer
 from traitlets.utils.importstring import import_item
 
 from mlcourse.course import Course, quiet_log
@@ -24,6 +25,8 @@ class LatePolicy(LateSubmissionPlugin):
     grace_minutes = Float(0, min=0).tag(config=True)
     percent_per_day = Float(0, min=0, max=100).tag(config=True)
     zero_after_days = Float(None, min=0, allow_none=True).tag(config=True)
+    slip_days = Integer(0, min=0, max=365).tag(config=True)
+    slip_days_at_once = Integer(None, min=0, allow_none=True).tag(config=True)
 
     def late_submission_penalty(
         self, student_id: str, score: float, total_seconds_late: float
@@ -50,6 +53,32 @@ def late_policy(course: Course) -> Any:
     return policy
 
 
+@dataclass(frozen=True)
+class LateRules:
+    """`policy` is the late plugin. Slip days work with any plugin."""
+
+    policy: Any
+    slip_days: int
+    slip_days_at_once: int | None
+
+    @property
+    def grace(self) -> timedelta:
+        return timedelta(minutes=getattr(self.policy, "grace_minutes", 0))
+
+    def usable(self, slip_days: int) -> int:
+        """How many of these one assignment may take."""
+        most = self.slip_days_at_once
+        return max(0, slip_days if most is None else min(slip_days, most))
+
+    def penalty(self, student: str, score: float, late: float) -> float:
+        return penalty_for(self.policy, student, score, late) or 0.0
+
+
+def late_rules(course: Course) -> LateRules:
+    own = configured(LatePolicy, course.config)
+    return LateRules(late_policy(course), own.slip_days, own.slip_days_at_once)
+
+
 def seconds_late(
     timestamp: datetime | None, due: datetime | None, extension: timedelta | None
 ) -> float:
@@ -64,35 +93,6 @@ def penalty_for(policy: Any, student: str, score: float, late: float) -> float |
     return None if penalty is None else round(max(0, min(penalty, score)), 6)
 
 
-def apply_late_policy(course: Course, gradebook: api.Gradebook) -> None:
-    """Bring stored penalties up to date with marks, due dates and extensions changed since."""
-    policy = late_policy(course)
-    notebook, submission = api.SubmittedNotebook, api.SubmittedAssignment
-    query = (
-        sql.select(notebook.id, notebook.late_submission_penalty, submission.student_id)
-        .add_columns(submission.timestamp, api.Assignment.duedate, submission.extension)
-        .join(submission, submission.id == notebook.assignment_id)
-        .join(api.Assignment, api.Assignment.id == submission.assignment_id)
-        .where(
-            (submission.timestamp > api.Assignment.duedate)
-            | notebook.late_submission_penalty.is_not(None)
-        )
-    )
-    rows = gradebook.db.execute(query).all()
-    totals = sql.select(api.Grade.notebook_id, sql.func.sum(api.Grade.score)).group_by(
-        api.Grade.notebook_id
-    )
-    scores = dict(gradebook.db.execute(totals).all()) if rows else {}
-    changes = []
-    for row_id, stored, student, *times in rows:
-        penalty = penalty_for(policy, student, scores.get(row_id, 0.0), seconds_late(*times))
-        if penalty != stored:
-            changes.append({"id": row_id, "late_submission_penalty": penalty})
-    if changes:
-        gradebook.db.execute(sql.update(notebook), changes)
-        gradebook.db.commit()
-
-
 def set_due_date(gradebook: api.Gradebook, assignment: str, due: datetime) -> None:
     """`due` is in UTC, and was given with its zone."""
     gradebook.db.execute(due_dates.delete().filter_by(assignment=assignment))
@@ -100,16 +100,20 @@ def set_due_date(gradebook: api.Gradebook, assignment: str, due: datetime) -> No
     gradebook.update_or_create_assignment(assignment, duedate=due)
 
 
-def grant_extension(
-    gradebook: api.Gradebook, assignment: str, student: str, until: datetime | timedelta
-) -> datetime:
-    """Set a student's extension, whether or not they have submitted. Return their due date."""
+def require_student(gradebook: api.Gradebook, student: str) -> None:
     try:
         gradebook.find_student(student)
     except api.MissingEntry:
         raise CourseError(
             f"no student has the id {student!r}; add them with `mlcourse roster`"
         ) from None
+
+
+def grant_extension(
+    gradebook: api.Gradebook, assignment: str, student: str, until: datetime | timedelta
+) -> datetime:
+    """Whether or not they have submitted. Return their due date. The caller commits."""
+    require_student(gradebook, student)
     due = gradebook.db.scalar(sql.select(api.Assignment.duedate).filter_by(name=assignment))
     if due is None:
         raise CourseError(f"{assignment} has no due date; set one with `mlcourse release --due`")
@@ -123,5 +127,4 @@ def grant_extension(
     except api.MissingEntry:
         if extension:
             gradebook.db.execute(extensions.insert(), {**keys, "extension": extension})
-    gradebook.db.commit()
     return due + extension

@@ -97,6 +97,12 @@ class ManualMarks:
         self.db.execute(marked_answers.insert(), row)
         return bool(change)
 
+    @property
+    def cause_of_regrade(self) -> str:
+        if self._last_digest == self.digest:
+            return "the tests, the seed or the grader changed"
+        return "other work was handed in" if self._last_digest else "stock nbgrader had graded it"
+
     def _given_for(self, grade: Any, notebook: str, cell: str, mark: Mark | None) -> Answer:
         shown = self._shown(notebook, cell, mark)
         row = self.db.execute(marked_answers.select().filter_by(grade_id=grade.id)).first()

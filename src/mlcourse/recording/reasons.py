@@ -19,6 +19,9 @@ class Cause(StrEnum):
     DUE_DATE = "due_date"
 
 
+FOR_A_MARKER = (Cause.OLD_MARK, Cause.UNMARKED)
+
+
 @dataclass(frozen=True)
 class Review:
     cause: Cause
@@ -35,7 +38,8 @@ def not_run(problem: str, retry: bool) -> Review:
 
 
 def unmarked(cells: Sequence[str]) -> Review:
-    return Review(Cause.UNMARKED, f"no mark yet for {some(cells)}; enter it in Formgrader")
+    step = "enter it in Formgrader, on the class server or with `mlcourse marks`"
+    return Review(Cause.UNMARKED, f"no mark yet for {some(cells)}; {step}")
 
 
 def old_mark(cell: str, change: str, mark: float | None, extra_credit: float | None) -> Review:
@@ -50,7 +54,7 @@ def old_mark(cell: str, change: str, mark: float | None, extra_credit: float | N
     return Review(
         Cause.OLD_MARK,
         f"{cell} was given {' and '.join(given)} before its {change} changed; "
-        f"in Formgrader, {step}",
+        f"mark it again, or in Formgrader, {step}",
     )
 
 

@@ -10,6 +10,7 @@ from nbgrader import api, utils
 from mlcourse.adaptation import Adaptation
 from mlcourse.errors import CourseError
 from mlcourse.notebooks import Cell, Notebook, grade_id, points_of, role
+from mlcourse.recording.freezing import require_unfrozen
 from mlcourse.recording.set_aside import put_aside, take_back
 
 _KINDS = {
@@ -21,6 +22,7 @@ _KINDS = {
 
 def register(gradebook: api.Gradebook, assignment: str, name: str, notebook: Notebook) -> None:
     """`notebook` has stubs for answers and still has its hidden tests. One transaction."""
+    require_unfrozen(gradebook, assignment)
     db = gradebook.db
     owner = db.query(api.Assignment).filter_by(name=assignment).one_or_none()
     if owner is None:
@@ -49,6 +51,7 @@ def require_marked_cells(
     gradebook: api.Gradebook, assignment: str, name: str, cell_ids: Collection[str]
 ) -> None:
     """Refuse now what `register` would refuse of a notebook with only these cells."""
+    require_unfrozen(gradebook, assignment)
     try:
         stored = gradebook.find_notebook(name, assignment)
     except api.MissingEntry:

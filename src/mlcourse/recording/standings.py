@@ -1,7 +1,7 @@
 """Where each student stands on each assignment: the source of every export and summary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,10 +10,12 @@ from nbgrader import api
 
 from mlcourse.course import Course, is_safe_id
 from mlcourse.judging.results import GRADED, MISSING, NEEDS_REVIEW
+from mlcourse.recording import freezing
+from mlcourse.recording.allowances import Allowances
 from mlcourse.recording.current import Current, records
 from mlcourse.recording.due_dates import Doubt, doubt_about
-from mlcourse.recording.late import late_policy, penalty_for, seconds_late
-from mlcourse.recording.reasons import Cause, Review, some, together
+from mlcourse.recording.late import LateRules, late_rules
+from mlcourse.recording.reasons import FOR_A_MARKER, Cause, Review, some, together
 from mlcourse.recording.unmatched import unmatched_work
 from mlcourse.recording.waiting import Waiting
 
@@ -36,6 +38,7 @@ class Standing:
     """With needs_review the score is not final. `cause` says why, and `reason` what to do.
 
     `reason` and `warning` are for the instructor. A warning does not hold the score back.
+    Work `awaits_marker` if it needs review for nothing but marks that a person has yet to give.
     """
 
     assignment: str
@@ -50,6 +53,9 @@ class Standing:
     penalty: float = 0.0
     cause: Cause | None = None
     warning: str = ""
+    awaits_marker: bool = False
+    slip_days: int = 0
+    excused: bool = False
 
     @property
     def score(self) -> float:
@@ -72,7 +78,7 @@ def standings(
 
     `only` is the id of one student, if no other is wanted. Nothing is written.
     """
-    policy = late_policy(course)
+    dates = _Dates(late_rules(course), Allowances.read(gradebook))
     chosen = [a for a in gradebook.assignments if not assignments or a.name in assignments]
     today = {a.name: Current(course, gradebook, a.name) for a in chosen}
     people = people_in(gradebook)
@@ -86,18 +92,24 @@ def standings(
         maximum = round(assignment.max_score, 6)
         totals, stored = _totals(gradebook, assignment.id), records(gradebook, name)
         waiting, doubt = Waiting(gradebook, assignment), doubt_about(course, gradebook, assignment)
+        frozen = freezing.grades_as_frozen(gradebook, name)
         for person in wanted:
             rows.append(row := Standing(name, assignment.duedate, maximum, person))
+            row.excused = (name, person.id) in dates.allowances.excused
             record, reviews = stored.get(person.id), []
             if notebooks := totals.get(person.id):
-                _fill(row, notebooks, policy)
+                dates.fill(row, notebooks)
                 reviews = waiting.reviews(person.id, record)
                 if current.submitters and person.id not in current.submitters:
                     row.warning = "its marks stand, but the work is no longer in submitted/"
                 if doubt:
-                    reviews += _weigh(doubt, row, notebooks, policy, current.archived)
-            if review := current.outdated(person.id, record, bool(notebooks)) or together(reviews):
+                    reviews += _weigh(doubt, row, notebooks, dates, current.archived)
+            outdated = current.outdated(person.id, record, bool(notebooks))
+            if name in dates.allowances.frozen and (person.id in frozen or not notebooks):
+                _as_frozen(row, frozen.get(person.id), outdated)
+            elif review := outdated or together(reviews):
                 row.status, row.cause, row.reason = NEEDS_REVIEW, review.cause, review.reason
+                row.awaits_marker = not outdated and all(r.cause in FOR_A_MARKER for r in reviews)
     return rows
 
 
@@ -114,7 +126,7 @@ def warnings(course: Course, rows: Sequence[Standing]) -> list[str]:
 def _totals(gradebook: api.Gradebook, assignment_id: str) -> dict[str, list[Any]]:
     submission, notebook, grade = api.SubmittedAssignment, api.SubmittedNotebook, api.Grade
     query = (
-        sql.select(submission.student_id, submission.timestamp, submission.extension)
+        sql.select(submission.student_id, submission.timestamp)
         .add_columns(sql.func.coalesce(sql.func.sum(grade.score), 0.0).label("score"))
         .join(notebook, notebook.assignment_id == submission.id)
         .outerjoin(grade, grade.notebook_id == notebook.id)
@@ -127,25 +139,41 @@ def _totals(gradebook: api.Gradebook, assignment_id: str) -> dict[str, list[Any]
     return totals
 
 
-def _fill(row: Standing, notebooks: list[Any], policy: Any) -> None:
-    row.status, row.timestamp = GRADED, notebooks[0].timestamp
-    row.raw_score = round(sum(notebook.score for notebook in notebooks), 6)
-    row.seconds_late, row.penalty = _lateness(notebooks, row.duedate, policy)
+@dataclass(frozen=True)
+class _Dates:
+    rules: LateRules
+    allowances: Allowances
+
+    def fill(self, row: Standing, notebooks: list[Any]) -> Standing:
+        student, row.timestamp = row.student.id, notebooks[0].timestamp
+        late = self.allowances.lateness(
+            self.rules, row.assignment, student, row.timestamp, row.duedate
+        )
+        penalties = (self.rules.penalty(student, one.score, late.charged) for one in notebooks)
+        row.status, row.raw_score = GRADED, round(sum(one.score for one in notebooks), 6)
+        row.seconds_late, row.slip_days, row.penalty = *late, round(sum(penalties), 6)
+        return row
 
 
-def _lateness(notebooks: list[Any], due: datetime | None, policy: Any) -> tuple[float, float]:
-    late = seconds_late(notebooks[0].timestamp, due, notebooks[0].extension)
-    penalties = (penalty_for(policy, one.student_id, one.score, late) or 0.0 for one in notebooks)
-    return late, round(sum(penalties), 6)
+def _as_frozen(row: Standing, kept: Any, outdated: Review | None) -> None:
+    change = ""
+    if outdated and outdated.cause == Cause.NEWER_WORK:
+        change = "work that came since is not graded"
+    elif kept and abs(kept.raw_score - row.raw_score) > 1e-5:
+        change = "a mark that was changed since does not count"
+    thaw = freezing.how_to_thaw(row.assignment)
+    row.warning = change and f"the assignment is frozen, so {change} unless you {thaw}"
+    for name in freezing.KEPT if kept else ():
+        setattr(row, name, getattr(kept, name))
 
 
 def _weigh(
-    doubt: Doubt, row: Standing, notebooks: list[Any], policy: Any, archived: bool
+    doubt: Doubt, row: Standing, notebooks: list[Any], dates: _Dates, archived: bool
 ) -> list[Review]:
     """A score is held back only if the other reading of its due date would raise it."""
-    late, penalty = _lateness(notebooks, doubt.local, policy)
-    if penalty < row.penalty and not (doubt.inherited or archived):
+    other = dates.fill(replace(row, duedate=doubt.local), notebooks)
+    if other.penalty < row.penalty and not (doubt.inherited or archived):
         return [Review(Cause.DUE_DATE, f"its late penalty is in doubt: {doubt.question}")]
-    if penalty != row.penalty or bool(late) != bool(row.seconds_late):
+    if other.penalty != row.penalty or bool(other.seconds_late) != bool(row.seconds_late):
         row.warning = f"its lateness is in doubt: {doubt.question}"
     return []

@@ -1,4 +1,4 @@
-"""The cells of an assignment that wait for a person in Formgrader."""
+"""The cells of an assignment that wait for a person."""
 
 from typing import Any
 

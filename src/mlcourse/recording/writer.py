@@ -21,6 +21,10 @@ from mlcourse.judging.results import GradedSubmission, NotebookResult
 from mlcourse.recording.gradebook import FORMAT, extensions, results
 from mlcourse.recording.made_files import files_to_keep, left_by_earlier_runs
 from mlcourse.recording.manual_marks import ManualMarks
+from mlcourse.recording.marking.answers import questions_of
+from mlcourse.recording.marking.history import Author, local_user, record_change, score_of
+from mlcourse.recording.marking.marks import take_turn
+from mlcourse.recording.marking.rubrics import follow_declared
 from mlcourse.recording.registered import Registered
 from mlcourse.recording.stock import GradedCopy
 
@@ -53,6 +57,10 @@ class Writer:
         stored = gradebook.find_assignment(assignment)
         self.assignment_id = stored.id
         self.notebooks = {notebook.name: notebook.id for notebook in stored.notebooks}
+        self.who = f"{local_user()}, by grading"
+        self.rubrics_to_follow = {
+            (one.notebook, one.cell): one for one in questions_of(gradebook, assignment)
+        }
         self.graded_cells, self.commented_cells = {}, {}
         for notebook in stored.notebooks:
             tasks = notebook.task_cells
@@ -66,8 +74,11 @@ class Writer:
         moves: dict[Path, Path] = {}
         obsolete: list[Path] = []
         try:
-            for entry in entries:
-                self._record(entry, self._stage(entry, moves, obsolete))
+            notebooks = [self._stage(entry, moves, obsolete) for entry in entries]
+            if entries:
+                take_turn(self.gradebook, self.name)
+            for entry, digest in zip(entries, notebooks, strict=True):
+                self._record(entry, digest)
             with _uninterrupted():
                 self.db.commit()
                 for staged, path in moves.items():
@@ -100,7 +111,7 @@ class Writer:
         for result in entry.graded.results:
             keys = {"assignment_id": submission, "notebook_id": self.notebooks[result.name]}
             submitted = self._find_or_add(api.SubmittedNotebook.__table__, **keys)
-            self._grades(submitted, result, by_hand)
+            self._grades(submitted, result, by_hand, entry.student)
             self._comments(submitted, result)
         self.db.execute(results.delete().where(results.c.submission_id == submission))
         row = {
@@ -112,6 +123,11 @@ class Writer:
             "findings": json.dumps(entry.graded.results, default=vars),
         }
         self.db.execute(results.insert(), row | entry.provenance)
+        for result in entry.graded.results:
+            for mark in (mark for mark in result.marks if mark.rubric):
+                if question := self.rubrics_to_follow.pop((result.name, mark.cell), None):
+                    by = Author(self.who, "as grader_tests/ now declares")
+                    follow_declared(self.gradebook, question, mark.rubric, by)
 
     def _submission(self, entry: Entry) -> str:
         table = api.SubmittedAssignment.__table__
@@ -132,7 +148,9 @@ class Writer:
         found = self.db.scalar(sql.select(table.c.id).filter_by(**keys))
         return found or self.db.execute(table.insert(), keys).inserted_primary_key[0]
 
-    def _grades(self, submitted: str, result: NotebookResult, by_hand: ManualMarks) -> None:
+    def _grades(
+        self, submitted: str, result: NotebookResult, by_hand: ManualMarks, student: str
+    ) -> None:
         """Manual marks and extra credit are never touched."""
         scores = {mark.cell: mark.score for mark in result.marks}
         old = self._rows(_GRADES, submitted)
@@ -143,8 +161,17 @@ class Writer:
             pending = score is None and not marked
             if before is not None and by_hand.carry_over(result, name, before):
                 pending = True
+            if before is not None and before.auto_score != score:
+                by = Author(self.who, by_hand.cause_of_regrade)
+                self._record_change(before, score, by, student_id=student, cell=name)
             rows[cell] = {"auto_score": score, "needs_manual_grade": pending}
         self._save(_GRADES, submitted, old, rows)
+
+    def _record_change(self, grade: Any, auto: float | None, by: Author, **place: str) -> None:
+        by_hand = grade.manual_score, grade.extra_credit
+        if (old := score_of(grade.auto_score, *by_hand)) != (new := score_of(auto, *by_hand)):
+            place |= {"grade_id": grade.id, "assignment": self.name}
+            record_change(self.gradebook, by, old, new, **place)
 
     def _comments(self, submitted: str, result: NotebookResult) -> None:
         rows = {

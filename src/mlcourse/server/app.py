@@ -20,12 +20,16 @@ from mlcourse.limits import MB
 from mlcourse.server import api, sessions, staff, students
 from mlcourse.server.context import Parts, is_staff, page, parts
 from mlcourse.server.lti import launches
+from mlcourse.server.marking import answers, overview, regrades
 from mlcourse.server.rates import RateLimit
 from mlcourse.server.state import kept_secret
 from mlcourse.server.watching import log
 from mlcourse.times import utc_now
 
-BLUEPRINTS = (sessions.routes, students.routes, staff.routes, api.routes, launches.routes)
+BLUEPRINTS = (
+    *(sessions.routes, students.routes, staff.routes, api.routes, launches.routes),
+    *(overview.routes, answers.routes, regrades.routes),
+)
 _POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'self'; "
     "connect-src 'self'; base-uri 'none'"

@@ -1,7 +1,7 @@
 """What every route uses: the server's parts, who is asking, and how a page is drawn."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -18,6 +18,7 @@ from mlcourse.server.final_grades import FinalGrades
 from mlcourse.server.handouts import Handout, as_one_file
 from mlcourse.server.lti.passback import Passback
 from mlcourse.server.lti.tool import Tool
+from mlcourse.server.marking.leases import Leases
 from mlcourse.server.term import Term
 from mlcourse.server.windows import Window
 from mlcourse.times import zone_named
@@ -30,6 +31,7 @@ class Parts:
     grades: FinalGrades
     tool: Tool
     passback: Passback
+    leases: Leases = field(default_factory=Leases)
 
 
 def parts() -> Parts:
@@ -44,10 +46,14 @@ def is_staff() -> bool:
     return account().role == Role.STAFF
 
 
+def is_student() -> bool:
+    return account().role == Role.STUDENT
+
+
 def visible_assignment(name: str) -> tuple[Handout, Window]:
     """To a student, one that has not opened is no different from one that does not exist."""
     term = parts().term
-    if handout := term.handout(name):
+    if account().role != Role.MARKER and (handout := term.handout(name)):
         window = term.window(name, "" if is_staff() else account().name, flask.g.now)
         if window.has_opened or is_staff():
             return handout, window
@@ -56,7 +62,7 @@ def visible_assignment(name: str) -> tuple[Handout, Window]:
 
 def visible_attempt(attempt_id: str, to_staff: bool = True) -> Attempt:
     attempt = parts().desk.attempts.find(attempt_id)
-    if attempt and (to_staff if is_staff() else attempt.student == account().name):
+    if attempt and (attempt.student == account().name if is_student() else to_staff and is_staff()):
         return attempt
     raise NotFound("You have no such attempt.")
 
@@ -68,7 +74,7 @@ def page_context() -> dict[str, Any]:
         "course": course.directory.course_id or course.root.name,
         "account": who,
         "is_staff": bool(who) and is_staff(),
-        "own_name": who and (not is_staff() and term.person(who.name).name or who.name),
+        "own_name": who and (is_student() and term.person(who.name).name or who.name),
         "csrf_token": generate_csrf,
         "url_for": flask.url_for,
         "when": partial(_local_time, course.timezone or "UTC"),

@@ -3,9 +3,11 @@
 import threading
 import time
 from functools import partial
+from typing import Any
 
 from mlcourse.recording.findings import Findings, read_findings
 from mlcourse.recording.gradebook import open_gradebook
+from mlcourse.recording.marking.regrades import regrade_requests
 from mlcourse.recording.standings import Standing, standings
 from mlcourse.server.desk import Desk
 from mlcourse.server.watching import Watched, stamp_of
@@ -37,6 +39,12 @@ class FinalGrades:
     def findings(self, name: str, student: str) -> list[Findings]:
         with open_gradebook(self._term.course, LOCKED_SECONDS) as gradebook:
             return dict(read_findings(gradebook, name, student)).get(student, [])
+
+    def regrade_requests(self, name: str, student: str, notebook: str) -> list[Any]:
+        with open_gradebook(self._term.course, LOCKED_SECONDS) as gradebook:
+            return regrade_requests(
+                gradebook, assignment=name, student_id=student, notebook=notebook
+            )
 
     def _watch(self, name: str) -> Watched[dict[str, Standing]]:
         watched = Watched(partial(self._stamp, name), partial(self._read, name))

@@ -22,19 +22,24 @@ def personal_link(address: str, token: str) -> str:
 
 
 def chosen_holders(
-    course: Course, gradebook: api.Gradebook, students: Sequence[str], staff: Sequence[str]
+    course: Course,
+    gradebook: api.Gradebook,
+    students: Sequence[str],
+    staff: Sequence[str],
+    markers: Sequence[str],
 ) -> dict[Account, Person]:
     """Those named, or else every student."""
     people = people_in(gradebook)
     for student in set(students) - set(people):
         raise CourseError(f"no student has the id {student!r}; add them with `mlcourse roster`")
-    for name in (name for name in staff if not is_safe_id(name)):
+    for name in (name for name in (*staff, *markers) if not is_safe_id(name)):
         raise CourseError(f"{name!r} cannot be a name; use letters, digits and spaces")
-    if not (students or staff):
+    if not (students or staff or markers):
         students = [one for one in people if is_safe_id(one) and one not in course.excluded]
         if not students:
             raise CourseError("the roster is empty; import it first with `mlcourse roster FILE`")
     found = {Account(Role.STUDENT, student): people[student] for student in students}
+    found |= {Account(Role.MARKER, name): Person(name) for name in markers}
     return found | {Account(Role.STAFF, name): Person(name) for name in staff}
 
 

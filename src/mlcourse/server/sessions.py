@@ -11,7 +11,7 @@ from werkzeug.wrappers import Response
 
 from mlcourse.judging.provenance import sha256
 from mlcourse.recording.access import Account, Role
-from mlcourse.server.context import is_staff, page, parts
+from mlcourse.server.context import is_staff, is_student, page, parts
 from mlcourse.server.state import state_file
 
 routes = flask.Blueprint("sessions", __name__)
@@ -54,8 +54,15 @@ def require_staff() -> None:
         raise Forbidden("This page is for staff.")
 
 
+def require_marker() -> None:
+    require_session()
+    if is_student():
+        raise Forbidden("This page is for staff and markers.")
+
+
 def require_student() -> None:
-    if is_staff():
+    require_session()
+    if not is_student():
         raise Forbidden("Only a student can do that.")
 
 

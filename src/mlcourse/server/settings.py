@@ -35,6 +35,7 @@ class Server(Configurable):
     counts = Anything({}).tag(config=True)
     published = Anything({}).tag(config=True)
     leaderboard = Anything({}).tag(config=True)
+    regrades_until = Anything({}).tag(config=True)
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Rules:
     counts: Literal["last", "best"] = "last"
     published: bool = False
     leaderboard: bool = False
+    regrades_until: datetime | Literal["never"] | None = None
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,7 @@ def _readers(zone: str) -> dict[str, Callable[[Any], Any]]:
         "counts": _one_of("last", "best"),
         "published": _switch,
         "leaderboard": _switch,
+        "regrades_until": moment_or("never"),
     }
 
 

@@ -11,9 +11,10 @@ from mlcourse.judging.results import GRADED
 from mlcourse.naming import WORKED_SOLUTIONS
 from mlcourse.pages.feedback import feedback_page
 from mlcourse.recording.findings import Findings
+from mlcourse.recording.marking.regrades import LONGEST_REQUEST, why_closed
 from mlcourse.server import context
 from mlcourse.server.api import take_attempt
-from mlcourse.server.context import account, is_staff, page, parts, visible_assignment
+from mlcourse.server.context import account, is_staff, is_student, page, parts, visible_assignment
 from mlcourse.server.handouts import visible_files
 from mlcourse.server.leaderboard import boards
 from mlcourse.server.practice import as_shown
@@ -31,11 +32,12 @@ def _own_view(name: str) -> AssignmentView:
 
 @routes.get("/")
 def home() -> str | Response:
-    if is_staff():
-        return flask.redirect(flask.url_for("staff.home"))
+    if not is_student():
+        return flask.redirect(flask.url_for("staff.home" if is_staff() else "marking.home"))
     term, student = parts().term, account().name
     views = (AssignmentView(h, student, term.window(h.name, student)) for h in term.handouts())
-    return page("home", views=[view for view in views if view.window.has_opened])
+    opened = [view for view in views if view.window.has_opened]
+    return page("home", views=opened, slip_days=term.slip_days(student))
 
 
 @routes.get("/assignments/<name>")
@@ -96,7 +98,11 @@ def grade(name: str) -> str:
     if not (view.final and is_final and (found := parts().grades.findings(name, view.student))):
         raise NotFound("You have no final grade for this assignment yet.")
     more = context.page_context() | {"notebooks": [one.result.name for one in found]}
-    return feedback_page(view.final, _chosen(found), "server/grade.html", **more)
+    shown = _chosen(found)
+    asked = parts().grades.regrade_requests(name, view.student, shown.result.name)
+    closed = {one.cell for one in asked if why_closed([r for r in asked if r.cell == one.cell])}
+    more |= {"requests": asked, "closed": closed, "window": view.window, "longest": LONGEST_REQUEST}
+    return feedback_page(view.final, shown, "server/final.html", **more)
 
 
 @routes.get("/assignments/<name>/solutions/<file>")

@@ -13,10 +13,12 @@ from typing import Any
 from mlcourse.course import CONFIG_FILE, Course, is_safe_id
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
+from mlcourse.marking.settings import MarkingSettings, marking_settings
 from mlcourse.naming import PACKAGES
 from mlcourse.recording.access import Account, ClassList, Role, read_class_list
+from mlcourse.recording.allowances import Lateness
 from mlcourse.recording.gradebook import gradebook_file, open_gradebook, read_only
-from mlcourse.recording.late import late_policy, penalty_for, seconds_late
+from mlcourse.recording.late import LateRules, late_rules
 from mlcourse.recording.released import load_released
 from mlcourse.recording.standings import Person
 from mlcourse.server.handouts import Handout, read_handout
@@ -35,7 +37,8 @@ REREAD_SECONDS = 2
 class _Configured:
     course: Course
     settings: Settings
-    policy: Any
+    late: LateRules
+    marking: MarkingSettings
 
 
 class Term:
@@ -60,6 +63,10 @@ class Term:
         return self._configured.get().settings
 
     @property
+    def marking(self) -> MarkingSettings:
+        return self._configured.get().marking
+
+    @property
     def class_list(self) -> ClassList:
         return self._class_list.get()
 
@@ -78,7 +85,7 @@ class Term:
 
     def admits(self, account: Account) -> bool:
         is_enrolled = account.name in self.class_list.people and self._is_gradable(account.name)
-        return account.role == Role.STAFF or is_enrolled
+        return account.role != Role.STUDENT or is_enrolled
 
     def _is_gradable(self, student: str) -> bool:
         return is_safe_id(student) and student not in self.course.excluded
@@ -95,19 +102,31 @@ class Term:
         return self.settings.rules(name)
 
     def window(self, name: str, student: str, now: datetime | None = None) -> Window:
-        dates, configured = self.class_list, self._configured.get()
+        dates, configured = self.class_list.allowances, self._configured.get()
+        slip_days = dates.slip_days_left(configured.late, student, name)
         return Window(
             configured.settings.rules(name),
             dates.due.get(name),
-            dates.extensions.get((name, student), timedelta()),
-            timedelta(minutes=getattr(configured.policy, "grace_minutes", 0)),
+            dates.extension(name, student),
+            configured.late.grace,
             now or utc_now(),
+            timedelta(days=configured.late.usable(slip_days)),
+            name in dates.frozen,
+            (name, student) in dates.excused,
         )
 
-    def lateness(self, name: str, student: str, at: datetime, score: float) -> tuple[float, float]:
-        """The seconds by which work is late, and its penalty."""
-        late = seconds_late(at, self.window(name, student).due, None)
-        return late, penalty_for(self._configured.get().policy, student, score, late) or 0.0
+    def lateness(
+        self, name: str, student: str, at: datetime, score: float
+    ) -> tuple[Lateness, float]:
+        """How late work is, and its penalty."""
+        rules = self._configured.get().late
+        late = self.class_list.allowances.lateness(rules, name, student, at)
+        return late, rules.penalty(student, score, late.charged)
+
+    def slip_days(self, student: str) -> tuple[int, int]:
+        """How many are left, and how many they had."""
+        dates, rules = self.class_list.allowances, self._configured.get().late
+        return dates.slip_days_left(rules, student), dates.slip_days_given(rules, student)
 
     def secret(self, purpose: str) -> bytes:
         """It tells nothing of the course's seed."""
@@ -140,7 +159,7 @@ class Term:
                 f"{CONFIG_FILE} sets c.Grader.sandbox = False, and the server runs student code "
                 "only in confinement"
             )
-        return _Configured(course, Settings(course), late_policy(course))
+        return _Configured(course, Settings(course), late_rules(course), marking_settings(course))
 
     def _read_class_list(self) -> ClassList:
         with open_gradebook(self.course, LOCKED_SECONDS) as gradebook:

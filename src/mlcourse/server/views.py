@@ -36,7 +36,7 @@ class AttemptView:
         if attempt.summary and attempt.status == GRADED and self.feedback != "none":
             row.status = GRADED
             row.raw_score, row.max_score = attempt.summary.out_of(self.with_choices)
-        row.seconds_late, row.penalty = term.lateness(
+        (row.seconds_late, row.slip_days), row.penalty = term.lateness(
             attempt.assignment, attempt.student, attempt.received, row.raw_score
         )
         return row

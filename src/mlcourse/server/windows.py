@@ -8,13 +8,19 @@ from mlcourse.server.settings import Rules
 
 @dataclass(frozen=True)
 class Window:
-    """`set_due` is the class's due date. `grace` is the late policy's."""
+    """`set_due` is the class's due date. `grace` is the late policy's.
+
+    `slip` is the time that their slip days could add.
+    """
 
     rules: Rules
     set_due: datetime | None
     extension: timedelta
     grace: timedelta
     now: datetime
+    slip: timedelta
+    is_frozen: bool
+    is_excused: bool
 
     @property
     def has_opened(self) -> bool:
@@ -31,13 +37,15 @@ class Window:
         closes, ends = self.rules.closes, []
         if isinstance(closes, datetime):
             ends.append(closes + self.extension)
-        if self.due and (closes == "due" or self.rules.published):
+        if self.due and self.rules.published:
             ends.append(self.due + self.grace)
+        elif self.due and closes == "due":
+            ends.append(self.due + self.grace + self.slip)
         return min(ends, default=None)
 
     @property
     def is_closed(self) -> bool:
-        return self.now > self.closes if self.closes else self.rules.published
+        return self.is_frozen or (self.now > self.closes if self.closes else self.rules.published)
 
     @property
     def is_overdue(self) -> bool:
@@ -45,8 +53,15 @@ class Window:
 
     @property
     def feedback(self) -> str:
-        return "full" if self.is_closed or self.is_overdue else self.rules.feedback
+        """Not in full while a slip day could still buy another attempt for nothing."""
+        is_past = self.due is not None and self.now > self.due + self.grace + self.slip
+        return "full" if self.is_closed or is_past else self.rules.feedback
 
     @property
     def shows_final(self) -> bool:
         return self.rules.published and self.has_opened and self.is_closed
+
+    @property
+    def takes_regrades(self) -> bool:
+        until = self.rules.regrades_until
+        return until is None or (isinstance(until, datetime) and self.now <= until)

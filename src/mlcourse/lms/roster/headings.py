@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mlcourse.errors import CourseError
 from mlcourse.lms.names import squash
 from mlcourse.lms.records import CANVAS, MOODLE, PLAIN
-from mlcourse.lms.roster.spreadsheet import Sheet
+from mlcourse.lms.spreadsheet import Sheet
 
 WORKSHEET = "Moodle grading worksheet"
 TITLE_ROWS = 30

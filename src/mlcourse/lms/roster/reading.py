@@ -16,10 +16,10 @@ from mlcourse.lms.roster.headings import (
     find_table,
     is_points_row,
 )
-from mlcourse.lms.roster.spreadsheet import read_sheets
+from mlcourse.lms.spreadsheet import Sheet, read_sheets
 
 _ID_FIELDS = ("canvas_id", "sis_user_id", "sis_login_id", "id_number", "username", "lms_user_id")
-_NOTHING = {"-", "–", "n/a", "#n/a", "null", "nan"}
+NOTHING = {"-", "–", "n/a", "#n/a", "null", "nan"}
 _PARTICIPANT = re.compile(r"participant ?(\d+)", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand )?totals?|count|average)\W*\d*|# .*", re.IGNORECASE)
 # Scientific notation, digit groups, a date, and the errors of a formula.
@@ -92,12 +92,12 @@ def _is_test_student(member: Member) -> bool:
 
 
 def _entry(table: Table, number: int, cells: list[str]) -> RosterRow:
-    _refuse_ragged(table, cells)
-    cells = ["" if cell.casefold() in _NOTHING else cell for cell in cells]
+    refuse_ragged(table.sheet, table.headings, cells)
+    cells = ["" if cell.casefold() in NOTHING else cell for cell in cells]
     cells += [""] * len(table.headings)
     values = {name: cells[place] for name, place in table.columns.items()}
-    values |= {name: _identifier(values[name]) for name in _ID_FIELDS if name in values}
-    student = next(filter(None, (_identifier(cells[place]) for place in table.id_columns)), "")
+    values |= {name: identifier(values[name]) for name in _ID_FIELDS if name in values}
+    student = next(filter(None, (identifier(cells[place]) for place in table.id_columns)), "")
     member = Member(student, **{n: values.get(n, "") for n in (*STUDENT_FIELDS, *ACCOUNT_FIELDS)})
     if name := values.get("name"):
         if not member.first_name and not member.last_name:
@@ -118,10 +118,10 @@ def _entry(table: Table, number: int, cells: list[str]) -> RosterRow:
     return RosterRow(number, member, values)
 
 
-def _refuse_ragged(table: Table, cells: list[str]) -> None:
-    if table.sheet.name or len(cells) == len(table.headings):
+def refuse_ragged(sheet: Sheet, headings: list[str], cells: list[str]) -> None:
+    if sheet.name or len(cells) == len(headings):
         return
-    width = max(place for place, heading in enumerate(table.headings, 1) if heading)
+    width = max(place for place, heading in enumerate(headings, 1) if heading)
     if len(cells) < width or any(cells[width:]):
         advice = "put quotes around a cell that holds the separator"
         raise CourseError(
@@ -130,7 +130,7 @@ def _refuse_ragged(table: Table, cells: list[str]) -> None:
         )
 
 
-def _identifier(text: str) -> str:
+def identifier(text: str) -> str:
     text = unicodedata.normalize("NFKC", text)
     if _MANGLED.fullmatch(text):
         raise CourseError(

@@ -22,17 +22,21 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ufeff]"
 
 @dataclass
 class Sheet:
-    """`name` is empty for a text file. `problem` is why the rows stop short."""
+    """`name` is empty for a text file. `problem` is why the rows stop short.
+
+    `typed` has each row by its number, with the line breaks and spaces that `rows` has lost.
+    """
 
     name: str = ""
     rows: list[tuple[int, list[str]]] = field(default_factory=list)
     problem: str = ""
     guessed_encoding: str = ""
+    typed: dict[int, list[str]] = field(default_factory=dict)
 
     def add(self, number: int, cells: list[str]) -> None:
-        cells = [_tidy(cell) for cell in cells]
-        if any(cells):
-            self.rows.append((number, cells))
+        if any(tidied := [tidy(cell) for cell in cells]):
+            self.rows.append((number, tidied))
+            self.typed[number] = [_unguarded(cell.strip()) for cell in cells]
 
 
 def read_sheets(path: Path, encoding: str = "") -> list[Sheet]:
@@ -40,11 +44,11 @@ def read_sheets(path: Path, encoding: str = "") -> list[Sheet]:
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
-        raise CourseError(f"it is over {MAX_BYTES // MB} MB, too large for a roster")
+        raise CourseError(f"it is over {MAX_BYTES // MB} MB, which is too large")
     if content.startswith(b"PK\x03\x04"):
         return _workbook(content)
     if content.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"SQLite")):
-        raise CourseError("this kind of file cannot be read; save the roster as CSV or xlsx")
+        raise CourseError("this kind of file cannot be read; save it as CSV or xlsx")
     text, guessed = _decode(content, encoding)
     separators = SEPARATORS
     # Excel hides this line, so it has no row number.
@@ -116,9 +120,12 @@ def _shown(cell: Any) -> str:
     return str(int(value)).zfill(len(padded[0]) if padded else 0)
 
 
-def _tidy(cell: str) -> str:
-    text = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", cell)).split())
-    # Two ways in which people and programs tell a spreadsheet that a cell is text.
-    if guarded := re.fullmatch(r'="(.*)"|\'([\d=+@-].*)', text):
+def tidy(cell: str) -> str:
+    return _unguarded(" ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", cell)).split()))
+
+
+def _unguarded(text: str) -> str:
+    """Two ways in which people and programs tell a spreadsheet that a cell is text."""
+    if guarded := re.fullmatch(r'="(.*)"|\'([\d=+@-].*)', text, re.DOTALL):
         return guarded[1] or guarded[2] or ""
     return text

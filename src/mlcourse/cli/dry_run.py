@@ -1,0 +1,86 @@
+"""`mlcourse grade --dry-run`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+
+import click
+
+from mlcourse.authoring.release import release
+from mlcourse.batch import grading
+from mlcourse.batch.preview import Forecast, Move, forecasts
+from mlcourse.cli import common
+from mlcourse.course import Course
+from mlcourse.errors import CourseError
+from mlcourse.recording.freezing import frozen_assignments
+from mlcourse.recording.gradebook import open_gradebook
+
+
+def dry_run(course: Course, names: Sequence[str], options: grading.Options) -> list[str]:
+    """By the tests as they are now, released or not. Return what kept work from being judged."""
+    summary, setup = grading.Summary(), grading.judge_setup(course, options.sandbox)
+    wanted = {
+        n: s for n, s in grading.students_to_grade(course, names, options, summary).items() if s
+    }
+    if not (total := sum(map(len, wanted.values()))):
+        click.echo("Nothing to grade: there is no work under submitted/<student>/<assignment>/.")
+        return summary.problems
+    judges = grading.judges_for(course, options, setup, total)
+    with closing(judges), open_gradebook(course) as gradebook:
+        for name, students in wanted.items():
+            try:
+                draft = release(course, None, name, judges)
+                with common.progress_bar(name) as update:
+                    job = draft.assignment, students, judges, setup.sandbox, options.force, update
+                    found = sorted(forecasts(course, gradebook, *job), key=lambda one: one.student)
+            except CourseError as error:
+                summary.problems.append(str(error))
+                continue
+            _print_forecasts(name, found)
+            if name in frozen_assignments(gradebook):
+                click.echo(f"{name} is frozen, so `grade` would leave it as it is.")
+            elif draft.changed:
+                click.echo(f"To apply this, run `mlcourse release {name}` and `mlcourse grade`.")
+    click.echo("Nothing was changed. Scores are before late penalties.")
+    return summary.problems
+
+
+def _print_forecasts(name: str, found: Sequence[Forecast]) -> None:
+    rows = [
+        (one.student, _cause(one), one.old, *_result(one))
+        for one in found
+        if one.moves or one.old is None
+    ]
+    if rows:
+        common.print_table((name, "what moves", "now", "then", "change"), rows, text_columns=2)
+    kinds = Counter(map(_kind, found))
+    counts = [f"{kinds[kind]} would {kind}" for kind in ("rise", "fall", "stay")]
+    counts += [f"{number} {kind}" for kind, number in kinds.items() if " " in kind]
+    click.echo(f"{name}: {', '.join(counts)}.")
+
+
+def _kind(one: Forecast) -> str:
+    if one.problem:
+        return "would need review"
+    if one.old is None:
+        return "not yet graded"
+    return "rise" if one.new > one.old else "fall" if one.new < one.old else "stay"
+
+
+def _result(one: Forecast) -> tuple[float | None, str]:
+    if one.problem:
+        return None, ""
+    return one.new, "" if one.old is None else f"{round(one.new - one.old, 2):+g}"
+
+
+def _cause(one: Forecast) -> str:
+    if one.problem or one.old is None:
+        return one.problem or "not yet graded"
+    return "newer work: " * one.is_other_work + ", ".join(map(_in_words, one.moves))
+
+
+def _in_words(move: Move) -> str:
+    old, new = (
+        "none" if score is None else f"{round(score, 2):g}" for score in (move.old, move.new)
+    )
+    return f"{move.name} {old} -> {new}" + " (the mark by hand stands)" * move.by_hand

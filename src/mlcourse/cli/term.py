@@ -1,0 +1,255 @@
+"""Commands that move deadlines, waive work and fix grades."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mlcourse.cli import common
+from mlcourse.errors import CourseError
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+
+    from mlcourse.course import Course
+    from mlcourse.term.typed_times import TimeReader
+
+_DAYS = click.FloatRange(0, 3650)
+_why_option = click.option("--why", default="", metavar="TEXT", help="A note for your records.")
+
+
+def _file_options(command: Callable[..., None]) -> Any:
+    for option in (
+        click.option(
+            "--to", "target", metavar="FILE.csv", type=common.FILE, help="List them there."
+        ),
+        click.option(
+            "--day-first/--month-first", default=None, help="How the file writes 1/2/2026."
+        ),
+        click.option("--timezone", default="", metavar="ZONE", help="That of the file's times."),
+        click.option("--from", "source", metavar="FILE", type=common.FILE, help="Import them."),
+    ):
+        command = option(command)
+    return command
+
+
+def _time_reader(course: Course, timezone: str, day_first: bool | None) -> TimeReader:
+    from mlcourse.term.typed_times import TimeReader
+    from mlcourse.times import check_course_zone, zone_named
+
+    if timezone:
+        zone_named(timezone)
+    else:
+        check_course_zone(course.timezone)
+    # UTC is only the default, and says nothing of the zone in which someone typed the times.
+    return TimeReader(timezone or course.timezone * (course.timezone != "UTC"), day_first)
+
+
+@click.command()
+@click.argument("assignment", default="")
+@click.argument("student", default="")
+@click.option("--days", type=_DAYS, help="Days after the due date; 0 withdraws it.")
+@click.option("--until", metavar="TIME", help='Such as "2026-01-12 23:59 America/New_York".')
+@click.option("--list", "listing", is_flag=True, help="List them.")
+@_file_options
+def extend(
+    assignment: str,
+    student: str,
+    days: float | None,
+    until: str | None,
+    listing: bool,
+    source: Path | None,
+    timezone: str,
+    day_first: bool | None,
+    target: Path | None,
+) -> None:
+    """Give students longer, before or after they submit."""
+    from mlcourse.lms.records import open_records
+    from mlcourse.recording.freezing import require_unfrozen
+    from mlcourse.recording.late import grant_extension
+    from mlcourse.recording.penalties import apply_late_policy
+    from mlcourse.term.date_files import import_extensions
+    from mlcourse.times import format_moment, parse_moment
+
+    is_one = bool(student) or days is not None or until is not None
+    if is_one + bool(source) + (listing or bool(target)) != 1 or (is_one and not student):
+        raise CourseError("name an assignment and a student, or give one of --from and --list")
+    if is_one and (days is None) == (until is None):
+        raise CourseError("give either --days or --until")
+    deadline = parse_moment(until) if until is not None else timedelta(days=days or 0)
+    with common.locked_course() as course, open_records(course) as gradebook:
+        name = course.assignments([assignment])[0] if assignment else ""
+        if source:
+            with common.importing(gradebook, source):
+                reader = _time_reader(course, timezone, day_first)
+                read, new = import_extensions(course, gradebook, source, name, reader)
+            click.echo(f"Read {common.count(read, 'extension')}: {new} new or changed.")
+        elif is_one:
+            require_unfrozen(gradebook, name)
+            due = grant_extension(gradebook, name, student, deadline)
+            gradebook.db.commit()
+            later = _deadline(gradebook, name, student)
+            more = f" Their accommodation gives them until {format_moment(later)}." * (later > due)
+            click.echo(f"{name} is due from {student} at {format_moment(due)}.{more}")
+        else:
+            return _list_extensions(course, gradebook, name, target)
+        return apply_late_policy(course, gradebook)
+
+
+def _deadline(gradebook: Gradebook, name: str, student: str) -> Any:
+    from mlcourse.recording.allowances import Allowances
+
+    return Allowances.read(gradebook).deadline(name, student)
+
+
+def _list_extensions(course: Course, gradebook: Gradebook, only: str, target: Path | None) -> None:
+    from mlcourse.recording.allowances import Allowances
+    from mlcourse.times import format_moment
+
+    dates = Allowances.read(gradebook)
+    rows = [
+        (name, student, (due := dates.due.get(name)) and format_moment(due + length))
+        for (name, student), length in sorted(dates.extensions.items())
+        if only in ("", name)
+    ]
+    common.show_table(course, target, ("assignment", "student_id", "until"), rows)
+    if dates.accommodations and not target:
+        click.echo("Some students have longer for everything: `mlcourse accommodate` lists them.")
+
+
+@click.command()
+@click.argument("assignment", default="")
+@_file_options
+def times(
+    assignment: str, source: Path | None, timezone: str, day_first: bool | None, target: Path | None
+) -> None:
+    """List when work was handed in, or import the times."""
+    from mlcourse.lms.records import open_records
+    from mlcourse.term.date_files import import_times, time_of
+    from mlcourse.times import format_moment
+
+    if source and target:
+        raise CourseError("give either --from or --to")
+    with common.locked_course() as course, open_records(course) as gradebook:
+        names = course.assignments([assignment] if assignment else [])
+        if not source:
+            works = [(name, student) for name in names for student in course.submitters(name)]
+            rows = [(*w, (at := time_of(course, w)) and format_moment(at)) for w in works]
+            return common.show_table(
+                course, target, ("assignment", "student_id", "handed_in"), rows
+            )
+        with common.importing(gradebook, source):
+            reader = _time_reader(course, timezone, day_first)
+            read = import_times(course, gradebook, source, assignment and names[0], reader)
+    changed = {work: (old, new) for work, (old, new) in read.items() if old != new}
+    for (name, student), (old, new) in changed.items():
+        if old:
+            common.say(f"replaced: {name}, {student}: {format_moment(old)} by {format_moment(new)}")
+    step = " Run `mlcourse grade` to apply them." * bool(changed)
+    return click.echo(
+        f"Read {common.count(len(read), 'time')}: {len(changed)} new or changed.{step}"
+    )
+
+
+@click.command()
+@click.argument("assignment", default="")
+@click.argument("students", nargs=-1, metavar="[STUDENT]...")
+@_why_option
+@click.option("--undo", is_flag=True, help="Let it count again.")
+def excuse(assignment: str, students: tuple[str, ...], why: str, undo: bool) -> None:
+    """Leave an assignment out of students' final grades, or list who is excused."""
+    from mlcourse.lms.canvas_columns import excused_work, follow_canvas_excusals
+    from mlcourse.lms.records import open_records
+    from mlcourse.recording import allowances
+    from mlcourse.recording.penalties import apply_late_policy
+
+    if (why or undo) and not students:
+        raise CourseError("name an assignment, and then the students")
+    with common.locked_course() as course, open_records(course) as gradebook:
+        follow_canvas_excusals(course, gradebook)
+        name = assignment and common.known_assignment(course, gradebook, assignment)
+        if not students:
+            excused = sorted(allowances.Allowances.read(gradebook).excused.items())
+            rows = [(*work, reason) for work, reason in excused if name in ("", work[0])]
+            return common.show_table(course, None, ("assignment", "student_id", "why"), rows)
+        for student in students:
+            if undo and (name, student) in excused_work(gradebook, [name]):
+                raise CourseError(
+                    f"Canvas excuses {student}; end that there, and import its roster"
+                )
+            allowances.excuse(gradebook, name, student, None if undo else why)
+        gradebook.db.commit()
+        apply_late_policy(course, gradebook)
+    verdict = "counts towards" if undo else "is left out of"
+    return click.echo(f"{name} {verdict} the final grade of {', '.join(students)}.")
+
+
+@click.command()
+@click.argument("student", default="")
+@click.option("--days", type=_DAYS, help="Days after every due date; 0 withdraws them.")
+@click.option("--slip-days", type=click.IntRange(0, 365), help="Slip days on top of everyone's.")
+@_why_option
+def accommodate(student: str, days: float | None, slip_days: int | None, why: str) -> None:
+    """Give one student longer for every assignment, or list who has."""
+    from mlcourse.recording import allowances
+    from mlcourse.recording.gradebook import open_gradebook
+    from mlcourse.recording.penalties import apply_late_policy
+
+    if bool(student) == (days is None and slip_days is None):
+        raise CourseError(
+            "name a student and give --days or --slip-days, or give nothing for a list"
+        )
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
+        known = allowances.Allowances.read(gradebook).accommodations
+        if student:
+            old = known.get(student, allowances.Accommodation())
+            new = allowances.Accommodation(
+                old.extension if days is None else timedelta(days=days),
+                old.slip_days if slip_days is None else slip_days,
+                why or old.why,
+            )
+            allowances.accommodate(gradebook, student, new)
+            gradebook.db.commit()
+            apply_late_policy(course, gradebook)
+            known = {student: new}
+    rows = [(who, a.extension / timedelta(days=1), *a[1:]) for who, a in sorted(known.items())]
+    common.show_table(course, None, ("student_id", "days", "slip_days", "why"), rows)
+
+
+@click.command()
+@click.argument("assignments", nargs=-1, metavar="[ASSIGNMENT]...")
+@click.option("--undo", is_flag=True, help="Let its grades follow the tests and dates again.")
+def freeze(assignments: tuple[str, ...], undo: bool) -> None:
+    """Keep published grades as they are, or list what is frozen."""
+    from mlcourse.lms.records import open_records
+    from mlcourse.recording import freezing
+    from mlcourse.recording.marking.history import local_user
+    from mlcourse.recording.marking.marks import take_turn
+    from mlcourse.recording.penalties import apply_late_policy
+    from mlcourse.recording.standings import standings
+
+    if undo and not assignments:
+        raise CourseError("name the assignment that --undo is for")
+    with common.locked_course() as course, open_records(course) as gradebook:
+        frozen, lines = freezing.frozen_assignments(gradebook), []
+        apply_late_policy(course, gradebook)
+        for name in dict.fromkeys(
+            common.released_assignment(course, gradebook, a) for a in assignments
+        ):
+            take_turn(gradebook, name)
+            if undo:
+                freezing.thaw(gradebook, name)
+                lines.append(f"{name} is not frozen. Its grades follow the tests and dates again.")
+            elif name in frozen:
+                lines.append(f"{name} is frozen already.")
+            else:
+                rows = standings(course, gradebook, [name])
+                count = freezing.freeze(gradebook, name, rows, local_user())
+                lines.append(f"{name} is frozen, with {common.count(count, 'grade')}.")
+        gradebook.db.commit()
+        apply_late_policy(course, gradebook)
+    click.echo("\n".join(lines) or f"Frozen: {', '.join(sorted(frozen)) or 'nothing'}.")

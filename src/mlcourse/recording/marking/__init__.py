@@ -1,0 +1,1 @@
+"""Marks given by people: rubrics, the marks themselves, their history, and regrade requests."""
