@@ -1,15 +1,15 @@
 """Make a new course folder from the copy that ships with the package."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import mlcourse
+from mlcourse.authoring.audit_record import RECORD
 from mlcourse.authoring.values import TABLE
 from mlcourse.course import CONFIG_FILE, Course, chosen_assignments
 from mlcourse.errors import CourseError
 from mlcourse.judging.provenance import grading_files
-from mlcourse.naming import module_of
+from mlcourse.naming import PACKAGES, module_of
 
 IGNORED = """\
 # Student data and the course's secret seed stay out of git.
@@ -25,10 +25,12 @@ IGNORED = """\
 /upload/
 /worked-solutions/
 /site/
+/archive/
 /*.csv
 /*.xlsx
 /*.zip
 /report.html
+/similar-*.html
 __pycache__/
 .ipynb_checkpoints/
 """
@@ -43,43 +45,54 @@ def bundled_course() -> Path:
     raise CourseError("this installation of mlcourse has no course in it; install it again")
 
 
-def make_course(folder: Path, assignments: Sequence[str] = ()) -> None:
-    """With the assignments named, or else with all."""
-    if folder.exists() and (not folder.is_dir() or any(p.name[0] != "." for p in folder.iterdir())):
-        raise CourseError(f"{folder} is not an empty folder; choose a new one")
-    origin = bundled_course()
-    known = sorted({path.parent.name for path in (origin / "source").glob("[!.]*/*.ipynb")})
+def bundled_assignments() -> list[str]:
+    notebooks = (bundled_course() / "source").glob("[!.]*/*.ipynb")
+    return sorted({path.parent.name for path in notebooks})
+
+
+def bundled_files(assignments: Sequence[str] = ()) -> dict[str, bytes]:
+    """Those of a new course, by path. With the assignments named, or else with all."""
+    origin, known = bundled_course(), bundled_assignments()
     names = chosen_assignments(assignments, known)
     others = [name for name in known if name not in names]
-    parts = [
-        "solutions",
-        "grader_tests",
-        *(f"{s}/{n}" for s in ("source", "release") for n in names),
-    ]
-    clutter, unwanted = (
-        shutil.ignore_patterns("__pycache__", ".*", "audited.json"),
-        _only_for(origin, others, names),
-    )
+    folders = [*PACKAGES, *(f"{step}/{name}" for step in ("source", "release") for name in names)]
+    paths = {path for folder in folders for path in (origin / folder).rglob("*")}
+    paths -= {origin / RECORD, *_only_for(origin, others, names)}
+    paths |= {origin / "autograded/README.md", origin / CONFIG_FILE}
+    files = {
+        relative.as_posix(): path.read_bytes()
+        for path in sorted(filter(Path.is_file, paths))
+        if not any(map(_is_clutter, (relative := path.relative_to(origin)).parts))
+    }
+    files[TABLE.as_posix()] = rows_without(files[TABLE.as_posix()], others)
+    return files | {".gitignore": IGNORED.encode()}
 
-    def left_out(parent: str, entries: list[str]) -> set[str]:
-        return clutter(parent, entries) | {e for e in entries if Path(parent, e) in unwanted}
 
-    for part in parts:
-        if (origin / part).is_dir():
-            shutil.copytree(
-                origin / part, folder / part, ignore=left_out, copy_function=shutil.copyfile
-            )
-    # A stated value's id begins with the number of its assignment.
-    numbers = tuple(f"{name.partition('-')[0]}.".encode() for name in others)
-    rows = (origin / TABLE).read_bytes().splitlines(keepends=True)
-    (folder / TABLE).write_bytes(b"".join(row for row in rows if not row.startswith(numbers)))
-    (folder / "autograded").mkdir()
-    for name in ("autograded/README.md", CONFIG_FILE):
-        shutil.copyfile(origin / name, folder / name)
-    with (folder / CONFIG_FILE).open("a", encoding="utf-8") as file:
-        file.write(Course.open(origin).settings.narrowed_to(names) if others else "")
-    with (folder / ".gitignore").open("a") as file:
-        file.write(IGNORED)
+def rows_without(table: bytes, assignments: Sequence[str]) -> bytes:
+    """A stated value's id begins with the number of its assignment."""
+    numbers = tuple(f"{name.partition('-')[0]}.".encode() for name in assignments)
+    return b"".join(row for row in table.splitlines(keepends=True) if not row.startswith(numbers))
+
+
+def make_course(folder: Path, assignments: Sequence[str] = ()) -> dict[str, bytes]:
+    """With the assignments named, or else with all. Return the bundled files that it took."""
+    if folder.exists() and (not folder.is_dir() or any(p.name[0] != "." for p in folder.iterdir())):
+        raise CourseError(f"{folder} is not an empty folder; choose a new one")
+    files = bundled_files(assignments)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        # The folder may have a .gitignore already.
+        with (folder / name).open("ab") as file:
+            file.write(content)
+    if assignments:
+        names = chosen_assignments(assignments, bundled_assignments())
+        with (folder / CONFIG_FILE).open("a", encoding="utf-8") as file:
+            file.write(Course.open(bundled_course()).settings.narrowed_to(names))
+    return files
+
+
+def _is_clutter(name: str) -> bool:
+    return name == "__pycache__" or name.startswith(".")
 
 
 def _only_for(origin: Path, others: list[str], kept: list[str]) -> set[Path]:

@@ -48,8 +48,9 @@ class _SeveralAfterOnly(click.Command):
 def init(folder: Path, only: tuple[str, ...]) -> None:
     """Make a working course in a new folder."""
     from mlcourse.authoring.scaffold import make_course
+    from mlcourse.upkeep.bases import record_base
 
-    make_course(folder, only)
+    record_base(folder, make_course(folder, only))
     click.echo(f"Made a course in {folder}. It holds the solutions, so keep it private.")
     click.echo(
         "Next, in that folder: `mlcourse doctor`, `mlcourse roster FILE`, `mlcourse release`."

@@ -1,0 +1,1 @@
+"""Carry a course into a new version of this package, and into a new term."""
