@@ -17,6 +17,7 @@ c.ExchangeFactory.collect = "mlcourse.lms.exchange.Collect"
 c.LatePolicy.grace_minutes = 15
 c.LatePolicy.percent_per_day = 0
 c.LatePolicy.zero_after_days = None
+# c.LatePolicy.slip_days = 3
 
 # Adapt the course, then run `mlcourse release`. docs/adapting.md says what follows.
 # c.Grader.leave_out = {"06-logistic-regression": ["newton_step"]}
@@ -29,6 +30,11 @@ c.LatePolicy.zero_after_days = None
 # c.Server.opens = {"*": "never", "01-learning-problem": "2027-01-11 09:00"}
 # c.Server.closes = "due"
 # c.Server.published = ["01-learning-problem"]
+
+# Who marks what, and what `mlcourse export --final` adds up. See docs/marking.md and docs/term.md.
+# c.Marking.markers = {"NAME": ["SECTION"], "OTHER": 1}
+# c.FinalGrade.groups = {"all": {"assignments": "*", "weight": 100, "drop_lowest": 1}}
+# c.FinalGrade.letters = {"A": 90, "B": 80, "C": 70, "D": 60, "F": 0}
 
 # Limits on each submission. Student code gets one process and no network.
 c.Grader.sandbox = True

@@ -58,8 +58,10 @@ def test_marks_come_back_and_the_second_time_changes_nothing(course):
     rows["s02"] |= {"mark": "1,5", "why": "Generous."}
     rows["s03"] |= {"items": "B", "mark": "0.5"}
     rows["s05"] |= {"comment": "Not sure."}
-    assert "3 marks and 2 comments; 26 rows" in send(course, rows, "--marker", "ann")
-    assert "0 marks and 0 comments; 30 rows" in send(course, rows)
+    assert "27 with no mark. New or changed: 3 marks and 2 comments" in send(
+        course, rows, "--marker", "ann"
+    )
+    assert "0 marks and 0 comments" in send(course, rows)
     marks = manual_marks(course)
     assert [marks[student] for student in CLASS[1:6]] == [
         *((3, "- First,\n\n  then é."), (1.5, None), (0.5, None), (None, None), (None, "Not sure."))
@@ -120,7 +122,9 @@ def test_each_wrong_row_is_named_and_nothing_is_taken(course):
 
 def test_an_instructors_own_sheet_needs_no_keys(course):
     path = course.root / "own.csv"
-    path.write_text("Marks\n\nEmail;Exercise;Score\nS01@example.org;why;2,5\ns00;level;4\n")
+    path.write_text(
+        "Marks\n\nEmail;Exercise;Score\nS01@example.org;Why;2,5\ns00;test_level;4E+00\n"
+    )
     course.mlcourse("marks", MIXED, "--from", path)
     assert (course.scores(MIXED)["s01"], manual_marks(course, "test_level")["s00"][0]) == (10.5, 4)
     path.write_text("id,mark\ns01,1\ns35,1\nnobody,1\n")

@@ -1,5 +1,6 @@
 """Marking by question, through the server's real pages and forms."""
 
+import base64
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ import pytest
 
 from support.course import read_csv
 from support.marking import CLASS, Marker, manual_marks, mixed_answers
+from support.notebooks import find
 from support.serving import MIXED, serving
 
 PUBLISHED = f"c.Server.published = [{MIXED!r}]"
@@ -56,6 +58,27 @@ def test_a_marker_sees_the_question_and_the_answer_but_no_name(served, people):
         assert "s07" not in ann.page(place) and "<script>x" not in ann.page(place)
     assert "Synthetic answer 7" in ann.page(f"{path}/notebook")
     assert "s07" not in teacher.page(path) and "s07" in teacher.page(f"{path}?names=1")
+
+
+def test_the_notebook_shows_what_the_student_saw_and_no_file_name(served, people):
+    course, picture = served.course, base64.b64encode(b"a picture").decode()
+    book = course.answered(mixed_answers(29), MIXED)
+    find(book, "level")["outputs"] = [
+        {"output_type": "stream", "name": "stdout", "text": ["error 6.37 <b>\n"]},
+        {"output_type": "stream", "name": "stderr", "text": "/home/s29/x.py: warning"},
+        {"data": {"image/png": picture, "text/html": "<script>1</script>"}},
+        {"data": {"image/png": "abcde", "image/svg+xml": "<svg onload='1'/>"}},
+        {"data": {"text/html": "<table onclick='1'><td>9.19<img src='/sign-out'>"}},
+        None,
+    ]
+    course.submit("s29", book, MIXED).rename(course.root / "submitted/s29" / MIXED / "s29.ipynb")
+    page = people[0].read(f"{people[0].path_to('s29')}/notebook")
+    assert [image["src"] for image in page.select("img")] == [f"data:image/png;base64,{picture}"]
+    assert "error 6.37 <b>" in page.text and page.td.text == "9.19" and page.find(id="answer")
+    assert not re.search("s29|<script|<svg|onclick|_PACKED|Generated from", str(page))
+    (course.root / "submitted/s29" / MIXED / "s29.ipynb").unlink()
+    assert people[0].request("GET", f"{people[0].path_to('s29')}/notebook").status_code == 404
+    course.submit("s29", course.answered(mixed_answers(29), MIXED), MIXED)
 
 
 def test_sections_and_shares_divide_the_class(served, people):

@@ -10,9 +10,11 @@ import click
 import pytest
 
 from mlcourse.cli import cli
+from mlcourse.marking.settings import Marking
 from mlcourse.recording.late import LatePolicy
 from mlcourse.server.settings import Server
 from mlcourse.settings import Grader
+from mlcourse.term.scheme import FinalGrade
 from support.course import REPOSITORY, CourseFolder, read_csv
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -63,7 +65,11 @@ def test_every_command_shown_is_accepted_and_every_link_leads_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    ("page", "kind"), [("settings.md", Grader), ("settings.md", LatePolicy), ("server.md", Server)]
+    ("page", "kind"),
+    [
+        *(("settings.md", Grader), ("settings.md", LatePolicy), ("server.md", Server)),
+        *(("marking.md", Marking), ("term.md", FinalGrade)),
+    ],
 )
 def test_every_setting_is_described(page, kind):
     text, names = (REPOSITORY / "docs" / page).read_text(), kind.class_own_traits(config=True)

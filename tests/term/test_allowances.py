@@ -24,7 +24,10 @@ def penalties(course):
 
 def test_slip_days_go_to_late_work_in_the_order_of_its_due_dates(course):
     assert penalties(course) == {
-        **{("s03", TINY): 2, ("s04", TINY): 0.4, ("s04", MIXED): 2.1, ("s05", MIXED): 6}
+        ("s03", TINY): 2,
+        ("s04", TINY): 0.4,
+        ("s04", MIXED): 2.1,
+        ("s05", MIXED): 6,
     }
     course.configure("c.LatePolicy.slip_days = 3")
     assert penalties(course) == {("s04", MIXED): 0.7, ("s05", MIXED): 2.4}
@@ -53,7 +56,7 @@ def test_an_accommodation_holds_everywhere_unless_an_extension_is_longer(course)
     assert penalties(course)["s04", MIXED] == 0.7
     course.mlcourse("accommodate", "s04", "--slip-days", 1)
     assert ("s04", MIXED) not in penalties(course)
-    assert course.mlcourse("accommodate").split()[4:] == "s04 1 1 Letter on file".split()
+    assert course.mlcourse("accommodate").split()[4:] == ["s04", "1", "1", "Letter", "on", "file"]
     course.mlcourse("accommodate", "s04", "--days", 0, "--slip-days", 0)
     assert "There are none" in course.mlcourse("accommodate")
     assert "no student has the id" in course.mlcourse("accommodate", "x", "--days", 1, status=1)

@@ -7,7 +7,9 @@ from support.serving import MIXED
 
 def change_the_reference(course):
     """So that the mean of the squares is wrong, and 1 more than it is right."""
-    course.edit("solutions/tiny.py", "mean(secret_reference_name)", "mean(secret_reference_name) + 1")
+    course.edit(
+        "solutions/tiny.py", "mean(secret_reference_name)", "mean(secret_reference_name) + 1"
+    )
 
 
 def files(course):

@@ -21,7 +21,9 @@ def test_extensions_come_in_are_listed_and_the_list_comes_in_unchanged(course):
         f's03,{TINY},"1,5",\ns05@example.org,{MIXED},,"Jan 21, 2026 11:59 PM"\n'
         f"s20,{TINY},2,\ns21,{TINY},,\n"
     )
-    assert "3 extensions: 3 new" in take(course, "extend", text, "--timezone", "America/New_York")
+    assert "in these rows: 5\nRead 3 extensions: 3 new" in take(
+        course, "extend", text, "--timezone", "America/New_York"
+    )
     assert (course.scores()["s03"], course.scores(MIXED)["s05"]) == (10, 12)
     course.mlcourse("extend", "--list", "--to", "list.csv")
     assert [list(row.values()) for row in read_csv(course.root / "list.csv")] == [

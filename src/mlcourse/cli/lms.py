@@ -140,7 +140,7 @@ def _print_lateness(result: Collection) -> None:
         click.echo("Every hand-in time is known, so the late policy applies.")
         return
     cause = {
-        CANVAS: "Canvas says who was late, but not by how much",
+        CANVAS: "Canvas says who was late, but not by how much; see `mlcourse times`",
         MOODLE: "import the worksheet with `mlcourse roster --assignment`, and collect again",
     }.get(untimed[0].system, "the dates of files prove nothing")
     who = f" ({common.some([o.student for o in untimed])})" * (len(untimed) < len(result.outcomes))

@@ -118,8 +118,8 @@ def _import(
         done = import_marks(gradebook, name, path, by, overwrite)
     apply_late_policy(course, gradebook)
     click.echo(
-        f"Took {common.count(done.marks, 'mark')} and {common.count(done.comments, 'comment')}; "
-        f"{common.count(done.unchanged, 'row')} had nothing new."
+        f"Read {common.count(done.rows, 'row')}, {done.without_mark} with no mark. New or changed: "
+        f"{common.count(done.marks, 'mark')} and {common.count(done.comments, 'comment')}."
     )
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
     from mlcourse.course import Course
+    from mlcourse.term.date_files import Imported
     from mlcourse.term.typed_times import TimeReader
 
 _DAYS = click.FloatRange(0, 3650)
@@ -86,8 +87,8 @@ def extend(
         if source:
             with common.importing(gradebook, source):
                 reader = _time_reader(course, timezone, day_first)
-                read, new = import_extensions(course, gradebook, source, name, reader)
-            click.echo(f"Read {common.count(read, 'extension')}: {new} new or changed.")
+                done = import_extensions(course, gradebook, source, name, reader)
+            _print_import(done, "extension")
         elif is_one:
             require_unfrozen(gradebook, name)
             due = grant_extension(gradebook, name, student, deadline)
@@ -144,15 +145,18 @@ def times(
             )
         with common.importing(gradebook, source):
             reader = _time_reader(course, timezone, day_first)
-            read = import_times(course, gradebook, source, assignment and names[0], reader)
-    changed = {work: (old, new) for work, (old, new) in read.items() if old != new}
-    for (name, student), (old, new) in changed.items():
+            done = import_times(course, gradebook, source, assignment and names[0], reader)
+    for (name, student), (old, new) in done.changes.items():
         if old:
             common.say(f"replaced: {name}, {student}: {format_moment(old)} by {format_moment(new)}")
-    step = " Run `mlcourse grade` to apply them." * bool(changed)
-    return click.echo(
-        f"Read {common.count(len(read), 'time')}: {len(changed)} new or changed.{step}"
-    )
+    return _print_import(done, "time", " Run `mlcourse grade` to apply them.")
+
+
+def _print_import(done: Imported[Any], noun: str, step: str = "") -> None:
+    if done.empty_rows:
+        click.echo(f"note: no {noun} is in these rows: {common.some([*map(str, done.empty_rows)])}")
+    read, new = common.count(len(done.values), noun), len(done.changes)
+    click.echo(f"Read {read}: {new} new or changed.{step * bool(new)}")
 
 
 @click.command()

@@ -36,7 +36,7 @@ class Sheet:
     def add(self, number: int, cells: list[str]) -> None:
         if any(tidied := [tidy(cell) for cell in cells]):
             self.rows.append((number, tidied))
-            self.typed[number] = [_unguarded(cell.strip()) for cell in cells]
+            self.typed[number] = [_unguarded(_visible(cell).strip()) for cell in cells]
 
 
 def read_sheets(path: Path, encoding: str = "") -> list[Sheet]:
@@ -121,7 +121,11 @@ def _shown(cell: Any) -> str:
 
 
 def tidy(cell: str) -> str:
-    return _unguarded(" ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", cell)).split()))
+    return _unguarded(" ".join(_visible(cell).split()))
+
+
+def _visible(cell: str) -> str:
+    return _INVISIBLE.sub("", unicodedata.normalize("NFC", cell)).replace("\xa0", " ")
 
 
 def _unguarded(text: str) -> str:

@@ -1,6 +1,7 @@
 """Read a spreadsheet that says something of each of some students, by its headings."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,9 +35,9 @@ class Row:
         return "" if text.casefold() in NOTHING else text
 
     def amount(self, field: str) -> float | None:
-        if not (text := self[field]):
+        if not (text := unicodedata.normalize("NFKC", self[field])):
             return None
-        if not re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)", text):
+        if not re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?", text):
             raise CourseError(f"{text[:40]!r} under `{field}` is not a plain number, such as 1.5")
         return float(text.replace(",", "."))
 

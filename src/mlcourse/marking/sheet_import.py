@@ -10,15 +10,16 @@ from nbgrader import api
 
 from mlcourse.errors import CourseError
 from mlcourse.listing import suggestion
+from mlcourse.lms.names import squash
 from mlcourse.lms.spreadsheet import tidy
 from mlcourse.lms.tables import STUDENT_HEADINGS, Row, Students, read_each, read_rows
 from mlcourse.marking.sheet import LETTERS, Key, digest, letters_of
-from mlcourse.naming import TEST_PREFIX
 from mlcourse.recording.freezing import require_unfrozen
 from mlcourse.recording.marking import marks
 from mlcourse.recording.marking.answers import (
     Answer,
     Entry,
+    Question,
     answers_to,
     finding_for,
     questions_of,
@@ -45,7 +46,8 @@ _OVERWRITE = "clear this row, or pass --overwrite"
 class Imported:
     marks: int = 0
     comments: int = 0
-    unchanged: int = 0
+    rows: int = 0
+    without_mark: int = 0
 
 
 def import_marks(
@@ -57,22 +59,22 @@ def import_marks(
     require_unfrozen(gradebook, assignment)
     importer = _Importer(gradebook, assignment, by, overwrite)
     read_each(rows, importer.take)
-    return importer.done
+    return replace(importer.done, rows=len(rows))
 
 
 class _Importer:
     def __init__(self, gradebook: api.Gradebook, name: str, by: Author, overwrite: bool) -> None:
         self.gradebook, self.name, self.by, self.overwrite = gradebook, name, by, overwrite
-        self.questions = {question.name: question for question in questions_of(gradebook, name)}
-        answers = [a for one in self.questions.values() for a in answers_to(gradebook, one)]
+        self.questions = questions_of(gradebook, name)
+        answers = [a for one in self.questions for a in answers_to(gradebook, one)]
         self.by_key = {answer.id[:12]: answer for answer in answers}
         self.by_name = {(answer.question, answer.student): answer for answer in answers}
         self.students, self.rubric = Students(gradebook), cache(partial(stored_rubric, gradebook))
         self.done, self.seen = Imported(), dict[str, int]()
 
     def take(self, row: Row) -> None:
+        self.done.without_mark += not (row["items"] or row["mark"])
         if not (row["items"] or row["mark"] or row["comment"]):
-            self.done.unchanged += 1
             return
         key = Key.read(row["key"]) if row["key"] else None
         answer = self._answer(row, key)
@@ -94,31 +96,37 @@ class _Importer:
             marks.save_comment(self.gradebook, answer, comment)
         self.done.marks += bool(entry)
         self.done.comments += bool(comment)
-        self.done.unchanged += not (entry or comment)
 
     def _answer(self, row: Row, key: Key | None) -> Answer:
         if key:
             if not (answer := self.by_key.get(key.answer)):
                 raise CourseError(f"its key is of no answer that {self.name} now has")
             student = self.students.find(row["student_id"]) if row["student_id"] else answer.student
-            if student != answer.student or row["question"] not in ("", answer.question.name):
+            if student != answer.student or self._question(row, answer.question) != answer.question:
                 raise CourseError("its key is another answer's; was one column sorted alone?")
             return answer
         if not row["student_id"]:
             raise CourseError("it has no key and no student")
-        by_hand = [name for name, one in self.questions.items() if one.is_by_hand]
-        name = row["question"] or "".join(by_hand[:1]) * (len(by_hand) == 1)
-        by_cell = (
-            one for one in self.questions.values() if one.cell == name == TEST_PREFIX + one.name
-        )
-        if not (question := self.questions.get(name) or next(by_cell, None)):
-            raise CourseError(
-                f"no question is called {name!r}; {suggestion(name, [*self.questions])}"
-            )
+        by_hand = [one for one in self.questions if one.is_by_hand]
+        question = self._question(row, by_hand[0] if len(by_hand) == 1 else None)
         student = self.students.find(row["student_id"])
         if not (answer := self.by_name.get((question, student))):
-            raise CourseError(f"{student} has no graded answer to {name}; run `mlcourse grade`")
+            raise CourseError(
+                f"{student} has no graded answer to {question.name}; run `mlcourse grade`"
+            )
         return answer
+
+    def _question(self, row: Row, unless_named: Question | None) -> Question:
+        if not (name := row["question"]) and unless_named:
+            return unless_named
+        found = [one for one in self.questions if name == one.name] or [
+            one for one in self.questions if squash(name) in (squash(one.name), squash(one.cell))
+        ]
+        if len(found) != 1:
+            known = [one.name for one in self.questions]
+            cause = f"no one question is called {name!r}" if name else "the question is missing"
+            raise CourseError(f"{cause}; {suggestion(name or ' ', known)}")
+        return found[0]
 
     def _require_seen(
         self, answer: Answer, then: Key, now: Key, is_mark: bool, is_comment: bool

@@ -41,6 +41,7 @@ class Work:
     cells: list[SubmittedCell]
     notes: list[str] = field(default_factory=list)
     assignment: str = ""
+    file: str = field(default="", compare=False)
 
 
 def decode_notebook(content: bytes, limits: Limits) -> Work:
@@ -61,6 +62,13 @@ def decode_notebook(content: bytes, limits: Limits) -> Work:
     if kernel not in ("", "python3"):
         notes.append("The notebook names another kernel. It was run with the course's Python.")
     return Work(cells, notes, _string(document, "metadata", "mlcourse", "assignment"))
+
+
+def saved_outputs(content: bytes) -> list[list[Any]]:
+    """By cell, and unchecked. They are for a person to look at, and no mark depends on them."""
+    cells = _raw_cells(_parse(_text(content, [])), [])
+    found = (cell.get("outputs") if isinstance(cell, dict) else None for cell in cells)
+    return [outputs if isinstance(outputs, list) else [] for outputs in found]
 
 
 def _text(content: bytes, notes: list[str]) -> str:

@@ -104,6 +104,7 @@ def _choose(
         if not all(copy and copies[0] and _text(copy) == _text(copies[0]) for copy in copies):
             raise ambiguous
     work = _read(folder, chosen, limits)
+    work.file = chosen
     others = [name for name in candidates if name != chosen][:MAX_CANDIDATES]
     if others and not _has_answers(work, template):
         for name in others:

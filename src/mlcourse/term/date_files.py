@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from nbgrader import api
 
@@ -34,10 +35,22 @@ _EXTENSION = {
 _TIME = {"handed_in": "handedin timestamp submittedat submitted submissiontime submissiondate time"}
 
 
+@dataclass(frozen=True)
+class Imported(Generic[T]):
+    """`values` has each one's old value and its new. `empty_rows` gave none."""
+
+    values: dict[Work, tuple[T | None, T]]
+    empty_rows: list[int]
+
+    @property
+    def changes(self) -> dict[Work, tuple[T | None, T]]:
+        return {work: (old, new) for work, (old, new) in self.values.items() if old != new}
+
+
 def import_extensions(
     course: Course, gradebook: api.Gradebook, path: Path, assignment: str, times: TimeReader
-) -> tuple[int, int]:
-    """Return how many there are, and how many of them are news. The caller commits."""
+) -> Imported[timedelta]:
+    """The caller commits."""
     before = Allowances.read(gradebook).extensions
 
     def length(row: Row, work: Work) -> timedelta:
@@ -54,14 +67,16 @@ def import_extensions(
         grant_extension(gradebook, *work, *given)
         return given.pop()
 
-    found = _by_work(course, gradebook, path, assignment, _EXTENSION, length)
-    return len(found), sum(before.get(work, timedelta()) != one for work, one in found.items())
+    found, empty = _by_work(course, gradebook, path, assignment, _EXTENSION, length)
+    return Imported(
+        {work: (before.get(work, timedelta()), new) for work, new in found.items()}, empty
+    )
 
 
 def import_times(
     course: Course, gradebook: api.Gradebook, path: Path, assignment: str, times: TimeReader
-) -> dict[Work, tuple[datetime | None, datetime]]:
-    """Write them beside the work. Return each one's old time and its new."""
+) -> Imported[datetime]:
+    """Write them beside the work."""
 
     def moment(row: Row, work: Work) -> datetime:
         if not course.path("submitted", *work).is_dir():
@@ -72,20 +87,19 @@ def import_times(
             raise CourseError(f"{row['handed_in']!r} is in the future")
         return found
 
-    found = _by_work(course, gradebook, path, assignment, _TIME, moment)
-    changes = {work: (time_of(course, work), new) for work, new in found.items()}
+    found, empty = _by_work(course, gradebook, path, assignment, _TIME, moment)
+    done = Imported({work: (time_of(course, work), new) for work, new in found.items()}, empty)
     staged: dict[Path, Path] = {}
     try:
-        for work, (old, new) in changes.items():
-            if old != new:
-                receipt = course.path("submitted", *work) / TIMESTAMP
-                staged[stage(receipt, format_moment(new).encode())] = receipt
+        for work, (_, new) in done.changes.items():
+            receipt = course.path("submitted", *work) / TIMESTAMP
+            staged[stage(receipt, format_moment(new).encode())] = receipt
         for draft, receipt in staged.items():
             os.replace(draft, receipt)
     finally:
         for draft in staged:
             draft.unlink(missing_ok=True)
-    return changes
+    return done
 
 
 def time_of(course: Course, work: Work) -> datetime | None:
@@ -102,7 +116,7 @@ def _by_work(
     assignment: str,
     headings: Mapping[str, str],
     read: Callable[[Row, Work], T],
-) -> dict[Work, T]:
+) -> tuple[dict[Work, T], list[int]]:
     """Rows with nothing under `headings` are passed over, as in a list of the whole class."""
     needed = [["student_id"], [*headings]] + [["assignment"]] * (not assignment)
     rows = read_rows(path, _WORK | dict(headings), *needed)
@@ -121,5 +135,6 @@ def _by_work(
         if found.setdefault(work, (row.number, value))[1] != value:
             raise CourseError(f"row {found[work][0]} says otherwise of {work[1]} and {name}")
 
+    empty = [row.number for row in rows if not any(row[field] for field in headings)]
     read_each([row for row in rows if any(row[field] for field in headings)], take)
-    return {work: value for work, (_, value) in found.items()}
+    return {work: value for work, (_, value) in found.items()}, empty

@@ -115,11 +115,11 @@ def questions_to_mark(gradebook: api.Gradebook, assignment: str) -> list[Questio
         question
         for question in questions_of(gradebook, assignment)
         if question.is_by_hand
-        or (question.id in waiting and any(a.is_waiting for a in answers_to(gradebook, question)))
+        or (question.id in waiting and answers_to(gradebook, question, needs_manual_grade=True))
     ]
 
 
-def answers_to(gradebook: api.Gradebook, question: Question, **where: str) -> list[Answer]:
+def answers_to(gradebook: api.Gradebook, question: Question, **where: object) -> list[Answer]:
     """In the order of their ids. Work that could not be read has no answer to show."""
     grade, notebook, work = api.Grade, api.SubmittedNotebook, api.SubmittedAssignment
     comment = api.Comment

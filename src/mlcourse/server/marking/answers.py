@@ -4,15 +4,14 @@ from dataclasses import replace
 
 import flask
 from flask import request
+from markupsafe import Markup
 from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response
 
 from mlcourse.errors import CourseError
-from mlcourse.naming import DECLARED_TEST, is_setup
-from mlcourse.notebooks import grade_id as id_of_cell
-from mlcourse.notebooks import read_notebook, role
+from mlcourse.marking.handed_in import notebook_blocks
 from mlcourse.pages.rendering import render
-from mlcourse.publishing.blocks import code_block, outlined, prose_block
+from mlcourse.publishing.blocks import Block, Outline
 from mlcourse.recording import freezing
 from mlcourse.recording.late import late_rules
 from mlcourse.recording.marking import marks
@@ -126,17 +125,11 @@ def _reason(bench: Workbench, answer: Answer, draft: Draft, request_id: int) -> 
 def notebook(grade_id: str) -> str:
     with workbench() as bench:
         found, _ = bench.answer(grade_id)
-    folder = bench.term.course.path("autograded", found.question.assignment, found.student)
-    if not (path := folder / f"{found.question.notebook}.ipynb").is_file():
-        raise NotFound("Its copy in autograded/ is gone. `mlcourse grade` writes it again.")
-    blocks = [
-        code_block(cell, "answer" * (role(cell) in ("answer", "manual")), "", cell["outputs"])
-        if cell["cell_type"] == "code"
-        else prose_block(cell, {}, "answer" * (role(cell) == "manual"))
-        for cell in read_notebook(path)["cells"]
-        if not (is_setup(id_of_cell(cell)) or DECLARED_TEST in cell["source"])
-        if role(cell) != "test" or cell["cell_type"] != "code"
-    ]
-    blocks, outline = outlined(blocks, found.question.notebook)
-    outline.title = f"The notebook of answer {found.label}"
+    try:
+        blocks = notebook_blocks(bench.term.course, found)
+    except CourseError as error:
+        raise NotFound(f"{error}.") from error
+    note = "As it was last handed in, with the outputs that were saved in it. Those are unchecked."
+    blocks.insert(0, Block(Markup("<p>{}</p>").format(note), "remarks"))
+    outline = Outline(f"The notebook of answer {found.label}", Markup(), [])
     return render("lesson.html", blocks=blocks, outline=outline, links=[], kind="work")
