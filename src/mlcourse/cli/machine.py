@@ -115,8 +115,10 @@ def doctor() -> None:
 
 
 def _course_checks(course: Course) -> Iterator[tuple[str, bool]]:
+    from mlcourse.marking.settings import marking_settings
     from mlcourse.recording.gradebook import describe_gradebook
     from mlcourse.recording.late import late_policy
+    from mlcourse.term.scheme import grading_scheme
 
     for (section, key), name in HOOKS.items():
         yield (
@@ -125,6 +127,14 @@ def _course_checks(course: Course) -> Iterator[tuple[str, bool]]:
         )
     try:
         yield f"the late policy is {type(late_policy(course)).__name__}", True
+    except CourseError as error:
+        yield str(error), False
+    try:
+        markers = marking_settings(course).markers
+        known = {*course.assignments(), *(name for _, name in course.submitted())}
+        groups = grading_scheme(course, sorted(known)).groups
+        counts = common.count(len(markers), "marker"), common.count(len(groups), "group")
+        yield "there are shares for {}, and the final grade has {}".format(*counts), True
     except CourseError as error:
         yield str(error), False
     try:

@@ -6,7 +6,7 @@ from mlcourse.course import Course
 from mlcourse.errors import CourseError
 
 _STEPS = ("source", "release", "submitted", "autograded")
-_FOLDERS = ("solutions", "grader_tests", "attempts", ".mlcourse")
+_FOLDERS = ("solutions", "grader_tests", "attempts", "archive", ".mlcourse")
 _OTHER_KINDS = (".db", ".py", ".ipynb", ".md", ".toml", ".xlsx", ".xls", ".csv", ".zip", ".html")
 
 

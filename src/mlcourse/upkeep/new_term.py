@@ -32,8 +32,8 @@ c.Exchange.root = os.path.join(archived, "exchange")
 """ + "".join(f'c.CourseDirectory.{step}_directory = "{step}"\n' for step in STEPS)
 
 _OF_ONE_TERM = {
-    "Server": ("published", "opens", "closes", "lti"),
-    "Marking": ("markers", "regrades_until"),
+    "Server": ("published", "opens", "closes", "regrades_until", "lti"),
+    "Marking": ("markers",),
     "CourseDirectory": ("student_id_exclude",),
 }
 

@@ -1,10 +1,11 @@
 """Merge the instructor's edits and ours, line by line. No result holds a conflict marker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from enum import Enum, auto
 
-from merge3 import Merge3
+Lines = list[str]
 
 
 class Side(Enum):
@@ -35,25 +36,42 @@ def merge_text(
 
     In a list, such as one of settings or paragraphs, both may add at one place.
     """
-    old, mine, ours = (text.split("\n") for text in (base, yours, new))
     lines: list[str] = []
     conflicts: list[int] = []
-    merge = Merge3(old, mine, ours)
-    for region, group in zip(merge.merge_regions(), merge.merge_groups(), strict=True):
-        if group[0] != "conflict":
-            lines += group[1]
-        elif (both := _side_by_side(*group[1:], is_list)) is not None:
+    for line, old, mine, ours in _stretches(*(text.split("\n") for text in (base, yours, new))):
+        if old == mine or ours in (old, mine):
+            lines += ours if old == mine else mine
+        elif (both := _side_by_side(old, mine, ours, is_list)) is not None:
             lines += both
         else:
-            lines += group[3] if side is Side.NEW else group[2]
-            conflicts += [line + 1 for line in region[3:4] if side is Side.UNSAID]
+            lines += ours if side is Side.NEW else mine
+            conflicts += [line] * (side is Side.UNSAID)
     return "\n".join(lines), conflicts
+
+
+def _stretches(old: Lines, mine: Lines, ours: Lines) -> Iterator[tuple[int, Lines, Lines, Lines]]:
+    """Cut all three at each line that both sides kept. Each stretch has its place in `mine`.
+
+    The usual library for this, merge3, is under the GPL, which this package should not take on.
+    """
+    in_mine, in_ours = _places(old, mine), _places(old, ours)
+    a = b = c = 0
+    for kept in (*sorted(in_mine.keys() & in_ours.keys()), len(old)):
+        until_mine, until_ours = in_mine.get(kept, len(mine)), in_ours.get(kept, len(ours))
+        yield b + 1, old[a:kept], mine[b:until_mine], ours[c:until_ours]
+        yield until_mine + 1, (same := old[kept : kept + 1]), same, same
+        a, b, c = kept + 1, until_mine + 1, until_ours + 1
+
+
+def _places(old: Lines, edited: Lines) -> dict[int, int]:
+    blocks = SequenceMatcher(None, old, edited, autojunk=False).get_matching_blocks()
+    return {block.a + n: block.b + n for block in blocks for n in range(block.size)}
 
 
 def _side_by_side(
     base: Sequence[str], yours: Sequence[str], new: Sequence[str], is_list: bool
 ) -> list[str] | None:
-    """merge3 calls it a conflict when one only adds lines next to those that the other changed."""
+    """It is no conflict when one only adds lines next to those that the other changed."""
     for adding, changed in [(new, yours), (yours, new)] if base or is_list else []:
         for start in range(len(adding) - len(base) + 1):
             before, after = adding[:start], adding[start + len(base) :]
