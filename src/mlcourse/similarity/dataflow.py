@@ -7,35 +7,12 @@ order of independent statements and values that are never used all leave no trac
 import ast
 import builtins
 from collections import ChainMap
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
+from mlcourse.similarity.names import Names
 from mlcourse.similarity.parsing import DEFINITIONS
 from mlcourse.similarity.terms import Term, operation, unknown
-
-# A longer helper is compared as a part of its own, and not where it is called.
-_SHORT_HELPER = 80
-
-
-class Names(NamedTuple):
-    """Only what is imported, `given` by the course or built in keeps its name."""
-
-    imports: Mapping[str, str]
-    given: Collection[str]
-    helpers: Mapping[str, ast.FunctionDef]
-
-
-def short_helpers(
-    trees: Iterable[ast.Module], given: Collection[str]
-) -> dict[str, ast.FunctionDef]:
-    return {
-        node.name: node
-        for tree in trees
-        for node in tree.body
-        if isinstance(node, ast.FunctionDef) and node.name not in given
-        if isinstance(node.body[-1], ast.Return) and node.body[-1].value
-        if len(list(ast.walk(node))) <= _SHORT_HELPER
-    }
 
 
 def shapes(statements: Iterable[ast.stmt], names: Names) -> Iterator[tuple[int, int]]:
@@ -72,8 +49,9 @@ class _Flow:
         line = self._line(node)
         match node:
             case ast.Assign(targets, value):
+                term = self._term(value)
                 for target in targets:
-                    self._bind(target, self._term(value))
+                    self._bind(target, term)
             case ast.AnnAssign(target, _, ast.expr() as value):
                 self._bind(target, self._term(value))
             case ast.AugAssign(target, op, value):
@@ -186,8 +164,8 @@ class _Flow:
         return root in self.names.imports and root not in self.held
 
 
-def _dotted(node: ast.expr) -> str:
-    """`a.b.c`, or nothing for any other expression."""
-    if isinstance(node, ast.Attribute):
-        return f"{owner}.{node.attr}" if (owner := _dotted(node.value)) else ""
+def _dotted(node: ast.expr, dots: int = 4) -> str:
+    """`a.b.c`, or nothing for any other expression or for one with more `dots`."""
+    if isinstance(node, ast.Attribute) and dots:
+        return f"{owner}.{node.attr}" if (owner := _dotted(node.value, dots - 1)) else ""
     return node.id if isinstance(node, ast.Name) else ""

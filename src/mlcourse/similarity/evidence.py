@@ -1,7 +1,11 @@
 """Say in words what a pair shares, and pick out the lines to show."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
+
+import numpy as np
 
 from mlcourse.repair.align import squeezed
 from mlcourse.similarity.features import Feature, Kind
@@ -12,13 +16,7 @@ from mlcourse.similarity.scoring import VIEWS, Scorer
 
 # A part with less evidence than this is not worth a reader's time.
 LEAST_SHOWN = 0.5
-NEARLY_ALL = 0.95
-_IN_FULL = (
-    "the same computation",
-    "the same code, apart from names and comments",
-    "the same code, with the same names",
-    "the same names or comments",
-)
+MOST = 0.8
 
 
 @dataclass
@@ -90,27 +88,33 @@ class Explainer:
 
     def _alike(self, one: int, other: int) -> list[Shared]:
         authors, found, shared = self._scorer.authors, self._likeness(one), []
+        # Where to look for each counterpart. To try every part would take the square of the time.
+        homes = {key: p for p in authors[other].parts[::-1] for key in (p.title, *p.features)}
         for row, part in enumerate(authors[one].parts):
-            if (weight := found.evidence[row, other]) >= LEAST_SHOWN:
-                view, share = found.view[row, other], found.share[row, other]
-                others, tried = found.as_close[row, other], found.tried[row, other]
+            view = int(found.evidence[:, row, other].round(6).argmax())
+            if (weight := found.evidence[at := (view, row, other)]) >= LEAST_SHOWN:
+                share, others, tried = found.share[at], found.as_close[at], found.tried[at]
                 ours = {feature for feature in part.features if VIEWS[view, feature.kind]}
-                theirs = self._counterpart(part, ours, authors[other])
+                options = {
+                    id(homes[k]): homes[k] for k in (part.title, *part.features) if k in homes
+                }
+                theirs = self._counterpart(part, ours, options.values())
                 common = {f for f in ours & theirs.features.keys() if f.kind != Kind.NAME}
                 marked = _lines(part, common), _lines(theirs, common)
-                words = f"{_what(part, theirs, view, share)}: {_how_rare(others, tried, share)}"
+                words = _in_words(part, theirs, VIEWS[view], others, tried)
+                is_unique = bool(not others and share >= MOST)
                 shared.append(
-                    Shared(part.title, weight, (part, theirs), marked, words, "", not others)
+                    Shared(part.title, weight, (part, theirs), marked, words, "", is_unique)
                 )
         return shared
 
-    def _counterpart(self, part: Part, features: set[Feature], author: Author) -> Part:
+    def _counterpart(self, part: Part, features: set[Feature], options: Iterable[Part]) -> Part:
         def overlap(other: Part) -> tuple[float, bool]:
             common = features & other.features.keys()
             weight = sum(1 / self._scorer.holders[feature] for feature in common)
             return round(weight, 6), other.title == part.title
 
-        return max(author.parts, key=overlap)
+        return max(options, key=overlap)
 
     def _add_wrong_results(self, shared: list[Shared], one: int, other: int) -> None:
         pair = self._scorer.authors[one], self._scorer.authors[other]
@@ -130,22 +134,28 @@ class Explainer:
                 )
 
 
-def _what(part: Part, theirs: Part, view: int, share: float) -> str:
+def _in_words(part: Part, theirs: Part, view: np.ndarray, others: int, tried: int) -> str:
+    """The count of `others` is for this view, so `wrote this` is said only of all that it sees."""
+    differing = {feature.kind for feature in part.features.keys() ^ theirs.features.keys()}
+    seen = [feature for feature in part.features if view[feature.kind]]
+    share = math.floor(100 * sum(feature in theirs.features for feature in seen) / len(seen))
+    is_parsed = any(feature.kind == Kind.SHAPE for feature in part.features)
     if _own_lines(part) == _own_lines(theirs):
-        return "the same text, word for word"
-    if not part.is_code:
-        return f"{share:.0%} of the same wording"
-    if share >= NEARLY_ALL:
-        return _IN_FULL[view]
-    return f"{share:.0%} of the same {'code' if VIEWS[view, Kind.SHAPE] else 'names and comments'}"
-
-
-def _how_rare(others: int, tried: int, share: float) -> str:
-    if share >= NEARLY_ALL:
-        who = f"these 2 and {others} more" if others else "only these 2"
-        return f"{who} of {tried} wrote this"
-    who = f"{others} more" if others else "nobody else"
-    return f"{who} of {tried} {'come' if others > 1 else 'comes'} as close"
+        what = "the same text, word for word"
+    elif not part.is_code:
+        what = f"{share}% of the wording of one is in the other"
+    elif not view[Kind.SHAPE]:
+        what = "names or comments in common"
+    elif is_parsed and not differing & {Kind.SHAPE, Kind.LAYOUT}:
+        what = "the same code, apart from names, comments or spacing"
+    elif is_parsed and Kind.SHAPE not in differing:
+        what = "the same computation, differently written"
+    else:
+        what = f"{share}% of the code of one is in the other"
+    if not others and not any(view[kind] for kind in differing):
+        return f"{what}: only these 2 of {tried} wrote this"
+    who = {0: "nobody else", 1: "1 other"}.get(others, f"{others} others")
+    return f"{what}: {who} of {tried} {'come' if others > 1 else 'comes'} as close"
 
 
 def _lines(part: Part, features: set[Feature]) -> set[int]:
@@ -153,7 +163,7 @@ def _lines(part: Part, features: set[Feature]) -> set[int]:
 
 
 def _own_lines(part: Part) -> str:
-    return squeezed("".join(part.lines.values()))
+    return squeezed("".join(text for n, text in part.lines.items() if n not in part.contract))
 
 
 def _text(author: Author) -> list[str]:

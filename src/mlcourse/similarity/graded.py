@@ -1,8 +1,10 @@
 """Add what grading found: the digests of unusual wrong results."""
 
+import json
 from collections.abc import Sequence
 
 from mlcourse.course import Course
+from mlcourse.judging.provenance import versions
 from mlcourse.recording.current import Current, records
 from mlcourse.recording.findings import stored_findings
 from mlcourse.recording.gradebook import open_gradebook
@@ -10,14 +12,19 @@ from mlcourse.similarity.reading import Author
 
 
 def add_wrong_results(course: Course, assignment: str, students: Sequence[Author]) -> int:
-    """Return how many have a current grade. Another's came from other work or other inputs."""
+    """Return how many have a current grade. Any other is of other work, inputs or grader."""
     graded = 0
     with open_gradebook(course) as gradebook:
         if not (stored := records(gradebook, assignment)):
             return 0
         current = Current(course, gradebook, assignment)
         for student in students:
-            if (record := stored.get(student.name)) and not current.is_outdated(record):
+            record = stored.get(student.name)
+            if (
+                record
+                and json.loads(record.versions) == versions()
+                and not current.is_outdated(record)
+            ):
                 graded += 1
                 student.wrong_results = {
                     mark.answer_cell: mark.wrong_results

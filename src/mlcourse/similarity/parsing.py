@@ -3,7 +3,6 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator
 
 MOST_MENDS = 8
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -34,24 +33,6 @@ def _mended(line: str, error: SyntaxError) -> str:
     if code == "pass" or isinstance(error, IndentationError):
         return ""
     return indent + ("if _:" if code.endswith(":") else "pass")
-
-
-def imported_names(trees: Iterable[ast.Module]) -> dict[str, str]:
-    """What each imported name is called in its library: `np` is `numpy`."""
-    return {
-        alias.asname or alias.name.partition(".")[0]: alias.name.rpartition(".")[2]
-        for tree in trees
-        for node in _statements(tree)
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for alias in node.names
-    }
-
-
-def _statements(tree: ast.Module) -> Iterator[ast.AST]:
-    pending: list[ast.AST] = [tree]
-    for node in pending:
-        yield node
-        pending += [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.stmt)]
 
 
 def lines_of(node: ast.stmt) -> range:

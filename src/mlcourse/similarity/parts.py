@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from mlcourse.repair.align import squeezed
 from mlcourse.similarity import features
-from mlcourse.similarity.dataflow import Names, shapes, short_helpers
+from mlcourse.similarity.dataflow import shapes
 from mlcourse.similarity.features import Feature, Kind
-from mlcourse.similarity.parsing import DEFINITIONS, imported_names, lines_of, parse_leniently
+from mlcourse.similarity.names import Names
+from mlcourse.similarity.parsing import DEFINITIONS, lines_of, parse_leniently
 
 # Feedback prints inputs for students to paste, so a row of numbers is nobody's own.
 _NUMBERS = re.compile(r"(?:(?<![\w.])-?\d[\d.e+-]{0,24}[\], \[]{1,4}){3}")
@@ -46,9 +47,9 @@ class Released:
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         code = [passage.text for passage in passages if passage.is_code]
-        self.imports = imported_names(filter(None, map(parse_leniently, code)))
         # Only those of functions and classes: a figure's `x` is anybody's name.
-        self.names = set(re.findall(r"^(?:def|class) (\w+)", "\n".join(code), re.MULTILINE))
+        given = set(re.findall(r"^(?:def|class) (\w+)", "\n".join(code), re.MULTILINE))
+        self.names = Names({}, given, {}).with_those_in([*filter(None, map(parse_leniently, code))])
         self.lines: set[str] = set()
         self.features: set[Feature] = set()
         self.features = {one for part in self.parts_of(passages) for one in part.features}
@@ -61,8 +62,7 @@ class Released:
     def parts_of(self, passages: Sequence[Passage]) -> list[Part]:
         """Those that hold anything of the student's own."""
         trees = [parse_leniently(one.text) if one.is_code else None for one in passages]
-        imports = self.imports | imported_names(filter(None, trees))
-        names = Names(imports, self.names, short_helpers(filter(None, trees), self.names))
+        names = self.names.with_those_in([*filter(None, trees)])
         parts = chain.from_iterable(
             self._split(passage, tree, names) for passage, tree in zip(passages, trees, strict=True)
         )
@@ -107,7 +107,7 @@ class Released:
             end = lines_of(node).stop
             if isinstance(node, DEFINITIONS):
                 lines = {n: cell.lines[n] for n in range(start, end) if n in cell.lines}
-                is_stub = node.name in self.names and ast.get_docstring(node)
+                is_stub = node.name in self.names.given and ast.get_docstring(node)
                 contract = lines_of(node.body[0]) if is_stub else ()
                 parts.append(Part(node.name, True, lines, {}, contract))
                 homes |= dict.fromkeys(lines, parts[-1])

@@ -16,12 +16,16 @@ from mlcourse.similarity.features import Feature, Kind
 from mlcourse.similarity.parts import Part
 from mlcourse.similarity.reading import Author
 
-# A part is compared in several views, each a choice of kinds of feature, and the best counts.
+# A part is compared in several views, each a choice of kinds of feature.
 VIEWS = np.array([[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 1], [0, 0, 0, 1]], dtype=float)
-# By kind: the evidence in one shared feature that nobody else has and the course does not expect.
-WORTH = np.array([0.04, 0.05, 0.2, 0.4])
+# What it costs for one part to count in another view than the rest.
+OTHER_VIEW = 2.0
+# By kind: the evidence in one shared feature that nobody else has.
+WORTH = np.array([0.15, 0.1, 0.3, 0.5])
 # A feature that this many others have is worth none of that.
-COMMON = 20
+COMMON = 15
+# One that is in the course's own answers keeps this share of it.
+EXPECTED = 0.25
 # A short answer can be odd by chance, so only what passes this much counts.
 ALLOWANCE = 3.0
 # Beyond this, more of the same part adds less and less.
@@ -29,10 +33,10 @@ PLENTY = 15.0
 # By kind: the most that each shared feature lets the rarity of a part count for.
 SUBSTANCE = np.array([0.2, 0.2, 0.6, 1.0])
 # The power of the share of a part that the other must have, for its rarity to count.
-STRICTNESS = 4.0
+STRICTNESS = 2.0
 # A small class cannot show what is common. So chances are estimated as if there were this many
 # more students, of whom these shares coincide in each view.
-IMAGINED, IMAGINED_SHARES = 4, np.array([0.25, 0.2, 0.12, 0.12])[:, None, None]
+IMAGINED, IMAGINED_SHARES = 4, np.array([0.35, 0.25, 0.15, 0.25])[:, None, None]
 # The shares of an assignment that may have been copied.
 COPIED_SHARES = np.array([0.1, 0.3, 0.6, 0.9])
 UNIQUE_WRONG_RESULTS = 2.0
@@ -40,13 +44,12 @@ UNIQUE_WRONG_RESULTS = 2.0
 
 @dataclass
 class Likeness:
-    """One author's parts, by row, against every author, by column.
+    """Of one author to every other. Each array goes by view, part and other author.
 
     `as_close` counts the other authors who have about as much of the part, out of `tried`.
     """
 
     evidence: np.ndarray
-    view: np.ndarray
     share: np.ndarray
     as_close: np.ndarray
     tried: np.ndarray
@@ -65,9 +68,9 @@ class Scorer:
         counts = np.array(list(self.holders.values()), dtype=float)
         # What only one has counts as much against a likeness as what two have counts for it.
         self._rarity = np.log((len(authors) + 2) / np.maximum(counts, 2))
-        fading = 1 - np.log(np.maximum(counts - 1, 1)) / np.log(COMMON + 1)
-        is_news = np.array([f not in expected for f in self.holders], dtype=bool)
-        self._worth = WORTH[self._kinds] * is_news * np.maximum(fading, 0)
+        fading = np.clip(1 - (counts - 2) / COMMON, 0, 1)
+        news = np.array([EXPECTED if f in expected else 1 for f in self.holders])
+        self._worth = WORTH[self._kinds] * news * fading
         self._owned = [self._first_uses(author.parts) for author in authors]
         held = [[column for part in parts for column in part] for parts in self._owned]
         self._held = self._matrix(held).T.tocsr()
@@ -114,12 +117,11 @@ class Scorer:
         chance = (as_close + IMAGINED * IMAGINED_SHARES) / (tried - 2 + IMAGINED)
         # However rare it is, a scrap says little.
         rarity = np.minimum(-np.log(chance), shared(SUBSTANCE[self._kinds]))
-        length = PLENTY * np.log1p(np.maximum(shared(self._worth) - ALLOWANCE, 0) / PLENTY)
+        # Two long answers have some odd things in common by chance, but not most of them.
+        odd = np.maximum(shared(self._worth) * share - ALLOWANCE, 0)
+        length = PLENTY * np.log1p(odd / PLENTY)
         evidence = rarity + length + STRICTNESS * np.log(np.maximum(share, 0.01))
-        view = evidence.argmax(axis=0)
-        best = (np.take_along_axis(a, view[None], 0)[0] for a in (evidence, share, as_close, tried))
-        evidence, share, as_close, tried = best
-        return Likeness(evidence, view, share, as_close, tried)
+        return Likeness(evidence, share, as_close, tried)
 
     def wrong_results(self, index: int) -> dict[str, np.ndarray]:
         """By exercise, the evidence from the same wrong results, against every author."""
@@ -140,19 +142,22 @@ class Scorer:
         return rows
 
     def _against_all(self, index: int) -> np.ndarray:
-        evidence = self.likeness(index).evidence
-        rows = {part.title: row for row, part in enumerate(self.authors[index].parts)}
+        parts, evidence = self.authors[index].parts, self.likeness(index).evidence
+        # One disguise is likely throughout. To pick each part's best view would flatter chance.
+        cost = np.array([[OTHER_VIEW * part.is_code] for part in parts])
+        evidence = np.maximum(evidence, evidence.max(axis=0) - cost)
+        rows = {part.title: row for row, part in enumerate(parts)}
         for exercise, wrong in self.wrong_results(index).items():
             if exercise in rows:
                 # The same code gives the same results, so the two are not independent.
-                code = evidence[rows[exercise]]
+                code = evidence[:, rows[exercise]]
                 both = np.maximum(code, wrong) + np.maximum(np.minimum(code, wrong), 0) / 2
-                evidence[rows[exercise]] = np.where(wrong > 0, both, code)
+                evidence[:, rows[exercise]] = np.where(wrong > 0, both, code)
             else:
-                evidence = np.vstack([evidence, wrong])
-        copied = COPIED_SHARES[:, None, None]
-        by_share = np.logaddexp(np.log(1 - copied), np.log(copied) + evidence).sum(axis=1)
-        return logsumexp(by_share, axis=0) - np.log(len(COPIED_SHARES))
+                evidence = np.insert(evidence, len(parts), wrong, axis=1)
+        copied = COPIED_SHARES[:, None, None, None]
+        totals = np.logaddexp(np.log(1 - copied), np.log(copied) + evidence).sum(axis=2)
+        return logsumexp(totals, axis=(0, 1)) - np.log(len(COPIED_SHARES) * len(VIEWS))
 
 
 def _at_least(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
