@@ -22,6 +22,7 @@ def computation(code):
         "def f(p, q):\n '''Why.'''\n u=np.exp(p)*q # how\n v=(np.sum(p)\n/len(p))\n return u-v**2",
         "def f(x, y):\n b = np.sum(x) / len(x)\n a = y * np.exp(x)\n return -(b * b) + a",
         "def f(x, y):\n return np.exp(x) * y - (x.sum() / x.shape[0]) ** 2",
+        ORIGINAL.replace(" a =", " *idle, last = x\n a =").replace("np.sum(x)", "(x * 1).sum()"),
         ORIGINAL.replace(" b =", " idle = np.tanh(y) + 3\n b ="),
         ORIGINAL.replace(" / len(x)", "\n b /= float(len(x))"),
         "from numpy import exp as e\nimport numpy as n\n"
@@ -49,3 +50,10 @@ def test_changing_a_number_in_released_code_makes_only_that_line_ones_own():
     given = "rate = 0.1\npath = descend(start, rate * 2)\nplot(path[:, 0] + 1, np.log(path))"
     (part,) = Released([Passage("", given)]).parts_of([Passage("", given.replace("0.1", "1 / 3"))])
     assert set().union(*part.features.values()) == {1}
+
+
+def test_pasted_inputs_are_nobodys_own_but_a_line_of_code_with_numbers_is():
+    pasted = "x = np.array([[0.31, -1.2, 4.75],\n              [2.5, 0.125, 9.0]])"
+    code = "best = min([0.001, 0.003, 0.01], key=lambda rate: f(x, rate))"
+    (part,) = RELEASED.parts_of([Passage("", f"{pasted}\n{code}")])
+    assert set().union(*part.features.values()) == {3}

@@ -118,3 +118,12 @@ def test_the_default_page_and_refusals(course):
     assert "no assignment is called" in course.mlcourse("similar", "nothing", status=1)
     shutil.rmtree(course.root / "release" / PLAIN)
     assert "has not been released" in course.mlcourse("similar", PLAIN, status=1)
+
+
+def test_identical_short_work_is_listed_first_and_the_obvious_is_not(course):
+    obvious_class(course, 25)
+    answers = {"double": "def double(n):\n    twice = sum([n, n])  # add it up\n    return twice"}
+    for student in "abc":
+        hand_in(course, student, answers | {"halve": "def halve(n):\n    return 0.5 * float(n)"})
+    rows = Similar(course).rows
+    assert [(row["student_a"], row["student_b"]) for row in rows] == list(combinations("abc", 2))

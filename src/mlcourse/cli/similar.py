@@ -21,7 +21,7 @@ SHOWN_PAIRS = 20
     "--to",
     "path",
     metavar="FILE.csv",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=common.FILE,
     help="Write the pairs here, and the page beside it.",
 )
 @click.option(
@@ -59,7 +59,7 @@ def _print_summary(comparison: Comparison) -> None:
     from mlcourse.similarity.writing import label
 
     for note in comparison.notes:
-        click.echo(f"note: {''.join(char if char.isprintable() else '?' for char in note)}")
+        common.say(f"note: {note}")
     rows = [
         (
             label(p.first),

@@ -103,11 +103,14 @@ class _Flow:
                 for n, part in enumerate(parts):
                     item = Term("Subscript", [value, Term((n,))], self._line(target))
                     self._bind(part, value.operands[n] if is_listed else item)
+            case ast.Starred(rest):
+                self._bind(rest, value)
             case ast.Subscript(whole):
                 self._bind(whole, Term("set", [self._term(target), value], self._line(target)))
                 self.effects.append(value)
             case _:
-                self.held[_dotted(target)] = value
+                if name := _dotted(target):
+                    self.held[name] = value
                 self.effects.append(value)
 
     def _term(self, node: Any) -> Term:

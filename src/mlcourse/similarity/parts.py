@@ -15,7 +15,6 @@ from mlcourse.similarity.features import Feature, Kind
 from mlcourse.similarity.names import Names
 from mlcourse.similarity.parsing import DEFINITIONS, lines_of, parse_leniently
 
-# Feedback prints inputs for students to paste, so a row of numbers is nobody's own.
 _NUMBERS = re.compile(r"(?:(?<![\w.])-?\d[\d.e+-]{0,24}[\], \[]{1,4}){3}")
 
 
@@ -87,7 +86,7 @@ class Released:
             number
             for number, line in lines.items()
             if squeezed(line) not in self.lines
-            if not (passage.is_code and _NUMBERS.search(line[:300]))
+            if not (passage.is_code and _is_data(line))
         }
         # A copy of an earlier release has other docstrings, and those are ours too.
         own.difference_update(*(part.contract for part in parts))
@@ -113,3 +112,8 @@ class Released:
                 homes |= dict.fromkeys(lines, parts[-1])
             start = end
         return parts, homes
+
+
+def _is_data(line: str) -> bool:
+    """Feedback prints inputs for students to paste, so a row of numbers is nobody's own."""
+    return bool(_NUMBERS.search(line[:300])) and len(re.findall(r"\b[^\W\d]", line)) <= 5

@@ -17,7 +17,7 @@ LARGEST_RING = 10
 MARGIN = 3.0
 LOWEST_BAR = 6.0
 # After those that stand out, this many are listed, if they have this score.
-RUNNERS_UP, LEAST_LISTED = 10, 3.0
+RUNNERS_UP, LEAST_LISTED = 10, 1.5
 
 
 @dataclass(frozen=True)
