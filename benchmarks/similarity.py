@@ -1,6 +1,5 @@
 """Print the tables of docs/similar.md: `mlcourse similar` beside copydetect, on planted copies."""
 
-import random
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -16,15 +15,12 @@ from sklearn.metrics import average_precision_score, precision_recall_curve
 from benchmarks import ASSIGNMENT, NOTEBOOK
 from benchmarks.measure import row, timed
 from benchmarks.similarity_class import PLANTED, SyntheticClass, synthetic_class
+from benchmarks.similarity_variants import Variants
 from benchmarks.workload import make_class
 from mlcourse.course import Course
 from mlcourse.notebooks import read_notebook
 from mlcourse.similarity.comparison import compare
-from mlcourse.similarity.ranking import Ranking
-from mlcourse.similarity.reading import Reader
-from mlcourse.similarity.scoring import Scorer
 
-SMALL_CLASS, SMALL_CLASSES = 28, 30
 Scores = Mapping[frozenset[str], float]
 
 
@@ -47,7 +43,7 @@ def copydetect(folder: Path, made: SyntheticClass) -> tuple[Scores, float]:
             if answers:
                 Path(work, f"{student}.py").write_text("\n\n".join(answers.values()))
         start = time.perf_counter()
-        # On seed 0, no other length of match or way to score did better than its defaults.
+        # On seed 0, no other length of match or way to score beat its defaults by 0.01.
         detector = CopyDetector([work], [work], [given], ["py"], silent=True)
         detector.run()
         seconds = time.perf_counter() - start
@@ -90,38 +86,21 @@ def measure(folder: Path, made: SyntheticClass, tallies: Mapping[str, Tally]) ->
     tallies["copydetect"].add(scores, made, seconds, None)
 
 
-def small_classes(folder: Path, made: SyntheticClass) -> Counter[str]:
-    """Draw classes from the honest students, then put three identical notebooks into each."""
-    reader, rng = Reader(Course.open(folder), ASSIGNMENT), random.Random(0)
-    expected, copied = reader.expected(), set().union(*made.planted)
-    honest = [one for one in reader.students() if one.parts and one.name not in copied]
-    counts: Counter[str] = Counter()
-    for _ in range(SMALL_CLASSES):
-        drawn = rng.sample(honest, SMALL_CLASS)
-        before, after = (
-            Ranking(Scorer(authors, expected, reader.exercises))
-            for authors in (drawn, [drawn[0]] * 3 + drawn[3:])
-        )
-        counts["classes"] += 1
-        counts["an honest pair stands out"] += bool(before.scores.max() >= before.bar)
-        counts["three identical notebooks stand out"] += bool(after.scores[0, 1] >= after.bar)
-    return counts
-
-
 @click.command()
 @click.option("--seed", "seeds", multiple=True, default=(1, 2, 3), help="0 was used for tuning.")
-@click.option("--students", default=300, type=click.IntRange(min=80), show_default=True)
+@click.option("--students", default=300, type=click.IntRange(min=100), show_default=True)
 @click.option("--keep", type=click.Path(path_type=Path), help="Keep and reuse the classes here.")
 def main(seeds: tuple[int, ...], students: int, keep: Path | None) -> None:
     tallies: dict[str, Tally] = defaultdict(Tally)
-    planted, small = Counter[str](), Counter[str]()
+    planted, variants = Counter[str](), defaultdict[str, list[bool]](list)
     with tempfile.TemporaryDirectory() as temporary:
         for seed in seeds:
             made = synthetic_class(students, seed, PLANTED)
             planted.update(made.planted.values())
             folder = (keep or Path(temporary)).absolute() / f"{students}-{seed}"
             measure(folder, made, tallies)
-            small.update(small_classes(folder / "not-graded", made))
+            for case, stands_out in Variants(folder / "not-graded", made).outcomes():
+                variants[case].append(stands_out)
     row("Mean (lowest to highest)", "Precision", "Recall", "Average precision", "Seconds")
     row(*["---"] * 5)
     for name, tally in tallies.items():
@@ -132,7 +111,11 @@ def main(seeds: tuple[int, ...], students: int, keep: Path | None) -> None:
     row(*["---"] * (len(planted) + 1))
     for name, tally in tallies.items():
         row(name, *(tally.above_all[kind] for kind in planted))
-    click.echo(f"\nWith {SMALL_CLASS} students, not graded: {dict(small)}")
+    click.echo()
+    row("mlcourse alone, not graded", "Stand out")
+    row("---", "---")
+    for case, outcomes in variants.items():
+        row(case, f"{sum(outcomes)} of {len(outcomes)}")
 
 
 if __name__ == "__main__":
