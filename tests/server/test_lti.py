@@ -172,7 +172,12 @@ def test_grades_go_back_once_published_and_nothing_unsettled_goes_as_a_number(se
     course.mark_by_hand(student.id, "why", MIXED, manual_score=2)
     wait_until(lambda: lms.score(links[1], member).get("scoreGiven") == 2, "the mark")
     assert len(lms.scores[links[0], member]) == 1
+    course.mlcourse("excuse", TINY, student.id)
     course.submit(student.id, b"damaged")
     course.mlcourse("grade", TINY, "--student", student.id)
+    course.mark_by_hand(student.id, "why", MIXED, manual_score=1)
+    wait_until(lambda: lms.score(links[1], member).get("scoreGiven") == 1, "a later round")
+    assert len(lms.scores[links[0], member]) == 1
+    course.mlcourse("excuse", TINY, student.id, "--undo")
     wait_until(lambda: "scoreGiven" not in lms.score(links[0], member), "the score to be withdrawn")
     assert lms.score(links[0], member)["gradingProgress"] == "PendingManual"

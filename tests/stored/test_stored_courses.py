@@ -88,3 +88,22 @@ def test_format_5_keeps_its_links_attempts_and_ties_to_the_lms(tmp_path):
         assert "served" in served.staff().page("/staff/assignments/03-kinds")
     assert course.query("SELECT student_id FROM mlcourse_lti_student") == [("served",)]
     assert len(course.query("SELECT * FROM mlcourse_lti_column, mlcourse_lti_score")) == 1
+
+
+def test_format_6_keeps_its_rubrics_regrades_allowances_and_freeze(tmp_path):
+    course, kinds = unpacked(6, tmp_path / "course"), "03-kinds"
+    course.mlcourse("export", "--final", "--to", "now.csv")
+    assert read_csv(course.root / "now.csv") == read_csv(course.root / "final.csv")
+    record = course.mlcourse("student", "served")
+    for words in (
+        "frozen",
+        "bo: Partly.",
+        "Not answered yet.",
+        "went from 3 to 2.5; Too generous.",
+    ):
+        assert words in record
+    course.mlcourse("marks", kinds, "--to", "marks.csv", "--names")
+    (row,) = (one for one in read_csv(course.root / "marks.csv") if one["student_id"] == "served")
+    assert (row["items"], row["mark"]) == ("A", "2.75") and "B (-1): Rambles." in row["rubric"]
+    assert course.query("SELECT text FROM mlcourse_saved_comment") == [("Say why it is least.",)]
+    assert ("marker", "bo") in course.query("SELECT role, name FROM mlcourse_token")

@@ -54,7 +54,7 @@ def old_mark(cell: str, change: str, mark: float | None, extra_credit: float | N
     return Review(
         Cause.OLD_MARK,
         f"{cell} was given {' and '.join(given)} before its {change} changed; "
-        f"mark it again, or in Formgrader, {step}",
+        f"mark it again, or in Formgrader {step}",
     )
 
 

@@ -2,25 +2,19 @@
 
 import sqlalchemy as sql
 
+from mlcourse.recording.columns import names, texts
+
 TABLES = sql.MetaData()
 FORMGRADER = "Formgrader"
-
-
-def _names(*names: str, key: bool = False) -> list[sql.Column[str]]:
-    return [sql.Column(name, sql.String(128), primary_key=key, nullable=False) for name in names]
-
-
-def _texts(*names: str) -> list[sql.Column[str]]:
-    return [sql.Column(name, sql.Text, nullable=False, default="") for name in names]
 
 
 # `declared` is the label and points that grader_tests/ last gave, as JSON, if it gave this item.
 rubric_items = sql.Table(
     "mlcourse_rubric_item",
     TABLES,
-    *_names("assignment", "notebook", "cell", key=True),
+    *names("assignment", "notebook", "cell", key=True),
     sql.Column("number", sql.Integer, primary_key=True, autoincrement=False),
-    *_texts("label", "declared"),
+    *texts("label", "declared"),
     sql.Column("points", sql.Float, nullable=False),
     sql.Column("removed", sql.Boolean, nullable=False),
 )
@@ -29,8 +23,8 @@ saved_comments = sql.Table(
     "mlcourse_saved_comment",
     TABLES,
     sql.Column("id", sql.Integer, primary_key=True),
-    *_names("assignment", "notebook", "cell"),
-    *_texts("text"),
+    *names("assignment", "notebook", "cell"),
+    *texts("text"),
 )
 
 KEPT_BETWEEN_TERMS = (rubric_items, saved_comments)
@@ -40,7 +34,7 @@ workings = sql.Table(
     "mlcourse_working",
     TABLES,
     sql.Column("grade_id", sql.String(32), primary_key=True),
-    *_texts("ticks", "marker"),
+    *texts("ticks", "marker"),
     sql.Column("other", sql.Float),
     sql.Column("score", sql.Float, nullable=False),
 )
@@ -50,10 +44,10 @@ regrades = sql.Table(
     TABLES,
     sql.Column("id", sql.Integer, primary_key=True),
     sql.Column("grade_id", sql.String(32), nullable=False),
-    *_names("assignment", "student_id", "notebook", "cell"),
+    *names("assignment", "student_id", "notebook", "cell"),
     sql.Column("asked", sql.DateTime, nullable=False),
     sql.Column("answered", sql.DateTime),
-    *_texts("request", "reply", "replier"),
+    *texts("request", "reply", "replier"),
 )
 
 # The scores include extra credit, and are empty where there was no mark.
@@ -62,9 +56,9 @@ changes = sql.Table(
     TABLES,
     sql.Column("id", sql.Integer, primary_key=True),
     sql.Column("grade_id", sql.String(32), nullable=False, index=True),
-    *_names("assignment", "student_id", "cell"),
+    *names("assignment", "student_id", "cell"),
     sql.Column("at", sql.DateTime, nullable=False),
-    *_texts("who", "why"),
+    *texts("who", "why"),
     sql.Column("old_score", sql.Float),
     sql.Column("new_score", sql.Float),
 )

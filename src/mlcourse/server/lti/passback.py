@@ -176,6 +176,9 @@ class Passback:
             row, before = rows.get(user.student_id), sent.get(user.user_id)
             if user.course != course.id or not row or (row.status == MISSING and not before):
                 continue
+            # A score would take the place of an excusal in the LMS.
+            if row.excused:
+                continue
             score, subject, now = score_for(row), f"{name} of {user.student_id}", utc_now()
             if before and json.loads(before.score) == score:
                 self._failures.pop((column.url, subject), None)

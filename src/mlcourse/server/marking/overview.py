@@ -111,6 +111,7 @@ def rubric(cell_id: str) -> Response | tuple[str, int]:
         gradebook, asked = bench.gradebook, bench.question(cell_id)
         marks.take_turn(gradebook, asked.assignment)
         if typed("version") != sha256(ascii(rubric_of(gradebook, asked))):
+            gradebook.db.rollback()
             problem = "someone else has just changed the rubric; here it is, without your changes"
             return _question_page(bench, asked, problem=problem), 409
         try:
