@@ -9,6 +9,7 @@ import click
 from mlcourse import __version__
 from mlcourse.cli import (
     authoring,
+    dates,
     demo,
     exporting,
     grading,
@@ -55,9 +56,9 @@ def cli() -> None:
 
 
 for _command in (
-    *(demo.demo, machine.init, lms.roster, authoring.release, lms.collect, term.times),
+    *(demo.demo, machine.init, lms.roster, authoring.release, lms.collect, dates.times),
     *(grading.grade, marking.marks, similar.similar, grading.feedback, grading.report),
-    *(exporting.export, term.freeze, student.student, term.extend, term.accommodate, term.excuse),
+    *(exporting.export, term.freeze, student.student, dates.extend, term.accommodate, term.excuse),
     *(lms.gradescope, publishing.solutions, publishing.site, serving.links, serving.serve),
     *(upkeep.upgrade, upkeep.new_term),
     *(machine.lab, authoring.new, authoring.values, authoring.audit, machine.doctor),

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 SHOWN_STUDENTS = 20
 # More students than this who wait for the same reason share a line.
 SEPARATE_LINES = 5
+DAYS = click.FloatRange(0, 3650)
 FILE = click.Path(dir_okay=False, path_type=Path)
 assignments_argument = click.argument("assignments", nargs=-1, metavar="[ASSIGNMENT]...")
 jobs_option = click.option(
