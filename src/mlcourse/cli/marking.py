@@ -39,7 +39,7 @@ def marks(
     overwrite: bool,
     history: bool,
 ) -> None:
-    """Show what waits for a marker, or move marks through a spreadsheet."""
+    """Show what is left to mark, or mark in a spreadsheet."""
     from mlcourse.lms.records import open_records
     from mlcourse.marking.sheet import marking_sheet
     from mlcourse.recording.marking.history import history as changes_to

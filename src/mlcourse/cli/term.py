@@ -16,7 +16,7 @@ _why_option = click.option("--why", default="", metavar="TEXT", help="A note for
 @_why_option
 @click.option("--undo", is_flag=True, help="Let it count again.")
 def excuse(assignment: str, students: tuple[str, ...], why: str, undo: bool) -> None:
-    """Leave an assignment out of students' final grades, or list who is excused."""
+    """Leave work out of final grades, or list who is excused."""
     from mlcourse.lms.canvas_columns import excused_work, follow_canvas_excusals
     from mlcourse.lms.records import open_records
     from mlcourse.recording import allowances
@@ -49,7 +49,7 @@ def excuse(assignment: str, students: tuple[str, ...], why: str, undo: bool) -> 
 @click.option("--slip-days", type=click.IntRange(0, 365), help="Slip days on top of everyone's.")
 @_why_option
 def accommodate(student: str, days: float | None, slip_days: int | None, why: str) -> None:
-    """Give one student longer for every assignment, or list who has."""
+    """Give a student longer for everything, or list who has."""
     from mlcourse.recording import allowances
     from mlcourse.recording.gradebook import open_gradebook
     from mlcourse.recording.penalties import apply_late_policy

@@ -38,9 +38,9 @@ def _course(dry_run: bool) -> AbstractContextManager[Course]:
 @_names_option("--take-new", "Settle them the new version's way.")
 @_names_option("--replace", "Drop all your edits to this assignment or file.")
 def upgrade(dry_run: bool, diff: bool, **asked: Any) -> None:
-    """Bring the course up to the installed version, with your edits.
+    """Bring the course up to the installed version.
 
-    An assignment with graded work waits until you name it.
+    Your edits are kept. An assignment with graded work waits until you name it.
     """
     from mlcourse.authoring.scaffold import bundled_course
     from mlcourse.upkeep import upgrade_report as report

@@ -9,7 +9,6 @@ from werkzeug.wrappers import Response
 from mlcourse.errors import CourseError
 from mlcourse.judging.provenance import sha256
 from mlcourse.marking.prompts import questions_in_order
-from mlcourse.marking.shares import Pile
 from mlcourse.recording.access import Role
 from mlcourse.recording.freezing import require_unfrozen
 from mlcourse.recording.marking import marks
@@ -34,29 +33,24 @@ routes = flask.Blueprint("marking", __name__, url_prefix="/marking")
 routes.before_request(require_marker)
 
 
-def _by_marker(pile: Pile) -> dict[str, Progress]:
-    return {owner: Progress.of(pile.of(owner)) for owner in sorted(set(pile.owners.values()))}
+def _progress_on(bench: Workbench, assignment: str) -> list[tuple[Any, ...]]:
+    """For each question with answers: this marker's progress, everyone's, and each marker's."""
+    rows = []
+    for question in questions_in_order(bench.term.course, bench.gradebook, assignment):
+        if (pile := bench.shares.pile(question)).answers:
+            by_marker = {who: Progress.of(pile.of(who)) for who in sorted({*pile.owners.values()})}
+            rows.append(
+                (question, Progress.of(bench.own(pile)), Progress.of(pile.answers), by_marker)
+            )
+    return rows
 
 
 @routes.get("")
 def home() -> str:
     parts().leases.give_up(flask.g.account.name)
     with workbench() as bench:
-        course, gradebook = bench.term.course, bench.gradebook
-        assignments = {
-            name: [
-                (p.question, Progress.of(bench.own(p)), Progress.of(p.answers), _by_marker(p))
-                for p in piles
-            ]
-            for name in sorted(one.name for one in gradebook.assignments)
-            if (
-                piles := [
-                    p
-                    for q in questions_in_order(course, gradebook, name)
-                    if (p := bench.shares.pile(q)).answers
-                ]
-            )
-        }
+        names = sorted(one.name for one in bench.gradebook.assignments)
+        assignments = {name: rows for name in names if (rows := _progress_on(bench, name))}
         return page(
             "marking/home",
             assignments=assignments,
