@@ -21,6 +21,7 @@ from traitlets.config import Config, PyFileConfigLoader
 from mlcourse.errors import CourseError
 from mlcourse.files import share, share_under, write_atomically
 from mlcourse.listing import suggestion
+from mlcourse.notebooks import Notebook, read_notebook
 from mlcourse.settings import ADAPTING, Grader, configured
 
 CONFIG_FILE = "nbgrader_config.py"
@@ -90,6 +91,10 @@ class Course:
             if any(self.path("source", name).glob("*.ipynb"))
         ]
         return chosen_assignments(wanted, known)
+
+    def released_notebooks(self, assignment: str) -> dict[str, Notebook]:
+        paths = sorted(self.path("release", assignment).glob("*.ipynb"))
+        return {path.stem: read_notebook(path) for path in paths}
 
     def submitters(self, assignment: str) -> list[str]:
         """The students who have a folder for this assignment under submitted/."""

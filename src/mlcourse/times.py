@@ -47,6 +47,15 @@ def check_course_zone(setting: object) -> None:
         raise wrong from None
 
 
+def zone_of_file(given: str, course_zone: str) -> str:
+    """For times that name none. UTC is only the course's default, and says nothing of them."""
+    if given:
+        zone_named(given)
+        return given
+    check_course_zone(course_zone)
+    return "" if course_zone == "UTC" else course_zone
+
+
 def parse_moment(text: str, default_zone: str = "") -> datetime:
     """`2026-01-10 23:59 America/New_York` and the like. A zone is needed unless one is given."""
     moment, *others = possible_moments(text, default_zone)

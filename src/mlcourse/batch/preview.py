@@ -67,7 +67,7 @@ def forecasts(
             total,
             moves if old else [],
             record is not None and record.submission != entry.provenance["submission"],
-            "; ".join(dict.fromkeys(result.review for result in graded.results if result.review)),
+            graded.review,
         )
 
 

@@ -37,14 +37,9 @@ def _file_options(command: Callable[..., None]) -> Any:
 
 def _time_reader(course: Course, timezone: str, day_first: bool | None) -> TimeReader:
     from mlcourse.term.typed_times import TimeReader
-    from mlcourse.times import check_course_zone, zone_named
+    from mlcourse.times import zone_of_file
 
-    if timezone:
-        zone_named(timezone)
-    else:
-        check_course_zone(course.timezone)
-    # UTC is only the default, and says nothing of the zone in which someone typed the times.
-    return TimeReader(timezone or course.timezone * (course.timezone != "UTC"), day_first)
+    return TimeReader(zone_of_file(timezone, course.timezone), day_first)
 
 
 @click.command()
@@ -67,6 +62,7 @@ def extend(
 ) -> None:
     """Give students longer, before or after they submit."""
     from mlcourse.lms.records import open_records
+    from mlcourse.recording.allowances import Allowances
     from mlcourse.recording.freezing import require_unfrozen
     from mlcourse.recording.late import grant_extension
     from mlcourse.recording.penalties import apply_late_policy
@@ -90,18 +86,12 @@ def extend(
             require_unfrozen(gradebook, name)
             due = grant_extension(gradebook, name, student, deadline)
             gradebook.db.commit()
-            later = _deadline(gradebook, name, student)
+            later = Allowances.read(gradebook).deadline(name, student) or due
             more = f" Their accommodation gives them until {format_moment(later)}." * (later > due)
             click.echo(f"{name} is due from {student} at {format_moment(due)}.{more}")
         else:
             return _list_extensions(course, gradebook, name, target)
         return apply_late_policy(course, gradebook)
-
-
-def _deadline(gradebook: Gradebook, name: str, student: str) -> Any:
-    from mlcourse.recording.allowances import Allowances
-
-    return Allowances.read(gradebook).deadline(name, student)
 
 
 def _list_extensions(course: Course, gradebook: Gradebook, only: str, target: Path | None) -> None:

@@ -12,6 +12,7 @@ from mlcourse.batch.preview import Forecast, Move, forecasts
 from mlcourse.cli import common
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
+from mlcourse.pages.rendering import points
 from mlcourse.recording.freezing import frozen_assignments
 from mlcourse.recording.gradebook import open_gradebook
 
@@ -80,7 +81,5 @@ def _cause(one: Forecast) -> str:
 
 
 def _in_words(move: Move) -> str:
-    old, new = (
-        "none" if score is None else f"{round(score, 2):g}" for score in (move.old, move.new)
-    )
+    old, new = ("none" if score is None else points(score) for score in (move.old, move.new))
     return f"{move.name} {old} -> {new}" + " (the mark by hand stands)" * move.by_hand

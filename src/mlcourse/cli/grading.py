@@ -77,7 +77,7 @@ def _exit_with(problems: list[str], has_failed: bool = False) -> NoReturn:
 
 
 def _print_summary(summary: Summary, rows: list[Standing]) -> None:
-    from mlcourse.judging.results import GRADED, MISSING, NEEDS_REVIEW
+    from mlcourse.judging.results import MISSING, NEEDS_REVIEW
 
     for name, student, notes in summary.repaired[:SHOWN_REPAIRS]:
         text = "".join(char if char.isprintable() else " " for char in notes)
@@ -89,7 +89,7 @@ def _print_summary(summary: Summary, rows: list[Standing]) -> None:
     table = []
     for name, graded in summary.graded.items():
         own = [row for row in rows if row.assignment == name]
-        scores = [row.score for row in own if row.status == GRADED or row.awaits_marker]
+        scores = [row.score for row in own if row.is_scored]
         statuses, to_mark = [row.status for row in own], sum(row.awaits_marker for row in own)
         mean = f"{sum(scores) / len(scores):.1f}{' so far' * bool(to_mark)}" if scores else "-"
         counts = to_mark, statuses.count(NEEDS_REVIEW) - to_mark, statuses.count(MISSING)

@@ -37,23 +37,16 @@ def roster(
     from mlcourse.lms.roster.headings import WORKSHEET
     from mlcourse.lms.roster.reading import read_roster
     from mlcourse.recording.penalties import apply_late_policy
-    from mlcourse.times import check_course_zone, zone_named
+    from mlcourse.times import zone_of_file
 
     with common.locked_course() as course, open_records(course) as gradebook:
         name = course.assignments([assignment])[0] if assignment else ""
-        # UTC is only the default, and says nothing of the zone in which Moodle showed the times.
-        zone = timezone or ("" if course.timezone == "UTC" else course.timezone)
-        if timezone:
-            zone_named(timezone)
-        elif name:
-            check_course_zone(course.timezone)
-        try:
+        zone = zone_of_file(timezone, course.timezone) if timezone or name else ""
+        with common.importing(gradebook, path):
             listed = read_roster(path, id_column, sheet, encoding)
             if name and listed.kind != WORKSHEET:
                 raise CourseError(f"--assignment is only for a {WORKSHEET}, and this is not one")
             changes = enrol(gradebook, listed, name, zone)
-        except CourseError as error:
-            raise CourseError(f"nothing was imported from {path}: {error}") from error
         follow_canvas_excusals(course, gradebook)
         apply_late_policy(course, gradebook)
     kind = listed.kind if listed.kind == WORKSHEET else f"{listed.kind} roster"

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
     from mlcourse.course import Course
+    from mlcourse.marking.settings import MarkingSettings
     from mlcourse.marking.shares import Pile
 
 
@@ -41,6 +42,7 @@ def marks(
 ) -> None:
     """Show what is left to mark, or mark in a spreadsheet."""
     from mlcourse.lms.records import open_records
+    from mlcourse.marking.settings import marking_settings
     from mlcourse.marking.sheet import marking_sheet
     from mlcourse.recording.marking.history import history as changes_to
 
@@ -54,34 +56,32 @@ def marks(
             return common.show_table(
                 course, target, *change_table(changes_to(gradebook, assignment=name))
             )
-        piles = _piles(course, gradebook, name, questions, marker)
+        settings = marking_settings(course)
+        piles = _piles(course, gradebook, settings, name, questions, marker)
         if not target:
             return _print_progress(piles, marker)
         answers = [one for pile in piles for one in (pile.of(marker) if marker else pile.answers)]
         if not answers:
             raise CourseError(f"{name} has no answer for {marker or 'a person'} to mark")
-        with_ids = names or not _is_anonymous(course)
+        with_ids = names or not settings.anonymous
         common.write_csv(course, target, marking_sheet(gradebook, answers, with_ids))
     waiting = sum(answer.is_waiting for answer in answers)
     click.echo(f"Wrote {common.count(len(answers), 'answer')} to {target}; {waiting} to mark.")
     return click.echo("Fill in `items` or `mark`, and `comment`. Then pass the file to --from.")
 
 
-def _is_anonymous(course: Course) -> bool:
-    from mlcourse.marking.settings import marking_settings
-
-    return marking_settings(course).anonymous
-
-
 def _piles(
-    course: Course, gradebook: Gradebook, name: str, wanted: Sequence[str], marker: str
+    course: Course,
+    gradebook: Gradebook,
+    settings: MarkingSettings,
+    name: str,
+    wanted: Sequence[str],
+    marker: str,
 ) -> list[Pile]:
     from mlcourse.listing import suggestion
     from mlcourse.marking.prompts import questions_in_order
-    from mlcourse.marking.settings import marking_settings
     from mlcourse.marking.shares import Shares
 
-    settings = marking_settings(course)
     questions = {one.name: one for one in questions_in_order(course, gradebook, name)}
     if not questions:
         raise CourseError(f"{name} has nothing that is marked by hand")

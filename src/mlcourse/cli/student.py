@@ -137,6 +137,7 @@ def _print_final(course: Course, gradebook: Gradebook, rows: Sequence[Standing],
 def _print_exercises(gradebook: Gradebook, row: Standing, in_full: bool) -> None:
     """Unless it is `in_full`, only those that lost points or have a person's word on them."""
     from mlcourse.pages.feedback import STATES, graded_items
+    from mlcourse.pages.rendering import points
     from mlcourse.recording.findings import read_findings
 
     found = dict(read_findings(gradebook, row.assignment, row.student.id)).get(row.student.id, [])
@@ -144,7 +145,7 @@ def _print_exercises(gradebook: Gradebook, row: Standing, in_full: bool) -> None
     table = [
         (
             *(item.name, STATES[item.state].lower()),
-            f"{round(item.grade.score, 2):g} / {round(item.grade.points, 2):g}",
+            f"{points(item.grade.score)} / {points(item.grade.points)}",
             item.comment or item.mark.problem * item.mark.attempted,
         )
         for item in items

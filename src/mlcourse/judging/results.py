@@ -122,6 +122,10 @@ class GradedSubmission:
     retry: bool = False
     files: dict[str, bytes] = field(default_factory=dict)
 
+    @property
+    def review(self) -> str:
+        return "; ".join(dict.fromkeys(result.review for result in self.results if result.review))
+
     def add(self, result: NotebookResult, notebook: str) -> None:
         self.results.append(result)
         self.notebooks[result.name] = notebook

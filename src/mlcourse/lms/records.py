@@ -9,6 +9,7 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.course import Course
+from mlcourse.recording.columns import names, texts
 from mlcourse.recording.deadlines import apply_deadlines
 from mlcourse.recording.gradebook import open_gradebook
 
@@ -18,23 +19,18 @@ STUDENT_FIELDS = ("first_name", "last_name", "email", "lms_user_id")
 ACCOUNT_FIELDS = ("canvas_id", "sis_user_id", "sis_login_id", "section", "id_number", "username")
 
 
-def _text(*names: str, key: bool = False) -> list[sql.Column[str]]:
-    kind = sql.String(128) if key else sql.Text
-    return [sql.Column(name, kind, primary_key=key, nullable=False, default="") for name in names]
-
-
 accounts = sql.Table(
-    "mlcourse_account", TABLES, *_text("student_id", key=True), *_text(*ACCOUNT_FIELDS)
+    "mlcourse_account", TABLES, *names("student_id", key=True), *texts(*ACCOUNT_FIELDS)
 )
 
 # The assignments that Canvas already has, headed `Title (id)`.
-canvas_columns = sql.Table("mlcourse_canvas_column", TABLES, *_text("heading", "points"))
+canvas_columns = sql.Table("mlcourse_canvas_column", TABLES, *texts("heading", "points"))
 
 # The cells of Canvas's gradebook that say EX.
 excusals = sql.Table(
     "mlcourse_excusal",
     TABLES,
-    *_text("student_id", key=True),
+    *names("student_id", key=True),
     sql.Column("heading", sql.String(300), primary_key=True),
 )
 
@@ -42,8 +38,8 @@ excusals = sql.Table(
 participants = sql.Table(
     "mlcourse_participant",
     TABLES,
-    *_text("assignment", "participant", key=True),
-    *_text("student_id", "full_name", "status", "maximum", "grade_modified"),
+    *names("assignment", "participant", key=True),
+    *texts("student_id", "full_name", "status", "maximum", "grade_modified"),
     sql.Column("handed_in", sql.DateTime),
 )
 
@@ -51,8 +47,8 @@ participants = sql.Table(
 collected = sql.Table(
     "mlcourse_collected",
     TABLES,
-    *_text("assignment", "student_id", key=True),
-    *_text("digest", "system", "lms_id", "lms_name"),
+    *names("assignment", "student_id", key=True),
+    *texts("digest", "system", "lms_id", "lms_name"),
     sql.Column("attachment", sql.BigInteger, nullable=False),
     sql.Column("modified", sql.Float, nullable=False),
     sql.Column("late", sql.Boolean, nullable=False),
@@ -63,8 +59,8 @@ collected = sql.Table(
 canvas_uploads = sql.Table(
     "mlcourse_canvas_upload",
     TABLES,
-    *_text("assignment", "student_id", key=True),
-    *_text("kind"),
+    *names("assignment", "student_id", key=True),
+    *texts("kind"),
     sql.Column("attachment", sql.BigInteger, nullable=False),
 )
 

@@ -24,19 +24,19 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ufeff]"
 class Sheet:
     """`name` is empty for a text file. `problem` is why the rows stop short.
 
-    `typed` has each row by its number, with the line breaks and spaces that `rows` has lost.
+    `untidied` has each row by its number, as it was read.
     """
 
     name: str = ""
     rows: list[tuple[int, list[str]]] = field(default_factory=list)
     problem: str = ""
     guessed_encoding: str = ""
-    typed: dict[int, list[str]] = field(default_factory=dict)
+    untidied: dict[int, list[str]] = field(default_factory=dict)
 
     def add(self, number: int, cells: list[str]) -> None:
         if any(tidied := [tidy(cell) for cell in cells]):
             self.rows.append((number, tidied))
-            self.typed[number] = [_unguarded(_visible(cell).strip()) for cell in cells]
+            self.untidied[number] = cells
 
 
 def read_sheets(path: Path, encoding: str = "") -> list[Sheet]:
@@ -122,6 +122,11 @@ def _shown(cell: Any) -> str:
 
 def tidy(cell: str) -> str:
     return _unguarded(" ".join(_visible(cell).split()))
+
+
+def with_layout(cell: str) -> str:
+    """Tidy, but with its line breaks and spaces."""
+    return _unguarded(_visible(cell).strip())
 
 
 def _visible(cell: str) -> str:

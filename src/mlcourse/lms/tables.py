@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from nbgrader import api
 
@@ -16,7 +15,6 @@ from mlcourse.lms.roster.headings import TITLE_ROWS
 from mlcourse.lms.roster.reading import NOTHING, identifier, refuse_ragged
 from mlcourse.lms.spreadsheet import Sheet, read_sheets
 
-T = TypeVar("T")
 SHOWN_ERRORS = 5
 # In the order of preference, where a file has several.
 STUDENT_HEADINGS = "studentid sisloginid sisuserid id username idnumber email emailaddress student"
@@ -24,11 +22,11 @@ STUDENT_HEADINGS = "studentid sisloginid sisuserid id username idnumber email em
 
 @dataclass(frozen=True)
 class Row:
-    """Both go by field. `typed` keeps the line breaks and spaces that `cells` tidies away."""
+    """Both go by field."""
 
     number: int
     cells: dict[str, str]
-    typed: dict[str, str]
+    untidied: dict[str, str]
 
     def __getitem__(self, field: str) -> str:
         text = self.cells.get(field, "")
@@ -82,28 +80,27 @@ def _rows_below(sheet: Sheet, index: int, columns: dict[str, int]) -> list[Row]:
             refuse_ragged(sheet, header, cells + [""] * (len(header) - len(cells)))
         except CourseError as error:
             raise CourseError(f"row {number}: {error}") from error
-        tidy, typed = (
+        tidy, untidied = (
             {field: "".join(texts[place : place + 1]) for field, place in columns.items()}
-            for texts in (cells, sheet.typed[number])
+            for texts in (cells, sheet.untidied[number])
         )
-        rows.append(Row(number, tidy, typed))
+        rows.append(Row(number, tidy, untidied))
     if not rows:
         raise CourseError(f"there is nothing below the header in row {top}")
     return rows
 
 
-def read_each(rows: Sequence[Row], read: Callable[[Row], T]) -> list[T]:
+def read_each(rows: Sequence[Row], read: Callable[[Row], None]) -> None:
     """One error names the first few rows that are wrong, so that they can be mended together."""
-    found, errors = [], []
+    errors = []
     for row in rows:
         try:
-            found.append(read(row))
+            read(row)
         except CourseError as error:
             errors.append(f"row {row.number}: {error}")
     if errors:
         more = len(errors) - SHOWN_ERRORS
         raise CourseError(". ".join(errors[:SHOWN_ERRORS] + [f"And {more} more rows"] * (more > 0)))
-    return found
 
 
 class Students:

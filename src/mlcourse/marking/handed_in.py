@@ -10,7 +10,6 @@ from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.limits import MB
 from mlcourse.naming import PACKED_LINE, is_setup
-from mlcourse.notebooks import read_notebook
 from mlcourse.pages.rendering import written_answer
 from mlcourse.pictures import addresses_of
 from mlcourse.publishing.blocks import Block, code_block, prose_block
@@ -29,8 +28,7 @@ _ANCHOR = Markup('<div id="answer" style="scroll-margin-top: 75vh"></div>')
 def notebook_blocks(course: Course, answer: Answer) -> list[Block]:
     """Nothing here gives a file's name, which often holds the student's."""
     question, limits = answer.question, course.settings.limits
-    released = course.path("release", question.assignment).glob("*.ipynb")
-    templates = {path.stem: read_notebook(path) for path in released}
+    templates = course.released_notebooks(question.assignment)
     folder = list_folder(course.path("submitted", question.assignment, answer.student))
     work = read_submission(folder, templates, limits).notebooks.get(question.notebook)
     try:

@@ -11,7 +11,7 @@ from nbgrader import api
 from mlcourse.errors import CourseError
 from mlcourse.listing import suggestion
 from mlcourse.lms.names import squash
-from mlcourse.lms.spreadsheet import tidy
+from mlcourse.lms.spreadsheet import tidy, with_layout
 from mlcourse.lms.tables import STUDENT_HEADINGS, Row, Students, read_each, read_rows
 from mlcourse.marking.sheet import LETTERS, Key, digest, letters_of
 from mlcourse.recording.freezing import require_unfrozen
@@ -147,7 +147,7 @@ def _new_mark(row: Row, answer: Answer, rubric: Sequence[RubricItem], then: Key)
     ticks, mark = _ticks(row["items"], rubric), row.amount("mark")
     has_new_items = bool(ticks) and digest(letters_of(ticks, rubric)) != then.items
     if mark is not None and digest(mark) != then.mark:
-        other = round(mark - sum(item.points for item in rubric if item.number in ticks), 6)
+        other = round(mark - marks.points_for(ticks, rubric), 6)
         entry = Entry(ticks, None if ticks and abs(other) < 5e-3 else other)
     elif has_new_items:
         entry = Entry(ticks)
@@ -161,7 +161,7 @@ def _new_mark(row: Row, answer: Answer, rubric: Sequence[RubricItem], then: Key)
 
 def _new_comment(row: Row, answer: Answer, then: Key) -> str:
     is_new = digest(row["comment"]) != then.comment and row["comment"] != tidy(answer.entry.comment)
-    return row.typed["comment"] if row["comment"] and is_new else ""
+    return with_layout(row.untidied["comment"]) if row["comment"] and is_new else ""
 
 
 def _ticks(text: str, rubric: Sequence[RubricItem]) -> frozenset[int]:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from nbgrader import api
 
 from mlcourse.course import Course
-from mlcourse.judging.results import GRADED, MISSING, NEEDS_REVIEW
+from mlcourse.judging.results import MISSING, NEEDS_REVIEW
 from mlcourse.pages.feedback import Item, feedback_path, graded_items, write_feedback
 from mlcourse.pages.rendering import render
 from mlcourse.recording.allowances import Allowances
@@ -69,8 +69,7 @@ class Section:
 
     @property
     def scored(self) -> list[Standing]:
-        """Without work that waits for a marker, a class would look like those who wrote nothing."""
-        return self.having(GRADED) + self.to_mark
+        return [row for row in self.rows if row.is_scored]
 
     @property
     def late(self) -> list[Standing]:
@@ -153,7 +152,7 @@ def report_page(
 
 
 def _total(rows: Sequence[Standing]) -> float:
-    return sum(row.score for row in rows if row.status == GRADED or row.awaits_marker)
+    return sum(row.score for row in rows if row.is_scored)
 
 
 def _address(page: Path, folder: Path) -> str:

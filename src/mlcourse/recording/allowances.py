@@ -10,7 +10,7 @@ from nbgrader import api
 
 from mlcourse.recording.freezing import frozen_assignments
 from mlcourse.recording.gradebook import extensions
-from mlcourse.recording.late import DAY, LateRules, require_student, seconds_late
+from mlcourse.recording.late import DAY, Lateness, LateRules, require_student, seconds_late
 from mlcourse.recording.term_tables import accommodations, excusals, frozen_grades
 
 # An assignment and a student.
@@ -23,17 +23,6 @@ class Accommodation(NamedTuple):
     extension: timedelta = timedelta()
     slip_days: int = 0
     why: str = ""
-
-
-class Lateness(NamedTuple):
-    """`seconds` are after any extension, and before the slip days that it uses."""
-
-    seconds: float = 0
-    slip_days: int = 0
-
-    @property
-    def charged(self) -> float:
-        return max(0, self.seconds - self.slip_days * DAY)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from nbgrader import api
 
 from mlcourse import exchange
 from mlcourse.course import Course, is_safe_id
-from mlcourse.notebooks import Notebook, read_notebook
+from mlcourse.notebooks import Notebook
 from mlcourse.repair.align import defined_names
 from mlcourse.repair.folder import list_folder
 from mlcourse.repair.locate import read_submission
@@ -74,8 +74,7 @@ def _consequence(gone: Collection[Asked], new: Collection[Asked]) -> str:
 
 def _handed_in(course: Course, assignment: str) -> Iterator[tuple[str, set[Asked]]]:
     """Each student with work in submitted/ or waiting in the exchange, and what it holds."""
-    paths = sorted(course.path("release", assignment).glob("*.ipynb"))
-    templates = {path.stem: read_notebook(path) for path in paths}
+    templates = course.released_notebooks(assignment)
     folders = exchange.handed_in(course, assignment)
     folders |= {s: course.path("submitted", assignment, s) for s in course.submitters(assignment)}
     for student in sorted(filter(is_safe_id, folders)):

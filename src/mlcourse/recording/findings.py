@@ -8,9 +8,9 @@ from typing import NamedTuple
 import sqlalchemy as sql
 from nbgrader import api
 
-from mlcourse.judging.results import NotebookResult
+from mlcourse.judging.results import Mark, NotebookResult
 from mlcourse.recording.gradebook import marked_answers, require_known_format, results
-from mlcourse.recording.marking.tables import rubric_items, workings
+from mlcourse.recording.marking.tables import WORKING_HOLDS, rubric_items, workings
 
 
 class RubricLine(NamedTuple):
@@ -59,6 +59,11 @@ def stored_findings(gradebook: api.Gradebook, submission_id: str) -> list[Notebo
     return [NotebookResult.from_dict(data) for data in json.loads(row.findings)]
 
 
+def find_mark(found: list[NotebookResult], notebook: str, cell: str) -> Mark | None:
+    marks = (mark for result in found if result.name == notebook for mark in result.marks)
+    return next((mark for mark in marks if mark.cell == cell), None)
+
+
 def read_findings(
     gradebook: api.Gradebook, assignment: str, student: str | None = None
 ) -> Iterator[tuple[str, list[Findings]]]:
@@ -78,9 +83,8 @@ def read_findings(
     grades = sql.select(grade.cell_id, grade.score, grade.manual_score, grade.extra_credit)
     grades = grades.add_columns(grade.needs_manual_grade, marked_answers.c.changed).join(submitted)
     grades = grades.outerjoin(marked_answers, marked_answers.c.grade_id == grade.id)
-    holds = (workings.c.grade_id == grade.id) & (workings.c.score == grade.manual_score)
     grades = grades.add_columns(workings.c.ticks, workings.c.other, grade.auto_score)
-    grades = grades.outerjoin(workings, holds)
+    grades = grades.outerjoin(workings, WORKING_HOLDS)
     rubrics = _rubrics(gradebook, assignment)
     comments = sql.select(comment.cell_id, comment.manual_comment).join(submitted)
     grades, comments = (q.where(submitted.assignment_id == chosen) for q in (grades, comments))

@@ -11,7 +11,7 @@ from nbgrader import api
 
 from mlcourse.errors import CourseError
 from mlcourse.judging.results import GRADED, NEEDS_REVIEW
-from mlcourse.recording.late import DAY, LateRules
+from mlcourse.recording.late import Lateness, LateRules
 from mlcourse.recording.reasons import some
 from mlcourse.recording.term_tables import freezes, frozen_grades
 from mlcourse.times import utc_now
@@ -72,7 +72,7 @@ def move_frozen_grade(
     """For the answer to a regrade request. The late penalty stays the same share of the score."""
     if row := grades_as_frozen(gradebook, assignment).get(student):
         raw = round(row.raw_score + gain, 6)
-        late = max(0, row.seconds_late - row.slip_days * DAY)
+        late = Lateness(row.seconds_late, row.slip_days).charged
         share = row.penalty / row.raw_score if row.raw_score else rules.penalty(student, 1, late)
         own = frozen_grades.update().filter_by(assignment=assignment, student_id=student)
         gradebook.db.execute(own.values(raw_score=raw, penalty=round(raw * share, 6)))

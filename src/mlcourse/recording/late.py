@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 from nbgrader import api
@@ -77,6 +77,17 @@ class LateRules:
 def late_rules(course: Course) -> LateRules:
     own = configured(LatePolicy, course.config)
     return LateRules(late_policy(course), own.slip_days, own.slip_days_at_once)
+
+
+class Lateness(NamedTuple):
+    """`seconds` are after any extension, and before the slip days that it uses."""
+
+    seconds: float = 0
+    slip_days: int = 0
+
+    @property
+    def charged(self) -> float:
+        return max(0, self.seconds - self.slip_days * DAY)
 
 
 def seconds_late(

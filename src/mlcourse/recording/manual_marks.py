@@ -14,7 +14,7 @@ from nbgrader import api
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Mark, NotebookResult
 from mlcourse.notebooks import grade_id
-from mlcourse.recording.findings import stored_findings
+from mlcourse.recording.findings import find_mark, stored_findings
 from mlcourse.recording.gradebook import marked_answers, results
 from mlcourse.recording.registered import graded_cells
 from mlcourse.recording.stock import GradedCopy
@@ -62,7 +62,7 @@ def tie_to_answer(gradebook: api.Gradebook, grade: api.Grade, cell: api.BaseCell
     ):
         return
     digest = db.scalar(sql.select(results.c.submission).filter_by(submission_id=submission))
-    mark = _find(stored_findings(gradebook, submission), cell.notebook.name, cell.name)
+    mark = find_mark(stored_findings(gradebook, submission), cell.notebook.name, cell.name)
     if mark or not row:
         given = _answer(digest or "", mark, mark.points if mark else cell.max_score)
         db.execute(marked_answers.delete().filter_by(grade_id=grade.id))
@@ -82,7 +82,7 @@ class ManualMarks:
         """Record what the mark in `grade` was given for. Return whether it is in doubt."""
         if grade.manual_score is None and not grade.extra_credit:
             return False
-        mark = _find([result], result.name, cell)
+        mark = find_mark([result], result.name, cell)
         now = _answer(self.digest, mark, self.copy.registered.cells[result.name][cell].points)
         given = self._given_for(grade, result.name, cell, mark)
         change = ""
@@ -123,7 +123,7 @@ class ManualMarks:
 
     def _shown(self, notebook: str, cell: str, new: Mark | None) -> Answer:
         """The work as it was last graded."""
-        if last := _find(self._last_results, notebook, cell):
+        if last := find_mark(self._last_results, notebook, cell):
             return _answer(self._last_digest, last, last.points)
         page = self.copy.notebooks.get(notebook, {"cells": []})
         points = seen.points if (seen := graded_cells(page).get(cell)) else None
@@ -143,8 +143,3 @@ class ManualMarks:
     @cached_property
     def _last_results(self) -> list[NotebookResult]:
         return stored_findings(self.gradebook, self.submission_id)
-
-
-def _find(found: list[NotebookResult], notebook: str, cell: str) -> Mark | None:
-    marks = (mark for result in found if result.name == notebook for mark in result.marks)
-    return next((mark for mark in marks if mark.cell == cell), None)

@@ -22,7 +22,7 @@ _HIDDEN = "BEGIN HIDDEN TESTS"
 def load_released(course: Course, gradebook: api.Gradebook, name: str) -> Assignment:
     """A fresh clone has release/ and no gradebook, so register whatever is not there yet."""
     folder = course.path("release", name)
-    templates = {path.stem: read_notebook(path) for path in sorted(folder.glob("*.ipynb"))}
+    templates = course.released_notebooks(name)
     if not templates:
         raise CourseError(f"{name} has not been released; run `mlcourse release {name}`")
     tests = {}

@@ -58,6 +58,11 @@ class Standing:
     excused: bool = False
 
     @property
+    def is_scored(self) -> bool:
+        """Without work that waits for a marker, a class would look like those who wrote nothing."""
+        return self.status == GRADED or self.awaits_marker
+
+    @property
     def score(self) -> float:
         return round(max(0.0, self.raw_score - self.penalty), 6)
 

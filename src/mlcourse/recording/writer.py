@@ -119,7 +119,7 @@ class Writer:
             "format": FORMAT,
             "notebooks": notebooks,
             "retry": entry.graded.retry,
-            "review": "; ".join(dict.fromkeys(r.review for r in entry.graded.results if r.review)),
+            "review": entry.graded.review,
             "findings": json.dumps(entry.graded.results, default=vars),
         }
         self.db.execute(results.insert(), row | entry.provenance)

@@ -11,6 +11,7 @@ from mlcourse.files import make_folder, write_private
 from mlcourse.lms.grades_csv import csv_text
 from mlcourse.lms.targets import check_target
 from mlcourse.recording.access import Account, Role
+from mlcourse.recording.late import require_student
 from mlcourse.recording.standings import Person, people_in
 
 COLUMNS = ("student_id", "last_name", "first_name", "email", "token", "link")
@@ -30,8 +31,8 @@ def chosen_holders(
 ) -> dict[Account, Person]:
     """Those named, or else every student."""
     people = people_in(gradebook)
-    for student in set(students) - set(people):
-        raise CourseError(f"no student has the id {student!r}; add them with `mlcourse roster`")
+    for student in students:
+        require_student(gradebook, student)
     for name in (name for name in (*staff, *markers) if not is_safe_id(name)):
         raise CourseError(f"{name!r} cannot be a name; use letters, digits and spaces")
     if not (students or staff or markers):

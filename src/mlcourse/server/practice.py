@@ -31,8 +31,8 @@ class Summary:
 
 
 def summarise(graded: GradedSubmission, tests: str) -> Summary:
-    if review := "; ".join(dict.fromkeys(r.review for r in graded.results if r.review)):
-        return Summary(tests, review, graded.retry)
+    if graded.review:
+        return Summary(tests, graded.review, graded.retry)
     marks = [mark for result in graded.results for mark in result.marks if not mark.is_by_hand]
 
     def totals(chosen: Iterable[Mark]) -> tuple[float, float]:

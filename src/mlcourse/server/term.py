@@ -16,9 +16,8 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.marking.settings import MarkingSettings, marking_settings
 from mlcourse.naming import PACKAGES
 from mlcourse.recording.access import Account, ClassList, Role, read_class_list
-from mlcourse.recording.allowances import Lateness
 from mlcourse.recording.gradebook import gradebook_file, open_gradebook, read_only
-from mlcourse.recording.late import LateRules, late_rules
+from mlcourse.recording.late import Lateness, LateRules, late_rules
 from mlcourse.recording.released import load_released
 from mlcourse.recording.standings import Person
 from mlcourse.server.handouts import Handout, read_handout

@@ -39,12 +39,9 @@ class Reader:
     """`notes` gathers what was skipped or cut."""
 
     def __init__(self, course: Course, assignment: str) -> None:
-        self.course, self.assignment, folder = (
-            course,
-            assignment,
-            course.path("release", assignment),
-        )
-        self.templates = {path.stem: read_notebook(path) for path in sorted(folder.glob("*.ipynb"))}
+        self.course, self.assignment = course, assignment
+        folder = course.path("release", assignment)
+        self.templates = course.released_notebooks(assignment)
         if not self.templates:
             raise CourseError(
                 f"{assignment} has not been released; run `mlcourse release {assignment}`"

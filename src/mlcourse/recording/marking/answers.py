@@ -10,10 +10,10 @@ from nbgrader import api
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Mark
 from mlcourse.naming import TEST_PREFIX
-from mlcourse.recording.findings import stored_findings
+from mlcourse.recording.findings import find_mark, stored_findings
 from mlcourse.recording.gradebook import marked_answers, results
 from mlcourse.recording.marking.history import score_of
-from mlcourse.recording.marking.tables import FORMGRADER, workings
+from mlcourse.recording.marking.tables import FORMGRADER, WORKING_HOLDS, workings
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,6 @@ def answers_to(gradebook: api.Gradebook, question: Question, **where: object) ->
     is_its_comment = (comment.notebook_id == notebook.id) & (
         comment.cell_id == question.comment_cell
     )
-    holds = (workings.c.grade_id == grade.id) & (workings.c.score == grade.manual_score)
     query = (
         sql.select(grade.id, grade.auto_score, grade.manual_score, grade.extra_credit)
         .filter_by(cell_id=question.id, **where)
@@ -137,7 +136,7 @@ def answers_to(gradebook: api.Gradebook, question: Question, **where: object) ->
         .join(work, work.id == notebook.assignment_id)
         .outerjoin(comment, is_its_comment)
         .outerjoin(marked_answers, marked_answers.c.grade_id == grade.id)
-        .outerjoin(workings, holds)
+        .outerjoin(workings, WORKING_HOLDS)
         .outerjoin(results, results.c.submission_id == work.id)
         .order_by(grade.id)
     )
@@ -176,11 +175,21 @@ def find_answer(gradebook: api.Gradebook, grade_id: str) -> Answer | None:
     return next(iter(answers_to(gradebook, question, id=grade_id)), None) if question else None
 
 
+def assignment_of(gradebook: api.Gradebook, grade_id: str) -> str:
+    """Empty if there is no such answer."""
+    query = (
+        sql.select(api.Assignment.name)
+        .join(api.SubmittedAssignment)
+        .join(api.SubmittedNotebook)
+        .join(api.Grade)
+    )
+    return gradebook.db.scalar(query.where(api.Grade.id == grade_id)) or ""
+
+
 def finding_for(gradebook: api.Gradebook, answer: Answer) -> Mark | None:
     """Work that stock nbgrader graded has none."""
     question, found = answer.question, stored_findings(gradebook, answer.submission)
-    marks = (mark for result in found if result.name == question.notebook for mark in result.marks)
-    return next((mark for mark in marks if mark.cell == question.cell), None)
+    return find_mark(found, question.notebook, question.cell)
 
 
 def work_digest(answer: Answer, finding: Mark | None) -> str:

@@ -31,16 +31,20 @@ def take_turn(gradebook: api.Gradebook, assignment: str) -> None:
     gradebook.db.execute(table.update().filter_by(name=assignment).values(name=assignment))
 
 
+def points_for(ticks: frozenset[int], rubric: Sequence[RubricItem]) -> float:
+    return sum((item.points for item in rubric if item.number in ticks), 0.0)
+
+
 def total(entry: Entry, rubric: Sequence[RubricItem], most: float) -> float | None:
     """Items may add up to more than the question's points, or to less than nothing."""
-    ticked = sum((item.points for item in rubric if item.number in entry.ticks), 0.0)
+    ticked = points_for(entry.ticks, rubric)
     return round(min(max(ticked + (entry.other or 0), 0.0), most), 6) if entry.is_mark else None
 
 
 def check_entry(entry: Entry, rubric: Sequence[RubricItem], question: Question) -> None:
     if entry.ticks - {item.number for item in rubric}:
         raise CourseError("an item that is ticked is no longer in the rubric")
-    mark = sum(item.points for item in rubric if item.number in entry.ticks) + (entry.other or 0)
+    mark = points_for(entry.ticks, rubric) + (entry.other or 0)
     if entry.other and not -1e-6 <= mark <= question.points + 5e-3:
         raise CourseError(f"a mark of {mark:g} is not between 0 and {question.points:g}")
     check_length(entry.comment, "a comment")

@@ -1,6 +1,7 @@
 """Our tables for marking. The marks and comments themselves are in nbgrader's."""
 
 import sqlalchemy as sql
+from nbgrader import api
 
 from mlcourse.recording.columns import names, texts
 
@@ -38,6 +39,7 @@ workings = sql.Table(
     sql.Column("other", sql.Float),
     sql.Column("score", sql.Float, nullable=False),
 )
+WORKING_HOLDS = (workings.c.grade_id == api.Grade.id) & (workings.c.score == api.Grade.manual_score)
 
 regrades = sql.Table(
     "mlcourse_regrade",

@@ -75,7 +75,7 @@ def answer_page(
     gradebook, question = bench.gradebook, answer.question
     finding, reusable = finding_for(gradebook, answer), reusable_comments(gradebook, question)
     draft = draft or Draft.of(answer.entry, reusable)
-    own = [one.id for one in bench.own(pile)]
+    own = bench.own(pile)
     requests = regrade_requests(gradebook, grade_id=answer.id)
     asking = next((one for one in requests if not one.answered), None)
     prompt = _prompt(bench, answer)
@@ -90,9 +90,9 @@ def answer_page(
         "reusable": list(dict.fromkeys([*reusable, *draft.reused])),
         "draft": draft,
         "version": version_of(answer, finding),
-        "progress": Progress.of(bench.own(pile)),
-        "previous": _link(max((one for one in own if one < answer.id), default=None)),
-        "following": _link(min((one for one in own if one > answer.id), default=None)),
+        "progress": Progress.of(own),
+        "previous": _link(max((one.id for one in own if one.id < answer.id), default=None)),
+        "following": _link(min((one.id for one in own if one.id > answer.id), default=None)),
         "also_open": parts().leases.take(bench.me, answer.id),
         "requests": requests,
         "asking": asking,

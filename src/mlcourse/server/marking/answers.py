@@ -15,7 +15,7 @@ from mlcourse.publishing.blocks import Block, Outline
 from mlcourse.recording import freezing
 from mlcourse.recording.late import late_rules
 from mlcourse.recording.marking import marks
-from mlcourse.recording.marking.answers import Answer, Entry, finding_for, version_of
+from mlcourse.recording.marking.answers import Answer, Entry, assignment_of, finding_for, version_of
 from mlcourse.recording.marking.history import Author
 from mlcourse.recording.marking.regrades import answer_regrade, regrade_requests
 from mlcourse.recording.marking.rubrics import stored_rubric
@@ -52,7 +52,7 @@ def save(grade_id: str) -> Response | tuple[str, int]:
     draft, request_id = Draft.sent(), request.form.get("request", 0, int)
     with workbench() as bench:
         gradebook = bench.gradebook
-        marks.take_turn(gradebook, bench.answer(grade_id)[0].question.assignment)
+        marks.take_turn(gradebook, assignment_of(gradebook, grade_id))
         found, pile = bench.answer(grade_id)
         try:
             entry = draft.entry()

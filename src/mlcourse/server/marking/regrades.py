@@ -12,9 +12,10 @@ from mlcourse.judging.results import GRADED
 from mlcourse.recording.marking.answers import Answer, answers_to, find_answer, questions_of
 from mlcourse.recording.marking.marks import take_turn
 from mlcourse.recording.marking.regrades import ask_for_regrade, regrade_requests
-from mlcourse.server.context import account, page, parts, visible_assignment
+from mlcourse.server.context import account, page, visible_assignment
 from mlcourse.server.marking.workbench import Workbench, typed, workbench
 from mlcourse.server.sessions import require_marker, require_student
+from mlcourse.server.views import AssignmentView
 
 routes = flask.Blueprint("regrades", __name__)
 
@@ -41,8 +42,8 @@ def queue() -> str:
 @routes.post("/assignments/<name>/regrades")
 def ask(name: str) -> Response:
     require_student()
-    (_, window), student = visible_assignment(name), account().name
-    final = parts().grades.recent(name).get(student) if window.shows_final else None
+    (handout, window), student = visible_assignment(name), account().name
+    final = AssignmentView(handout, student, window).final
     if not (final and final.status == GRADED):
         raise NotFound("You have no final grade for this assignment yet.")
     if not window.takes_regrades:
