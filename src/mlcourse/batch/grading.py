@@ -17,10 +17,10 @@ from mlcourse.batch.judges import (
     usable_cores,
 )
 from mlcourse.batch.proof import require_stock_scores
+from mlcourse.batch.unread import MOST_SENT, Unread
 from mlcourse.course import Course, is_safe_id
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
-from mlcourse.judging.results import GradedBefore
 from mlcourse.limits import MB
 from mlcourse.recording.current import Current, provenance, records
 from mlcourse.recording.deadlines import apply_deadlines
@@ -34,10 +34,11 @@ from mlcourse.recording.released import load_released
 from mlcourse.recording.writer import Entry, Writer, digest_notebooks
 from mlcourse.repair import Unreadable
 from mlcourse.repair.folder import list_folder, printable
-from mlcourse.repair.locate import RECEIPTS, Submission, read_submission
+from mlcourse.repair.locate import RECEIPTS, Submission
 from mlcourse.times import check_course_zone
 
-COMMIT_SECONDS = 0.5
+# Results are written this often, or once so many wait. Markers cannot save during a write.
+COMMIT_SECONDS, MOST_WAITING = 2, 50
 _SAME_GRADER = ("seed", "versions", "settings")
 
 
@@ -223,7 +224,7 @@ def _run(
         for entry, graded in judges.grade(plan.assignment, jobs):
             entry.graded = graded
             waiting.append(entry)
-            if time.monotonic() - committed_at > COMMIT_SECONDS:
+            if time.monotonic() - committed_at > COMMIT_SECONDS or len(waiting) >= MOST_WAITING:
                 commit()
                 committed_at = time.monotonic()
             yield entry
@@ -236,6 +237,7 @@ def _run(
 def job_for(course: Course, gradebook: api.Gradebook, plan: Plan, student: str) -> Job:
     assignment = plan.assignment
     folder = list_folder(course.path("submitted", assignment.name, student))
+    is_loaded = folder.load(MOST_SENT)
     digest = folder.digest(assignment.limits.notebook_mb * MB)
     work = {"signature": folder.signature(), "submission": digest}
     entry = Entry(student, plan.provenance | work)
@@ -247,8 +249,7 @@ def job_for(course: Course, gradebook: api.Gradebook, plan: Plan, student: str) 
         }
     except Unreadable as error:
         return entry, Submission.not_read(assignment.templates, str(error))
-    submission = read_submission(folder, assignment.templates, assignment.limits)
+    unread = Unread(folder)
     if (record := plan.earlier.get(student)) and record.submission == digest:
-        earlier = stored_findings(gradebook, record.submission_id)
-        return entry, GradedBefore(**vars(submission), earlier=earlier)
-    return entry, submission
+        unread.earlier = stored_findings(gradebook, record.submission_id)
+    return entry, unread if is_loaded else unread.read(assignment)

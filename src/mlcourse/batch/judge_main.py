@@ -30,6 +30,7 @@ def main() -> None:
     zygote = ZygoteClient(*parent.recv())
     # Imported only now, while the zygote is importing too.
     from mlcourse.batch.faults import GraderFault
+    from mlcourse.batch.unread import Unread
     from mlcourse.judging.judge import grade_submission, make_keys
     from mlcourse.judging.provenance import digest_of, grading_files
 
@@ -49,6 +50,8 @@ def main() -> None:
                         f"refusing to grade {assignment.name} with another version of its tests"
                     )
             assert assignment
+            if isinstance(submission, Unread):
+                submission = submission.read(assignment)
             parent.send(("graded", grade_submission(assignment, keys, submission, zygote)))
         except CourseError as error:
             parent.send(("error", str(error)))

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from mlcourse.batch.faults import GraderFault
+from mlcourse.batch.unread import Unread
 from mlcourse.confinement.support import ONE_THREAD, import_path, require_support
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
@@ -22,7 +23,7 @@ from mlcourse.repair.locate import Submission
 # A judge takes about as long to start as to grade this many.
 SUBMISSIONS_PER_JUDGE = 4
 EXIT_SECONDS = 5
-Job = tuple[Any, Submission]
+Job = tuple[Any, Submission | Unread]
 
 
 class Judges(Protocol):
@@ -89,7 +90,7 @@ class JudgeProcess:
         theirs.close()
         self.connection.send((self.setup.sandbox, self.setup.private, self.setup.preload))
 
-    def send(self, assignment: Assignment, submission: Submission) -> None:
+    def send(self, assignment: Assignment, submission: Submission | Unread) -> None:
         self.start()
         news = None if assignment is self._assignment else assignment
         self._assignment = assignment

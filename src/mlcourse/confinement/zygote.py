@@ -23,7 +23,7 @@ import psutil
 
 from mlcourse.confinement import files, scratch, syscalls
 from mlcourse.limits import MB, Limits
-from mlcourse.runner import bans
+from mlcourse.runner import bans, warming
 from mlcourse.runner.calculus_tracking import CalculusTracker
 from mlcourse.runner.chance import fix_chance
 from mlcourse.runner.folder import write_files
@@ -56,7 +56,8 @@ class Zygote:
         for module in preload:
             importlib.import_module(module)
         restore_old_names()
-        _warm_up(self.shell)
+        warming.warm_libraries(self.shell)
+        warming.warm_runner()
         gc.freeze()
         gc.enable()
         for name in set(os.environ) - _KEPT_VARIABLES:
@@ -64,10 +65,15 @@ class Zygote:
                 del os.environ[name]
 
     def prepare(
-        self, prelude: Sequence[str], banned: Sequence[str], data: Mapping[str, bytes]
+        self,
+        prelude: Sequence[str],
+        banned: Sequence[str],
+        data: Mapping[str, bytes],
+        symbols: Sequence[tuple[str, str]],
     ) -> None:
         """Run the course's own set-up code, for every later process to inherit."""
         bans.arm(banned)
+        warming.warm_sympy(symbols)
         fix_chance()
         self.shell.reset(new_session=False)
         self.shell.calculus = None
@@ -138,20 +144,6 @@ class Zygote:
             files.apply_ruleset(self.ruleset)
             syscalls.drop_capabilities()
             syscalls.load_filter(self.filter)
-
-
-def _warm_up(shell: Shell) -> None:
-    """Do once what libraries put off until their first use."""
-    shell.transform_cell("%time 1")
-    shell.display_formatter.format(1)
-    if sympy := sys.modules.get("sympy"):
-        x = sympy.Symbol("x", real=True)
-        sympy.Matrix([sympy.log(1 + sympy.exp(-x)) / sympy.sqrt(x), sympy.Max(abs(x), 1)]).T * 2
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close(pyplot.figure())
-    # scikit-learn takes a while to find the thread pools.
-    if parallel := sys.modules.get("sklearn.utils.parallel"):
-        getattr(parallel, "_get_threadpool_controller", lambda: None)()
 
 
 def main() -> None:

@@ -65,28 +65,36 @@ class ZygoteClient:
         )
         theirs.close()
         self._prepared: Any = None
+        self._has_child = False
         # Not waited for, so that the judge can import its own libraries meanwhile.
         self._connection.send(("start", (sandbox, list(private), list(preload))))
         self._starting = True
 
     def prepare(
-        self, prelude: Sequence[str], banned: Sequence[str], data: Mapping[str, bytes]
+        self,
+        prelude: Sequence[str],
+        banned: Sequence[str],
+        data: Mapping[str, bytes],
+        symbols: Sequence[tuple[str, str]] = (),
     ) -> None:
-        if self._prepared != (prelude, banned, data):
+        if self._prepared != (wanted := (prelude, banned, data, symbols)):
             self._prepared = None
-            self._ask("prepare", prelude, banned, data)
-            self._prepared = prelude, banned, data
+            self._ask("prepare", *wanted)
+            self._prepared = wanted
 
     def spawn(self, limits: Limits, spare_mb: int = 0) -> StudentProcess:
         """A fresh process. The previous one ends first."""
         self.end()
         ours, theirs = socket.socketpair()
+        self._has_child = True
         with theirs:
             pid = self._ask("spawn", limits, spare_mb, handle=theirs.fileno())
         return StudentProcess(ours, pid, limits, self.scratch)
 
     def end(self) -> None:
-        self._ask("end")
+        if self._has_child:
+            self._ask("end")
+            self._has_child = False
 
     def close(self) -> None:
         self._connection.close()

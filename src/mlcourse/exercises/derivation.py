@@ -98,6 +98,9 @@ class Derivation(JudgedExercise):
     def symbols(self) -> tuple[Any, ...]:
         return self._symbols.made()
 
+    def given_symbols(self) -> list[tuple[str, str]]:
+        return self._symbols.scalars()
+
     def answer_cell(self) -> str:
         """The last line stays visible, because it names the steps."""
         return sources.with_solution_regions(self.reference, visible_statements=1)

@@ -159,6 +159,10 @@ class JudgedExercise(BaseExercise):
         listed = ", ".join([*given, *(f"{key}={key}" for key in trial.kwargs)])
         return Snippet(writer.code(*filter(None, inputs)), f"{self.name}({listed})"), True
 
+    def given_symbols(self) -> list[tuple[str, str]]:
+        """The name and assumption of each SymPy symbol that its check cell makes."""
+        return []
+
     def needs(self) -> set[str]:
         """The names that the notebook must supply to the reference."""
         used = sources.global_names(sources.definition_of(self.reference))

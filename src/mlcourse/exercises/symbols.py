@@ -48,6 +48,10 @@ class Symbols:
         spec = self.ranges[name]
         return "positive" if isinstance(spec, tuple | range) and spec[0] > 0 else "real"
 
+    def scalars(self) -> list[tuple[str, str]]:
+        names = (n for n in self.parameters if not isinstance(self.ranges[n], MatrixRange))
+        return [(name, self.assumption(name)) for name in names]
+
     def sample(self, rng: Rng, count: int) -> dict[str, np.ndarray]:
         """Points for every symbol. The first is rounded, because feedback may print it."""
 

@@ -107,7 +107,7 @@ class _Notebook:
         template, limits = assignment.templates[self.name], assignment.limits
         aligned = align(work, template)
         slots = aligned.slots
-        self.zygote.prepare(key.prelude, key.banned, assignment.files)
+        self.zygote.prepare(key.prelude, key.banned, assignment.files, key.symbols)
         steps, judged = self._judge_with_figures(slots)
         if assignment.ordinary_tests[self.name] or not key.answer_keys:
             self._run_in_full(slots, steps)

@@ -29,6 +29,7 @@ class NotebookKey:
     digests: dict[str, str] = field(default_factory=dict)
     prelude: list[str] = field(default_factory=list)
     banned: list[str] = field(default_factory=list)
+    symbols: list[tuple[str, str]] = field(default_factory=list)
     written: dict[str, Written] = field(default_factory=dict)
 
     @property
@@ -88,6 +89,7 @@ def _key(
         key.answer_keys[name] = AnswerKey(exercises[name].after_setup(namespace), assignment.seed)
     key.digests = exercise_digests(assignment, key.exercises) if key.answer_keys else {}
     key.banned = sorted({ban for exercise in key.exercises for ban in exercise.banned})
+    key.symbols = sorted({one for exercise in key.exercises for one in exercise.given_symbols()})
     # A variable's stub raises at once, and a function's only when it is called.
     stubs = {exercise.name for exercise in key.exercises if not exercise.is_value}
     for cell in code if key.answer_keys else ():

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 from nbgrader import api
@@ -29,6 +30,7 @@ from mlcourse.recording.registered import Registered
 from mlcourse.recording.stock import GradedCopy
 
 _GRADES, _COMMENTS = api.Grade.__table__, api.Comment.__table__
+_SUBMISSIONS = api.SubmittedAssignment.__table__
 
 
 @dataclass
@@ -113,7 +115,7 @@ class Writer:
             submitted = self._find_or_add(api.SubmittedNotebook.__table__, **keys)
             self._grades(submitted, result, by_hand, entry.student)
             self._comments(submitted, result)
-        self.db.execute(results.delete().where(results.c.submission_id == submission))
+        self._execute(_statements(results, "submission_id").delete, {"submission_id": submission})
         row = {
             "submission_id": submission,
             "format": FORMAT,
@@ -122,7 +124,7 @@ class Writer:
             "review": entry.graded.review,
             "findings": json.dumps(entry.graded.results, default=vars),
         }
-        self.db.execute(results.insert(), row | entry.provenance)
+        self._execute(_statements(results).insert, row | entry.provenance)
         for result in entry.graded.results:
             for mark in (mark for mark in result.marks if mark.rubric):
                 if question := self.rubrics_to_follow.pop((result.name, mark.cell), None):
@@ -130,23 +132,28 @@ class Writer:
                     follow_declared(self.gradebook, question, mark.rubric, by)
 
     def _submission(self, entry: Entry) -> str:
-        table = api.SubmittedAssignment.__table__
+        student = {"student_id": entry.student}
         self._find_or_add(api.Student.__table__, id=entry.student)
-        found = self._find_or_add(table, assignment_id=self.assignment_id, student_id=entry.student)
+        found = self._find_or_add(_SUBMISSIONS, assignment_id=self.assignment_id, **student)
         changes: dict[str, Any] = {"timestamp": entry.timestamp} if entry.timestamp else {}
-        waiting = (extensions.c.assignment == self.name) & (
-            extensions.c.student_id == entry.student
-        )
-        if extension := self.db.scalar(sql.select(extensions.c.extension).where(waiting)):
-            changes["extension"] = extension
-            self.db.execute(extensions.delete().where(waiting))
+        keys = {"assignment": self.name, **student}
+        waiting = _statements(extensions, *keys)
+        if (granted := self._execute(waiting.select, keys).first()) and granted.extension:
+            changes["extension"] = granted.extension
+            self._execute(waiting.delete, keys)
         if changes:
-            self.db.execute(table.update().where(table.c.id == found), changes)
+            self._execute(_update_by_id(_SUBMISSIONS), {"row": found, **changes})
         return found
 
+    def _execute(self, statement: sql.Executable, values: Any) -> sql.CursorResult[Any]:
+        return self.db.connection().execute(statement, values)
+
     def _find_or_add(self, table: sql.Table, **keys: str) -> str:
-        found = self.db.scalar(sql.select(table.c.id).filter_by(**keys))
-        return found or self.db.execute(table.insert(), keys).inserted_primary_key[0]
+        statements = _statements(table, *keys)
+        if found := self._execute(statements.select, keys).first():
+            return found.id
+        added: Any = self._execute(statements.insert, keys).inserted_primary_key
+        return added[0]
 
     def _grades(
         self, submitted: str, result: NotebookResult, by_hand: ManualMarks, student: str
@@ -181,7 +188,7 @@ class Writer:
         self._save(_COMMENTS, submitted, self._rows(_COMMENTS, submitted), rows)
 
     def _rows(self, table: sql.Table, submitted: str) -> dict[str, Any]:
-        found = self.db.execute(table.select().where(table.c.notebook_id == submitted))
+        found = self._execute(_statements(table, "notebook_id").select, {"notebook_id": submitted})
         return {row.cell_id: row for row in found}
 
     def _save(
@@ -192,9 +199,27 @@ class Writer:
         ]
         changed = [{"row": old[cell].id, **row} for cell, row in rows.items() if cell in old]
         if new:
-            self.db.execute(table.insert(), new)
+            self._execute(_statements(table).insert, new)
         if changed:
-            self.db.execute(table.update().where(table.c.id == sql.bindparam("row")), changed)
+            self._execute(_update_by_id(table), changed)
+
+
+class _Statements(NamedTuple):
+    select: sql.Executable
+    insert: sql.Executable
+    delete: sql.Executable
+
+
+@cache
+def _statements(table: sql.Table, *keys: str) -> _Statements:
+    """For the rows with given `keys`. Building a statement takes longer than running it."""
+    chosen = [table.c[key] == sql.bindparam(key) for key in keys]
+    return _Statements(table.select().where(*chosen), table.insert(), table.delete().where(*chosen))
+
+
+@cache
+def _update_by_id(table: sql.Table) -> sql.Executable:
+    return table.update().where(table.c.id == sql.bindparam("row"))
 
 
 @contextmanager

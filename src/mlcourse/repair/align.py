@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -77,13 +78,19 @@ def squeezed(source: str) -> str:
     return "".join(source.split())
 
 
+# Of our own cells, which are the same for the whole class.
+_squeezed_ours = lru_cache(maxsize=4096)(squeezed)
+
+
 def align(work: Work, template: Notebook) -> Aligned:
     """Every released cell with a role comes back exactly once, in the student's order."""
     released: list[Cell] = template["cells"]
     work, aside = _without_left_out(work, Adaptation.of(template))
-    matches = _match(work.cells, released, aside)
+    ours_squeezed = {cell["source"]: _squeezed_ours(cell["source"]) for cell in released}
+    typed = [ours_squeezed.get(cell.source) or squeezed(cell.source) for cell in work.cells]
+    matches = _match(work.cells, typed, released, aside)
     _require_same_assignment(work, template, matches)
-    texts = {squeezed(cell["source"]) for cell in released}
+    texts = set(ours_squeezed.values())
     known_ids = {grade_id(cell) for cell in released} | {""}
     repairs: dict[str, list[str]] = {}
 
@@ -93,7 +100,7 @@ def align(work: Work, template: Notebook) -> Aligned:
     slots: list[Slot] = []
     placed: dict[int, Slot] = {}
     for index, cell in enumerate(work.cells):
-        untouched = squeezed(cell.source) in texts or (index in aside and cell.kind != "code")
+        untouched = typed[index] in texts or (index in aside and cell.kind != "code")
         theirs = Slot(cell.kind, cell.source, None, untouched, cell.attachments)
         ours = released[matches[index]] if index in matches else None
         if ours is None or not role(ours):
@@ -156,7 +163,7 @@ def _without_left_out(work: Work, adaptation: Adaptation) -> tuple[Work, set[int
 
 def _restored(theirs: Slot, ours: Cell, as_released: bool, note: Note) -> list[Slot]:
     name, kind = grade_id(ours), ours["cell_type"]
-    same = squeezed(theirs.source) == squeezed(ours["source"])
+    same = theirs.source == ours["source"] or squeezed(theirs.source) == squeezed(ours["source"])
     if theirs.kind != kind:
         note("Cells were changed back to their original type", name)
     if role(ours) in ANSWERS:
@@ -174,11 +181,12 @@ def _restored(theirs: Slot, ours: Cell, as_released: bool, note: Note) -> list[S
     return [theirs, original]
 
 
-def _match(cells: list[SubmittedCell], released: list[Cell], aside: set[int]) -> dict[int, int]:
-    """Submitted index to released index, by the strongest evidence first."""
+def _match(
+    cells: list[SubmittedCell], texts: list[str], released: list[Cell], aside: set[int]
+) -> dict[int, int]:
+    """Submitted index to released index, by the strongest evidence first. `texts` are squeezed."""
     matches: dict[int, int] = {}
-    texts = [squeezed(cell.source) for cell in cells]
-    switched_off = _switched_off(cells, released) | aside
+    switched_off = _switched_off(cells, texts, released) | aside
 
     def pair(theirs: Callable[[int], set[str]], ours: Callable[[Cell], set[str]]) -> None:
         free: dict[str, list[int]] = {}
@@ -187,12 +195,13 @@ def _match(cells: list[SubmittedCell], released: list[Cell], aside: set[int]) ->
                 free.setdefault(key, []).append(index)
         taken = set(matches.values())
         for position, cell in enumerate(released):
-            keys = set() if position in taken else ours(cell)
-            found = {i for key in keys for i in free.get(key, []) if i not in matches}
+            if position in taken or not (keys := ours(cell) & free.keys()):
+                continue
+            found = {i for key in keys for i in free[key] if i not in matches}
             options = sorted(found - switched_off)
             options = [i for i in options if cells[i].kind == cell["cell_type"]] or options
             if options:
-                text = squeezed(cell["source"])
+                text = _squeezed_ours(cell["source"])
                 edited = [i for i in options if texts[i] != text]
                 intact = [i for i in options if texts[i] == text]
                 best = (edited[::-1] or intact) if role(cell) in ANSWERS else (intact or edited)
@@ -201,10 +210,10 @@ def _match(cells: list[SubmittedCell], released: list[Cell], aside: set[int]) ->
     def functions(cell: Cell) -> set[str]:
         return set(_FUNCTION.findall(cell["source"])) if role(cell) in ANSWERS else set()
 
-    stubs = [squeezed(cell["source"]) for cell in released if role(cell) in ANSWERS]
+    stubs = [_squeezed_ours(cell["source"]) for cell in released if role(cell) in ANSWERS]
 
     def unique_text(cell: Cell) -> set[str]:
-        text = squeezed(cell["source"])
+        text = _squeezed_ours(cell["source"])
         return set() if stubs.count(text) > 1 else {text}
 
     pair(lambda i: {cells[i].grade_id}, lambda cell: {grade_id(cell)})
@@ -218,21 +227,21 @@ def _match(cells: list[SubmittedCell], released: list[Cell], aside: set[int]) ->
     return matches
 
 
-def _switched_off(cells: list[SubmittedCell], released: list[Cell]) -> set[int]:
+def _switched_off(cells: list[SubmittedCell], texts: list[str], released: list[Cell]) -> set[int]:
     """Answer cells that were made Raw or Markdown, where a code cell has taken their place."""
-    texts = {squeezed(cell["source"]) for cell in released}
+    ours = {_squeezed_ours(cell["source"]) for cell in released}
+    edited = {index: cell for index, cell in enumerate(cells) if texts[index] not in ours}
     ids = {grade_id(c) for c in released if role(c) in ANSWERS and c["cell_type"] == "code"}
-    own = [cell for cell in cells if cell.kind == "code" and squeezed(cell.source) not in texts]
+    own = [cell for cell in edited.values() if cell.kind == "code"]
     live = {name for cell in own for name in defined_names(cell.source)}
     stubs = {
         name for cell in released if grade_id(cell) in ids for name in _answer_names(cell["source"])
     }
     return {
         index
-        for index, cell in enumerate(cells)
+        for index, cell in edited.items()
         if cell.kind != "code" and (cell.grade_id in ids or not cell.grade_id)
         if live & stubs & set(_FUNCTION.findall(cell.source))
-        if squeezed(cell.source) not in texts
     }
 
 

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mlcourse.limits import MB, Limits
+from mlcourse.notebooks import Cell
 from mlcourse.repair import Unreadable
 
 MAX_SOURCE = 4 * MB
@@ -20,6 +22,7 @@ _SIGNATURES = {
     b"\x00\x05\x16\x07": "a macOS resource file",
     b"version https://git-lfs": "a Git LFS pointer",
 }
+_CONTAINERS = {dict, list}
 _UNPRINTABLE = re.compile("[\ud800-\udfff\x00]")
 
 
@@ -44,7 +47,8 @@ class Work:
     file: str = field(default="", compare=False)
 
 
-def decode_notebook(content: bytes, limits: Limits) -> Work:
+def decode_notebook(content: bytes, limits: Limits, released: Sequence[Cell] = ()) -> Work:
+    """`released` are the cells of the current release, whose checksums need no computing."""
     notes: list[str] = []
     document = _parse(_text(content, notes))
     if _deeper_than(document, limits.notebook_depth):
@@ -52,7 +56,8 @@ def decode_notebook(content: bytes, limits: Limits) -> Work:
     raw_cells = _raw_cells(document, notes)
     if len(raw_cells) > limits.notebook_cells:
         raise Unreadable(f"it has more than {limits.notebook_cells} cells")
-    cells = [_cell(raw, number) for number, raw in enumerate(raw_cells, 1)]
+    known = {_checksum(cell): cell for cell in released}
+    cells = [_cell(raw, number, known) for number, raw in enumerate(raw_cells, 1)]
     if sum(len(cell.source) for cell in cells) > MAX_SOURCE:
         raise Unreadable(f"its cells hold more than {MAX_SOURCE // MB} MB of text")
     if len(json.dumps([cell.attachments for cell in cells])) > MAX_ATTACHMENTS:
@@ -112,7 +117,7 @@ def _deeper_than(document: Any, limit: int) -> bool:
             child
             for node in level
             for child in (node.values() if isinstance(node, dict) else node)
-            if isinstance(child, dict | list)
+            if type(child) in _CONTAINERS
         ]
         if not level:
             return False
@@ -129,13 +134,14 @@ def _raw_cells(document: Any, notes: list[str]) -> list[Any]:
     raise Unreadable("it is JSON with no cells, not a notebook")
 
 
-def _cell(raw: Any, number: int) -> SubmittedCell:
+def _cell(raw: Any, number: int, known: Mapping[str, Cell]) -> SubmittedCell:
     source = raw.get("source", raw.get("input")) or "" if isinstance(raw, dict) else None
-    if isinstance(source, list) and all(isinstance(line, str) for line in source):
+    if isinstance(source, list) and set(map(type, source)) <= {str}:
         source = "".join(source)
     if not isinstance(source, str):
         raise Unreadable(f"its cell {number} is damaged")
-    source = _UNPRINTABLE.sub("\ufffd", re.sub(r"\r+\n?", "\n", source)).lstrip("\ufeff")
+    if not source.isascii() or "\r" in source or "\x00" in source:
+        source = _UNPRINTABLE.sub("\ufffd", re.sub(r"\r+\n?", "\n", source)).lstrip("\ufeff")
     kind = _string(raw, "cell_type") or "code"
     attachments = raw.get("attachments")
     return SubmittedCell(
@@ -144,14 +150,24 @@ def _cell(raw: Any, number: int) -> SubmittedCell:
         id=_string(raw, "id") or _string(raw, "metadata", "id"),
         grade_id=_string(raw, "metadata", "nbgrader", "grade_id"),
         attachments=attachments if isinstance(attachments, dict) else {},
-        as_released=_has_own_checksum(raw, source),
+        as_released=_has_own_checksum(raw, source, known),
     )
 
 
-def _has_own_checksum(raw: Any, source: str) -> bool:
-    if not (checksum := _string(raw, "metadata", "nbgrader", "checksum")):
+def _checksum(raw: Any) -> str:
+    return _string(raw, "metadata", "nbgrader", "checksum")
+
+
+def _has_own_checksum(raw: Any, source: str, known: Mapping[str, Cell]) -> bool:
+    if not (checksum := _checksum(raw)):
         return False
-    # Imported late, since the judge's process needs only this module's types.
+    if ours := known.get(checksum):
+        if source != ours["source"]:
+            return False
+        same_marks = raw["metadata"]["nbgrader"] == ours["metadata"]["nbgrader"]
+        if same_marks and raw.get("cell_type") == ours["cell_type"]:
+            return True
+    # Imported late: it takes a judge a second, and is needed only for an earlier release's cells.
     from nbformat import NotebookNode
     from nbgrader.utils import compute_checksum
 

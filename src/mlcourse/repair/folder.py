@@ -15,14 +15,30 @@ _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules
 
 @dataclass
 class Folder:
-    """`files` maps relative names to their status. `problem` is why the list is incomplete."""
+    """`files` maps relative names to their status. `problem` is why the list is incomplete.
+
+    `contents` holds the files that `load` has read.
+    """
 
     path: Path
     files: dict[str, os.stat_result] = field(default_factory=dict)
     links: list[str] = field(default_factory=list)
     problem: str = ""
+    contents: dict[str, bytes] = field(default_factory=dict)
+
+    def load(self, room: int) -> bool:
+        """Read every file now, if all fit and can be read. Return whether it is free of the disk."""
+        if sum(status.st_size for status in self.files.values()) > room:
+            return False
+        try:
+            self.contents = {name: self.read(name) for name in self.files}
+        except Unreadable:
+            return False
+        return True
 
     def read(self, name: str) -> bytes:
+        if name in self.contents:
+            return self.contents[name]
         try:
             descriptor = os.open(self.path / name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
             with open(descriptor, "rb") as file:

@@ -100,15 +100,16 @@ def _choose(
     if len(preferred) > MAX_CANDIDATES:
         raise ambiguous
     if len(preferred) > 1:
-        copies = [_try_reading(folder, name, limits) for name in preferred]
+        copies = [_try_reading(folder, name, template, limits) for name in preferred]
         if not all(copy and copies[0] and _text(copy) == _text(copies[0]) for copy in copies):
             raise ambiguous
-    work = _read(folder, chosen, limits)
+    work = _read(folder, chosen, template, limits)
     work.file = chosen
     others = [name for name in candidates if name != chosen][:MAX_CANDIDATES]
     if others and not _has_answers(work, template):
         for name in others:
-            if (other := _try_reading(folder, name, limits)) and _has_answers(other, template):
+            other = _try_reading(folder, name, template, limits)
+            if other and _has_answers(other, template):
                 raise Unreadable(
                     f"{printable(chosen)} holds no answers, but {printable(name)} does"
                 )
@@ -119,18 +120,18 @@ def _choose(
     return chosen, work
 
 
-def _read(folder: Folder, name: str, limits: Limits) -> Work:
+def _read(folder: Folder, name: str, template: Notebook, limits: Limits) -> Work:
     try:
         if folder.files[name].st_size > limits.notebook_mb * MB:
             raise Unreadable(f"it is larger than {limits.notebook_mb} MB")
-        return decode_notebook(folder.read(name), limits)
+        return decode_notebook(folder.read(name), limits, template["cells"])
     except Unreadable as problem:
         raise Unreadable(f"{printable(name)} cannot be read: {problem}") from problem
 
 
-def _try_reading(folder: Folder, name: str, limits: Limits) -> Work | None:
+def _try_reading(folder: Folder, name: str, template: Notebook, limits: Limits) -> Work | None:
     try:
-        return _read(folder, name, limits)
+        return _read(folder, name, template, limits)
     except Unreadable:
         return None
 
