@@ -1,95 +1,91 @@
-"""Print the tables of docs/performance.md, all from one run."""
+"""Print the figures of docs/performance.md, all from one run."""
 
 import os
 import platform
-import shutil
+import re
 import tempfile
 from pathlib import Path
 
 import click
 
-from benchmarks import SCRIPTS
 from mlcourse.confinement.support import ONE_THREAD
 
 # For the peers and the floor too, and before NumPy loads.
 os.environ.update(ONE_THREAD)
 
-from benchmarks import peers  # noqa: E402
-from benchmarks.measure import Run, dask_cluster, row, target, timed  # noqa: E402
-from benchmarks.workload import fill_the_term, make_class, synthetic_class, totals  # noqa: E402
+from benchmarks import ASSIGNMENT  # noqa: E402
+from benchmarks.grading import Bench  # noqa: E402
+from benchmarks.measure import timed  # noqa: E402
+from benchmarks.stages import stage_seconds  # noqa: E402
+from benchmarks.workload import fill_the_term  # noqa: E402
 
-GRADE = ["mlcourse", "grade"]
+HEAVY, LAB = "11-model-tour", "lab-3-capacity"
+# An exercise of middling cost, and the one that makes up most of the floor.
+CHANGED = ("logistic_gradient", "fit_logistic")
+
+
+def verdict(name: str, measured: float, limit: float, unit: str = "", least: bool = False) -> str:
+    met = measured >= limit if least else measured <= limit
+    bound = f"at {'least' if least else 'most'} {limit:,g}{unit}"
+    return f"- **{'Met' if met else 'Missed'}.** {name}: {measured:.3g}{unit}, for {bound}."
+
+
+def lesson(root: Path, size: int, sample: int) -> list[str]:
+    """Print the rows for 06, and return what is to be said below the table."""
+    bench = Bench(root, ASSIGNMENT, size, sample)
+    one, two = bench.compare()
+    bench.split_stock()
+    bench.otter()
+    bench.on_dask()
+    regrades = {name: bench.regrade(two, name) for name in CHANGED}
+    alone = bench.ours(1, cores=1)
+    bench.ours(3 * size // 2, cores=2)
+    large = bench.ours(10 * size, cores=2)
+    again = timed(large.folder, ["mlcourse", "grade"])
+    stored = [large.folder / "gradebook.db", *large.folder.glob("autograded/*/*/*")]
+    disk_kb = sum(path.stat().st_size for path in stored) / 1000 / (10 * size)
+    fill_the_term(large.folder)
+    export = timed(large.folder, ["mlcourse", "export", "--to", "grades.csv"])
+    stages = stage_seconds(one.folder, ASSIGNMENT, bench.students)
+    each, writer = one.marks.seconds / size, large.marks.own_cpu_seconds / (10 * size)
+    first, most = two.marks.seconds, large.marks
+    return [
+        verdict("Times stock, core for core", bench.stock_each / each, 30, least=True),
+        verdict("Times the floor", each / bench.floor_each, 2),
+        verdict("Pages over marks", two.pages.seconds / first, 1),
+        *(
+            verdict(f"Regrading `{name}` over the first run", 100 * run.seconds / first, 40, "%")
+            for name, run in regrades.items()
+        ),
+        verdict(f"The writer's {1000 * writer:.1f} ms over grading", 100 * writer / each, 2, "%"),
+        verdict(f"Time for {10 * size:,} over time for {size}", most.seconds / first, 11),
+        verdict(f"Memory for {10 * size:,}, shared pages once", most.peak_mb / 1000, 2, " GB"),
+        verdict("The same, as the sum of resident sizes", most.resident_mb / 1000, 2, " GB"),
+        verdict("A rerun with nothing changed", 100 * again.seconds / most.seconds, 5, "%"),
+        verdict(f"Exporting {10 * size:,} by 11 over grading {size}", export.seconds / first, 1),
+        f"\nEach submission takes {disk_kb:.0f} kB in the gradebook and autograded/.",
+        bench.agreement(),
+        "\nMilliseconds for each submission:",
+        f"- {1000 * alone.marks.seconds / size:.0f} start-up, spread over {size}",
+        *(f"- {1000 * seconds:.0f} {stage}" for stage, seconds in stages.items()),
+    ]
 
 
 @click.command()
-@click.option("--size", default=200, show_default=True, help="The large class is ten times this.")
-@click.option("--sample", default=10, show_default=True, help="Submissions for each slow peer.")
+@click.option("--size", default=200, show_default=True, help="The other classes scale with this.")
+@click.option("--sample", default=20, show_default=True, help="Submissions for each slow peer.")
 def main(size: int, sample: int) -> None:
-    click.echo(
-        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
-    )
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    machine = next(iter(processor), platform.machine())
+    click.echo(f"{machine}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+    Bench.print_heading()
     with tempfile.TemporaryDirectory(prefix="mlcourse-bench-") as name:
-        folder = Path(name)
-        students = synthetic_class(size)
-        make_class(folder / "two", students)
-        for copy in ("one", "dask"):
-            shutil.copytree(folder / "two", folder / copy)
-        two = timed(folder / "two", [*GRADE, "--jobs", 2], memory=True)
-        one = timed(folder / "one", [*GRADE, "--jobs", 1])
-        ours, few = totals(folder / "two"), dict(list(students.items())[:sample])
-        rivals = {
-            "stock `nbgrader autograde`": peers.stock_nbgrader(folder / "stock", few, 1),
-            "stock, split over two cores": peers.stock_nbgrader(folder / "split", few, 2),
-        }
-        if (SCRIPTS / "otter").exists():
-            rivals["Otter-Grader, `otter run`"] = peers.otter(folder / "otter", few)
-        rivals["`mlcourse grade --jobs 1`"] = one, totals(folder / "one")
-        rivals["`mlcourse grade --jobs 2`"] = two, ours
-        with dask_cluster(folder / "cluster", workers=2) as address:
-            on_dask = timed(folder / "dask", [*GRADE, "--scheduler", address])
-        rivals["`mlcourse grade --scheduler`, two workers"] = on_dask, totals(folder / "dask")
-        stock = next(iter(rivals.values()))[0].seconds / sample
-
-        def speed(run: Run, count: int) -> float:
-            return stock * count / run.seconds
-
-        def compare(label: str, run: Run, count: int) -> None:
-            each = f"{run.seconds / count:.3f}"
-            row(label, count, f"{run.seconds:.1f}", each, f"{speed(run, count):.1f}")
-
-        row("Grader", "Submissions", "Seconds", "Seconds each", "Times stock")
-        row(":--", *["--:"] * 4)
-        for label, (run, scores) in rivals.items():
-            if len(scores) < sample or any(ours[key] != score for key, score in scores.items()):
-                raise SystemExit(f"{label} gives other scores: {scores}")
-            compare(label, run, len(scores))
-        compare("the floor, on one core", peers.floor(students), size)
-
-        feedback = timed(folder / "two", ["mlcourse", "feedback"])
-        make_class(large := folder / "large", synthetic_class(10 * size))
-        first = timed(large, [*GRADE, "--jobs", 2], memory=True)
-        compare("`mlcourse grade --jobs 2`", first, 10 * size)
-        again = timed(large, GRADE)
-        stored = [large / "gradebook.db", *large.glob("autograded/*/*/*")]
-        disk_kb = sum(path.stat().st_size for path in stored) / 1000 / (10 * size)
-        fill_the_term(large)
-        export = timed(large, ["mlcourse", "export", "--to", "grades.csv"])
-
-    click.echo(f"\nThe scores agree. The class's mean is {sum(ours.values()) / size:.1f}.")
-    click.echo(f"Each submission takes {disk_kb:.0f} kB in the gradebook and autograded/.")
-    writer_ms = 1000 * first.own_cpu_seconds / (10 * size)
-    click.echo(f"The writer spends {writer_ms:.0f} ms of CPU on each.\n")
-    row("Target", "Measured", "Limit", "Verdict")
-    row(":--", "--:", ":--", ":--")
-    target("Speed against stock, two cores", speed(two, size), 20, at_least=True)
-    target("Speed against stock, one job", speed(one, size), 10, at_least=True)
-    target(f"Time for {10 * size} over time for {size}", first.seconds / two.seconds, 11)
-    for count, run in [(size, two), (10 * size, first)]:
-        target(f"Peak memory for {count}, shared pages once", round(run.peak_mb), 2000, " MB")
-        target(f"Peak memory for {count}, sum of resident", round(run.resident_mb), 2000, " MB")
-    target(f"Rerun of {10 * size} over the first run", 100 * again.seconds / first.seconds, 5, "%")
-    target(f"Feedback for {size} over grading them", feedback.seconds / two.seconds, 1)
-    target(f"Export of {10 * size} by 11 over grading {size}", export.seconds / two.seconds, 1)
+        remarks = lesson(Path(name), size, sample)
+        for assignment in (HEAVY, LAB):
+            bench = Bench(Path(name), assignment, size // 2, sample)
+            bench.compare()
+            remarks.append(bench.agreement())
+    click.echo("\n" + "\n".join(remarks))
 
 
 main()

@@ -14,7 +14,8 @@ import psutil
 from benchmarks import SCRIPTS
 from mlcourse.limits import MB
 
-SAMPLE_SECONDS = 0.5
+# Reading the memory takes CPU time from the command that is being timed.
+SAMPLE_SECONDS, POLL_SECONDS = 2, 0.05
 
 
 @dataclass
@@ -30,25 +31,38 @@ class Run:
     own_cpu_seconds: float = 0
 
 
-def timed(folder: Path, *commands: Sequence[object], memory: bool = False) -> Run:
+@contextlib.contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """Keep this process, and all that it starts meanwhile, to so many cores. Zero means all."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[: count or None])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def timed(folder: Path, *commands: Sequence[object], cores: int = 0, memory: bool = False) -> Run:
     """Start the commands together, and wait for them all."""
     environment = {**os.environ, "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
     log, run, start = folder / "benchmark.log", Run(0), time.perf_counter()
-    with log.open("w") as output:
+    with log.open("w") as output, on_cores(cores):
         processes = [
             subprocess.Popen(
                 list(map(str, command)), cwd=folder, env=environment, stdout=output, stderr=output
             )
             for command in commands
         ]
+    sampled_at = start
     for process in processes:
-        while process.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                run.own_cpu_seconds = sum(psutil.Process(process.pid).cpu_times()[:2])
-            if memory:
+        # It is not reaped yet, so that its CPU time can still be read.
+        while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT | os.WNOHANG):
+            time.sleep(POLL_SECONDS)
+            if memory and time.perf_counter() - sampled_at > SAMPLE_SECONDS:
                 _sample(run)
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(SAMPLE_SECONDS)
+                sampled_at = time.perf_counter()
+        run.own_cpu_seconds = sum(psutil.Process(process.pid).cpu_times()[:2])
+        process.wait()
     run.seconds = time.perf_counter() - start
     if any(process.returncode for process in processes):
         raise SystemExit(f"{commands[0]} failed:\n{log.read_text()[-2000:]}")
@@ -60,7 +74,7 @@ def dask_cluster(folder: Path, workers: int) -> Iterator[str]:
     """Yield the address of a scheduler on loopback, once its workers have joined."""
     from distributed import Client
 
-    folder.mkdir()
+    folder.mkdir(parents=True)
     card = folder / "scheduler.json"
     options = ["--scheduler-file", card, "--host", "127.0.0.1", "--no-dashboard"]
     options += ["--dashboard-address", "127.0.0.1:0"]

@@ -1,6 +1,7 @@
 """A course folder that holds a synthetic class."""
 
 import random
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -11,6 +12,7 @@ from benchmarks import ASSIGNMENT, NOTEBOOK, REPOSITORY, SCRIPTS, SEED
 from mlcourse.authoring.scaffold import make_course
 from mlcourse.authoring.synthetic import hand_in, synthetic_answers
 from mlcourse.course import Course
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.notebooks import read_notebook
 from mlcourse.repair.folder import list_folder
@@ -25,11 +27,23 @@ _SUBMISSION = """SELECT id FROM submitted_assignment
     WHERE student_id = ? AND assignment_id = (SELECT id FROM assignment WHERE name = ?)"""
 
 Answers = dict[str, str]
+Class = dict[str, Answers]
+# The share of its points that each test gave, by student and cell.
+Scores = dict[tuple[str, str], float]
 
 
-def synthetic_class(size: int) -> dict[str, Answers]:
+def notebook_file(step: str, assignment: str) -> Path:
+    (path,) = (REPOSITORY / step / assignment).glob("*.ipynb")
+    return path
+
+
+def answer_keys(assignment: str) -> list[AnswerKey]:
+    return [AnswerKey(exercise, SEED) for exercise in load_exercises(REPOSITORY, assignment)]
+
+
+def synthetic_class(size: int, assignment: str = ASSIGNMENT) -> Class:
     """A smaller class is the start of a larger one."""
-    rng, exercises = random.Random(0), load_exercises(REPOSITORY, ASSIGNMENT)
+    rng, exercises = random.Random(0), load_exercises(REPOSITORY, assignment)
     students = {}
     for number in range(size):
         (skill,) = rng.choices(list(SKILLS), list(SKILLS.values()))
@@ -41,17 +55,17 @@ def synthetic_class(size: int) -> dict[str, Answers]:
     return students
 
 
-def make_class(folder: Path, students: dict[str, Answers]) -> None:
+def make_class(folder: Path, students: Class, assignment: str = ASSIGNMENT) -> None:
     """Released and handed in, with nothing graded."""
-    make_course(folder, LESSONS)
+    make_course(folder, sorted({*LESSONS, assignment}))
     (folder / ".mlcourse").mkdir()
     (folder / ".mlcourse" / "seed").write_text(str(SEED))
-    release = [SCRIPTS / "mlcourse", "release", ASSIGNMENT]
+    release = [SCRIPTS / "mlcourse", "release", assignment]
     subprocess.run(release, cwd=folder, check=True, **_QUIET)
-    template = read_notebook(folder / "release" / ASSIGNMENT / f"{NOTEBOOK}.ipynb")
+    template = read_notebook(*(folder / "release" / assignment).glob("*.ipynb"))
     for student, answers in students.items():
         signed = {**template, "metadata": {**template["metadata"], "authors": [{"name": student}]}}
-        hand_in(submitted(folder, student), signed, answers)
+        hand_in(submitted(folder, student, assignment), signed, answers)
 
 
 def totals(folder: Path) -> dict[str, float]:
@@ -60,6 +74,30 @@ def totals(folder: Path) -> dict[str, float]:
         JOIN submitted_assignment s ON s.id = n.assignment_id GROUP BY student_id"""
     with closing(sqlite3.connect(folder / "gradebook.db")) as database:
         return dict(database.execute(query))
+
+
+def scores(folder: Path) -> Scores:
+    query = """SELECT student_id, c.name, auto_score / g.max_score FROM grade
+        JOIN base_cell c ON c.id = cell_id JOIN grade_cells g ON g.id = cell_id
+        JOIN submitted_notebook n ON n.id = grade.notebook_id
+        JOIN submitted_assignment s ON s.id = n.assignment_id WHERE g.cell_type = 'code'"""
+    with closing(sqlite3.connect(folder / "gradebook.db")) as database:
+        return {(student, cell): share for student, cell, share in database.execute(query)}
+
+
+def findings(folder: Path) -> dict[str, str]:
+    """All that the judge said of each student's work: marks, hints and examples."""
+    query = """SELECT student_id, findings FROM mlcourse_result
+        JOIN submitted_assignment s ON s.id = submission_id"""
+    with closing(sqlite3.connect(folder / "gradebook.db")) as database:
+        return dict(database.execute(query))
+
+
+def tighten(folder: Path, exercise: str) -> None:
+    """Change one test of ASSIGNMENT, by halving its tolerance."""
+    path = folder / "grader_tests" / NOTEBOOK / f"{exercise}.py"
+    (name,) = re.findall(r"^(\w+) = Exercise\(", text := path.read_text(), re.MULTILINE)
+    path.write_text(f"{text}\n{name}.rtol /= 2\n")
 
 
 def fill_the_term(folder: Path) -> None:
@@ -101,5 +139,5 @@ def _copy_submission(database: sqlite3.Connection, assignment: str, first: str) 
         database.execute(f"INSERT INTO {table} {copies}", (first, assignment, first))
 
 
-def submitted(folder: Path, student: str) -> Path:
-    return folder / "submitted" / student / ASSIGNMENT / f"{NOTEBOOK}.ipynb"
+def submitted(folder: Path, student: str, assignment: str = ASSIGNMENT) -> Path:
+    return folder / "submitted" / student / assignment / notebook_file("release", assignment).name

@@ -27,7 +27,7 @@ class Folder:
     contents: dict[str, bytes] = field(default_factory=dict)
 
     def load(self, room: int) -> bool:
-        """Read every file now, if all fit and can be read. Return whether it is free of the disk."""
+        """Read every file now, if all fit and can be read. Return whether that was done."""
         if sum(status.st_size for status in self.files.values()) > room:
             return False
         try:
