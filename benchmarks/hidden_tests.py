@@ -4,6 +4,7 @@ Like an instructor's own, they import nothing of this project and read stored ex
 """
 
 import pickle
+import warnings
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -24,7 +25,9 @@ def cases() -> dict[str, list[Case]]:
 def check(exercise: str, number: int, answer: Answer) -> None:
     """Raise unless the answer passes this case."""
     case = cases()[exercise][number]
-    _CHECKS[case["kind"]](answer, case)
+    # nbgrader gives nothing to a cell that prints a warning.
+    with warnings.catch_warnings(action="ignore"):
+        _CHECKS[case["kind"]](answer, case)
 
 
 def points(exercise: str, answer: Answer) -> float:
