@@ -44,7 +44,7 @@ def answered():
 def repaired(content):
     """The repaired cells, having checked all that must hold of them; or None if unreadable."""
     try:
-        slots = align(decode_notebook(content, Limits()), TEMPLATE).slots
+        slots = align(decode_notebook(content, Limits(), TEMPLATE["cells"]), TEMPLATE).slots
     except Unreadable as problem:
         assert str(problem)
         return None
@@ -113,3 +113,28 @@ def test_another_assignment_is_never_taken_for_this_one(path, stripped):
     if stripped:
         book = {"cells": [cell(one["source"], kind=one["cell_type"]) for one in book["cells"]]}
     assert repaired(json.dumps(book).encode()) is None
+
+
+@settings(max_examples=60)
+@given(st.randoms(use_true_random=False))
+def test_knowing_the_release_gives_the_same_checksums_as_nbgrader(rng):
+    book = answered()
+    for one in rng.sample([one for one in book["cells"] if role(one)], 12):
+        marks, other = one["metadata"]["nbgrader"], rng.choice(book["cells"])
+        part, key, value = rng.choice(
+            [
+                (one, "source", one["source"] + " "),
+                (one, "source", one["source"].replace("\n", "\r\n")),
+                (one, "source", other["source"]),
+                (one, "cell_type", "raw"),
+                (marks, "locked", not marks["locked"]),
+                (marks, "grade_id", "another"),
+                (marks, "schema_version", 2),
+                (marks, "checksum", other["metadata"].get("nbgrader", {}).get("checksum")),
+            ]
+        )
+        part[key] = value
+    content = json.dumps(book).encode()
+    work = decode_notebook(content, Limits(), TEMPLATE["cells"])
+    assert work == decode_notebook(content, Limits())
+    assert {one.as_released for one in work.cells if one.grade_id} == {True, False}

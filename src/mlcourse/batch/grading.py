@@ -1,5 +1,6 @@
 """Grade whatever in submitted/ is out of date."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -205,7 +206,7 @@ def _run(
     name = plan.assignment.name
     writer = Writer(course, gradebook, name)
     waiting: list[Entry] = []
-    committed_at = time.monotonic()
+    committed_at = -math.inf  # The first result is written at once, so a full disk shows early.
 
     def commit() -> None:
         writer.write(waiting)
