@@ -15,19 +15,13 @@ os.environ.update(ONE_THREAD)
 
 from benchmarks import ASSIGNMENT  # noqa: E402
 from benchmarks.grading import Bench  # noqa: E402
-from benchmarks.measure import timed  # noqa: E402
+from benchmarks.measure import timed, verdict  # noqa: E402
 from benchmarks.stages import stage_seconds  # noqa: E402
 from benchmarks.workload import fill_the_term  # noqa: E402
 
 HEAVY, LAB = "11-model-tour", "lab-3-capacity"
 # An exercise of middling cost, and the one that makes up most of the floor.
 CHANGED = ("logistic_gradient", "fit_logistic")
-
-
-def verdict(name: str, measured: float, limit: float, unit: str = "", least: bool = False) -> str:
-    met = measured >= limit if least else measured <= limit
-    bound = f"at {'least' if least else 'most'} {limit:,g}{unit}"
-    return f"- **{'Met' if met else 'Missed'}.** {name}: {measured:.3g}{unit}, for {bound}."
 
 
 def lesson(root: Path, size: int, sample: int) -> list[str]:

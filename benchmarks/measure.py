@@ -98,12 +98,10 @@ def row(*cells: object) -> None:
     click.echo("| " + " | ".join(map(str, cells)) + " |")
 
 
-def target(
-    name: str, measured: float, limit: float, unit: str = "", at_least: bool = False
-) -> None:
-    met = measured >= limit if at_least else measured <= limit
-    bound = f"{'at least' if at_least else 'at most'} {limit:g}{unit}"
-    row(name, f"{round(measured, 2):.4g}{unit}", bound, "met" if met else "MISSED")
+def verdict(name: str, measured: float, limit: float, unit: str = "", least: bool = False) -> str:
+    met = measured >= limit if least else measured <= limit
+    bound = f"at {'least' if least else 'most'} {limit:,g}{unit}"
+    return f"- **{'Met' if met else 'Missed'}.** {name}: {measured:.3g}{unit}, for {bound}."
 
 
 def _sample(run: Run) -> None:

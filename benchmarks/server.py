@@ -27,8 +27,8 @@ from mlcourse.limits import MB
 os.environ.update(ONE_THREAD)
 
 from benchmarks import peers  # noqa: E402
-from benchmarks.measure import row, target, timed  # noqa: E402
-from benchmarks.workload import make_class, submitted, synthetic_class, totals  # noqa: E402
+from benchmarks.measure import row, timed, verdict  # noqa: E402
+from benchmarks.workload import findings, make_class, submitted, synthetic_class  # noqa: E402
 
 PATIENCE = 600
 
@@ -193,7 +193,7 @@ def main(size: int, sample: int, kills: int) -> None:
             timed(server.folder, ["mlcourse", "grade"])
         finally:
             server.kill()
-        graded = len(totals(server.folder))
+        graded = len(findings(server.folder))
 
     waits = [receipt.seconds for receipt in receipts]
     row("Measure", "Seconds")
@@ -211,13 +211,14 @@ def main(size: int, sample: int, kills: int) -> None:
     click.echo(f"\nThe server and its judges then held {memory:.0f} MB.")
     click.echo(f"Attempts judged at each kill, of those stored: {', '.join(busy)}.")
     click.echo(f"Stored, but killed before the receipt was sent: {unanswered}.\n")
-    row("Target", "Measured", "Limit", "Verdict")
-    row(":--", "--:", ":--", ":--")
-    target("Warm feedback over stock's time, 95th percentile", percentile(warm, 95) / stock, 0.25)
-    target("Receipt in the rush, 95th percentile", percentile(waits, 95), 1, " s")
-    target(f"Receipted attempts lost in the rush, of {len(receipts)}", lost, 0)
-    target(f"Receipted attempts lost to {len(busy)} kills, of {len(survivors)}", lost_to_kills, 0)
-    target("Students whom `mlcourse grade` then found", graded, size, at_least=True)
+    verdicts = [
+        verdict("Warm feedback over stock's, 95th percentile", percentile(warm, 95) / stock, 0.25),
+        verdict("Receipt in the rush, 95th percentile", percentile(waits, 95), 1, " s"),
+        verdict(f"Receipted attempts lost in the rush, of {len(receipts)}", lost, 0),
+        verdict(f"Those lost to {len(busy)} kills, of {len(survivors)}", lost_to_kills, 0),
+        verdict("Students whom `mlcourse grade` then found", graded, size, least=True),
+    ]
+    click.echo("\n".join(verdicts))
 
 
 main()

@@ -68,14 +68,6 @@ def make_class(folder: Path, students: Class, assignment: str = ASSIGNMENT) -> N
         hand_in(submitted(folder, student, assignment), signed, answers)
 
 
-def totals(folder: Path) -> dict[str, float]:
-    query = """SELECT student_id, round(sum(auto_score), 6) FROM grade
-        JOIN submitted_notebook n ON n.id = grade.notebook_id
-        JOIN submitted_assignment s ON s.id = n.assignment_id GROUP BY student_id"""
-    with closing(sqlite3.connect(folder / "gradebook.db")) as database:
-        return dict(database.execute(query))
-
-
 def scores(folder: Path) -> Scores:
     query = """SELECT student_id, c.name, auto_score / g.max_score FROM grade
         JOIN base_cell c ON c.id = cell_id JOIN grade_cells g ON g.id = cell_id
