@@ -73,6 +73,7 @@ class Drawn:
     """`options` are those of its Rule, where `accepts` is code. `digest` is of the declaration.
 
     A derivation has `steps`, each with its values at the `points`, in place of `checks`.
+    Grading calls the answer `calls` times, and allows `seconds` of CPU time for them all.
     """
 
     options: dict[str, Any] = field(default_factory=dict)
@@ -82,6 +83,8 @@ class Drawn:
     steps: dict[str, Any] = field(default_factory=dict)
     mistakes: list[tuple[str, Sketches]] = field(default_factory=list)
     digest: str = ""
+    calls: int = 0
+    seconds: float = 0
 
     def rule(self) -> Rule:
         accepts = value_of(self.options.get("accepts", ""), {})
