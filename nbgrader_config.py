@@ -36,12 +36,16 @@ c.LatePolicy.zero_after_days = None
 # c.FinalGrade.groups = {"all": {"assignments": "*", "weight": 100, "drop_lowest": 1}}
 # c.FinalGrade.letters = {"A": 90, "B": 80, "C": 70, "D": 60, "F": 0}
 
+# Student code runs on libraries like the student's: today's, Colab's, or a set that you add here.
+# c.Grader.libraries = {"older": ["numpy==2.0.2", "pandas==2.2.2", "pytz==2025.2"]}
+
 # Limits on each submission. Student code gets one process and no network.
 c.Grader.sandbox = True
 c.Grader.cell_seconds = 10  # CPU time
 c.Grader.exercise_seconds = 10  # CPU time, for all of an exercise's hidden cases
+c.Grader.tuning_seconds = 180  # CPU time, for a cell that a scored answer reads, such as a search
 c.Grader.wall_seconds = 10  # asleep or blocked
-c.Grader.submission_seconds = 300
+c.Grader.submission_seconds = 900
 c.Grader.memory_mb = 1024
 c.Grader.threads = 32
 c.Grader.disk_mb = 100

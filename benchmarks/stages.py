@@ -14,8 +14,9 @@ from benchmarks.workload import Class
 from mlcourse.batch.grading import judge_setup
 from mlcourse.batch.unread import Unread
 from mlcourse.confinement.zygote_client import ZygoteClient
+from mlcourse.confinement.zygotes import Zygotes
 from mlcourse.course import Course
-from mlcourse.judging import judge, judged_answers
+from mlcourse.judging import judge, judged_answers, notebook_run, submission_run
 from mlcourse.judging.student_session import StudentSession
 from mlcourse.recording.gradebook import open_gradebook
 from mlcourse.recording.released import load_released
@@ -24,14 +25,18 @@ from mlcourse.repair.folder import list_folder
 FLOOR, REST = "the floor", "digests and the graded notebook"
 _STAGES: list[tuple[Any, str, str | Callable[..., str]]] = [
     (Unread, "read", "reading and repairing"),
-    (judge, "align", "reading and repairing"),
+    (submission_run, "align", "reading and repairing"),
     (ZygoteClient, "spawn", "forking, confining and ending"),
     (ZygoteClient, "end", "forking, confining and ending"),
     (StudentSession, "_run", "running cells"),
     (StudentSession, "ask", lambda session, exercise, *_: _asking(exercise.kind)),
     (judged_answers, "_judge", "comparing"),
-    (judge, "mark_exercise", "hints"),
-    (judge._Notebook, "_gather_for_feedback", "the second process, for examples and outputs"),
+    (notebook_run, "mark_exercise", "hints"),
+    (
+        notebook_run.NotebookRun,
+        "_gather_for_feedback",
+        "the second process, for examples and outputs",
+    ),
 ]
 
 
@@ -71,12 +76,12 @@ def stage_seconds(folder: Path, assignment: str, students: Class) -> dict[str, f
     def grade(student: str) -> float:
         unread = Unread(list_folder(course.path("submitted", assignment, student)))
         start = time.perf_counter()
-        judge.grade_submission(released, keys, unread.read(released), zygote)
+        judge.grade_submission(released, keys, unread.read(released), zygotes, is_final=False)
         return time.perf_counter() - start
 
     with on_cores(1), ExitStack() as stack:
-        zygote = ZygoteClient(setup.sandbox, setup.private, setup.preload)
-        stack.enter_context(closing(zygote))
+        zygotes = Zygotes(setup.sandbox, setup.private, setup.preload)
+        stack.enter_context(closing(zygotes))
         grade(next(iter(students)))  # It waits for the zygote to start.
         for owner, name, stage in _STAGES:
             stack.enter_context(

@@ -10,8 +10,9 @@ LEAST_MEMORY_MB = 64
 class Limits:
     cell_seconds: float = 10
     exercise_seconds: float = 10
+    tuning_seconds: float = 180
     wall_seconds: float = 10
-    submission_seconds: float = 300
+    submission_seconds: float = 900
     memory_mb: int = 1024
     threads: int = 32
     disk_mb: int = 100

@@ -63,3 +63,16 @@ def is_illustration(cell: Cell) -> bool:
 
 def points_of(cell: Cell) -> float:
     return float(cell["metadata"]["nbgrader"]["points"])
+
+
+def answer_texts(folder: Path, names: Iterable[str]) -> dict[str, dict[str, str]]:
+    """The text of each answer cell, by notebook and grade id, of those that the folder has."""
+    return {
+        name: {
+            grade_id(cell): cell["source"]
+            for cell in read_notebook(path)["cells"]
+            if role(cell) in ("answer", "manual")
+        }
+        for name in names
+        if (path := folder / f"{name}.ipynb").is_file()
+    }

@@ -66,7 +66,8 @@ class Grader(Configurable):
     withheld = List(Unicode()).tag(config=True)
     gradebook_seconds = Float(30, min=0).tag(config=True)
 
-    # `check_wishes` says more of a wrong value than a typed trait would.
+    # `check_wishes` and `library_sets` say more of a wrong value than a typed trait would.
+    libraries = Anything({}).tag(config=True)
     leave_out = Anything({}).tag(config=True)
     points = Anything({}).tag(config=True)
     total = Anything({}).tag(config=True)
@@ -74,6 +75,7 @@ class Grader(Configurable):
 
     cell_seconds = Float(Limits.cell_seconds, min=0.01).tag(config=True)
     exercise_seconds = Float(Limits.exercise_seconds, min=0.01).tag(config=True)
+    tuning_seconds = Float(Limits.tuning_seconds, min=0.01).tag(config=True)
     wall_seconds = Float(Limits.wall_seconds, min=0.01).tag(config=True)
     submission_seconds = Float(Limits.submission_seconds, min=0.01).tag(config=True)
     memory_mb = Integer(Limits.memory_mb, min=64).tag(config=True)

@@ -6,7 +6,13 @@ import textwrap
 
 import pytest
 
-from mlcourse.authoring.toolkit_cell import checking_code, code_in, drawn_in, toolkit_source
+from mlcourse.authoring.toolkit_cell import (
+    GradingTerms,
+    checking_code,
+    code_in,
+    drawn_in,
+    toolkit_source,
+)
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import definition_of
 from mlcourse.naming import PACKED_LINE, SUMMARY
@@ -146,7 +152,7 @@ def test_the_toolkit_is_current_and_checks_every_case_without_a_reference(assign
     """If this fails after a change to the checking code, run `mlcourse release --new-checks`."""
     source = find(released(assignment), "toolkit")["source"]
     assert code_in(source) == checking_code()
-    current = toolkit_source([], {}, {}, {}, with_sliders="def sliders(" in source)
+    current = toolkit_source([], {}, {}, {}, GradingTerms(), "def sliders(" in source)
     assert PACKED_LINE.sub("", source).strip() == PACKED_LINE.sub("", current).strip()
     drawn = drawn_in(source)
     text = "".join("".join(repr(drawn).replace("\\n", "").split()))

@@ -6,7 +6,8 @@ from support.course import REPOSITORY
 
 PACKAGE = REPOSITORY / "src" / "mlcourse"
 LAYERS = [
-    *("values", "runner", "checking", "confinement", "repair", "exercises", "lessons", "judging"),
+    *("libraries", "values", "runner", "checking", "confinement", "repair", "exercises"),
+    *("lessons", "judging"),
     *("recording", "batch", "authoring", "pages", "publishing", "lms", "marking", "term"),
     *("similarity", "server", "upkeep", "hooks", "cli"),
 ]

@@ -199,6 +199,7 @@ def write_tiny_course(root):
     course = CourseFolder(root)
     course.configure(
         'c.Grader.preload = ["numpy"]',
+        'c.Grader.libraries = {"colab": None}',
         "c.Grader.cell_seconds = c.Grader.exercise_seconds = c.Grader.wall_seconds = 2",
     )
     tiny = notebook(

@@ -6,7 +6,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from types import ModuleType
 from typing import NamedTuple
 
-from mlcourse.authoring.toolkit_cell import toolkit_source
+from mlcourse.authoring.toolkit_cell import GradingTerms, toolkit_source
 from mlcourse.naming import is_setup
 from mlcourse.notebooks import grade_id
 from support.notebooks import find
@@ -27,7 +27,7 @@ def run_cell(source, namespace):
 
 def bare_toolkit():
     """The namespace of a notebook with no drawn checks."""
-    exec(toolkit_source([], {}, {}, {}), namespace := {})
+    exec(toolkit_source([], {}, {}, {}, GradingTerms()), namespace := {})
     return namespace
 
 

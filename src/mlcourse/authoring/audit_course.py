@@ -8,7 +8,6 @@ from itertools import zip_longest
 from mlcourse.authoring.audit import Finding, audit_exercise
 from mlcourse.authoring.toolkit_cell import released_checks
 from mlcourse.batch.judges import Judges
-from mlcourse.batch.proof import submission_of
 from mlcourse.errors import CourseError
 from mlcourse.exercises.adapting import adapted
 from mlcourse.exercises.judged import JudgedExercise, Mistake
@@ -16,6 +15,7 @@ from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.places import explained
 from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.results import Mark
 from mlcourse.judging.rubrics import load_written
 from mlcourse.startup import start_quickly

@@ -34,6 +34,9 @@ class _Hasty(Toolkit):
         if self._report.is_unwritten:
             self._fail("it raises NotImplementedError")
 
+    def _check_imports(self, answer: Any) -> None:
+        """The course's own answers are graded in notebooks too, which shows any that is lacking."""
+
     def _typeset(self, name: str, step: Any) -> None:
         pass
 

@@ -4,7 +4,7 @@ import copy
 import hashlib
 from typing import Any
 
-from mlcourse.authoring.toolkit_cell import drawn_in, toolkit_source
+from mlcourse.authoring.toolkit_cell import GradingTerms, drawn_in, toolkit_source
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import BaseExercise, GeneratedCell
 from mlcourse.exercises.course_code import CourseCode
@@ -23,12 +23,14 @@ def refreshed(
     assignment: str,
     exercises: list[BaseExercise],
     code: CourseCode,
+    terms: GradingTerms,
     new_checks: bool = False,
 ) -> Notebook:
     """A new notebook with the prose untouched. Refreshing twice changes nothing more.
 
-    The toolkit stays as it is until an exercise changes, or `new_checks` are asked for. So a new
-    version of this package publishes nothing more of a course's tests, and unsettles no grade.
+    The toolkit stays as it is until an exercise or the `terms` change, or `new_checks` are asked
+    for. So a new version of this package publishes nothing more of a course's tests, and
+    unsettles no grade.
     """
     before = {grade_id(cell): cell["source"] for cell in notebook["cells"]}
     notebook = copy.deepcopy(notebook)
@@ -51,7 +53,7 @@ def refreshed(
         }
         return cell
 
-    toolkit = write("toolkit", toolkit_source([], {}, {}, {}), "setup")
+    toolkit = write("toolkit", toolkit_source([], {}, {}, {}, terms), "setup")
     toolkit["metadata"].update(jupyter={"source_hidden": True}, cellView="form")
     for name in [grade_id(cell) for cell in cells]:
         if name.startswith(GIVEN_PREFIX):
@@ -75,13 +77,16 @@ def refreshed(
     now = {grade_id(cell): cell["source"] for cell in cells}
     is_unchanged = all(before.get(name) == now[name] for name in generated)
     is_unchanged &= drawn is None or set(drawn) == set(kept) == set(digests)
+    terms = terms.with_imports_of(notebook)
+    told = [(kept[e.name], e) for e in judged if e.name in kept and kept[e.name].seconds]
+    is_unchanged &= all(one == terms.added_to(one, exercise) for one, exercise in told)
     with_sliders = any(SLIDERS.search(c["source"]) for c in cells if c["cell_type"] == "code")
     is_unchanged &= not with_sliders or "def sliders(" in before.get("toolkit", "")
     if is_unchanged and before.get("toolkit") and not new_checks:
         toolkit["source"] = before["toolkit"]
     else:
         kept = {} if new_checks else kept
-        toolkit["source"] = toolkit_source(judged, digests, namespace, kept, with_sliders)
+        toolkit["source"] = toolkit_source(judged, digests, namespace, kept, terms, with_sliders)
     if judged and drawn_in(toolkit["source"]) is not None:
         cells.sort(key=lambda cell: grade_id(cell) == SUMMARY)
         write(SUMMARY, summary_source([exercise.name for exercise in judged]), "")

@@ -21,13 +21,13 @@ from nbgrader.preprocessors import SaveCells
 
 from mlcourse.authoring.declared import declared_exercises
 from mlcourse.authoring.refresh import refreshed
+from mlcourse.authoring.toolkit_cell import grading_terms
 from mlcourse.batch.judges import Judges
 from mlcourse.batch.proof import (
     barred_calls,
     difference_from_stock,
-    reference_answers,
     shortfalls,
-    submission_of,
+    shortfalls_on_other_libraries,
 )
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
@@ -35,9 +35,10 @@ from mlcourse.exercises.course_code import course_code
 from mlcourse.exercises.setup_cells import beside
 from mlcourse.files import write_atomically
 from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.filled_in import submission_of
 from mlcourse.lessons.adapt import adapted_notebooks
 from mlcourse.naming import is_declared_text, module_name
-from mlcourse.notebooks import Notebook, grade_id, notebook_text, read_notebook
+from mlcourse.notebooks import Notebook, answer_texts, grade_id, notebook_text, read_notebook
 from mlcourse.recording.freezing import require_unfrozen
 from mlcourse.recording.late import set_due_date
 from mlcourse.recording.register import forget_other_notebooks, register
@@ -95,6 +96,9 @@ def release(
         texts = {n: {grade_id(c): c["source"] for c in nb["cells"]} for n, nb in full.items()}
         assignment = describe(course, name, output, templates, texts)
         outcome = _prove(course, assignment, source, judges) if judges else Release(assignment, 0)
+        if judges and gradebook:
+            answers = answer_texts(source, templates)
+            advice += shortfalls_on_other_libraries(assignment, answers, judges, outcome.points)
         wanted = {
             published / relative: content for relative, content in files_under(output).items()
         }
@@ -175,7 +179,12 @@ def refresh_source(course: Course, name: str, source: Path, new_checks: bool = F
         # A set-up cell may read the files beside the notebook.
         with beside(files_under(course.path("source", name))):
             notebook = refreshed(
-                notebooks[0], name, exercises, course_code(course.root), new_checks
+                notebooks[0],
+                name,
+                exercises,
+                course_code(course.root),
+                grading_terms(course),
+                new_checks,
             )
         paths[0].write_text(notebook_text(notebook), "utf-8")
 
@@ -231,7 +240,7 @@ def _generate(course: Course, draft: CourseDirectory, name: str) -> dict[str, No
 
 
 def _prove(course: Course, assignment: Assignment, source: Path, judges: Judges) -> Release:
-    name, answers = assignment.name, reference_answers(assignment, source)
+    name, answers = assignment.name, answer_texts(source, assignment.templates)
     jobs = [
         ("reference", submission_of(assignment, answers)),
         ("blank", submission_of(assignment, {})),

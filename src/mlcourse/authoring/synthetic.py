@@ -5,8 +5,8 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlcourse.batch.proof import filled_in
 from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.judging.filled_in import filled_in
 from mlcourse.notebooks import Notebook
 
 # Of the exercises that a student does not get right, the share that is left blank.

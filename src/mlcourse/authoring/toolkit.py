@@ -48,7 +48,7 @@ def needs(*names: str) -> _t.Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, NotImplementedError):
+        if isinstance(error, NotImplementedError) and not (_LOADED and _toolkit().any_fail(names)):
             advice = f"Write {' and '.join(names)} first"
         elif failing := _LOADED and _toolkit().not_passing(names):
             advice = f"This raised {type(error).__name__}. Make {' and '.join(failing)} pass first"

@@ -2,22 +2,54 @@
 
 import ast
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import mlcourse
 from mlcourse.checking.drawn import Drawn, packed, unpacked
+from mlcourse.checking.imports import IN_GRADING
+from mlcourse.course import Course
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.places import explained
+from mlcourse.exercises.shown import public_key
 from mlcourse.judging.assignment import Assignment
+from mlcourse.libraries.sets import SHIPPED, module_names, shipped_set
+from mlcourse.limits import Limits
 from mlcourse.naming import PACKED_LINE
-from mlcourse.notebooks import grade_id
+from mlcourse.notebooks import Notebook, grade_id
 
 # The copy goes by another name, so that it cannot meet this package in an author's kernel.
 COPY = "_notebook_checks"
+_IMPORT = re.compile(r"^\s*(?:from|import) +(\w+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class GradingTerms:
+    """What the checks tell of grading: an exercise's usual time, and the modules that it has."""
+
+    seconds: float = Limits.exercise_seconds
+    modules: frozenset[str] = frozenset()
+
+    def with_imports_of(self, notebook: Notebook) -> "GradingTerms":
+        code = (cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code")
+        imported = {name for source in code for name in _IMPORT.findall(source)}
+        return replace(self, modules=self.modules | imported)
+
+    def added_to(self, drawn: Drawn, exercise: JudgedExercise) -> Drawn:
+        further = self.modules - IN_GRADING - sys.stdlib_module_names - {"mlcourse"}
+        seconds = float(exercise.limits.seconds or self.seconds)
+        return replace(drawn, seconds=seconds, modules=sorted(further))
+
+
+def grading_terms(course: Course) -> GradingTerms:
+    added = module_names(course.libraries) - module_names(map(shipped_set, SHIPPED))
+    preloaded = {name.partition(".")[0] for name in course.settings.preload}
+    return GradingTerms(course.settings.exercise_seconds, frozenset(added | preloaded))
 
 
 def toolkit_source(
@@ -25,6 +57,7 @@ def toolkit_source(
     digests: Mapping[str, str],
     namespace: dict[str, Any],
     kept: Mapping[str, Drawn],
+    terms: GradingTerms,
     with_sliders: bool = False,
 ) -> str:
     """Checks that are `kept` are not drawn again, since last digits differ between machines."""
@@ -34,7 +67,10 @@ def toolkit_source(
             with explained(exercise.place):
                 drawn = exercise.after_setup(lambda: namespace).drawn_checks(namespace)
             drawn.banned, drawn.digest = list(exercise.banned), digests[exercise.name]
-        lines[exercise.name] = drawn.packed()
+        if not drawn.calls:
+            questions = public_key(exercise.after_setup(lambda: namespace)).questions
+            drawn.calls = sum(question.calls for question in questions)
+        lines[exercise.name] = terms.added_to(drawn, exercise).packed()
     files = ["toolkit.py", *["quiet_stubs.py"] * any(one.is_value for one in exercises)]
     files += ["sliders.py"] * with_sliders
     texts = [Path(__file__).with_name(name).read_text().strip() for name in files]

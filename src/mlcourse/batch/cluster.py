@@ -6,14 +6,16 @@ import shutil
 import tempfile
 import threading
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from mlcourse.batch.faults import GraderFault
-from mlcourse.batch.judges import Job, JudgeProcess, Setup
+from mlcourse.batch.judges import JudgeProcess, Setup
+from mlcourse.batch.second_judgement import Graded, Job, with_second_judgements
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.provenance import digest_of, grading_files, versions
@@ -82,9 +84,11 @@ class ClusterJudges:
             raise CourseError(f"cannot reach a Dask scheduler at {address}: {error}") from error
         self._address, self._setup = address, setup
 
-    def grade(
-        self, assignment: Assignment, jobs: Iterable[Job]
-    ) -> Iterator[tuple[Any, GradedSubmission]]:
+    def grade(self, assignment: Assignment, jobs: Iterable[Job]) -> Graded:
+        on_all, on_half = (partial(self._grade, assignment, n) for n in (TASKS_PER_THREAD, 0.5))
+        return with_second_judgements(jobs, on_all, on_half)
+
+    def _grade(self, assignment: Assignment, per_thread: float, jobs: Iterable[Job]) -> Graded:
         from distributed import KilledWorker
 
         code = grading_files(assignment.root, assignment.name)
@@ -94,7 +98,7 @@ class ClusterJudges:
         try:
             # As a task it is sent once, and Dask can restore it after a worker's death.
             parcel = self._client.submit(pickle.loads, pickle.dumps(contents), pure=False)
-            window = TASKS_PER_THREAD * self.threads()
+            window = max(1, int(per_thread * self.threads()))
             while True:
                 for tag, submission in islice(pending, window - len(running)):
                     task = self._client.submit(

@@ -11,13 +11,13 @@ from nbgrader import api
 
 from mlcourse.batch.judges import (
     SUBMISSIONS_PER_JUDGE,
-    Job,
     Judges,
     LocalJudges,
     Setup,
     usable_cores,
 )
 from mlcourse.batch.proof import require_stock_scores
+from mlcourse.batch.second_judgement import Job
 from mlcourse.batch.unread import MOST_SENT, Unread
 from mlcourse.course import Course, is_safe_id
 from mlcourse.errors import CourseError

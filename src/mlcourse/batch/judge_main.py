@@ -9,8 +9,10 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from mlcourse.confinement.process import Starved
-from mlcourse.confinement.zygote_client import ZygoteClient, ZygoteLost
+from mlcourse.confinement.zygote_client import ZygoteLost
+from mlcourse.confinement.zygotes import Zygotes
 from mlcourse.errors import CourseError
+from mlcourse.libraries.sets import LibrarySet
 from mlcourse.startup import start_quickly
 
 
@@ -27,9 +29,11 @@ def _listen(parent: Connection, requests: "queue.Queue[Any]") -> None:
 def main() -> None:
     start_quickly()
     parent = Connection(int(sys.argv[1]))
-    zygote = ZygoteClient(*parent.recv())
+    zygotes = Zygotes(*parent.recv())
+    zygotes.of(LibrarySet())
     # Imported only now, while the zygote is importing too.
     from mlcourse.batch.faults import GraderFault
+    from mlcourse.batch.second_judgement import Final
     from mlcourse.batch.unread import Unread
     from mlcourse.judging.judge import grade_submission, make_keys
     from mlcourse.judging.provenance import digest_of, grading_files
@@ -50,9 +54,12 @@ def main() -> None:
                         f"refusing to grade {assignment.name} with another version of its tests"
                     )
             assert assignment
+            if is_final := isinstance(submission, Final):
+                submission = submission.work
             if isinstance(submission, Unread):
                 submission = submission.read(assignment)
-            parent.send(("graded", grade_submission(assignment, keys, submission, zygote)))
+            graded = grade_submission(assignment, keys, submission, zygotes, is_final)
+            parent.send(("graded", graded))
         except CourseError as error:
             parent.send(("error", str(error)))
         except (Starved, ZygoteLost) as error:

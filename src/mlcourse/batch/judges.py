@@ -7,11 +7,13 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import Any, Protocol
 
 from mlcourse.batch.faults import GraderFault
+from mlcourse.batch.second_judgement import Final, Graded, Job, with_second_judgements
 from mlcourse.batch.unread import Unread
 from mlcourse.confinement.support import ONE_THREAD, import_path, require_support
 from mlcourse.errors import CourseError
@@ -23,7 +25,6 @@ from mlcourse.repair.locate import Submission
 # A judge takes about as long to start as to grade this many.
 SUBMISSIONS_PER_JUDGE = 4
 EXIT_SECONDS = 5
-Job = tuple[Any, Submission | Unread]
 
 
 class Judges(Protocol):
@@ -39,13 +40,15 @@ class Judges(Protocol):
 class Setup:
     """`private` are the paths that student code must not read, wherever they lie.
 
-    `logs` is the folder for the tracebacks of faults.
+    `logs` is the folder for the tracebacks of faults. To save memory, a judge can keep
+    `one_zygote` at a time.
     """
 
     sandbox: bool
     private: tuple[Path, ...]
     preload: tuple[str, ...]
     logs: Path | None = None
+    one_zygote: bool = False
 
     def result(
         self, assignment: Assignment, reply: GradedSubmission | GraderFault
@@ -88,9 +91,10 @@ class JudgeProcess:
             start_new_session=True,
         )
         theirs.close()
-        self.connection.send((self.setup.sandbox, self.setup.private, self.setup.preload))
+        setup = self.setup
+        self.connection.send((setup.sandbox, setup.private, setup.preload, setup.one_zygote))
 
-    def send(self, assignment: Assignment, submission: Submission | Unread) -> None:
+    def send(self, assignment: Assignment, submission: Submission | Unread | Final) -> None:
         self.start()
         news = None if assignment is self._assignment else assignment
         self._assignment = assignment
@@ -134,10 +138,15 @@ class LocalJudges:
     def __init__(self, setup: Setup, count: int) -> None:
         self._judges = [JudgeProcess(setup) for _ in range(count)]
 
-    def grade(
-        self, assignment: Assignment, jobs: Iterable[Job]
-    ) -> Iterator[tuple[Any, GradedSubmission]]:
-        for judge in self._judges:
+    def grade(self, assignment: Assignment, jobs: Iterable[Job]) -> Graded:
+        few = self._judges[: max(1, usable_cores() // 2)]
+        on_all, on_few = (partial(self._grade, j, assignment) for j in (self._judges, few))
+        return with_second_judgements(jobs, on_all, on_few)
+
+    def _grade(
+        self, judges: list[JudgeProcess], assignment: Assignment, jobs: Iterable[Job]
+    ) -> Graded:
+        for judge in judges:
             judge.start()
         pending = iter(jobs)
         busy: dict[Connection, tuple[JudgeProcess, Any]] = {}
@@ -148,7 +157,7 @@ class LocalJudges:
                 busy[judge.connection] = judge, job[0]
 
         try:
-            for judge in self._judges:
+            for judge in judges:
                 keep_busy(judge)
             while busy:
                 ready = wait(list(busy))

@@ -12,16 +12,14 @@ from mlcourse.adaptation import rescaled, source_points
 from mlcourse.batch.judges import Judges
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
-from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.assignment import AnswerTexts, Assignment
+from mlcourse.judging.filled_in import filled_in, submission_of
+from mlcourse.judging.judge import uses_libraries
 from mlcourse.judging.results import GradedSubmission, Mark
 from mlcourse.judging.wording import CONFINEMENT_ERRORS
-from mlcourse.notebooks import Notebook, grade_id, in_run_order, read_notebook, role
-from mlcourse.repair.decode import decode_notebook
+from mlcourse.notebooks import answer_texts, grade_id, in_run_order, role
 from mlcourse.repair.folder import printable
-from mlcourse.repair.locate import Submission
 
-# The text of each answer cell, by notebook and grade id.
-AnswerTexts = dict[str, dict[str, str]]
 _UNCONFINED = (
     "Code in grading has no shell, other processes, network or files outside its assignment. "
     "Do without them, or set c.Grader.sandbox = False and trust the students"
@@ -45,34 +43,6 @@ class Shortfall:
         return f"scores {mark.score or 0:g} of {mark.points:g} in {mark.cell}. {self.cause}".strip()
 
 
-def filled_in(template: Notebook, answers: dict[str, str]) -> Notebook:
-    cells = [{**c, "source": answers.get(grade_id(c), c["source"])} for c in template["cells"]]
-    return {**template, "cells": cells}
-
-
-def submission_of(assignment: Assignment, answers: AnswerTexts) -> Submission:
-    """The released notebooks with these answers, by notebook and grade id, filled in."""
-    return Submission(
-        {
-            name: decode_notebook(
-                json.dumps(filled_in(template, answers.get(name, {}))).encode(), assignment.limits
-            )
-            for name, template in assignment.templates.items()
-        }
-    )
-
-
-def reference_answers(assignment: Assignment, source: Path) -> AnswerTexts:
-    return {
-        name: {
-            grade_id(cell): cell["source"]
-            for cell in read_notebook(source / f"{name}.ipynb")["cells"]
-            if role(cell) in ("answer", "manual")
-        }
-        for name in assignment.templates
-    }
-
-
 def require_stock_scores(course: Course, assignment: Assignment, judges: Judges) -> None:
     """Before grading ordinary tests, which nbgrader's own commands release without a proof."""
     source = course.path("source", assignment.name)
@@ -80,7 +50,7 @@ def require_stock_scores(course: Course, assignment: Assignment, judges: Judges)
         return
     if not all((source / f"{name}.ipynb").is_file() for name in assignment.templates):
         return
-    answers = reference_answers(assignment, source)
+    answers = answer_texts(source, assignment.templates)
     ((_, graded),) = judges.grade(assignment, [(None, submission_of(assignment, answers))])
     # A fault of the grader's is reported with each student's work.
     if not graded.retry and (problem := difference_from_stock(course, assignment, answers, graded)):
@@ -100,6 +70,27 @@ def shortfalls(graded: GradedSubmission) -> list[Shortfall]:
                 cause = " ".join(filter(None, (mark.problem, mark.line, seen)))
                 found.append(Shortfall(result.name, mark, cause))
     return found
+
+
+def shortfalls_on_other_libraries(
+    assignment: Assignment, answers: AnswerTexts, judges: Judges, points: float
+) -> Iterator[str]:
+    """A warning for each set on which the reference earns less than its `points` on our own."""
+    if not uses_libraries(assignment, submission_of(assignment, answers)):
+        return
+    names = [libraries.name for libraries in assignment.libraries[1:]]
+    jobs = [(name, submission_of(assignment, answers, name)) for name in names]
+    for name, graded in judges.grade(assignment, jobs):
+        short = shortfalls(graded)
+        earned = sum(mark.points for result in graded.results for mark in result.marks)
+        earned -= sum(one.mark.points - (one.mark.score or 0) for one in short)
+        if graded.review:
+            yield f"the reference cannot be graded on every set of libraries: {graded.review}"
+        elif short and earned < points - 1e-6:
+            yield (
+                f"on the libraries {name}, the reference {short[0]} Students who have those may "
+                "be unable to pass. Mend the exercise, or tell them which versions to install"
+            )
 
 
 def barred_calls(graded: GradedSubmission) -> list[str]:

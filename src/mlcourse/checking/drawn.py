@@ -74,6 +74,7 @@ class Drawn:
 
     A derivation has `steps`, each with its values at the `points`, in place of `checks`.
     Grading calls the answer `calls` times, and allows `seconds` of CPU time for them all.
+    It has the usual libraries, and these further `modules`.
     """
 
     options: dict[str, Any] = field(default_factory=dict)
@@ -85,6 +86,7 @@ class Drawn:
     digest: str = ""
     calls: int = 0
     seconds: float = 0
+    modules: list[str] = field(default_factory=list)
 
     def rule(self) -> Rule:
         accepts = value_of(self.options.get("accepts", ""), {})

@@ -2,23 +2,27 @@
 
 import os
 import sys
-import textwrap
 import traceback
 from dataclasses import dataclass, field
 from typing import Any
 
 from mlcourse.faults import FAULTS, FailingExample, Fault
+from mlcourse.libraries.record import record_line
 
 PASSED, FAILED, UNWRITTEN = "\u2713", "\u2717", "\u25cb"
+WARNING = "\u26a0"
 
 
 @dataclass
 class Report:
+    """`warnings` fail nothing."""
+
     passed: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
     detail: str = ""
     hint: str = ""
     is_unwritten: bool = False
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def sign(self) -> str:
@@ -30,7 +34,10 @@ class Report:
         if self.is_unwritten:
             lines = [f"{UNWRITTEN} Not written yet: fill in the cell above and run it."]
         else:
-            print(*(f"{PASSED} {line}\n" for line in self.passed), sep="", end="", flush=True)
+            # Every check prints the versions, since any one may be run again or cleared.
+            print(record_line())
+            print(*(f"{PASSED} {line}\n" for line in self.passed), sep="", end="")
+            print(*(f"{WARNING} {line}\n" for line in self.warnings), sep="", end="", flush=True)
         text = "\n\n".join(filter(None, ["\n".join(lines), self.detail]))
         if lines and os.environ.get("NBGRADER_VALIDATING"):
             raise failure(f"{text}\nHint: {self.hint}" if self.hint else text)
@@ -62,9 +69,9 @@ def example_text(example: FailingExample, name: str, where: str) -> str:
     )
     if not example.is_short:
         return f'{heading}The input is long; `show_failure("{name}")` prints code to run.'
-    code = textwrap.indent(example.inputs, "    ")
+    # Not indented, so that it can be pasted however it is selected.
     results = side_by_side(example.got, example.expected)
-    return f"{heading}To see it, run:\n\n{code}\n\n{results}"
+    return f"{heading}To see it, run:\n\n{example.inputs}\n\n{results}"
 
 
 def own_line(error: BaseException, namespace: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ import inspect
 import io
 import pkgutil
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
@@ -16,12 +17,14 @@ from mlcourse.checking.clues import clues_in, error_clue
 from mlcourse.checking.drawn import Drawn
 from mlcourse.checking.evidence import Seen, silently
 from mlcourse.checking.forms import option_in, other_form
+from mlcourse.checking.imports import lacking_for, lacking_in
 from mlcourse.checking.likeness import numbers_in, resembled
 from mlcourse.checking.relations import relation_in
 from mlcourse.checking.report import (
     FAILED,
     PASSED,
     UNWRITTEN,
+    WARNING,
     Report,
     example_text,
     own_line,
@@ -30,12 +33,19 @@ from mlcourse.checking.report import (
 from mlcourse.checking.rule import Rule
 from mlcourse.checking.steps import seen_steps, step_hint
 from mlcourse.checking.typesetting import typeset_step
+from mlcourse.checking.unwritten import report_on_stub
 from mlcourse.faults import FAULTS, Fault
+from mlcourse.libraries.record import record_line
 from mlcourse.runner import bans
 from mlcourse.runner.snippets import run_snippet
 from mlcourse.values import as_data, brief, numeric, snapshot
 
 CHANGED = "Your function changed an argument passed to it. Work on a copy."
+NOT_OURS = "`{}`, which is not one of this course's libraries. Grading may not have it"
+# An answer draws a warning if it seems to need this share of its time in grading.
+SLOW_SHARE = 0.5
+# Allowed for the libraries that an answer imports on its first call.
+IMPORT_SECONDS = 3
 
 
 class Toolkit:
@@ -49,6 +59,7 @@ class Toolkit:
         self._failures: dict[str, str] = {}
         self._drawn, self._report = Drawn(), Report()
         self._banned: list[str] = []
+        self._calls = 0
 
     # ---- Whole cells
 
@@ -70,6 +81,9 @@ class Toolkit:
             passed += sign == PASSED
             print(f"{sign} {name}" + f": {words}" * bool(words))
         print(f"\n{passed} of {len(names)} exercises pass their checks.")
+        print(record_line())
+        for warning in self._import_warnings():
+            print(WARNING, warning)
 
     def show_failure(self, name: str) -> None:
         print(self._failures.get(name, f"# No drawn check of {name} has failed."))
@@ -77,9 +91,13 @@ class Toolkit:
     def not_passing(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if self.results.get(name, (PASSED,))[0] != PASSED]
 
+    def any_fail(self, names: Sequence[str]) -> bool:
+        return any(self.results.get(name, (PASSED,))[0] == FAILED for name in names)
+
     def _run_cell(self, checks: Any, answer: Any, is_value: bool) -> None:
         name = checks.__code__.co_varnames[0]
         self._drawn, self._report = self._drawn_for(name), Report()
+        self._calls, started, loaded = 0, time.perf_counter(), len(sys.modules)
         try:
             if answer is ...:
                 raise NotImplementedError
@@ -91,14 +109,43 @@ class Toolkit:
                 self._run_drawn(
                     name, (lambda: copy.deepcopy(answer)) if is_value else answer, is_value
                 )
-        except NotImplementedError:
-            self._report = Report(is_unwritten=True)
+        except NotImplementedError as error:
+            self._report = report_on_stub(error, name, self.namespace)
+        else:
+            has_imported = len(sys.modules) > loaded
+            self._warn_if_slow(time.perf_counter() - started, has_imported)
+            self._check_imports(answer)
         called = answer.__code__.co_names if inspect.isfunction(answer) else ()
         if self._report.failed and (earlier := self.not_passing([n for n in called if n != name])):
             advice = f"It calls `{earlier[0]}`, which does not pass its own checks yet."
             self._report.hint = f"{advice} {self._report.hint}".strip()
         self.results[name] = self._report.sign, answer
         self._show()
+
+    def _warn_if_slow(self, spent: float, has_imported: bool) -> None:
+        """Grading makes more calls than the checks do, and on inputs that are no smaller."""
+        drawn, calls = self._drawn, self._calls + len(self._drawn.checks)
+        working = spent - IMPORT_SECONDS if has_imported else spent
+        expected = working * drawn.calls / calls if calls else 0
+        if drawn.seconds and expected > SLOW_SHARE * drawn.seconds:
+            self._report.warnings.append(
+                f"This may be too slow. These checks took {spent:.1f} s, so grading may need "
+                f"about {expected:.0f} s. It allows {drawn.seconds:g} s, on one core."
+            )
+
+    def _check_imports(self, answer: Any) -> None:
+        used = lacking_for(answer, self.namespace, self._drawn.modules)
+        for module in used:
+            self._fail(
+                f"Your answer uses {NOT_OURS.format(module)}, and would then give it no marks."
+            )
+        self._report.warnings += self._import_warnings(but=used)
+
+    def _import_warnings(self, but: Sequence[str] = ()) -> list[str]:
+        return [
+            f"The notebook imports {NOT_OURS.format(module)}, so let no answer depend on it."
+            for module in lacking_in(self.namespace, [*self._drawn.modules, *but])
+        ]
 
     def _show(self) -> None:
         self._report.show(self.failure)
@@ -123,7 +170,7 @@ class Toolkit:
 
     def _watched(self, function: Any) -> Any:
         def watched(*args: Any, **kwargs: Any) -> Any:
-            before = snapshot([args, kwargs])
+            before, self._calls = snapshot([args, kwargs]), self._calls + 1
             with self._watching():
                 result = function(*args, **kwargs)
                 result = list(result) if isinstance(result, Iterator) else result

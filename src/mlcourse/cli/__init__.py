@@ -61,7 +61,8 @@ for _command in (
     *(exporting.export, term.freeze, student.student, dates.extend, term.accommodate, term.excuse),
     *(lms.gradescope, publishing.solutions, publishing.site, serving.links, serving.serve),
     *(upkeep.upgrade, upkeep.new_term),
-    *(machine.lab, authoring.new, authoring.values, authoring.audit, machine.doctor),
+    *(machine.lab, authoring.new, authoring.values, authoring.audit),
+    *(machine.libraries, machine.doctor),
 ):
     cli.add_command(_command)
 

@@ -14,7 +14,9 @@ from mlcourse.cli import common
 from mlcourse.errors import CourseError
 
 if TYPE_CHECKING:
+    from mlcourse.batch.judges import Setup
     from mlcourse.course import Course
+    from mlcourse.libraries.sets import LibrarySet
 
 HOOKS = {
     ("GenerateAssignment", "exporter_class"): "ReleaseExporter",
@@ -81,12 +83,34 @@ def lab(options: tuple[str, ...]) -> None:
 
 
 @click.command()
+def libraries() -> None:
+    """Install the sets of libraries that student code runs on."""
+    from mlcourse.libraries.installing import NotInstalled, folder_of, install, is_installed
+
+    failures = []
+    for one in common.current_course().libraries:
+        if not is_installed(one):
+            click.echo(f"Installing the libraries {one.name}, which takes about a minute.")
+        try:
+            install(one)
+        except NotInstalled as error:
+            failures.append(str(error).rstrip("."))
+            continue
+        click.echo(f"{one} is ready, in {folder_of(one) or 'this environment'}.")
+    if failures:
+        raise CourseError(
+            f"{'; '.join(failures)}. Check that pip can reach its index, and that each version has "
+            "a wheel for this Python. To grade without a set, take it out with c.Grader.libraries"
+        )
+
+
+@click.command()
 def doctor() -> None:
     """Try each protection, and check the settings and gradebook."""
     from importlib.metadata import version
 
     from mlcourse.batch.grading import judge_setup
-    from mlcourse.confinement.probes import try_libraries, try_protections
+    from mlcourse.confinement.probes import try_protections
     from mlcourse.confinement.support import why_unconfined
     from mlcourse.judging.provenance import versions
 
@@ -103,7 +127,7 @@ def doctor() -> None:
         "Student code" + f" (unconfined: {cause})" * bool(cause): try_protections(
             setup.sandbox, setup.private
         ),
-        "Its libraries": try_libraries(setup.sandbox, setup.private, setup.preload),
+        **{f"The libraries {one}": _library_checks(one, setup) for one in course.libraries},
     }
     for title, checks in sections.items():
         click.secho(f"\n{title}", bold=True)
@@ -112,6 +136,16 @@ def doctor() -> None:
             failures += not held
     if failures:
         raise CourseError(f"{common.count(failures, 'check')} failed")
+
+
+def _library_checks(libraries: LibrarySet, setup: Setup) -> Iterator[tuple[str, bool]]:
+    from mlcourse.confinement.probes import try_libraries
+    from mlcourse.libraries.installing import install
+
+    try:
+        yield from try_libraries(setup.sandbox, setup.private, setup.preload, install(libraries))
+    except CourseError as error:
+        yield str(error), False
 
 
 def _course_checks(course: Course) -> Iterator[tuple[str, bool]]:

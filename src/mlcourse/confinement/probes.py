@@ -33,7 +33,7 @@ _LIBRARY_WORK = {
     "multiplies and factors matrices": "np.linalg.svd(A @ A); np.linalg.solve(A, A)",
     "solves with SciPy": "import scipy.linalg; scipy.linalg.lstsq(A, A[0]); scipy.linalg.eigh(A)",
     "fits with scikit-learn's threads": "from sklearn.cluster import KMeans; KMeans(2).fit(A)",
-    "takes a one-entry array for a number, as on Colab (NumPy before 2.4)": "float(np.ones(1))",
+    "imports tqdm, seaborn and statsmodels": "import tqdm, seaborn, statsmodels.api",
 }
 
 
@@ -64,10 +64,10 @@ def try_protections(
 
 
 def try_libraries(
-    sandbox: bool, private: Sequence[Path], preload: Sequence[str]
+    sandbox: bool, private: Sequence[Path], preload: Sequence[str], libraries: Path | None
 ) -> Iterator[tuple[str, bool]]:
     """Some builds of the libraries want files or calls at first use that confinement denies."""
-    with closing(ZygoteClient(sandbox, private, preload)) as zygote:
+    with closing(ZygoteClient(sandbox, private, preload, libraries)) as zygote:
         zygote.prepare(["import numpy as np\nA = np.eye(300) + 1"], [], {})
         for promise, code in _LIBRARY_WORK.items():
             yield promise, not _ending(zygote, code, Limits())

@@ -12,6 +12,7 @@ from typing import Any
 
 import psutil
 
+from mlcourse.confinement.load import BUSY_FACTOR, LoadMeter
 from mlcourse.confinement.scratch import bytes_used
 from mlcourse.errors import CourseError
 from mlcourse.faults import Fault
@@ -37,14 +38,19 @@ class Starved(Exception):
 
 
 class StudentProcess:
-    def __init__(self, channel: socket.socket, pid: int, limits: Limits, scratch: Path) -> None:
+    """One that `allows_for_load` gets more CPU time while the machine is busy."""
+
+    def __init__(
+        self, channel: socket.socket, pid: int, limits: Limits, scratch: Path, allows_for_load: bool
+    ) -> None:
+        self._allows_for_load = allows_for_load
         self._channel, self._limits, self._scratch = channel, limits, scratch
         self._process = psutil.Process(pid)
         self._number = 0
         self._incoming = bytearray()
         self._outgoing = memoryview(b"")
         self._sampled_at = time.monotonic()
-        self._cpu = self._idle = self._replied_at = 0.0
+        self._cpu = self._idle = self._replied_at = self._allowed_for_load = 0.0
         self._memory_ceiling = 0
         channel.setblocking(False)
         self._allow(limits.cell_seconds, limits.wall_seconds)
@@ -58,7 +64,12 @@ class StudentProcess:
 
     @property
     def seconds_used(self) -> float:
-        return self._cpu + self._idle
+        """CPU time and sleep. Time that was allowed for the machine's load does not count."""
+        return self._cpu + self._idle - self._allowed_for_load
+
+    @property
+    def cpu_seconds(self) -> float:
+        return self._cpu
 
     def close(self) -> None:
         self._channel.close()
@@ -118,6 +129,8 @@ class StudentProcess:
     def _allow(self, seconds: float, wall_seconds: float) -> None:
         self._seconds = seconds
         self._cpu_deadline: float | None = None
+        self._load = LoadMeter() if self._allows_for_load else None
+        self._is_extended = False
         self._idle_deadline = self._idle + wall_seconds
         self._patience = STARVED_FACTOR * max(seconds, 1) + wall_seconds
         self._room = self._limits.reply_mb * MB
@@ -169,9 +182,15 @@ class StudentProcess:
             raise Stopped(Fault.CRASH) from error
         if cpu == self._cpu and self._is_asleep(status):
             self._idle += elapsed
+        if self._is_extended:
+            self._allowed_for_load += cpu - self._cpu
         self._cpu = cpu
         if self._cpu_deadline is None:
             self._cpu_deadline = cpu + self._seconds
+        is_at_limit = cpu > self._cpu_deadline and not self._is_extended
+        if is_at_limit and self._load and self._load.was_busy():
+            self._cpu_deadline += (BUSY_FACTOR - 1) * self._seconds
+            self._is_extended = True
         self._patience -= elapsed
         if cpu > self._cpu_deadline:
             raise Stopped(Fault.TIMEOUT)
@@ -190,9 +209,18 @@ class StudentProcess:
     def _is_asleep(self, status: str) -> bool:
         """Waiting for a turn on a busy machine counts as running, and so is free."""
         if status != psutil.STATUS_RUNNING:
-            return status in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
+            is_waiting = status in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
+            return is_waiting and not self._has_running_thread()
         # macOS calls every process running, even the zygote, which is only waiting for us.
         try:
             return psutil.Process(self._process.ppid()).status() == psutil.STATUS_RUNNING
         except psutil.Error as error:
             raise Stopped(Fault.CRASH) from error
+
+    def _has_running_thread(self) -> bool:
+        """The status of a process is that of its first thread, which may be waiting for another."""
+        with suppress(psutil.Error):
+            threads = self._process.threads() if sys.platform == "linux" else []
+            statuses = (psutil.Process(thread.id).status() for thread in threads)
+            return psutil.STATUS_RUNNING in statuses
+        return False

@@ -44,8 +44,11 @@ def require_support(sandbox: bool) -> None:
         )
 
 
-def import_path() -> dict[str, str]:
-    """Settings with which a new interpreter finds this very copy of mlcourse."""
+def import_path(libraries: Path | None = None) -> dict[str, str]:
+    """Settings with which a new interpreter finds these `libraries`, and this very mlcourse."""
     home = str(Path(mlcourse.__file__).parent.parent)
     settings = {"PYTHONUSERBASE": site.getuserbase()}
-    return settings if home.endswith("-packages") else {**settings, "PYTHONPATH": home}
+    folders = [str(libraries)] if libraries else []
+    if not home.endswith("-packages"):
+        folders.append(home)
+    return {**settings, "PYTHONPATH": os.pathsep.join(folders)} if folders else settings

@@ -26,17 +26,31 @@ class ZygoteLost(Exception):
     """The zygote died. That is our fault or the machine's, never a student's."""
 
 
-class ZygoteClient:
-    """Runs one student process at a time, in a scratch folder that is emptied in between."""
+class NotPrepared(CourseError):
+    """The libraries or the course's set-up cells fail in the zygote."""
 
-    def __init__(self, sandbox: bool, private: Sequence[Path], preload: Sequence[str]) -> None:
+
+class ZygoteClient:
+    """Runs one student process at a time, in a scratch folder that is emptied in between.
+
+    The packages in the folder `libraries` take the place of the grader's own.
+    """
+
+    def __init__(
+        self,
+        sandbox: bool,
+        private: Sequence[Path],
+        preload: Sequence[str],
+        libraries: Path | None = None,
+    ) -> None:
         require_support(sandbox)
+        self.has_other_libraries = libraries is not None
         self.scratch = Path(tempfile.mkdtemp(prefix="mlcourse-")).resolve()
         self._connection, theirs = Pipe()
         environment = {
             **{name: os.environ[name] for name in _NEEDED if name in os.environ},
             **ONE_THREAD,
-            **import_path(),
+            **import_path(libraries),
             **({} if sandbox else {"PATH": os.environ.get("PATH", os.defpath)}),
             **dict.fromkeys(("HOME", "TMPDIR", "IPYTHONDIR"), str(self.scratch)),
             "MPLCONFIGDIR": _font_cache(self.scratch),
@@ -68,7 +82,7 @@ class ZygoteClient:
         self._has_child = False
         # Not waited for, so that the judge can import its own libraries meanwhile.
         self._connection.send(("start", (sandbox, list(private), list(preload))))
-        self._starting = True
+        self._starting, self._failure = True, ""
 
     def prepare(
         self,
@@ -82,14 +96,16 @@ class ZygoteClient:
             self._ask("prepare", *wanted)
             self._prepared = wanted
 
-    def spawn(self, limits: Limits, spare_mb: int = 0) -> StudentProcess:
+    def spawn(
+        self, limits: Limits, spare_mb: int = 0, allows_for_load: bool = False
+    ) -> StudentProcess:
         """A fresh process. The previous one ends first."""
         self.end()
         ours, theirs = socket.socketpair()
         self._has_child = True
         with theirs:
             pid = self._ask("spawn", limits, spare_mb, handle=theirs.fileno())
-        return StudentProcess(ours, pid, limits, self.scratch)
+        return StudentProcess(ours, pid, limits, self.scratch, allows_for_load)
 
     def end(self) -> None:
         if self._has_child:
@@ -103,8 +119,9 @@ class ZygoteClient:
     def _ask(self, action: str, *arguments: Any, handle: int | None = None) -> Any:
         try:
             if self._starting:
-                self._starting = False
-                self._answer()
+                self._starting, (self._failure, _) = False, self._connection.recv()
+            if self._failure:
+                raise NotPrepared(f"cannot prepare to run student code: {self._failure}")
             self._connection.send((action, arguments))
             if handle is not None:
                 send_handle(self._connection, handle, self._process.pid)
@@ -115,7 +132,7 @@ class ZygoteClient:
     def _answer(self) -> Any:
         error, result = self._connection.recv()
         if error:
-            raise CourseError(f"cannot prepare to run student code: {error}")
+            raise NotPrepared(f"cannot prepare to run student code: {error}")
         return result
 
 

@@ -51,6 +51,8 @@ class JudgedExercise(BaseExercise):
     is_value = False
     # Whether small changes to a wrong answer are tried, to find the line of its slip.
     tries_edits = False
+    # Whether any case gives points for a figure, by whatever method it was reached.
+    is_scored = False
     min_mistakes = 1
     min_right_forms = 0
 

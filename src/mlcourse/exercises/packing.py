@@ -16,6 +16,7 @@ import numpy as np
 from mlcourse.errors import CourseError
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.course_code import as_spelt, is_course_module
+from mlcourse.exercises.portable import in_plain_parts
 from mlcourse.runner.calls import Given
 
 _CACHED = type(functools.cache(len))
@@ -67,6 +68,8 @@ class _Packer(cloudpickle.Pickler):
         if type(obj) in _PLAIN or obj is np.ndarray or obj is np.dtype:
             return NotImplemented
         self._require_public(obj)
+        if reduced := in_plain_parts(obj):
+            return reduced
         if isinstance(obj, _CACHED) and _is_own(obj.__module__):
             return functools.cache, (obj.__wrapped__,)
         if isinstance(obj, FunctionType):

@@ -54,10 +54,16 @@ class ProgrammedExercise(JudgedExercise):
         full_at: float | None = None,
         hint: str = "",
         any_shape: bool = False,
+        simulated: bool = False,
     ) -> Callable[[Function], Function]:
-        """Declare a script that returns a figure, such as a loss on hidden rows, or a `Share`."""
+        """Declare a script that returns a figure, such as a loss on hidden rows, or a `Share`.
+
+        One that is `simulated` draws no private rows, so feedback may run it under a public seed.
+        """
         ends: Any = nothing_at, full_at
-        kind = partial(ScoredTrial, scale=None if ends == (None, None) else Scale(*ends), hint=hint)
+        scale = None if ends == (None, None) else Scale(*ends)
+        kind = partial(ScoredTrial, scale=scale, hint=hint, is_public=simulated)
+        self.is_scored = True
 
         def trials_of(script: Function) -> Callable[[Rng], list[Trial]]:
             self._scored.add(script.__name__)

@@ -185,6 +185,10 @@ class ScriptQuestion(Question):
         first = next((n for n, move in enumerate(moves) if move.is_data), len(moves))
         return size_of([arg for move in moves[: first + 1] for arg in move.arguments])
 
+    @property
+    def calls(self) -> int:
+        return sum(move.request.start is None for move in self.of_reference.moves)
+
     def counterparts(self) -> Callable[[Move], Move | None]:
         """For each step in turn, the reference's. A script may take more steps with an answer."""
         ahead: dict[str, list[Move]] = {}

@@ -17,13 +17,17 @@ Run: TypeAlias = Callable[[Sequence[bytes]], list[Outcome]]
 
 @dataclass(frozen=True)
 class Trial:
-    """One call of the answer. `view` picks out the part that is judged."""
+    """One call of the answer. `view` picks out the part that is judged.
+
+    If it `is_public`, the same trial under a public seed gives nothing away.
+    """
 
     is_compared: ClassVar[bool] = True
     args: tuple[Any, ...]
     kwargs: dict[str, Any] = field(default_factory=dict)
     view: Function | None = None
     shown: dict[str, Any] | None = None
+    is_public: bool = True
 
     def set(self, case: Case, reference: Function, secrets: Sequence[object]) -> "Question":
         """Put it to the reference, which gives the expected result."""
@@ -54,6 +58,11 @@ class Question:
     @property
     def size(self) -> int:
         return size_of([*self.trial.args, *self.trial.kwargs.values()])
+
+    @property
+    def calls(self) -> int:
+        """Of the answer itself."""
+        return 1
 
     def put(self, run: Run) -> Outcome:
         return run([self.packed])[0]

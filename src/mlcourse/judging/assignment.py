@@ -4,8 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mlcourse.adaptation import Adaptation
+from mlcourse.libraries.sets import LibrarySet
 from mlcourse.limits import Limits
 from mlcourse.notebooks import Notebook
+
+# The text of each answer cell, by notebook and grade id.
+AnswerTexts = dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,8 @@ class Assignment:
 
     `code_digest` covers solutions/ and grader_tests/; `digest` covers the released files too.
     `source_digest` covers what only source/ has: files, and hidden parts of read-only cells.
+    The grader's own set of `libraries` comes first. `withheld` names those of the `files` that
+    students are not given. Where there are any, the `reference_answers` show which may be opened.
     """
 
     name: str
@@ -31,6 +37,9 @@ class Assignment:
     run_illustrations: bool = False
     ignored_stderr: str = ""
     source_digest: str = ""
+    libraries: tuple[LibrarySet, ...] = (LibrarySet(),)
+    withheld: tuple[str, ...] = ()
+    reference_answers: AnswerTexts = field(default_factory=dict)
 
     @property
     def adaptation(self) -> Adaptation:

@@ -92,7 +92,7 @@ def _outputs(step: Step, limits: Limits) -> list[dict[str, Any]]:
                 outputs.append(_rich(kind, bundle))
     errors = [(error.error, error.message) for error in step.errors]
     if step.stopped:
-        cause = wording.stopped(step.stopped, step.seconds, limits, step.memory_mb)
+        cause = wording.step_stopped(step, limits)
         errors.append(("Stopped", f"this cell {cause}"))
     for name, message in errors:
         trace = [f"{name}: {message}"]

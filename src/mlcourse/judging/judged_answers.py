@@ -5,17 +5,21 @@ An answer that raises there is tried again once a later cell may have supplied w
 A variable is read where its check stands, or where it is first bound if that comes later.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.trials import Credit, Verdicts
-from mlcourse.judging.student_session import Answers, StudentSession
+from mlcourse.faults import Fault
+from mlcourse.judging.student_session import FOR_TIME, Answers, StudentSession
 from mlcourse.runner.calls import Outcome
 
 # Besides these, there is one more try at the end of the notebook.
 MAX_RETRIES = 3
+
+
+class StoppedForTime(Exception):
+    """The machine's load may be the cause, so the work must be judged again."""
 
 
 @dataclass
@@ -40,6 +44,10 @@ class JudgedAnswer:
     def is_complete(self) -> bool:
         return all(self.verdicts) and not self.answers.stopped
 
+    @property
+    def has_run(self) -> bool:
+        return not (self.errors or self.answers.untouched or self.answers.stopped == Fault.CRASH)
+
     def improves_on(self, other: "JudgedAnswer") -> bool:
         """Only by lacking less. Otherwise several guesses could be handed in at once."""
         if self.answers.banned or self.answers.stopped:
@@ -59,9 +67,15 @@ class _Exercise:
 
 
 def judge_answers(
-    session: StudentSession, answer_keys: Iterable[AnswerKey], checks: Mapping[str, int]
+    session: StudentSession,
+    answer_keys: Iterable[AnswerKey],
+    checks: Mapping[str, int],
+    is_final: bool,
 ) -> dict[str, JudgedAnswer]:
-    """Run the cells, and judge each exercise on the way. `checks` gives each check's slot."""
+    """Run the cells, and judge each exercise on the way. `checks` gives each check's slot.
+
+    Unless this `is_final`, an answer that is stopped for time raises StoppedForTime.
+    """
     exercises = {
         p.exercise.name: _Exercise(p, checks.get(p.exercise.name, -1)) for p in answer_keys
     }
@@ -79,14 +93,16 @@ def judge_answers(
             elif exercise.may_lack and not following:
                 exercise.due = True
             if exercise.due and not (following and following.index < exercise.check):
-                _ask(exercise, session)
+                stopped = _ask(exercise, session).stopped
+                if stopped in FOR_TIME and not is_final:
+                    raise StoppedForTime
     return {
         name: exercise.judged or _judge(exercise.answer_key, Answers(untouched=True))
         for name, exercise in exercises.items()
     }
 
 
-def _ask(exercise: _Exercise, session: StudentSession) -> None:
+def _ask(exercise: _Exercise, session: StudentSession) -> Answers:
     answer_key = exercise.answer_key
     declared = answer_key.exercise
     answer = _judge(answer_key, session.ask(declared, answer_key.rounds, declared.banned))
@@ -97,6 +113,7 @@ def _ask(exercise: _Exercise, session: StudentSession) -> None:
     errors = {outcome.error for outcome in answer.errors}
     exercise.may_lack = bool(errors) and "MemoryError" not in errors and not answer.answers.stopped
     exercise.due = False
+    return answer.answers
 
 
 def _judge(answer_key: AnswerKey, answers: Answers) -> JudgedAnswer:
@@ -104,10 +121,3 @@ def _judge(answer_key: AnswerKey, answers: Answers) -> JudgedAnswer:
     if not (answers.banned or answers.untouched):
         verdicts = answer_key.verdicts(answers.cases, answers.stopped)
     return JudgedAnswer(answers, verdicts, answer_key.credit(verdicts))
-
-
-def undefined_names(errors: Iterable[Outcome]) -> set[str]:
-    messages = {error.message for error in errors if error.error == "NameError"}
-    return {
-        found[1] for text in sorted(messages)[:50] if (found := re.match(r"name '(\w+)'", text))
-    }

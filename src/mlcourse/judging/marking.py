@@ -55,7 +55,9 @@ def mark_exercise(
     if answers.banned:
         mark.problem = bans.in_words(answers.banned)
     elif answers.stopped:
-        cause = wording.stopped(answers.stopped, limits.exercise_seconds, limits)
+        cause = wording.stopped(
+            answers.stopped, limits.exercise_seconds, limits, never_ends=answers.never_ends
+        )
         mark.problem = f"{subject} {cause}"
     elif errors := answer.errors:
         _explain_error(mark, subject, errors[0], slots, limits)
@@ -118,7 +120,7 @@ def explain_undefined(
         mark.problem = f"The cell that defines `{name}` {wording.raised(errors[0].error)}"
         mark.line = quoted_line(slots, errors[0].cell, errors[0].line)
     elif (step := next((s for s in steps if s.stopped), None)) and step.stopped:
-        cause = wording.stopped(step.stopped, step.seconds, limits, step.memory_mb)
+        cause = wording.step_stopped(step, limits)
         mark.problem = f"The cell that defines `{name}` {cause}"
     else:
         mark.problem = f"The notebook defines no {exercise.noun} called `{name}`. Was it renamed?"
@@ -132,6 +134,7 @@ def _explain_error(
         mark.problem = f"{subject} {wording.stopped(Fault.MEMORY, 0, limits)}"
     elif error.error == "NotImplementedError":
         mark.problem = f"{subject}, or one that it calls, still raises `NotImplementedError`."
+        mark.problem += " If your answer is complete, delete the line below."
     else:
         mark.problem = f"{subject} {wording.raised(error.error)}"
 

@@ -1,6 +1,5 @@
 """Work out an assignment's answers and set-up code, once for the whole class."""
 
-import ast
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -18,7 +17,7 @@ from mlcourse.judging.exercise_digests import exercise_digests
 from mlcourse.judging.rubrics import load_written, released_questions
 from mlcourse.limits import MB
 from mlcourse.naming import TEST_PREFIX, is_setup
-from mlcourse.notebooks import Notebook, grade_id, is_illustration, points_of, role
+from mlcourse.notebooks import Notebook, grade_id, points_of, role
 
 
 @dataclass
@@ -31,6 +30,8 @@ class NotebookKey:
     banned: list[str] = field(default_factory=list)
     symbols: list[tuple[str, str]] = field(default_factory=list)
     written: dict[str, Written] = field(default_factory=dict)
+    # Found when a student first opens a withheld file.
+    opened_by_reference: set[str] | None = None
 
     @property
     def exercises(self) -> list[JudgedExercise]:
@@ -95,17 +96,4 @@ def _key(
     for cell in code if key.answer_keys else ():
         if is_setup(grade_id(cell)) or grade_id(cell) in stubs:
             key.prelude.append(cell["source"])
-        elif is_illustration(cell):
-            key.prelude += _definitions(cell["source"])
     return key
-
-
-def _definitions(source: str) -> list[str]:
-    """An answer may use a helper that it saw defined in an illustration."""
-    try:
-        nodes = ast.parse(source).body
-    except SyntaxError:
-        return []
-    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
-    literal = [f for f in functions if all(isinstance(d, ast.Constant) for d in f.args.defaults)]
-    return [ast.unparse(function) for function in literal if not function.decorator_list]

@@ -1,6 +1,7 @@
 """Mark ordinary nbgrader cells, by nbgrader's own rules."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from mlcourse.adaptation import rescaled, source_points
@@ -14,9 +15,16 @@ from mlcourse.repair.align import Slot
 
 
 def mark_ordinary_cell(
-    slot: Slot, step: Step | None, answer: Slot | None, assignment: Assignment
+    slot: Slot,
+    step: Step | None,
+    answer: Slot | None,
+    assignment: Assignment,
+    opened: Sequence[str],
 ) -> Mark:
-    """`answer` is the answer cell nearest above a test."""
+    """`answer` is the answer cell nearest above a test.
+
+    `opened` are the withheld files that the student's code has opened by the end of the test.
+    """
     assert slot.released
     points, limits = points_of(slot.released), assignment.limits
     if slot.role != "test" or slot.kind != "code":
@@ -28,7 +36,7 @@ def mark_ordinary_cell(
     mark.answer = answer.answer_cells[0].source[:ANSWER_CHARACTERS] if answer else ""
     # The test's own text and messages stay out of feedback, as part of it may be hidden.
     if step.stopped:
-        mark.problem = f"The test {wording.stopped(step.stopped, step.seconds, limits)}"
+        mark.problem = f"The test {wording.step_stopped(step, limits)}"
     elif step.errors:
         mark.problem = f"The test {wording.raised(step.errors[0].error)}"
         mark.attempted = not (answer and answer.is_blank)
@@ -39,6 +47,12 @@ def mark_ordinary_cell(
         mark.score = None if credit is None else rescaled(credit, slot.released)
         if credit is None:
             mark.problem = f"The test gave more than its {most:g} points, so it needs a person."
+        elif opened and mark.score:
+            mark.score = None
+            mark.problem = (
+                f"Your code opened `{opened[0]}`, which students are not given, so a person "
+                "marks this test."
+            )
     return mark
 
 

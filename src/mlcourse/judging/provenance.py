@@ -7,15 +7,16 @@ import platform
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from functools import cache, lru_cache
-from importlib.metadata import version
 from pathlib import Path
 
 import mlcourse
 from mlcourse.judging.assignment import Assignment
+from mlcourse.libraries.sets import LibrarySet
 from mlcourse.naming import PACKAGES, declaration_files, module_of
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "sympy")
-_GRADING_CODE = ("checking", "confinement", "exercises", "judging", "repair", "runner", "values")
+_GRADING_CODE = (
+    *("checking", "confinement", "exercises", "judging", "libraries", "repair", "runner", "values"),
+)
 
 
 def sha256(content: bytes | str) -> str:
@@ -30,8 +31,13 @@ def versions() -> dict[str, str]:
     return {
         "mlcourse": f"{mlcourse.__version__}+{code}",
         "python": ".".join(platform.python_version_tuple()[:2]),
-        **{name: version(name) for name in _LIBRARIES},
+        **LibrarySet().versions,
     }
+
+
+def versions_with(sets: Iterable[LibrarySet]) -> str:
+    """As a grade records them, with every set of libraries that it could have come from."""
+    return json.dumps({**versions(), "libraries": {one.name: one.pins for one in sets}})
 
 
 def settings_of(assignment: Assignment) -> dict[str, object]:

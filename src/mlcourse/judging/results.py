@@ -90,13 +90,17 @@ class Mark:
 
 @dataclass
 class NotebookResult:
-    """`review` says why the notebook could not be graded, if it could not."""
+    """`review` says why the notebook could not be graded, if it could not.
+
+    `libraries` names the set that it ran on, with the versions; formats 1 to 6 have none.
+    """
 
     name: str
     marks: list[Mark] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)
     review: str = ""
+    libraries: str = ""
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
@@ -115,12 +119,14 @@ class GradedSubmission:
     """`notebooks` is the text for autograded/. `retry` marks a fault that may pass.
 
     `files` are those that notebooks with ordinary tests wrote or changed.
+    Work that was `stopped_for_time` has no results yet, and must be judged once more.
     """
 
     results: list[NotebookResult] = field(default_factory=list)
     notebooks: dict[str, str] = field(default_factory=dict)
     retry: bool = False
     files: dict[str, bytes] = field(default_factory=dict)
+    stopped_for_time: bool = False
 
     @property
     def review(self) -> str:

@@ -1,9 +1,7 @@
 """Choose which cells of a repaired notebook are run, in what order and in what manner."""
 
-import re
-from collections.abc import Collection
-
 from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.notebook_keys import NotebookKey
 from mlcourse.judging.student_session import Step
 from mlcourse.limits import OwnLimits
@@ -18,24 +16,31 @@ def choose_steps(
     name: str,
     key: NotebookKey,
     slots: list[Slot],
-    shown: Collection[int] = (),
+    dependencies: Dependencies,
+    checks: dict[str, int],
 ) -> list[Step]:
     """Ordinary tests and variables may depend on any cell, so with them every cell runs.
 
-    `shown` are the slots whose figures are run in any case.
+    Otherwise a figure, which is slow, runs only if the student's code reads a name that it sets.
+    `checks` has the slot of each answer's check.
     """
     hidden = assignment.ordinary_tests[name]
     as_kernel = bool(hidden) or not key.answer_keys
     seconds = assignment.ordinary_cell_seconds if as_kernel else assignment.limits.cell_seconds
     steps: list[Step] = []
     values = {exercise.name: exercise.limits for exercise in key.exercises if exercise.is_value}
+    runs_all = as_kernel or bool(values) or assignment.run_illustrations
+    shown = set() if runs_all else dependencies.figures_read(checks)
+    scored = [exercise.name for exercise in key.exercises if exercise.is_scored]
+    tuning = {slot for one in scored for slot in dependencies.read_by_answer(one, checks[one])}
 
     def add(index: int, source: str, answer_to: str = "", **manner: bool) -> None:
         chosen = Manner(answer_to=answer_to, as_kernel=as_kernel, **manner)
         # A variable's work is done in the cell that binds it, wherever the student has put that.
         own = [values[n] for n in values if n == answer_to or n in defined_names(source)]
         limits = own[0] if own else OwnLimits()
-        steps.append(Step(index, source, limits.seconds or seconds, chosen, limits.memory_mb))
+        usual = max(seconds, assignment.limits.tuning_seconds) if index in tuning else seconds
+        steps.append(Step(index, source, limits.seconds or usual, chosen, limits.memory_mb))
 
     for index, slot in enumerate(slots):
         source = hidden.get(slot.grade_id, slot.source)
@@ -56,7 +61,7 @@ def choose_steps(
         elif not key.answer_keys:
             add(index, source, only_new=slot.replaced, every_magic=bool(slot.released))
         else:
-            illustrate = bool(hidden or values) or assignment.run_illustrations or index in shown
+            illustrate = runs_all or index in shown
             if not slot.untouched or _runs_untouched(slot, key, bool(steps), illustrate):
                 add(index, source, slot.grade_id, keep_going=True, illustrate=illustrate)
     return steps
@@ -71,19 +76,3 @@ def _runs_untouched(
     if not slot.released or TEST_PREFIX + slot.grade_id in key.answer_keys:
         return False
     return illustrations or not is_illustration(slot.released)
-
-
-def figures_binding(names: Collection[str], slots: list[Slot]) -> set[int]:
-    """The cells, left out in whole or part as illustrations, that may bind one of these names."""
-    word = rf"\b(?:{'|'.join(map(re.escape, names))})\b"
-    binding = re.compile(
-        rf"^ *(?:(?:import|from|def|class|for) .*{word}|from .*\*|[\w, ()]*{word}[\w, ()]*=[^=])"
-        rf"|\bas +{word}|^ *{word},?$"
-    )
-    return {
-        index
-        for index, slot in enumerate(slots if names else ())
-        if slot.kind == "code"
-        if "needs(" in slot.source or (slot.released and is_illustration(slot.released))
-        if any(binding.search(line[:200]) for line in slot.source.split("\n"))
-    }

@@ -21,10 +21,17 @@ from mlcourse.runner.wire import Malformed, as_outcome
 
 MAX_RESTARTS = 60
 EDIT_SECONDS = 5
+FOR_TIME = (Fault.TIMEOUT, Fault.STALLED)
+# An input of so many times the size of any other may take far longer for that reason alone.
+MUCH_LARGER = 4
 
 
 class OverBudget(Exception):
     """The submission as a whole has used more than its share."""
+
+
+class OtherLibraries(Exception):
+    """The student's process has libraries that cannot read an argument."""
 
 
 class _Undefined(Exception):
@@ -37,6 +44,7 @@ class Step:
 
     `defined` are the exercises that it defines, and `supplied` those that read a name it binds.
     `eventful` tells whether it has outputs or errors, which only a session that records keeps.
+    `opened` are the withheld files that the student's code opened.
     """
 
     index: int
@@ -50,7 +58,9 @@ class Step:
     outputs: list[Any] = field(default_factory=list)
     errors: list[Outcome] = field(default_factory=list)
     wrote_to_stderr: bool = False
+    opened: set[str] = field(default_factory=set)
     stopped: Fault | None = None
+    never_ends: bool = False
     skipped: set[int] = field(default_factory=set)
     abandoned: bool = False
     recorded: bool = False
@@ -58,12 +68,16 @@ class Step:
 
 @dataclass
 class Answers:
-    """Outcomes for each round that was reached. `stopped` is why there are no more."""
+    """Outcomes for each round that was reached. `stopped` is why there are no more.
+
+    `never_ends` is set if one call of no unusual size used most of the time.
+    """
 
     cases: list[list[Outcome]] = field(default_factory=list)
     banned: str = ""
     untouched: bool = False
     stopped: Fault | None = None
+    never_ends: bool = False
 
 
 class EditPlace(NamedTuple):
@@ -75,7 +89,11 @@ class EditPlace(NamedTuple):
 
 
 class StudentSession:
-    """One pass through the cells. One that is shown hidden inputs must not `record`."""
+    """One pass through the cells. One that is shown hidden inputs must not `record`.
+
+    In one that is `for_feedback`, a cell that is stopped has cost no marks. `watch` names the
+    withheld files, and the student's own cells and files.
+    """
 
     def __init__(
         self,
@@ -86,7 +104,13 @@ class StudentSession:
         exercises: Sequence[JudgedExercise] = (),
         seconds: float | None = None,
         record: bool = True,
+        *,
+        for_feedback: bool = False,
+        allows_for_load: bool = False,
+        watch: tuple[Collection[str], Collection[str]] = ((), ()),
     ) -> None:
+        self._for_feedback, self._allows_for_load = for_feedback, allows_for_load
+        self._withheld, self._own_code = watch
         self._zygote, self._steps, self._files, self._limits = zygote, steps, files, limits
         self._exercises, self._record = exercises, record
         self._budget = limits.submission_seconds if seconds is None else seconds
@@ -125,11 +149,16 @@ class StudentSession:
             if self._starts > MAX_RESTARTS or self.seconds_used > self._budget:
                 raise OverBudget
             spare_mb = sum(exercise.limits.memory_mb for exercise in self._exercises)
-            process = self._process = self._zygote.spawn(self._limits, spare_mb)
+            process = self._process = self._zygote.spawn(
+                self._limits, spare_mb, self._allows_for_load
+            )
             seconds = self._limits.cell_seconds
             names = {exercise.name: exercise.is_value for exercise in self._exercises}
             try:
                 list(process.request("begin", seconds, files=self._files, exercises=names))
+                if self._withheld:
+                    watched: dict[str, Any] = {"names": self._withheld, "own_code": self._own_code}
+                    list(process.request("watch", seconds, **watched))
             except Stopped as stop:
                 cause = f"its files do not fit into {self._limits.disk_mb} MB (c.Grader.disk_mb)"
                 raise Unreadable(cause) if stop.fault == Fault.DISK else stop from None
@@ -153,8 +182,14 @@ class StudentSession:
         if self.seconds_used > self._budget:
             raise OverBudget
         seconds, requests_made = exercise.limits.within(self._limits).exercise_seconds, count()
+        # The size of each request so far, and the CPU time that had been used before it.
+        begun: list[tuple[int, float]] = []
+
+        def run_singly(requests: Sequence[bytes]) -> list[Outcome]:
+            return [outcome for request in requests for outcome in run([request])]
 
         def run(requests: Sequence[bytes]) -> list[Outcome]:
+            begun.append((sum(map(len, requests)), process.cpu_seconds))
             asked = {"name": exercise.name, "banned": banned, "requests": requests}
             outcomes = None
             continued = next(requests_made) > 0
@@ -165,6 +200,8 @@ class StudentSession:
                     answers.untouched = True
                 elif kind == "case" and isinstance(content, list) and outcomes is None:
                     outcomes = [as_outcome(item) for item in content]
+                elif kind == "unreadable" and self._zygote.has_other_libraries:
+                    raise OtherLibraries
                 elif kind != "done":
                     raise Malformed
             if answers.untouched:
@@ -176,11 +213,15 @@ class StudentSession:
         try:
             with process.memory_of_its_own(exercise.limits.memory_mb), suppress(_Undefined):
                 for questions in cases:
-                    answers.cases.append(put_all(questions, run))
+                    answers.cases.append(
+                        put_all(questions, run_singly if self._allows_for_load else run)
+                    )
         except Stopped as stop:
             answers.stopped = stop.fault
         except Malformed:
             answers.stopped = Fault.GARBLED
+        if answers.stopped == Fault.TIMEOUT:
+            answers.never_ends = _is_stuck(begun, process.cpu_seconds)
         if answers.stopped == Fault.GARBLED:
             answers.cases = []
         hogged = any(outcome.error == "MemoryError" for case in answers.cases for outcome in case)
@@ -253,6 +294,8 @@ class StudentSession:
                     match reply:
                         case "at", int(number):
                             statement = number
+                        case "opened", str(name) if name in self._withheld:
+                            step.opened.add(name)
                         case "done", [
                             list(outputs),
                             list(errors),
@@ -273,12 +316,19 @@ class StudentSession:
                         case _:
                             raise Malformed
         except (Stopped, Malformed) as stop:
-            step.stopped = stop.fault if isinstance(stop, Stopped) else Fault.GARBLED
+            if not self._for_feedback:
+                step.stopped = stop.fault if isinstance(stop, Stopped) else Fault.GARBLED
             step.abandoned = statement is None or statement in step.skipped or len(step.skipped) > 2
             if statement is not None:
                 step.skipped.add(statement)
             return False
         return True
+
+
+def _is_stuck(begun: Sequence[tuple[int, float]], now: float) -> bool:
+    *finished, (size, start) = begun
+    is_usual = not finished or size <= MUCH_LARGER * max(size for size, _ in finished)
+    return is_usual and 2 * (now - start) >= now - begun[0][1]
 
 
 def _names(reply: list[Any]) -> set[str]:

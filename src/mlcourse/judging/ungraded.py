@@ -4,6 +4,7 @@ import json
 
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import GradedSubmission, Mark, NotebookResult
+from mlcourse.libraries.sets import LibrarySet
 from mlcourse.notebooks import Notebook, grade_id, points_of, role
 from mlcourse.sanitising import sanitised_markdown
 
@@ -26,9 +27,27 @@ def not_handed_in(name: str, template: Notebook) -> tuple[NotebookResult, str]:
 
 
 def our_fault(templates: dict[str, Notebook], cause: str) -> GradedSubmission:
+    return _for_later(templates, f"the grader failed, not the student: {cause}")
+
+
+def lacking_libraries(
+    templates: dict[str, Notebook], libraries: LibrarySet, is_missing: bool
+) -> GradedSubmission:
+    """A set `is_missing` if it could not be installed. Otherwise the course fails on it."""
+    if is_missing:
+        cause = "could not be installed; the instructor must run `mlcourse libraries`"
+    else:
+        cause = (
+            "cannot run this assignment's set-up cells or read its inputs; the instructor must "
+            "mend those, or change the set in c.Grader.libraries"
+        )
+    return _for_later(templates, f"it needs the set of libraries {libraries.name}, which {cause}")
+
+
+def _for_later(templates: dict[str, Notebook], cause: str) -> GradedSubmission:
     graded = GradedSubmission(retry=True)
     for name, template in templates.items():
-        graded.add(*unreadable(name, template, f"the grader failed, not the student: {cause}"))
+        graded.add(*unreadable(name, template, cause))
     return graded
 
 

@@ -3,17 +3,23 @@
 import builtins
 
 from mlcourse.faults import FAULTS, Fault
+from mlcourse.judging.student_session import Step
 from mlcourse.limits import Limits
 
 CONFINEMENT_ERRORS = ("NotAvailable", "PermissionError", "URLError", "gaierror")
 _LIBRARY_ERRORS = ("LinAlgError", "AxisError", "ShapeError", "UFuncTypeError", *CONFINEMENT_ERRORS)
 
 
-def stopped(fault: Fault, seconds: float, limits: Limits, memory_mb: int = 0) -> str:
+def stopped(
+    fault: Fault, seconds: float, limits: Limits, memory_mb: int = 0, never_ends: bool = False
+) -> str:
     """The rest of a sentence that begins with what was running."""
+    if fault == Fault.TIMEOUT:
+        limit = f"{FAULTS[fault]} (the limit is {seconds:g} s of CPU time)"
+        if never_ends:
+            return f"{limit}. It seems never to end: check the condition of each `while` loop."
+        return f"{limit}. It is too slow: look for work that you can leave out or do only once."
     details = {
-        Fault.TIMEOUT: f" (the limit is {seconds:g} s of CPU time). "
-        "Is there a loop that never ends?",
         Fault.STALLED: f" (the limit is {limits.wall_seconds:g} s asleep or blocked).",
         Fault.MEMORY: f" (the limit is {memory_mb or limits.memory_mb} MB).",
         Fault.THREADS: f" (the limit is {limits.threads}).",
@@ -21,6 +27,11 @@ def stopped(fault: Fault, seconds: float, limits: Limits, memory_mb: int = 0) ->
         Fault.OVERSIZED: f" (the limit is {limits.reply_mb} MB).",
     }
     return FAULTS[fault] + details.get(fault, ".")
+
+
+def step_stopped(step: Step, limits: Limits) -> str:
+    assert step.stopped
+    return stopped(step.stopped, step.seconds, limits, step.memory_mb, step.never_ends)
 
 
 def raised(name: str) -> str:

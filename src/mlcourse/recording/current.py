@@ -16,7 +16,7 @@ from nbgrader import api
 from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
-from mlcourse.judging.provenance import digest_of, grading_files, settings_of, sha256, versions
+from mlcourse.judging.provenance import digest_of, grading_files, settings_of, sha256, versions_with
 from mlcourse.limits import MB
 from mlcourse.recording.findings import stored_findings
 from mlcourse.recording.gradebook import read_only, require_known_format, results
@@ -46,7 +46,7 @@ def grader_provenance(course: Course, assignment: Assignment, sandbox: bool) -> 
         "tests": assignment.digest,
         "code": assignment.code_digest,
         "seed": sha256(str(assignment.seed)),
-        "versions": json.dumps(versions()),
+        "versions": versions_with(assignment.libraries),
         "settings": json.dumps(settings | settings_of(assignment) | {"timezone": course.timezone}),
     }
 

@@ -15,7 +15,7 @@ from mlcourse.files import share
 from mlcourse.recording import term_tables
 from mlcourse.recording.marking import tables as marking_tables
 
-FORMAT = 6
+FORMAT = 7
 TABLES = sql.MetaData()
 
 # What produced each grade, and what the judge found. `submission_id` is nbgrader's.

@@ -12,7 +12,7 @@ from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.provenance import digest_of, grading_files
 from mlcourse.naming import DECLARED_TEST
-from mlcourse.notebooks import Notebook, grade_id, points_of, read_notebook, role
+from mlcourse.notebooks import Notebook, answer_texts, grade_id, points_of, read_notebook, role
 from mlcourse.recording.register import register
 
 _GRADED = ("test", "manual", "task")
@@ -55,6 +55,8 @@ def describe(
     files = _files(course, folder)
     # As under nbgrader, ordinary tests may read files that students are not given.
     in_source = _files(course, course.path("source", name)) if any(tests.values()) else {}
+    withheld = tuple(relative for relative in in_source if relative not in files)
+    answers = answer_texts(course.path("source", name), templates) if withheld else {}
     # Prose has no bearing on a mark, so correcting it regrades nothing.
     marked = {
         notebook: [
@@ -88,6 +90,9 @@ def describe(
         run_illustrations=course.settings.run_illustrations,
         ignored_stderr=ignoring.get("pattern", "") if ignoring.get("enabled") else "",
         source_digest=digest_of({**files, **in_source, "": json.dumps(locked).encode()}),
+        libraries=course.libraries,
+        withheld=withheld,
+        reference_answers=answers,
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from mlcourse.libraries.record import records_in
 from mlcourse.limits import MB, Limits
 from mlcourse.notebooks import Cell
 from mlcourse.repair import Unreadable
@@ -39,18 +40,23 @@ class SubmittedCell:
 
 @dataclass
 class Work:
-    """One submitted notebook. `notes` tells what had to be repaired to read it."""
+    """One submitted notebook. `notes` tells what had to be repaired to read it.
+
+    `records` are the versions of the libraries that its checks have printed.
+    """
 
     cells: list[SubmittedCell]
     notes: list[str] = field(default_factory=list)
     assignment: str = ""
+    records: list[dict[str, str]] = field(default_factory=list)
+    from_colab: bool = False
     file: str = field(default="", compare=False)
 
 
 def decode_notebook(content: bytes, limits: Limits, released: Sequence[Cell] = ()) -> Work:
     """`released` are the cells of the current release, whose checksums need no computing."""
     notes: list[str] = []
-    document = _parse(_text(content, notes))
+    document = _parse(text := _text(content, notes))
     if _deeper_than(document, limits.notebook_depth):
         raise Unreadable(f"it is nested more than {limits.notebook_depth} levels deep")
     raw_cells = _raw_cells(document, notes)
@@ -66,7 +72,9 @@ def decode_notebook(content: bytes, limits: Limits, released: Sequence[Cell] = (
     kernel = _string(document, "metadata", "kernelspec", "name")
     if kernel not in ("", "python3"):
         notes.append("The notebook names another kernel. It was run with the course's Python.")
-    return Work(cells, notes, _string(document, "metadata", "mlcourse", "assignment"))
+    assignment = _string(document, "metadata", "mlcourse", "assignment")
+    from_colab = isinstance(metadata := document.get("metadata"), dict) and "colab" in metadata
+    return Work(cells, notes, assignment, records_in(text), from_colab)
 
 
 def saved_outputs(content: bytes) -> list[list[Any]]:

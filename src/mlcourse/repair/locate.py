@@ -34,10 +34,14 @@ class NotRead:
 
 @dataclass
 class Submission:
-    """What was found for each of the assignment's notebooks, and the student's other files."""
+    """What was found for each of the assignment's notebooks, and the student's other files.
+
+    Only the course's own answers name the set of `libraries` to grade them on.
+    """
 
     notebooks: dict[str, Work | NotHandedIn | NotRead]
     files: dict[str, bytes] = field(default_factory=dict)
+    libraries: str = ""
 
     @classmethod
     def not_read(cls, notebooks: Iterable[str], cause: str) -> "Submission":

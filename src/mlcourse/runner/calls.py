@@ -1,12 +1,12 @@
 """Carry out one of the judge's requests on an answer, and say what happened."""
 
-import pickle
 import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from mlcourse.runner.arguments import unpacked
 from mlcourse.values import as_data, snapshot
 
 CELL_PREFIX = "<cell "
@@ -71,7 +71,7 @@ class Outcome:
 
 def invoke(answer: Callable[..., Any], packed: bytes, kept: dict[int, Any]) -> Outcome:
     """`packed` is the judge's pickle of a request, so each gets its own copy of the arguments."""
-    request: Request = pickle.loads(packed)
+    request: Request = unpacked(packed)
     if not request.keep:
         kept.clear()
     arguments = [[link.args, link.kwargs] for link in request.links if isinstance(link, Call)]

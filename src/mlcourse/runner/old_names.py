@@ -1,6 +1,6 @@
-"""Names that students' libraries still have and ours have dropped.
+"""Names of NumPy 1.26 and SciPy 1.13, as in Anaconda 2024, that no shipped set of libraries has.
 
-They are those of NumPy 1.26 and SciPy 1.13, as in Anaconda 2024, that compute something.
+Only those that compute something are here.
 """
 
 import ctypes
@@ -29,8 +29,6 @@ _NUMPY: dict[str, Any] = {
     "cumproduct": np.cumprod,
     "round_": np.round,
     "mat": np.asmatrix,
-    "row_stack": np.vstack,
-    "trapz": np.trapezoid,
     "math": math,
     "RankWarning": np.exceptions.RankWarning,
     "ComplexWarning": np.exceptions.ComplexWarning,
@@ -40,7 +38,6 @@ _NUMPY: dict[str, Any] = {
         a, dtype if np.issubdtype(dtype, np.inexact) else float
     ),
     "msort": lambda a: np.sort(a, axis=0),
-    "in1d": lambda ar1, ar2, *args, **kwargs: np.isin(ar1, ar2, *args, **kwargs).ravel(),
 }
 # `from numpy import *` must not take these from a student who has them from elsewhere.
 _NOT_FOR_STAR = ("product", "mat", "math")
@@ -52,12 +49,11 @@ def restore_old_names() -> None:
     missing = {name: value for name, value in _NUMPY.items() if name not in vars(np)}
     vars(np).update(missing)
     vars(np)["__all__"] += [name for name in missing if name not in _NOT_FOR_STAR]
-    _add_methods(np.ndarray, ptp=np.ptp, tostring=np.ndarray.tobytes)
+    _add_methods(np.ndarray, ptp=np.ptp)
     if "scipy" in sys.modules:
         integrate = vars(importlib.import_module("scipy.integrate"))
         for old, new in _INTEGRATE.items():
             integrate.setdefault(old, integrate[new])
-        vars(importlib.import_module("scipy.linalg")).setdefault("kron", np.kron)
 
 
 def _add_methods(cls: type, **methods: Any) -> None:

@@ -8,15 +8,17 @@ import warnings
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from mlcourse.runner.arguments import UnreadableArgument
 from mlcourse.runner.bans import CALCULUS, refuse_tracing_changes, watching
 from mlcourse.runner.calls import Outcome, invoke
 from mlcourse.runner.definitions import Definitions
 from mlcourse.runner.editing import Editor
 from mlcourse.runner.folder import write_files
-from mlcourse.runner.shell import Shell
+from mlcourse.runner.shell import Shell, close_figures
 from mlcourse.runner.snippets import Snippet, run_snippet
 from mlcourse.runner.statements import Manner
 from mlcourse.runner.wire import HEADER, encode, framed
+from mlcourse.runner.withheld import watch_withheld
 
 _PLAINLY = Manner()
 # Characters of a text for an example, and bytes of a result under an edit.
@@ -41,11 +43,19 @@ class Server:
         self.reply("ready")
         while header := requests.read(HEADER.size):
             self.number, action, arguments = pickle.loads(requests.read(*HEADER.unpack(header)))
-            self.reply("done", getattr(self, action)(**arguments))
+            try:
+                self.reply("done", getattr(self, action)(**arguments))
+            except UnreadableArgument:
+                self.reply("unreadable")
+                self.reply("done")
 
     def begin(self, files: Mapping[str, bytes], exercises: Mapping[str, bool]) -> None:
         write_files(files)
         self.definitions = Definitions(self.shell.user_ns, exercises)
+
+    def watch(self, names: Collection[str], own_code: Collection[str]) -> None:
+        """From now on, report each of these files that the student's code opens."""
+        watch_withheld(names, own_code, lambda name: self.reply("opened", name))
 
     def cell(
         self,
@@ -57,6 +67,7 @@ class Server:
     ) -> list[Any] | str:
         self.kept.clear()
         self.editors.clear()
+        close_figures()
         outputs = self.shell.outputs
         outputs.begin(keep, index if manner.test else None, new_streams=not manner.as_kernel)
         try:
@@ -107,6 +118,7 @@ class Server:
                 self.editors[name] = Editor(answer, self.shell.user_ns, cells)
 
             def ask() -> list[Outcome]:
+                close_figures()
                 outcomes = [invoke(answer, packed, self.kept) for packed in requests]
                 # An edit can make a result huge, and no such one is right on a public input.
                 return outcomes if len(encode(outcomes)) <= MOST_EDITED * len(requests) else []

@@ -17,8 +17,9 @@ from traitlets.config import Config
 
 from mlcourse.runner.calculus_tracking import CalculusTracker
 from mlcourse.runner.calls import CELL_PREFIX, Outcome, describe_error
+from mlcourse.runner.newer_syntax import readable_here
 from mlcourse.runner.outputs import Outputs
-from mlcourse.runner.statements import Manner
+from mlcourse.runner.statements import Manner, one_import_each
 
 
 class NotAvailable(RuntimeError):
@@ -121,6 +122,7 @@ class Shell(InteractiveShell):
             if manner.as_kernel and not manner.only_new:
                 self._add_to_history(source)
             code, statements = self._parse(source, filename)
+            statements = one_import_each(statements)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             return [describe_error(error)]
         for number, statement in enumerate(statements):
@@ -162,6 +164,11 @@ class Shell(InteractiveShell):
             blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
             with self.builtin_trap:
                 code = "\n" * blank_lines + self.transform_cell(source)
+        try:
+            return code, ast.parse(code, filename).body
+        except SyntaxError:
+            with self.builtin_trap:
+                code = "\n" * blank_lines + self.transform_cell(readable_here(source))
             return code, ast.parse(code, filename).body
 
     def _execute(self, statement: ast.stmt, filename: str, shown: bool) -> None:
@@ -201,4 +208,10 @@ def _flush_figures() -> None:
         outputs.used = True
         if outputs.room > 0:
             pyplot.show()
+        pyplot.close("all")
+
+
+def close_figures() -> None:
+    """Those that an answer has left open, which the next cell would otherwise have to draw."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")

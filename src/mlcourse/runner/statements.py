@@ -25,10 +25,21 @@ class Manner:
     def leaves_out(self, statement: ast.stmt, bound: Container[str]) -> bool:
         if self.only_new:
             return not _only_adds(statement, bound)
-        return not self.illustrate and _only_shows(statement)
+        return not self.illustrate and only_shows(statement)
 
 
-def _only_shows(statement: ast.stmt) -> bool:
+def one_import_each(statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Split `import a, b`, so that a module which grading lacks does not cost the other."""
+    found: list[ast.stmt] = []
+    for statement in statements:
+        if isinstance(statement, ast.Import):
+            found += [ast.copy_location(ast.Import([one]), statement) for one in statement.names]
+        else:
+            found.append(statement)
+    return found
+
+
+def only_shows(statement: ast.stmt) -> bool:
     """A figure or public check of the course's, in a cell that was edited or has been since."""
     match statement:
         case ast.With(items=[ast.withitem(ast.Call(ast.Name("needs"))), *_]):

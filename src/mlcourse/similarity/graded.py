@@ -1,10 +1,9 @@
 """Add what grading found: the digests of unusual wrong results."""
 
-import json
 from collections.abc import Sequence
 
 from mlcourse.course import Course
-from mlcourse.judging.provenance import versions
+from mlcourse.judging.provenance import versions_with
 from mlcourse.recording.current import Current, records
 from mlcourse.recording.findings import stored_findings
 from mlcourse.recording.gradebook import open_gradebook
@@ -22,7 +21,7 @@ def add_wrong_results(course: Course, assignment: str, students: Sequence[Author
             record = stored.get(student.name)
             if (
                 record
-                and json.loads(record.versions) == versions()
+                and record.versions == versions_with(course.libraries)
                 and not current.is_outdated(record)
             ):
                 graded += 1

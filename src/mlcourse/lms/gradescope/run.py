@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from mlcourse.batch.judges import LocalJudges, Setup
+from mlcourse.batch.second_judgement import Final
 from mlcourse.confinement.probes import try_protections
 from mlcourse.confinement.support import why_unconfined
 from mlcourse.confinement.zygote_client import ZygoteLost
 from mlcourse.errors import CourseError
 from mlcourse.files import write_atomically
+from mlcourse.libraries.installing import NotInstalled, install
 from mlcourse.lms.gradescope.manifest import Manifest
 from mlcourse.lms.gradescope.results import AS_TEXT, graded_results, not_graded
 from mlcourse.repair.folder import list_folder
@@ -49,7 +51,8 @@ def grade(manifest: Manifest, root: Path) -> dict[str, Any]:
         print("To grade here regardless, build the zip with `mlcourse gradescope --no-sandbox`.")
         results = not_graded("student code cannot be confined here, so none was run")
     else:
-        results = _judge(manifest, root, Setup(sandbox, private, tuple(manifest.preload)))
+        setup = Setup(sandbox, private, tuple(manifest.preload), one_zygote=True)
+        results = _judge(manifest, root, setup)
     verdict = f"Confinement did not hold: {breach}." if breach else "Confinement held."
     print(verdict)
     results["output"] = f"{results['output']}\n{verdict}".strip()
@@ -77,7 +80,8 @@ def _judge(manifest: Manifest, root: Path, setup: Setup) -> dict[str, Any]:
     submission = read_submission(folder, assignment.templates, assignment.limits)
     try:
         with closing(LocalJudges(setup, 1)) as judges:
-            ((_, graded),) = judges.grade(assignment, [(None, submission)])
+            # Nothing else of ours runs here, so no later moment would be quieter.
+            ((_, graded),) = judges.grade(assignment, [(None, Final(submission))])
     except CourseError as error:
         # Only the instructor sees what is printed, and this may quote the hidden tests.
         print(error)
@@ -86,11 +90,16 @@ def _judge(manifest: Manifest, root: Path, setup: Setup) -> dict[str, Any]:
 
 
 def check(root: Path) -> None:
-    """Work out the answers once, with the libraries that have just been installed."""
+    """Work out the answers once, and install the other sets of libraries."""
     from mlcourse.judging.judge import make_keys
 
-    make_keys(Manifest.read(root / "source").assignment)
+    make_keys(assignment := Manifest.read(root / "source").assignment)
     print("The tests load.")
+    for libraries in assignment.libraries:
+        try:
+            install(libraries)
+        except NotInstalled as error:
+            print(f"WARNING: {error}. Work that needs them will be NOT GRADED.")
 
 
 def main() -> None:

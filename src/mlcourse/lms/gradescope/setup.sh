@@ -37,5 +37,5 @@ if ! "${install[@]}" --constraint constraints.txt; then
 fi
 
 # A fault should stop the build, where the instructor sees it, and not the first submission.
-PYTHONPATH="$root/source/grader" "$root/venv/bin/python" -P -m mlcourse.lms.gradescope.run \
-    "$root" --check
+export PYTHONPATH="$root/source/grader" XDG_CACHE_HOME="$root/cache"
+"$root/venv/bin/python" -P -m mlcourse.lms.gradescope.run "$root" --check

@@ -1,0 +1,26 @@
+"""The released notebooks with answers of the course's own, as a submission."""
+
+import json
+
+from mlcourse.judging.assignment import AnswerTexts, Assignment
+from mlcourse.notebooks import Notebook, grade_id
+from mlcourse.repair.decode import decode_notebook
+from mlcourse.repair.locate import Submission
+
+
+def filled_in(template: Notebook, answers: dict[str, str]) -> Notebook:
+    cells = [{**c, "source": answers.get(grade_id(c), c["source"])} for c in template["cells"]]
+    return {**template, "cells": cells}
+
+
+def submission_of(assignment: Assignment, answers: AnswerTexts, libraries: str = "") -> Submission:
+    """It is graded on the set of `libraries` with that name, or else on the grader's own."""
+    return Submission(
+        {
+            name: decode_notebook(
+                json.dumps(filled_in(template, answers.get(name, {}))).encode(), assignment.limits
+            )
+            for name, template in assignment.templates.items()
+        },
+        libraries=libraries or assignment.libraries[0].name,
+    )

@@ -1,0 +1,129 @@
+"""All the notebooks of one submission, on one set of libraries."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import partial
+
+from mlcourse.confinement.zygotes import Zygotes
+from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.judged_answers import StoppedForTime
+from mlcourse.judging.notebook_keys import NotebookKey
+from mlcourse.judging.notebook_run import NotebookRun, Tally
+from mlcourse.judging.results import GradedBefore, GradedSubmission, Mark, NotebookResult
+from mlcourse.judging.student_session import OverBudget
+from mlcourse.judging.ungraded import not_handed_in, unreadable
+from mlcourse.libraries.sets import LibrarySet
+from mlcourse.notebooks import in_run_order
+from mlcourse.repair import Unreadable
+from mlcourse.repair.align import align
+from mlcourse.repair.decode import Work
+from mlcourse.repair.locate import NotHandedIn, NotRead, Submission
+
+# A notebook's name and the id of a test in it.
+Test = tuple[str, str]
+
+
+@dataclass
+class SubmissionRun:
+    """Unless it `is_final`, a stop for time that may have cost marks raises StoppedForTime."""
+
+    assignment: Assignment
+    keys: dict[str, NotebookKey]
+    submission: Submission
+    zygotes: Zygotes
+    libraries: LibrarySet
+    is_final: bool
+    tallies: dict[Test, Tally] = field(default_factory=dict)
+    is_over_budget: bool = False
+    _notebooks: dict[str, NotebookRun | tuple[NotebookResult, str]] = field(default_factory=dict)
+    _written: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def rank(self) -> tuple[float, int]:
+        """Between equal points, the libraries on which fewer answers fail give truer feedback."""
+        tallies = self.tallies.values()
+        return round(sum(one.points for one in tallies), 6), sum(one.has_run for one in tallies)
+
+    @property
+    def may_gain(self) -> set[Test]:
+        return {test for test, tally in self.tallies.items() if tally.may_gain}
+
+    @property
+    def opened(self) -> set[str]:
+        """The withheld files that its own code opened."""
+        return {name for run in self._runs for name in run.opened}
+
+    @property
+    def _runs(self) -> list[NotebookRun]:
+        return [run for run in self._notebooks.values() if isinstance(run, NotebookRun)]
+
+    def run(self, only: Collection[Test] | None = None) -> "SubmissionRun":
+        """Find the marks: all of them, or at least these."""
+        assignment, submission = self.assignment, self.submission
+        given = {**submission.files, **assignment.files}
+        given |= {n: c for n, c in submission.files.items() if n in assignment.student_may_replace}
+        own = {n: content for n, content in given.items() if assignment.files.get(n) != content}
+        files = given
+        for name in in_run_order(submission.notebooks):
+            work, template = submission.notebooks[name], assignment.templates[name]
+            try:
+                if isinstance(work, NotRead):
+                    raise Unreadable(work.cause)
+                if isinstance(work, NotHandedIn):
+                    self._notebooks[name] = not_handed_in(name, template)
+                else:
+                    files = self._run_notebook(name, work, files, own, only).files
+            except Unreadable as problem:
+                self._notebooks[name] = unreadable(name, template, str(problem))
+            except OverBudget:
+                if not self.is_final:
+                    raise StoppedForTime from None
+                cause = (
+                    "it runs too long, or hangs or crashes too often, for the limit of "
+                    f"{assignment.limits.submission_seconds:g} s (c.Grader.submission_seconds)"
+                )
+                self._notebooks[name], self.is_over_budget = unreadable(name, template, cause), True
+        self._written = {n: content for n, content in files.items() if given.get(n) != content}
+        was_stopped = any(run.had_cell_stopped_for_time for run in self._runs)
+        if was_stopped and self.may_gain and not self.is_final:
+            raise StoppedForTime
+        return self
+
+    def graded(self, allowed: Collection[str]) -> GradedSubmission:
+        """With its feedback. `allowed` are the withheld files that an answer may open."""
+        graded = GradedSubmission(files=self._written)
+        for found in self._notebooks.values():
+            if isinstance(found, NotebookRun):
+                found = found.result(allowed)
+                found[0].libraries = str(self.libraries)
+            graded.add(*found)
+        return graded
+
+    def _run_notebook(
+        self,
+        name: str,
+        work: Work,
+        files: dict[str, bytes],
+        own: dict[str, bytes],
+        only: Collection[Test] | None,
+    ) -> NotebookRun:
+        aligned = align(work, self.assignment.templates[name])
+        aligned.notes[:0] = work.notes
+        zygote = partial(self.zygotes.of, self.libraries)
+        about = self.assignment, name, self.keys[name], aligned, files, own, zygote
+        run = NotebookRun(*about, self.is_final, self._kept_marks(name))
+        run.run(None if only is None else [cell for notebook, cell in only if notebook == name])
+        self._notebooks[name] = run
+        self.tallies |= {(name, cell): tally for cell, tally in run.tallies().items()}
+        return run
+
+    def _kept_marks(self, name: str) -> dict[str, Mark]:
+        """Those that these libraries gave, to exercises that have not changed since."""
+        earlier = self.submission.earlier if isinstance(self.submission, GradedBefore) else ()
+        return {
+            mark.cell: mark
+            for result in earlier
+            if result.name == name and result.libraries == str(self.libraries)
+            for mark in result.marks
+            if mark.test_digest == self.keys[name].digests.get(mark.answer_cell)
+        }

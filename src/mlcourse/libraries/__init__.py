@@ -1,0 +1,1 @@
+"""The sets of libraries that student code can run on, and which of them suits a notebook."""
