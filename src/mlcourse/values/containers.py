@@ -17,6 +17,7 @@ from mlcourse.values.base import (
     brief,
     close,
     conform,
+    describe,
     difference,
     is_label,
     key,
@@ -30,6 +31,7 @@ from mlcourse.values.numbers import Items, same_data
 from mlcourse.values.writing import Writer, enclosed, prefixed
 
 SHOWN = 12
+MOST_DESCRIBED = 4
 
 
 def as_label(value: Any, depth: int) -> Any:
@@ -119,11 +121,23 @@ class Sequence(ValueType):
         items = type_of(got).items(got, 100 * (len(expected) + 1))
         if items is None:
             raise wrong_type(got, expected)
+        try:
+            return self._conform_items(items, expected, any_shape)
+        except Unusable as problem:
+            if isinstance(got, list):
+                raise
+            # An array or a table can stand in for a sequence, but its rows are not parts.
+            detail = f"it is {describe(got)}, not {_described_parts(expected)}"
+            raise Unusable(problem.fault, detail) from None
+
+    def _conform_items(self, items: list[Any], expected: Any, any_shape: bool) -> list[Any]:
         if len(items) != len(expected):
-            if any_shape and expected:
-                return [conform(item, expected[0], True) for item in items]
-            raise Unusable(Fault.SHAPE, f"it has {len(items)} parts, not {len(expected)}")
-        return [conform(g, e, any_shape) for g, e in zip(items, expected, strict=True)]
+            if not (any_shape and expected):
+                parts = "1 part" if len(items) == 1 else f"{len(items)} parts"
+                raise Unusable(Fault.SHAPE, f"it has {parts}, not {len(expected)}")
+            expected = [expected[0]] * len(items)
+        pairs = enumerate(zip(items, expected, strict=True), 1)
+        return [_conform_part(f"part {n}", g, e, any_shape) for n, (g, e) in pairs]
 
     def close(self, got: Any, expected: Any, rtol: float, atol: float) -> bool:
         return all(close(g, e, rtol, atol) for g, e in zip(got, expected, strict=True))
@@ -166,6 +180,24 @@ class Sequence(ValueType):
         if isinstance(value, list):
             return enclosed("[", map(writer, value), "]")
         return super().source(value, writer)
+
+
+def _conform_part(name: str, got: Any, expected: Any, any_shape: bool) -> Any:
+    """A problem names its part, so that it is not taken for one of the whole result."""
+    try:
+        return conform(got, expected, any_shape)
+    except Unusable as problem:
+        raise Unusable(problem.fault, f"in {name}, {problem.detail}") from None
+
+
+def _described_parts(parts: list[Any]) -> str:
+    """Such as "2 parts: an array of shape (3,) and a number"."""
+    kinds = list(map(describe, parts))
+    if len(set(kinds)) == 1:
+        return f"{describe(parts)} in which each part is {kinds[0]}"
+    if 1 < len(parts) <= MOST_DESCRIBED:
+        return f"{len(parts)} parts: {', '.join(kinds[:-1])} and {kinds[-1]}"
+    return f"{len(parts)} separate parts" if parts else "an empty sequence"
 
 
 def _listed(items: abc.Sequence[Any], digits: int) -> str:
@@ -250,7 +282,10 @@ class Dict(ValueType):
     def conform(self, got: Any, expected: Any, any_shape: bool) -> Any:
         if not isinstance(got, dict) or set(got) != set(expected):
             raise Unusable(Fault.TYPE, f"it is not a dict with the keys {', '.join(expected)}")
-        return {name: conform(got[name], item, any_shape) for name, item in expected.items()}
+        return {
+            name: _conform_part(brief(_label_of(name)), got[name], item, any_shape)
+            for name, item in expected.items()
+        }
 
     def close(self, got: Any, expected: Any, rtol: float, atol: float) -> bool:
         return all(close(got[name], item, rtol, atol) for name, item in expected.items())
