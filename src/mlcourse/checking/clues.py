@@ -9,11 +9,11 @@ import numpy as np
 
 from mlcourse.checking.evidence import Seen
 from mlcourse.checking.likeness import is_constant, numbers_in
-from mlcourse.checking.parts import WHOLE, Pair, keys_of, parts_of, sentence
+from mlcourse.checking.parts import WHOLE, Pair, keys_of, parts_of, passes_with_expected, sentence
 from mlcourse.checking.traits import PASSED, striking
 from mlcourse.faults import Fault
 from mlcourse.values import describe, numeric, within
-from mlcourse.values.base import LIKENESS, walk
+from mlcourse.values.base import walk
 
 BY_CHANCE = 0.002
 # An error's own words could spell out hidden inputs, so they only choose among ours.
@@ -176,22 +176,18 @@ def _place(seen: Sequence[Seen]) -> str:
 
 def _mends(seen: Sequence[Seen], key: int | str) -> bool:
     """Whether every result would pass with the expected part in this place."""
-
-    def passes(one: Seen) -> bool:
-        mended = one.got.copy()
-        mended[key] = np.asarray(one.expected[key], float)
-        return bool(one.passes and one.passes(mended))
-
     return all(
-        one.fault in (Fault.VALUE, Fault.NAN) and passes(one) for one in seen if one.is_wrong
+        one.fault in (Fault.VALUE, Fault.NAN) and passes_with_expected(one, [key])
+        for one in seen
+        if one.is_wrong
     )
 
 
 def _only_wrong_in(pairs: Sequence[Pair]) -> str:
     failed = [pair for pair in pairs if pair.differs]
-    if any(got.shape != expected.shape for got, expected, _ in failed):
+    if any(pair.got.shape != pair.expected.shape for pair in failed):
         return ""
-    masks = [~within(got, expected, LIKENESS, 1e-12) for got, expected, _ in failed if got.size > 2]
+    masks = [~within(p.got, p.expected, p.seen.rtol, p.seen.atol) for p in failed if p.got.size > 2]
     for text, where in _PLACES.items() if len(masks) > 1 else ():
         try:
             regions = [where(np.indices(mask.shape)) for mask in masks]

@@ -45,7 +45,7 @@ class DrawnCheck:
         passes = rule.accepts and partial(
             rule.passes, expected=expected, arguments=self.arguments(name, given)
         )
-        about = self.ordinary, sizes_of(inputs), traits_of(inputs), passes, rule.atol
+        about = self.ordinary, sizes_of(inputs), traits_of(inputs), passes, rule.atol, rule.rtol
         return Seen(found.fault, found.got, expected, outcome.error, outcome.message, *about)
 
     def example(

@@ -14,6 +14,7 @@ class Seen:
     """`passes` tries another conformed result, and is set only where several are right.
 
     An input is `ordinary` if it belongs to a main case and has nothing unusual about it.
+    `atol` and `rtol` are the exercise's own.
     """
 
     fault: Fault | None
@@ -26,6 +27,7 @@ class Seen:
     traits: Traits = frozenset()
     passes: Callable[[Any], bool] | None = None
     atol: float = 0
+    rtol: float = 0
 
     @property
     def is_wrong(self) -> bool:

@@ -6,20 +6,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlcourse.checking.evidence import Seen
-from mlcourse.values import near, numeric, same_labels
+from mlcourse.checking.rule import Rule
+from mlcourse.faults import Fault
+from mlcourse.values import conform, near, numeric, same_labels
 
 MOST_PARTS = 8
 WHOLE = "your result"
 
 
 class Pair(NamedTuple):
+    """One part of one result. It `differs` if the exercise's own rule finds fault with it."""
+
     got: np.ndarray
     expected: np.ndarray
     seen: Seen
+    differs: bool
 
     @property
-    def differs(self) -> bool:
-        return self.seen.is_wrong and not near(self.got, self.expected)
+    def is_far(self) -> bool:
+        """Whether it is wrong by more than rounding."""
+        return self.differs and not near(self.got, self.expected)
 
 
 def parts_of(seen: Sequence[Seen]) -> dict[str, list[Pair]]:
@@ -33,8 +39,30 @@ def parts_of(seen: Sequence[Seen]) -> dict[str, list[Pair]]:
             got, expected = (v[keys[subject]] if keys else v for v in (one.got, one.expected))
             left, right = numeric(got), numeric(expected)
             if left is not None and right is not None and same_labels(got, expected):
-                pairs.append(Pair(left, right, one))
+                differs = one.is_wrong and (not keys or _is_at_fault(one, keys, keys[subject]))
+                pairs.append(Pair(left, right, one, differs))
     return found
+
+
+def _is_at_fault(one: Seen, keys: dict[str, Any], key: int | str) -> bool:
+    """Whether this part of a wrong result is a reason for its failure."""
+    if not one.passes or one.fault not in (Fault.VALUE, Fault.NAN):
+        return bool(Rule(one.rtol, one.atol).compare(one.got[key], one.expected[key]).fault)
+    others = [other for other in keys.values() if other != key]
+    if passes_with_expected(one, others):
+        return False
+    # Parts may be right only together, as the factors of a matrix are.
+    return passes_with_expected(one, [key]) or not any(
+        passes_with_expected(one, [other]) for other in others
+    )
+
+
+def passes_with_expected(one: Seen, keys: Sequence[int | str]) -> bool:
+    """Whether the judge function accepts the result with the expected parts in these places."""
+    mended = one.got.copy()
+    for key in keys:
+        mended[key] = conform(one.expected[key], one.expected[key])
+    return bool(one.passes and one.passes(mended))
 
 
 def keys_of(seen: Sequence[Seen]) -> dict[str, Any]:

@@ -85,7 +85,7 @@ def relation_in(seen: Sequence[Seen], whole: str = WHOLE) -> str:
     if not any(one.is_wrong for one in seen) or is_constant(seen):
         return ""
     parts = parts_of(seen)
-    wrong = {name: pairs for name, pairs in parts.items() if any(pair.differs for pair in pairs)}
+    wrong = {name: pairs for name, pairs in parts.items() if any(pair.is_far for pair in pairs)}
     with np.errstate(all="ignore"):
         if _are_almost_right(seen, parts):
             return ALMOST
@@ -106,7 +106,7 @@ def _are_almost_right(seen: Sequence[Seen], parts: dict[str, list[Pair]]) -> boo
         return False
     return all(
         len(pairs) == len(seen)
-        and all(g.shape == e.shape and within(g, e, 1e-4, 1e-7).all() for g, e, _ in pairs)
+        and all(g.shape == e.shape and within(g, e, 1e-4, 1e-7).all() for g, e, *_ in pairs)
         for pairs in parts.values()
     )
 
@@ -114,20 +114,20 @@ def _are_almost_right(seen: Sequence[Seen], parts: dict[str, list[Pair]]) -> boo
 def _are_swapped(a: list[Pair], b: list[Pair]) -> bool:
     if len(a) != len(b):
         return False
-    crossed = [Pair(x.got, y.expected, x.seen) for x, y in zip(a + b, b + a, strict=True)]
-    return _is_telling(a) and all(near(got, expected) for got, expected, _ in crossed)
+    crossed = zip(a + b, b + a, strict=True)
+    return _is_telling(a) and all(near(x.got, y.expected) for x, y in crossed)
 
 
 def _is_telling(pairs: Sequence[Pair]) -> bool:
     """With few numbers, or only 0 and 1, many a relation would hold by chance."""
-    expected = np.concatenate([[], *(pair.expected.ravel()[:50] for pair in pairs if pair.differs)])
+    expected = np.concatenate([[], *(pair.expected.ravel()[:50] for pair in pairs if pair.is_far)])
     return len(np.unique(expected[np.isfinite(expected) & (expected != 0)])) >= 3
 
 
 def _throughout(pairs: Sequence[Pair], holds: Holds) -> bool:
     """Passed inputs count too: a relation that is a slip would have failed them."""
-    misses, allowed = 0, (1 - MOST) * sum(pair.differs for pair in pairs) + 1e-9
-    for got, expected, seen in sorted(pairs, key=lambda pair: not pair.seen.is_wrong):
+    misses, allowed = 0, (1 - MOST) * sum(pair.is_far for pair in pairs) + 1e-9
+    for got, expected, seen, _ in sorted(pairs, key=lambda pair: not pair.seen.is_wrong):
         try:
             held = holds(got, expected)
         except (ValueError, IndexError):
@@ -174,7 +174,7 @@ def _factor(pairs: list[Pair]) -> str:
 
 
 def _offset(pairs: list[Pair]) -> str:
-    usable = [p for p in pairs if p.differs and p.got.shape == p.expected.shape and p.got.size]
+    usable = [p for p in pairs if p.is_far and p.got.shape == p.expected.shape and p.got.size]
     gap = float(f"{np.median(usable[0].got - usable[0].expected):.9g}") if usable else 0
     if not gap or not np.isfinite(gap):
         return ""

@@ -43,7 +43,7 @@ def seen_steps(steps: Any, expected: Mapping[str, np.ndarray], points: Points) -
                 detail = f"its shape is {value.shape[1:]}, not {wanted.shape[1:]}"
         except Unusable as problem:
             fault, got, detail = problem.fault, None, problem.detail
-        seen.append(Seen(fault, got, wanted, message=detail, atol=ATOL))
+        seen.append(Seen(fault, got, wanted, message=detail, atol=ATOL, rtol=RTOL))
     return seen
 
 

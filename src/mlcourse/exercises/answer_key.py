@@ -94,7 +94,7 @@ class AnswerKey:
             Seen(
                 *(v.fault, v.got, q.expected, v.outcome.error, v.outcome.message, is_ordinary),
                 *(sizes_of(self.exercise.arguments(q)), traits, self.exercise.passes(q)),
-                self.exercise.atol,
+                *(self.exercise.atol, self.exercise.rtol),
             )
             for q, v, (is_ordinary, traits) in rows
             if q.trial.is_compared

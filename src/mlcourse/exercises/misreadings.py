@@ -13,6 +13,7 @@ from mlcourse.checking.likeness import numbers_in
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.trials import Question, Verdict, Verdicts
 from mlcourse.faults import Fault
+from mlcourse.runner.calls import Outcome
 from mlcourse.time_limit import OutOfTime, time_limit
 from mlcourse.values import as_data, near
 
@@ -91,7 +92,10 @@ def _explains(
         result = as_data(exercise.reference(**arguments | misread(arguments)))
     except Exception:
         return False
-    return near(numbers_in(verdict.outcome.value), numbers_in(result))
+    if not near(numbers_in(verdict.outcome.value), numbers_in(result)):
+        return False
+    # The numbers can agree where the fault is in their arrangement or their last digits.
+    return exercise.verdict(question, Outcome(result)).fault == verdict.fault
 
 
 def _misreadings(
