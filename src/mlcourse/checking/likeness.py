@@ -1,7 +1,7 @@
 """Recognise a known mistake in results that differ from it in details, such as a rounding."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from mlcourse.checking.evidence import Seen
 from mlcourse.values import numeric, within
 from mlcourse.values.base import LIKENESS, walk
 
-Name = TypeVar("Name")
 # The two must fail most of the same inputs, and on nearly all of those agree in most entries.
 MOST, NEARLY_ALL = 0.75, 0.9
+STRAY = 0.05
+ONLY_ORDINARY = "That is so on ordinary inputs. On some unusual ones, it is not the whole cause."
 
 
 class Sketch(NamedTuple):
@@ -27,12 +28,15 @@ class Sketch(NamedTuple):
 class _Likeness(NamedTuple):
     """Shares, in order of weight: of the failures in common, of those that the mistake explains
     wholly and at all, and of the entries that are the very same.
+
+    `has_more` says that the hint holds on ordinary inputs, and that others depart from it.
     """
 
     overlap: float
     whole: float
     agreed: float
     closeness: float
+    has_more: bool
 
 
 # By the place of each input that a mistake fails. None is for a result that was not kept.
@@ -47,17 +51,20 @@ def sketch(seen: Seen, most: int = 400) -> Sketch:
     return Sketch(seen.error, len(got), len(wrong), places.tolist(), values)
 
 
-def resembled(seen: Sequence[Seen], known: Iterable[tuple[Name, Sketches]]) -> Name | None:
-    """The mistake that these results are most like, if one stands out."""
+def resembled(seen: Sequence[Seen], known: Iterable[tuple[str, Sketches]]) -> str:
+    """The hint of the mistake that these results are most like, if one stands out.
+
+    A hint may say what is right as well as what is wrong, so a likeness in one part is not enough.
+    """
     theirs = {place: _numbers(one) for place, one in enumerate(seen) if one.is_wrong}
-    best: dict[Name, _Likeness] = {}
-    for name, sketches in known if theirs and not is_constant(seen) else ():
+    best: dict[str, _Likeness] = {}
+    for hint, sketches in known if theirs and not is_constant(seen) else ():
         if likeness := _likeness(seen, theirs, sketches):
-            best[name] = max(likeness, best.get(name, likeness))
-    leaders = [name for name, likeness in best.items() if likeness == max(best.values())]
-    # Each of two that explain just a part, and that exactly, is true of its own part.
-    are_parts = bool(leaders) and best[leaders[0]].whole < 0.5 and best[leaders[0]].closeness == 1
-    return leaders[0] if len(leaders) == 1 or are_parts else None
+            best[hint] = max(likeness, best.get(hint, likeness))
+    leaders = [hint for hint, likeness in best.items() if likeness == max(best.values())]
+    if len(leaders) != 1:
+        return ""
+    return f"{leaders[0]} {ONLY_ORDINARY}" if best[leaders[0]].has_more else leaders[0]
 
 
 def is_constant(seen: Sequence[Seen]) -> bool:
@@ -91,7 +98,36 @@ def _likeness(
     by_values = len(telling) > 2 and overlap >= MOST
     if not agreed or agreed < NEARLY_ALL * tried or not (by_pattern or by_values):
         return None
-    return _Likeness(overlap, whole / tried, agreed / tried, closeness / agreed)
+    unexplained = [
+        place
+        for place, numbers in theirs.items()
+        if seen[place].has_result and _departs_from(seen[place], numbers, sketches, place)
+    ]
+    if any(seen[place].ordinary for place in unexplained):
+        return None
+    shows_on_ordinary = any(seen[place].ordinary for place in sketches)
+    if not shows_on_ordinary and whole < NEARLY_ALL * tried:
+        return None
+    has_more = shows_on_ordinary and bool(unexplained)
+    return _Likeness(overlap, whole / tried, agreed / tried, closeness / agreed, has_more)
+
+
+def _departs_from(seen: Seen, theirs: Numbers, sketches: Sketches, place: int) -> bool:
+    """Whether a wrong result and the mistake's on this input are wrong in different entries."""
+    if place not in sketches:
+        return True
+    ours, (got, expected, wrong) = sketches[place], theirs
+    if ours is None or ours.error:
+        return False
+    if len(got) != ours.numbers:
+        return True
+    slight = within(np.array(ours.values), expected[ours.places], 100 * LIKENESS, 0)
+    only_ours = np.sum(~slight & ~np.isin(ours.places, wrong))
+    # A sketch lists only some of its wrong entries, and counts the rest.
+    only_theirs = len(np.setdiff1d(wrong, ours.places)) - (ours.wrong - len(ours.places))
+    # In one long array, rounding moves the edge of what goes wrong. In a tuple, one entry counts.
+    allowed = STRAY * len(ours.places) if len(_leaves(seen.expected)) == 1 else 0
+    return bool(max(only_ours, only_theirs) > allowed)
 
 
 def _agreement(
@@ -127,9 +163,18 @@ def _numbers(seen: Seen) -> Numbers:
         return got, np.zeros(1), np.arange(1)
     if len(got) != len(expected) or seen.fault in ("shape", "type"):
         return got, np.zeros(len(got)), np.arange(len(got))
-    return got, expected, np.flatnonzero(~within(got, expected, 1e-9, seen.atol))
+    # Counts and flags must be exact.
+    has_tolerance = np.concatenate(
+        [[], *(np.full(leaf.size, leaf.dtype.kind == "f") for leaf in _leaves(seen.expected))]
+    )
+    right = np.where(has_tolerance, within(got, expected, seen.rtol, seen.atol), got == expected)
+    return got, expected, np.flatnonzero(~right)
 
 
 def numbers_in(data: Any) -> np.ndarray:
-    leaves = (numeric(part) for part in walk(data) if isinstance(part, int | float | np.ndarray))
-    return np.concatenate([[], *(leaf.ravel() for leaf in leaves if leaf is not None)])
+    return np.concatenate([[], *(leaf.ravel() for leaf in _leaves(data))], dtype=float)
+
+
+def _leaves(data: Any) -> list[np.ndarray]:
+    parts = (part for part in walk(data) if isinstance(part, int | float | np.ndarray))
+    return [np.asarray(part) for part in parts if numeric(part) is not None]

@@ -111,8 +111,9 @@ class AnswerKey:
         return [(mistake, self.try_trusted(form)) for mistake, form in self.exercise.wrong_forms()]
 
     @cached_property
-    def mistake_sketches(self) -> list[tuple[Mistake, Sketches]]:
-        return [(mistake, self.sketches(found)) for mistake, found in self.mistake_verdicts]
+    def mistake_sketches(self) -> list[tuple[str, Sketches]]:
+        """Each with its mistake's hint."""
+        return [(mistake.hint, self.sketches(found)) for mistake, found in self.mistake_verdicts]
 
     def sketches(self, verdicts: Verdicts) -> Sketches:
         return {n: sketch(one) for n, one in enumerate(self.seen(verdicts)) if one.is_wrong}

@@ -55,7 +55,7 @@ def _alike_in_numbers(atol: float, theirs: Verdict, ours: Verdict) -> bool:
     return passes or theirs.fault == Fault.ERROR or alike(atol, theirs, ours)
 
 
-def mistake_with_constants(answer_key: AnswerKey, verdicts: Verdicts, code: str) -> Mistake | None:
+def hint_with_constants(answer_key: AnswerKey, verdicts: Verdicts, code: str) -> str:
     """Try each family of mistakes with the numbers that the student wrote, such as their `eps`."""
     numbers = list(dict.fromkeys(map(float, _NUMBER.findall(code))))
     known = []
@@ -63,8 +63,8 @@ def mistake_with_constants(answer_key: AnswerKey, verdicts: Verdicts, code: str)
         for mistake in answer_key.exercise.mistakes:
             for variant in _other_variants(mistake, numbers)[:MOST_CONSTANTS]:
                 found = answer_key.try_trusted(partial(mistake.function, **variant))
-                known.append((mistake, answer_key.sketches(found)))
-    return resembled(answer_key.seen(verdicts), known) if known else None
+                known.append((mistake.hint, answer_key.sketches(found)))
+    return resembled(answer_key.seen(verdicts), known) if known else ""
 
 
 def _other_variants(mistake: Mistake, numbers: list[float]) -> list[dict[str, float]]:

@@ -8,7 +8,7 @@ from mlcourse.checking.rule import Rule
 from mlcourse.errors import CourseError
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import Function
-from mlcourse.exercises.diagnosis import mistake_with_constants
+from mlcourse.exercises.diagnosis import hint_with_constants
 from mlcourse.exercises.judged import LazyAnswer, constant
 from mlcourse.exercises.misreadings import misreading_in
 from mlcourse.exercises.programmed import ProgrammedExercise
@@ -51,8 +51,7 @@ class Exercise(ProgrammedExercise):
         return super().diagnose(key, verdicts) or misreading_in(key, verdicts)
 
     def diagnose_code(self, key: AnswerKey, verdicts: Verdicts, code: str) -> str:
-        mistake = mistake_with_constants(key, verdicts, code)
-        return mistake.hint if mistake else ""
+        return hint_with_constants(key, verdicts, code)
 
     def lazy_answers(self, key: AnswerKey) -> list[LazyAnswer]:
         return [*super().lazy_answers(key), *(constant(case[0].expected) for case in key.cases)]
