@@ -170,8 +170,8 @@ class Derivation(JudgedExercise):
         )
         seen = key.seen(verdicts)
         known = [
-            (mistake.hint, {order.index(n): one for n, one in found.items()})
-            for mistake, found in key.mistake_sketches
+            (hint, {order.index(n): one for n, one in found.items()})
+            for hint, found in key.mistake_sketches
         ]
         return step_hint(
             [self.cases[n].name for n in order],

@@ -253,8 +253,8 @@ class JudgedExercise(BaseExercise):
             return matches[0].hint
         if not (seen := key.seen(verdicts)) or any(v.note for v in chain(*verdicts) if not v.share):
             return ""
-        if not matches and (mistake := resembled(seen, key.mistake_sketches)):
-            return mistake.hint
+        if not matches and (hint := resembled(seen, key.mistake_sketches)):
+            return hint
         return relation_in(seen)
 
     def diagnose_code(self, key: AnswerKey, verdicts: Verdicts, code: str) -> str:
