@@ -1,6 +1,7 @@
 """An exercise in which the student picks one option for each of several questions."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, product
 from typing import Any
@@ -13,6 +14,7 @@ from mlcourse.exercises.checks import call_text, checks_for
 from mlcourse.exercises.judged import JudgedExercise, LazyAnswer, Mistake, constant
 from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts
 from mlcourse.faults import Fault, Unusable
+from mlcourse.runner.calls import Outcome
 
 
 class Choice(JudgedExercise):
@@ -20,6 +22,8 @@ class Choice(JudgedExercise):
 
     kind = "choice"
     task = "choose"
+    # Each question is marked by itself, and of three with two options, two must share one.
+    most_lazy_share = 2 / 3
 
     def __init__(self, reference: Function, *, options: Sequence[str], **limits: Any) -> None:
         super().__init__(reference, rtol=0, atol=0, **limits)
@@ -83,26 +87,28 @@ class Choice(JudgedExercise):
         ]
         return [*super().lazy_answers(key), *throughout]
 
-    def _picked(self, key: str, answers: Any) -> str:
-        if not isinstance(answers, dict):
-            raise Unusable(Fault.TYPE, "return a dict from each question to one option")
-        picks = {
-            question: option_in(pick)
-            for question, pick in answers.items()
-            if isinstance(pick, str) and any(case.name == question for case in self.cases)
-        }
-        if not picks.get(key):
-            raise Unusable(Fault.BLANK)
-        if picks[key] not in self.options:
-            raise Unusable(Fault.TYPE, f"the options are {', '.join(self.options)}")
-        if self._is_guess({q: pick for q, pick in picks.items() if pick in self.options}):
-            raise Unusable(Fault.GUESS)
-        return picks[key]
+    def verdict(self, question: Question, outcome: Outcome) -> Verdict:
+        """Only a question with no valid option has a note, which the server shows at once."""
+        verdict = super().verdict(question, outcome)
+        if verdict.fault in (Fault.TYPE, Fault.BLANK):
+            return replace(verdict, note=verdict.detail)
+        return verdict
 
-    def _is_guess(self, picks: dict[str, str]) -> bool:
-        """One option throughout, where that is not just a few questions answered with care."""
-        if len(picks) < 3 or len(set(picks.values())) > 1:
-            return False
-        right = self.reference()
-        wrong = sum(pick != option_in(right[q]) for q, pick in picks.items())
-        return wrong > (0 if len(picks) == len(self.cases) else 1)
+    def _picked(self, key: str, answers: Any) -> str:
+        """A problem is put in our own words alone, and never depends on which option is right."""
+        options = f"The options are {_listed(self.options)}."
+        if not isinstance(answers, dict):
+            keys = _listed(case.name for case in self.cases)
+            raise Unusable(Fault.TYPE, f"Return a dict with the keys {keys}. {options}")
+        if key not in answers:
+            raise Unusable(Fault.BLANK, f"Your dict has no key `{key}`. {options}")
+        pick = answers[key]
+        if pick is None or (isinstance(pick, str) and not pick.strip()):
+            raise Unusable(Fault.BLANK, f"`{key}` has no answer. {options}")
+        if option_in(pick) not in self.options:
+            raise Unusable(Fault.TYPE, f"The answer to `{key}` is not a valid option. {options}")
+        return option_in(pick)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
