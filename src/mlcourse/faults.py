@@ -15,7 +15,7 @@ class Fault(StrEnum):
     NAN = auto()
     CHANGED = auto()
     FORMULA = auto()
-    GUESS = auto()
+    GUESS = auto()  # Only in results that older versions stored.
     SHORT = auto()
     UNSUPPORTED = auto()
     # There is no result.

@@ -147,9 +147,9 @@ DESIGNS = ("two_scales", "all_suppliers", "short_survey", "twin_gauges", "parabo
 ALL_DEPENDENT = dict.fromkeys([*DESIGNS, "no_intercept"], "dependent")
 PICKS = {
     "three-right": (dict.fromkeys(DESIGNS[:3], "dependent"), 3),
-    "one-option": (ALL_DEPENDENT, 0),
-    "one-option-and-a-gap": (ALL_DEPENDENT | {"parabola": ""}, 0),
-    "one-option-and-junk": (ALL_DEPENDENT | {"parabola": "?", "calendar": None}, 0),
+    "one-option": (ALL_DEPENDENT, 3),
+    "one-option-and-a-gap": (ALL_DEPENDENT | {"parabola": ""}, 3),
+    "one-option-and-junk": (ALL_DEPENDENT | {"parabola": "?", "calendar": None}, 3),
 }
 HARMLESS = [
     *("import scipy as sp", "import math as np", "from math import *", "from sympy import *"),
@@ -247,7 +247,7 @@ def test_a_ban_is_laid_only_to_the_students_own_function(graded):
 
 
 @pytest.mark.parametrize("student", PICKS)
-def test_one_option_throughout_is_a_guess_and_a_few_right_picks_are_not(graded, student):
+def test_each_question_of_a_choice_is_marked_by_itself(graded, student):
     assert graded.marks(SQUARES)[student]["test_classify_designs"] == PICKS[student][1]
 
 

@@ -17,7 +17,6 @@ from mlcourse.runner.calls import Outcome
 from mlcourse.time_limit import OutOfTime, time_limit
 from mlcourse.values import brief
 
-LAZY_SHARE = 0.1
 MUTANT_SECONDS = 3
 
 
@@ -72,7 +71,7 @@ def audit_exercise(
         elif not all(lost_marks):
             problems.append(f"the verdict on the mistake {name} changes with the seed")
     finding.lazy_share, results = laziest
-    if finding.lazy_share > LAZY_SHARE + 1e-9:
+    if finding.lazy_share > exercise.most_lazy_share + 1e-9:
         share = finding.lazy_share
         problems.append(f"a constant or do-nothing answer earns {share:.0%}, by giving {results}")
     first = AnswerKey(exercise, seeds[0])

@@ -53,6 +53,8 @@ class JudgedExercise(BaseExercise):
     tries_edits = False
     min_mistakes = 1
     min_right_forms = 0
+    # The audit lets an answer that computes nothing earn this share of the points.
+    most_lazy_share = 0.1
 
     def __init__(
         self,
