@@ -175,6 +175,7 @@ def test_right_and_wrong_choices_look_the_same_until_it_closes(served):
     for student, picks in zip(students, [("falls", "stays"), ("falls", "falls")], strict=True):
         result = student.attempt({"trend": PICKS.format(*picks), "level": level}, MIXED)
         assert (result["score"], result["max_score"]) == (0, 5)
+        assert "invalid_choices" not in result
         text = text_of_page(student.page(result["page"]))
         pages.append(
             re.sub(r"value=\S+|Attempt 1 was.*?Download this|'bias': '\w+'", "", text, flags=re.S)
@@ -185,6 +186,22 @@ def test_right_and_wrong_choices_look_the_same_until_it_closes(served):
     served.set("c.Server.closes = '2001-01-01 09:00'")
     assert students[1].api("GET", result["url"]).json()["score"] == 2
     assert "More rows bend no line" in students[1].page(result["page"])
+
+
+@pytest.mark.parametrize("feedback", ["full", "none"])
+def test_a_misspelt_option_is_named_at_once_and_the_other_pick_is_not_marked(served, feedback):
+    served.set(f"c.Server.feedback = {feedback!r}")
+    told = "The answer to `bias` is not a valid option. The options are `rises`, `falls`, `stays`."
+    pages = []
+    for pick in ("falls", "rises"):
+        student = served.student()
+        result = student.attempt({"trend": PICKS.format(pick, "stay")}, MIXED)
+        assert result["invalid_choices"] == [{"exercise": "trend", "message": told}]
+        page = student.page(result["page"])
+        assert "The answer to <code>bias</code> is not a valid option" in page
+        own = r"value=\S+|Attempt 1 was.*?Download this|'variance': '\w+'"
+        pages.append(re.sub(own, "", text_of_page(page).replace(student.id, ""), flags=re.S))
+    assert pages[0] == pages[1]
 
 
 def test_the_leaderboard_ranks_past_full_marks_under_pseudonyms(served):

@@ -70,4 +70,6 @@ def _described(attempt: Attempt) -> dict[str, Any]:
     if view.has_score:
         row = view.standing
         found |= {"score": row.score, "max_score": row.max_score, "late_penalty": row.penalty}
+    if view.invalid_choices:
+        found["invalid_choices"] = [one._asdict() for one in view.invalid_choices]
     return found | ({"reason": summary.review} if summary and summary.review else {})

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from mlcourse.judging.results import GradedSubmission, Mark, NotebookResult
+from mlcourse.faults import Fault
+from mlcourse.judging.results import CaseResult, GradedSubmission, Mark, NotebookResult
 from mlcourse.recording.findings import CellGrade, Findings
+
+NO_PICKS = "Not every question has a valid option. Run its check cell to see why."
+_OF_VALID_PICKS = (None, Fault.VALUE, Fault.GUESS, Fault.UNSUPPORTED)
 
 
 @dataclass(frozen=True)
@@ -49,13 +53,36 @@ def summarise(graded: GradedSubmission, tests: str) -> Summary:
     )
 
 
+class InvalidChoice(NamedTuple):
+    """Why a question of a choice exercise has no valid option."""
+
+    exercise: str
+    message: str
+
+
+def invalid_choices(results: Iterable[NotebookResult]) -> list[InvalidChoice]:
+    """These tell nothing of which picks are right, so they are never held back."""
+    found: list[InvalidChoice] = []
+    for mark in (mark for result in results for mark in result.marks):
+        if mark.is_choice and mark.attempted and (cases := _without_valid_pick(mark)):
+            messages = dict.fromkeys(case.note or NO_PICKS for case in cases)
+            found += [InvalidChoice(mark.answer_cell, message) for message in messages]
+    return found
+
+
+def _without_valid_pick(mark: Mark) -> list[CaseResult]:
+    return [case for case in mark.cases if case.fault not in _OF_VALID_PICKS]
+
+
 def as_shown(result: NotebookResult, with_hints: bool, with_choices: bool) -> Findings:
     """What is held back is taken out here, so that no page can let it slip."""
     findings = Findings(replace(result, marks=[]))
     for mark in result.marks:
         withheld = mark.is_choice and not with_choices and mark.attempted
         if withheld:
-            mark = replace(mark, score=None, cases=[], cell=mark.answer_cell)
+            # Where every pick is valid, a problem would tell that one of them is wrong.
+            problem = mark.problem if _without_valid_pick(mark) else ""
+            mark = replace(mark, score=None, cases=[], cell=mark.answer_cell, problem=problem)
         if withheld or not with_hints:
             cases = [replace(case, note="") for case in mark.cases]
             mark = replace(mark, hint="", hint_lines="", example=None, cases=cases)

@@ -10,6 +10,7 @@ from mlcourse.server.context import is_staff, parts
 from mlcourse.server.desk import Allowance, allowance
 from mlcourse.server.filing import counting, is_in_place
 from mlcourse.server.handouts import Handout
+from mlcourse.server.practice import InvalidChoice, invalid_choices
 from mlcourse.server.windows import Window
 
 
@@ -44,6 +45,10 @@ class AttemptView:
     @property
     def has_score(self) -> bool:
         return self.standing.status == GRADED
+
+    @cached_property
+    def invalid_choices(self) -> list[InvalidChoice]:
+        return invalid_choices(self.attempt.findings()) if self.attempt.status == GRADED else []
 
 
 @dataclass(frozen=True)
