@@ -1,0 +1,218 @@
+"""Hints, messages and marks say only what is true of the answer at hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlcourse.authoring.audit import audit_exercise
+from mlcourse.authoring.toolkit_cell import drawn_in, toolkit_source
+from mlcourse.checking.likeness import ONLY_ORDINARY
+from mlcourse.checking.rule import Rule
+from mlcourse.exercises import Choice, Exercise
+from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.loading import load_exercises
+from mlcourse.judging.judged_answers import JudgedAnswer
+from mlcourse.judging.marking import mark_exercise
+from mlcourse.judging.results import NotebookResult
+from mlcourse.judging.student_session import Answers
+from mlcourse.limits import Limits
+from mlcourse.server.practice import NO_PICKS, as_shown, invalid_choices
+from mlcourse.values import as_data
+from support.course import REPOSITORY, CourseFolder
+from support.notebooks import find, load
+from support.real import Judged
+from support.toolkit import Checking
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+DESCENT, LIKELIHOOD = "03-gradient-descent", "05-likelihood"
+RAW = "def weights_in_raw_units(w, means, spreads):\n    {}"
+HYDROGEL = """def fit_hydrogel(stretch, stress, sigma):
+    g = 2 * (stretch**3 - 1) / stretch**2 / sigma
+    c1 = g @ (stress / sigma) / (g @ g)
+    return c1, {}, stress / sigma - c1 * g"""
+
+
+def hints(source, assignment):
+    """In feedback, and in the released notebook with the present checking code."""
+    judged = Judged(source, assignment)
+    book = load(CourseFolder(REPOSITORY).released(assignment))
+    toolkit = find(book, "toolkit")
+    exercises = load_exercises(REPOSITORY, assignment)
+    toolkit["source"] = toolkit_source(exercises, {}, {}, drawn_in(toolkit["source"]))
+    out = Checking(book).check(judged.key.exercise.name, source).out
+    return [judged.hint, out.partition("Hint: ")[2].strip()]
+
+
+def hint_for(exercise, answer):
+    key = AnswerKey(exercise, 0)
+    verdicts = key.try_trusted(answer)
+    return exercise.diagnose(key, verdicts) or exercise.clues(key, verdicts)
+
+
+def centred(x):
+    """The mean, and the deviations from it."""
+    return x.mean(), x - x.mean()
+
+
+def declared(**tolerances):
+    exercise = Exercise(centred, **tolerances)
+
+    @exercise.case(points=1)
+    def samples(rng):
+        """Samples of several sizes."""
+        yield from (rng.normal(3, size=n) for n in (20, 25, 30, 35))
+
+    return exercise
+
+
+# ---- A declared mistake
+
+
+@pytest.mark.parametrize("slopes", ["w[:-1] * spreads + means", "w[:-1] * spreads", "-w[:-1]"])
+def test_wrong_slopes_are_not_called_right(slopes):
+    for hint in hints(RAW.format(f"return np.append({slopes}, w[-1])"), DESCENT):
+        assert "slopes are right" not in hint
+
+
+def test_right_slopes_are_called_right():
+    for hint in hints(RAW.format("return np.append(w[:-1] / spreads, w[-1])"), DESCENT):
+        assert hint.startswith("Your slopes are right") and ONLY_ORDINARY not in hint
+
+
+def test_a_hint_that_holds_only_on_ordinary_inputs_says_so():
+    judged = Judged(RAW.format("v = w.copy(); v[:-1] = w[:-1] / spreads; return v"), DESCENT)
+    assert judged.hint.startswith("Your slopes are right") and judged.hint.endswith(ONLY_ORDINARY)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "answer"),
+    [
+        (lambda x: (x.mean(), x - x[0]), lambda x: (x.max(), x - x[0])),
+        (lambda x: (x[0], x - x[0]), lambda x: (x.mean(), x - x[0])),
+    ],
+)
+def test_a_long_part_that_fits_a_mistake_does_not_hide_a_short_one_that_does_not(mistake, answer):
+    exercise, mistake.__doc__ = declared(), "The declared hint."
+    exercise.mistake(mistake)
+    assert hint_for(exercise, mistake) == "The declared hint."
+    assert "The declared hint." not in hint_for(exercise, answer)
+
+
+# ---- The exercise's own tolerance
+
+
+def test_only_the_standard_error_is_blamed():
+    hint = "On the inputs tried, only part 2 of your result went wrong."
+    assert hints(HYDROGEL.format("(g @ g) ** -0.4"), LIKELIHOOD) == [hint, hint]
+
+
+@pytest.mark.parametrize("by_judge", [False, True])
+def test_a_part_that_the_exercise_accepts_is_not_blamed(by_judge):
+    exercise = declared() if by_judge else declared(rtol=0.05)
+    if by_judge:
+        exercise.judge(lambda got, ours, x: all(map(np.allclose, got, ours, [0.05, 0.05])))
+    hint = hint_for(exercise, lambda x: (1.01 * x.mean(), x.mean() - x))
+    assert hint == "Part 2 of your result has the right size and the opposite sign."
+
+
+def test_a_part_just_outside_a_tight_tolerance_is_not_cleared():
+    exercise = declared(rtol=1e-12, atol=1e-12)
+    assert "only part 2" in hint_for(exercise, lambda x: (x.mean(), x - x[0]))
+    assert hint_for(exercise, lambda x: (x.mean() + 1e-8, x - x[0])) == ""
+
+
+def test_entries_within_the_tolerance_do_not_hide_the_wrong_one():
+    def answer(x):
+        return x.mean(), np.append(1.01 * (x - x.mean())[:-1], 99)
+
+    assert "wrong only in its last entry" in hint_for(declared(rtol=0.05), answer)
+
+
+# ---- Parts and the whole
+
+PARTS = "2 parts: an array of shape (2,) and a number"
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "detail"),
+    [
+        (np.ones(2), (np.ones(2), 1.0), f"it is an array of shape (2,), not {PARTS}"),
+        (np.ones(3), (np.ones(2), 1.0), f"it is an array of shape (3,), not {PARTS}"),
+        (pd.Series([1, 2]), (np.ones(2), 1.0), f"it is a Series of length 2, not {PARTS}"),
+        ((1.0, np.ones(2)), (np.ones(2), 1.0), "in part 1, its shape is (), not (2,)"),
+        ((1.0, None), (1.0, 1.0), "in part 2, it is None, not a number"),
+        ({"w": [1.0]}, {"w": [1.0, 2.0]}, "in 'w', it has 1 part, not 2"),
+        (np.ones(2), (1.0, 1.0), ""),
+    ],
+)
+def test_a_message_says_whether_it_is_about_a_part_or_the_whole(got, expected, detail):
+    found = Rule(0, 0).compare(as_data(got), as_data(expected))
+    assert found.detail == detail and bool(found.fault) == bool(detail)
+
+
+def test_joined_parts_are_not_taken_for_a_misread_argument():
+    hint = hint_for(declared(), lambda x: np.append(*centred(x)))
+    assert hint == "The docstring asks for 2 things to be returned together."
+
+
+# ---- Choices
+
+
+def quiz(key="BAB"):
+    def picks():
+        """Pick A, B or C for each."""
+        return dict(zip("xyz", key, strict=True))
+
+    choice = Choice(picks, options=["A", "B", "C"])
+    for name in "xyz":
+        choice.question(name, 2, f"Question {name}.")
+    choice.wrong_picks("third", "Not the third.", {"x": "C"})
+    return choice
+
+
+def marked(answer):
+    key = AnswerKey(quiz(), 0)
+    verdicts = key.try_trusted(answer)
+    judged = JudgedAnswer(Answers(), verdicts, key.credit(verdicts))
+    return NotebookResult("quiz", [mark_exercise(key, judged, [], Limits())])
+
+
+@pytest.mark.parametrize(("picks", "score"), [("BBB", 4), ("BCB", 4), ("AAA", 2), ("CCC", 0)])
+def test_each_question_is_marked_by_itself(picks, score):
+    assert marked(lambda: dict(zip("xyz", picks, strict=True))).marks[0].score == score
+
+
+def test_the_audit_refuses_a_key_only_if_one_option_earns_over_two_thirds():
+    fair, flat = (audit_exercise("quiz", quiz(key), [0], {}) for key in ("BAB", "BBB"))
+    assert fair.lazy_share == pytest.approx(2 / 3)
+    assert not any("earns" in problem for problem in fair.problems)
+    assert any("earns 100%" in problem for problem in flat.problems)
+
+
+@pytest.mark.parametrize(
+    ("rest", "words"),
+    [
+        ({"z": "bee"}, "The answer to `z` is not a valid option."),
+        ({"z": ["B"]}, "The answer to `z` is not a valid option."),
+        ({"z": ...}, "`z` has no answer."),
+        ({"Z": "B"}, "Your dict has no key `z`."),
+    ],
+)
+@pytest.mark.parametrize("valid", [{"x": "B", "y": " a"}, {"x": "C", "y": "C"}])
+def test_an_invalid_pick_is_named_alike_beside_right_and_wrong_ones(valid, rest, words):
+    told = invalid_choices([marked(lambda: valid | rest)])
+    assert told == [("picks", f"{words} The options are `a`, `b`, `c`.")]
+
+
+def test_a_result_that_is_no_dict_is_named_once():
+    ((_, message),) = invalid_choices([marked(lambda: ["B", "A", "B"])])
+    assert message == "Return a dict with the keys `x`, `y`, `z`. The options are `a`, `b`, `c`."
+    assert invalid_choices([marked(lambda: 1 / 0)]) == [("picks", NO_PICKS)]
+
+
+def test_nothing_is_told_of_valid_picks_while_they_are_held_back():
+    result = marked(lambda: dict.fromkeys("xyz", "C"))
+    result.marks[0].problem = "This builds on `earlier`, which lost marks."
+    assert invalid_choices([result]) == []
+    assert as_shown(result, with_hints=True, with_choices=False).result.marks[0].problem == ""
