@@ -94,7 +94,7 @@ class AnswerKey:
             Seen(
                 *(v.fault, v.got, q.expected, v.outcome.error, v.outcome.message, is_ordinary),
                 *(sizes_of(self.exercise.arguments(q)), traits, self.exercise.passes(q)),
-                self.exercise.atol,
+                *(self.exercise.atol, self.exercise.rtol),
             )
             for q, v, (is_ordinary, traits) in rows
             if q.trial.is_compared
@@ -111,8 +111,9 @@ class AnswerKey:
         return [(mistake, self.try_trusted(form)) for mistake, form in self.exercise.wrong_forms()]
 
     @cached_property
-    def mistake_sketches(self) -> list[tuple[Mistake, Sketches]]:
-        return [(mistake, self.sketches(found)) for mistake, found in self.mistake_verdicts]
+    def mistake_sketches(self) -> list[tuple[str, Sketches]]:
+        """Each with its mistake's hint."""
+        return [(mistake.hint, self.sketches(found)) for mistake, found in self.mistake_verdicts]
 
     def sketches(self, verdicts: Verdicts) -> Sketches:
         return {n: sketch(one) for n, one in enumerate(self.seen(verdicts)) if one.is_wrong}

@@ -55,6 +55,8 @@ class JudgedExercise(BaseExercise):
     is_scored = False
     min_mistakes = 1
     min_right_forms = 0
+    # The audit lets an answer that computes nothing earn this share of the points.
+    most_lazy_share = 0.1
 
     def __init__(
         self,
@@ -255,8 +257,8 @@ class JudgedExercise(BaseExercise):
             return matches[0].hint
         if not (seen := key.seen(verdicts)) or any(v.note for v in chain(*verdicts) if not v.share):
             return ""
-        if not matches and (mistake := resembled(seen, key.mistake_sketches)):
-            return mistake.hint
+        if not matches and (hint := resembled(seen, key.mistake_sketches)):
+            return hint
         return relation_in(seen)
 
     def diagnose_code(self, key: AnswerKey, verdicts: Verdicts, code: str) -> str:
