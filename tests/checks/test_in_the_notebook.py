@@ -2,7 +2,6 @@
 
 import ast
 import re
-import textwrap
 
 import pytest
 
@@ -45,7 +44,7 @@ def test_a_failed_check_names_its_corner_with_an_example_and_a_hint(notebook):
     assert "✗ Logits far from zero" in failures
     assert "Hint: Clipping the logit freezes the lower tail" in out
     code, yours = re.search(r"run:\n\n(.*)\n\n  yours: +(.*)\n  expected", failures, re.S).groups()
-    *above, last = textwrap.dedent(code).split("\n")
+    *above, last = code.split("\n")
     assert notebook.run("\n".join([*above, f"print(repr({last}))"])).out.strip() == yours
 
 

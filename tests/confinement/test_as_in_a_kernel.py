@@ -99,10 +99,6 @@ def test_unseeded_random_numbers_repeat_from_run_to_run(zygote):
 @pytest.mark.parametrize(
     ("old", "expected"),
     [
-        ("np.trapz([1, 3])", 2),
-        ("np.in1d([[1, 2]], [2]).tolist()", [False, True]),
-        ("np.percentile([1, 2], 50, interpolation='lower')", 1),
-        ("float(np.ones((1, 1)))", 1),
         ("np.asfarray([1]).dtype.name", "float64"),
         ("np.math.factorial(3) + np.product([2, 2])", 10),
         ("np.isnan(np.NaN) and np.Inf == -np.NINF", True),
@@ -110,5 +106,5 @@ def test_unseeded_random_numbers_repeat_from_run_to_run(zygote):
         ("scipy.integrate.trapz([1, 3]) + scipy.integrate.cumtrapz([1, 3])[0]", 4),
     ],
 )
-def test_what_colab_and_anaconda_still_allow(zygote, old, expected):
+def test_what_anaconda_still_allows(zygote, old, expected):
     assert value(zygote, old) == expected

@@ -6,8 +6,8 @@ from support.course import MEAN_SQUARE, RIGHT, TINY, CourseFolder
 from support.illustrated import experiment
 from support.notebooks import cell, find
 
-# Were this run, `running_total` would be judged without NumPy.
-HARMFUL = "np = None"
+# Were this run, `running_total` would be judged without `np.tri`.
+HARMFUL = "setattr(np, 'tri', None)"
 ANSWERS = RIGHT | {"running_total": "def running_total(x):\n    return np.tri(len(x)) @ x"}
 
 
@@ -28,7 +28,7 @@ def graded(made_once, released_course):
         put(locked)
         course.submit("fetched-it-locked", course.answered(ANSWERS))
         put(experiment("it", HARMFUL))
-        moved = f"@sliders(n=[1, 2])\ndef draw(n):\n    global np\n    {HARMFUL}"
+        moved = f"@sliders(n=[1, 2])\ndef draw(n):\n    {HARMFUL}"
         for student, answers in {
             "untouched": {},
             "moved-the-sliders": {"show_it": moved},

@@ -10,13 +10,13 @@ from support.course import RIGHT, SUMMED
 # Appended to the course's tests, each breaks the judge for as long as a file exists.
 BREAKS = """
 import os
-from mlcourse.judging import judge
+from mlcourse.judging import submission_run
 
 def secret_step(*arguments, **options):
     {}
 
 if os.path.exists({!r}):
-    judge.align = secret_step
+    submission_run.align = secret_step
 """
 FAULTS = {
     "raises": ("raise KeyError('hidden-detail')", "KeyError: 'hidden-detail'"),

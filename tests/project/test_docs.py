@@ -47,7 +47,9 @@ def test_the_instructors_guide_and_the_demo_from_a_git_install(install, tmp_path
         ("s001", "100.0"),
         ("s002", "0.0"),
     ]
-    assert re.search(r"synthetic-right +100\n(.*\n)+synthetic-blank +0\n", output)
+    assert re.search(
+        r"on-colab +colab +100\nsynthetic-right +\w+ +100\n(.*\n)+.*-blank +\w+ +0\n", output
+    )
     assert Path(output.split()[-1]).is_file()
 
 

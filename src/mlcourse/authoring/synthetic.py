@@ -7,10 +7,14 @@ from pathlib import Path
 
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.judging.filled_in import filled_in
-from mlcourse.notebooks import Notebook
+from mlcourse.libraries.record import record_line
+from mlcourse.libraries.sets import LibrarySet
+from mlcourse.naming import SUMMARY
+from mlcourse.notebooks import Notebook, grade_id
 
 # Of the exercises that a student does not get right, the share that is left blank.
 BLANK_SHARE = 0.25
+TRAPEZOID = "np.trapezoid(", "np.trapz("
 
 
 def synthetic_answers(
@@ -30,6 +34,24 @@ def synthetic_answers(
     return answers
 
 
-def hand_in(path: Path, template: Notebook, answers: dict[str, str]) -> None:
+def colab_answers(exercises: Sequence[JudgedExercise]) -> dict[str, str]:
+    """Right ones, which use names that only Colab's libraries still have wherever they can."""
+    answers = {}
+    for exercise in exercises:
+        forms = [exercise.as_answer(form) for form in (exercise.reference, *exercise.right_forms)]
+        older = [form.replace(*TRAPEZOID) for form in forms if TRAPEZOID[0] in form]
+        answers[exercise.name] = (older or forms)[0]
+    return answers
+
+
+def hand_in(
+    path: Path, template: Notebook, answers: dict[str, str], libraries: LibrarySet | None = None
+) -> None:
+    """As if its checks had run on these libraries, or else on the grader's own."""
+    notebook = filled_in(template, answers)
+    line = record_line((libraries or LibrarySet()).versions)
+    for cell in notebook["cells"]:
+        if grade_id(cell) == SUMMARY:
+            cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": f"{line}\n"}]
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(filled_in(template, answers), indent=1))
+    path.write_text(json.dumps(notebook, indent=1))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mlcourse.faults import FAULTS, FailingExample, Fault
-from mlcourse.libraries.record import record_line
+from mlcourse.libraries.record import loaded_versions, record_line
 
 PASSED, FAILED, UNWRITTEN = "\u2713", "\u2717", "\u25cb"
 WARNING = "\u26a0"
@@ -35,7 +35,7 @@ class Report:
             lines = [f"{UNWRITTEN} Not written yet: fill in the cell above and run it."]
         else:
             # Every check prints the versions, since any one may be run again or cleared.
-            print(record_line())
+            print(record_line(loaded_versions()))
             print(*(f"{PASSED} {line}\n" for line in self.passed), sep="", end="")
             print(*(f"{WARNING} {line}\n" for line in self.warnings), sep="", end="", flush=True)
         text = "\n\n".join(filter(None, ["\n".join(lines), self.detail]))

@@ -35,7 +35,7 @@ from mlcourse.checking.steps import seen_steps, step_hint
 from mlcourse.checking.typesetting import typeset_step
 from mlcourse.checking.unwritten import report_on_stub
 from mlcourse.faults import FAULTS, Fault
-from mlcourse.libraries.record import record_line
+from mlcourse.libraries.record import loaded_versions, record_line
 from mlcourse.runner import bans
 from mlcourse.runner.snippets import run_snippet
 from mlcourse.values import as_data, brief, numeric, snapshot
@@ -81,7 +81,7 @@ class Toolkit:
             passed += sign == PASSED
             print(f"{sign} {name}" + f": {words}" * bool(words))
         print(f"\n{passed} of {len(names)} exercises pass their checks.")
-        print(record_line())
+        print(record_line(loaded_versions()))
         for warning in self._import_warnings():
             print(WARNING, warning)
 

@@ -25,6 +25,7 @@ SKILLS = {
     "lost": 0.3,
     "blank": 0,
 }
+ON_COLAB = "synthetic-on-colab"
 MARKER = ".mlcourse-demo"
 
 
@@ -61,15 +62,15 @@ def demo(
     with contextlib.chdir(folder):
         click.secho("Releasing", bold=True)
         context.invoke(authoring.release, assignments=names, no_sandbox=no_sandbox)
-        _hand_in_synthetic_work(as_attempts=serve)
-        click.secho(f"\nGrading {len(SKILLS)} synthetic students", bold=True)
+        students = _hand_in_synthetic_work(as_attempts=serve)
+        click.secho(f"\nGrading {len(students)} synthetic students", bold=True)
         try:
             context.invoke(grading.grade, no_sandbox=no_sandbox)
         except SystemExit as ending:
             if ending.code:
                 raise CourseError("the demo's grading failed, as shown above") from None
         click.echo()
-        _print_scores()
+        _print_scores(students)
         click.echo()
         context.invoke(grading.report, path=folder / "report.html")
         context.invoke(exporting.export, path=folder / "grades.csv")
@@ -101,30 +102,38 @@ def _print_links(address: str) -> None:
     click.echo(f"The instructor's link:      {personal_link(address, tokens[staff])}")
 
 
-def _hand_in_synthetic_work(as_attempts: bool) -> None:
-    from mlcourse.authoring.synthetic import hand_in, synthetic_answers
+def _hand_in_synthetic_work(as_attempts: bool) -> list[str]:
+    """Return the students. With no network, the one on Colab is left out."""
+    from mlcourse.authoring.synthetic import colab_answers, hand_in, synthetic_answers
     from mlcourse.exercises.loading import load_exercises
+    from mlcourse.libraries.installing import is_installed
+    from mlcourse.libraries.sets import COLAB, shipped_set
     from mlcourse.notebooks import read_notebook
     from mlcourse.server.attempts import AttemptStore
     from mlcourse.server.filing import file_attempt
     from mlcourse.times import utc_now
 
     course, rng = common.current_course(), random.Random(0)
-    attempts = AttemptStore(course.root)
+    attempts, colab = AttemptStore(course.root), shipped_set(COLAB)
     for name in course.assignments():
         exercises = load_exercises(course.root, name)
         (released,) = course.path("release", name).glob("*.ipynb")
+        work = {ON_COLAB: colab_answers(exercises)} if is_installed(colab) else {}
         for student, skill in SKILLS.items():
-            path = course.path("submitted", name, f"synthetic-{student}") / released.name
-            hand_in(path, read_notebook(released), synthetic_answers(exercises, skill, rng))
+            work[f"synthetic-{student}"] = synthetic_answers(exercises, skill, rng)
+        for who, answers in work.items():
+            path = course.path("submitted", name, who) / released.name
+            hand_in(path, read_notebook(released), answers, colab if who == ON_COLAB else None)
             if as_attempts:
-                files, who = {path.name: path.read_bytes()}, f"synthetic-{student}"
+                files = {path.name: path.read_bytes()}
                 with attempts.staged(name, who, files) as staged:
                     attempt = attempts.add(name, who, staged, utc_now())
                 file_attempt(course, attempt, [attempt])
+    return list(work)
 
 
-def _print_scores() -> None:
+def _print_scores(students: list[str]) -> None:
+    from mlcourse.recording.findings import read_findings
     from mlcourse.recording.gradebook import open_gradebook
     from mlcourse.recording.standings import standings
 
@@ -133,6 +142,14 @@ def _print_scores() -> None:
         scores = {
             (row.student.id, row.assignment): row.score for row in standings(course, gradebook)
         }
-    names, students = course.assignments(), [f"synthetic-{student}" for student in SKILLS]
-    rows = [(student, *(f"{scores[student, name]:g}" for name in names)) for student in students]
-    common.print_table(("student", *(name[:11].rstrip("-") for name in names)), rows)
+        names = course.assignments()
+        libraries = {
+            student: notebooks[0].result.libraries.partition(" ")[0]
+            for student, notebooks in read_findings(gradebook, names[0])
+        }
+    rows = [
+        (student, libraries[student], *(f"{scores[student, name]:g}" for name in names))
+        for student in students
+    ]
+    headings = "student", "libraries", *(name[:11].rstrip("-") for name in names)
+    common.print_table(headings, rows, text_columns=2)

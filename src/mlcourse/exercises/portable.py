@@ -47,7 +47,9 @@ def _column(values: Any) -> Column:
     if isinstance(dtype, pandas.CategoricalDtype):
         return Column("category", np.array(values.array.codes), (dtype.categories, dtype.ordered))
     if isinstance(dtype, pandas.DatetimeTZDtype):
-        return Column("time", values.array.tz_convert(None).to_numpy(), dtype.tz)
+        # By name, since pandas 2 and 3 take their zones from different libraries.
+        zone = getattr(dtype.tz, "key", None) or getattr(dtype.tz, "zone", None) or dtype.tz
+        return Column("time", values.array.tz_convert(None).to_numpy(), zone)
     if isinstance(dtype, np.dtype) and dtype.kind in "mM":
         return Column("time", values.to_numpy())
     # Text has the type `str` from pandas 3 on, and before that `object`.

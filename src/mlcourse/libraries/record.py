@@ -34,12 +34,15 @@ def in_words(versions: Mapping[str, str]) -> str:
     return ", ".join(f"{name} {versions[name]}" for name in RECORDED if versions.get(name))
 
 
-def record_line() -> str:
+def loaded_versions() -> dict[str, str]:
     """A module that is loaded counts, even if `%pip install` has replaced it since."""
-    versions = {
+    return {
         package: getattr(sys.modules.get(module), "__version__", "") or installed_version(package)
         for package, module in RECORDED.items()
     }
+
+
+def record_line(versions: Mapping[str, str]) -> str:
     return _OPENING + in_words(versions)
 
 
