@@ -2,6 +2,7 @@
 
 import ast
 import random
+import re
 
 import pytest
 
@@ -14,6 +15,7 @@ from mlcourse.notebooks import grade_id, is_illustration
 from mlcourse.repair.align import align
 from mlcourse.repair.decode import SubmittedCell, Work
 from support.course import REPOSITORY, CourseFolder
+from support.notebooks import insert
 from support.real import ASSIGNMENTS
 from support.tables import results
 
@@ -34,7 +36,10 @@ class Lesson:
         found = {}
         for place, one in enumerate(self.code):
             if is_illustration(one) or grade_id(one).startswith(("setup", "given_")):
-                found = dict.fromkeys(sorted(names_bound(one["source"])), place) | found
+                # Python unbinds the name of a caught error.
+                caught = re.findall(r"except .* as (\w+):", one["source"])
+                bound = names_bound(one["source"]) - set(caught)
+                found = dict.fromkeys(sorted(bound), place) | found
         return found
 
     def readers_of(self, place):
@@ -82,19 +87,19 @@ def rounds():
 
 @pytest.mark.parametrize(("assignment", "notebooks"), list(rounds()))
 def test_reading_any_released_name_never_lowers_the_marks(assignment, notebooks, tmp_path):
-    """A name that no cell has bound after Run All, or that needs every answer, cannot be read."""
+    """A name that needs every answer is read by a last cell instead, which must not fail."""
     rng, lesson = random.Random(assignment), Lesson(assignment)
     readers = {name: lesson.readers_of(place) for name, place in lesson.first_bindings().items()}
-    names = [name for name in readers if readers[name]]
-    assert len(names) > 0.8 * len(readers)
-    rng.shuffle(names)
+    rng.shuffle(names := list(readers))
     make_course(tmp_path / "course", [assignment])
     course = CourseFolder(tmp_path / "course")
     for start in range(0, len(names), NAMES_IN_A_NOTEBOOK)[:notebooks]:
-        reads = {}
+        reads, last = {}, []
         for name in names[start : start + NAMES_IN_A_NOTEBOOK]:
-            reads.setdefault(rng.choice(readers[name]), []).append(name)
-        course.submit(f"reads-{start}", lesson.reading(reads), assignment)
+            own = reads.setdefault(rng.choice(readers[name]), []) if readers[name] else last
+            own.append(name)
+        book = insert(lesson.reading(reads), f"read = [{', '.join(last)}]")
+        course.submit(f"reads-{start}", book, assignment)
     course.configure("c.Grader.libraries = {'colab': None}")
     course.mlcourse("grade", "--jobs", 1)
     found = results(course)
@@ -102,3 +107,4 @@ def test_reading_any_released_name_never_lowers_the_marks(assignment, notebooks,
     assert len(marks) == len(found) * len(lesson.exercises) > 0
     lost = [(m["answer_cell"], m["problem"], m["line"]) for m in marks if m["score"] < m["points"]]
     assert lost == []
+    assert [note for result in found.values() for note in result["notes"]] == []

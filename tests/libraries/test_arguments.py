@@ -71,7 +71,7 @@ def test_a_table_arrives_as_colab_would_make_it(on_colab):
 
 def test_an_estimator_is_made_again_and_a_fitted_one_is_refused(on_colab):
     model = make_pipeline(StandardScaler(), LogisticRegression(C=3))
-    fit = "given[0].fit([[0], [1]], [0, 1]).score([[2]], [1]), given[0][-1].multi_class, given[0][-1].C"
+    fit = "(m := given[0]).fit([[0], [1]], [0, 1]).score([[2]], [1]), m[-1].multi_class, m[-1].C"
     assert on_colab(fit, model) == [1, "deprecated", 3]
     with pytest.raises(OtherLibraries):
         on_colab("0", model.fit(np.eye(2), [0, 1]))
