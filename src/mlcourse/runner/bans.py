@@ -1,9 +1,11 @@
 """Notice when a banned routine is reached, under whatever name.
 
 Python routines are recognised by their code as it starts to run. Compiled ones have no such
-moment, so every module's reference to them is replaced by a tripwire.
+moment, so every module's reference to them is replaced by a tripwire. A whole module or package is
+recognised by its path, so it need not be imported.
 """
 
+import importlib.util
 import inspect
 import os
 import pkgutil
@@ -13,6 +15,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
+from importlib.machinery import PathFinder
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -47,6 +50,8 @@ def resolve(name: str) -> Ban:
     """Look a ban up. Call it before student code runs, so that aliases get the tripwire."""
     if name == CALCULUS:
         return Ban()
+    if path := _module_path(name):
+        return Ban(path=path)
     target = pkgutil.resolve_name(name)
     if isinstance(target, ModuleType):
         return Ban(path=(target.__file__ or name).removesuffix("__init__.py"))
@@ -63,6 +68,33 @@ def resolve(name: str) -> Ban:
     _tripwires[id(wire)] = name, wire, target
     _replace_everywhere(target, wire)
     return Ban(tripwire=name)
+
+
+def exists(name: str) -> bool:
+    """Whether this Python has what the ban names. A student's may lack a library or a routine."""
+    if name == CALCULUS or _module_path(name):
+        return True
+    try:
+        return pkgutil.resolve_name(name) is not None
+    except (ImportError, AttributeError, ValueError):
+        return False
+
+
+def _module_path(name: str) -> str:
+    """The file of a module or the folder of a package, or nothing for any other name."""
+    package, *parts = name.split(".")
+    try:
+        spec = importlib.util.find_spec(package)
+    except (ImportError, ValueError):
+        return ""
+    for part in parts:
+        if not (spec and spec.submodule_search_locations):
+            return ""
+        # Given a dotted name, `find_spec` would import the packages above it.
+        spec = PathFinder.find_spec(part, spec.submodule_search_locations)
+    if spec and spec.origin and spec.has_location:
+        return spec.origin.removesuffix("__init__.py")
+    return ""
 
 
 def arm(names: Iterable[str]) -> None:
@@ -161,8 +193,11 @@ def _callers(frame: FrameType) -> Iterator[str]:
 def _importing(frame: FrameType) -> bool:
     """Importing a library runs its code, but is no use of it."""
     for filename in _callers(frame):
-        if filename.startswith("<"):
-            return filename.startswith("<frozen importlib")
+        if filename.startswith("<frozen importlib"):
+            return True
+        # An import also passes through frozen modules, such as `abc`, and through generated code.
+        if filename.startswith("<") and not filename.startswith(("<frozen ", "<string>")):
+            return False
     return False
 
 
