@@ -3,11 +3,10 @@
 import copy
 import inspect
 import io
-import pkgutil
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -111,7 +110,7 @@ class Toolkit:
 
     @contextmanager
     def _tripwires(self) -> Iterator[None]:
-        self._banned = [name for name in self._drawn.banned if _exists(name)]
+        self._banned = [name for name in self._drawn.banned if bans.exists(name)]
         bans.arm(self._banned)
         try:
             yield
@@ -252,13 +251,6 @@ class Toolkit:
             self._report.passed.append(
                 f"It is {expected}. Whether it is right is decided in grading."
             )
-
-
-def _exists(ban: str) -> bool:
-    """A student's version of a library may lack the routine."""
-    with suppress(ImportError, AttributeError):
-        return ban == bans.CALCULUS or pkgutil.resolve_name(ban) is not None
-    return False
 
 
 def _as_floats(expected: Any) -> Any:

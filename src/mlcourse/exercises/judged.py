@@ -1,7 +1,6 @@
 """An exercise that the judge marks. A kind overrides whatever it does in its own way."""
 
 import inspect
-import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -23,7 +22,7 @@ from mlcourse.exercises.trials import Credit, Question, Verdict, Verdicts, plain
 from mlcourse.faults import FailingExample, Fault, Unusable
 from mlcourse.limits import LEAST_MEMORY_MB, OwnLimits
 from mlcourse.naming import DECLARED_TEST, TEST_PREFIX
-from mlcourse.runner.bans import CALCULUS
+from mlcourse.runner.bans import CALCULUS, exists
 from mlcourse.runner.calls import Outcome
 from mlcourse.runner.snippets import Shown, Snippet
 
@@ -118,13 +117,11 @@ class JudgedExercise(BaseExercise):
             raise CourseError(f"{self.name} has nothing that is worth points")
         if self.has_corners and not any(case.is_main for case in self.cases):
             raise CourseError(f"{self.name} has only corners; declare its main idea with `case`")
-        for ban in set(self.banned) - {CALCULUS}:
-            try:
-                pkgutil.resolve_name(ban)
-            except (ImportError, AttributeError, ValueError):
+        for ban in self.banned:
+            if not exists(ban):
                 raise CourseError(
                     f"{self.name} bans {ban!r}, which is not a full name such as numpy.linalg.norm"
-                ) from None
+                )
         checks = self.public_checks(namespace)
         test = (
             f"{checks}\n### BEGIN HIDDEN TESTS\n"
