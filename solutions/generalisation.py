@@ -255,7 +255,7 @@ def plain_folds(order: Array, k: int) -> Array:
     order is an int array, a permutation of 0 to N - 1. k is an int with 2 <= k <= N.
     Block sizes differ by at most one, and the larger blocks come first.
     Tolerance: none, the fold numbers must be exact.
-    Banned: scikit-learn. np.array_split is allowed.
+    Banned: scikit-learn, statsmodels and seaborn. np.array_split is allowed.
     """
     folds = np.empty_like(order)
     for fold, rows in enumerate(np.array_split(order, k)):
@@ -282,7 +282,7 @@ def stratified_folds(labels: Array, k: int) -> Array:
     may be a single class, and a class may have fewer than k rows. k is an int with 2 <= k <= N.
     Take the rows as already shuffled: you need no random numbers.
     Tolerance: none, both conditions must hold exactly.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     folds = np.empty(len(labels), dtype=int)
     folds[np.argsort(labels, kind="stable")] = np.arange(len(labels)) % k

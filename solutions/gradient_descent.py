@@ -270,7 +270,7 @@ def standardise_on_training(train: Array, new: Array) -> tuple[Array, Array, Arr
     A constant column holds a whole number, so its standard deviation is exactly 0. Any other
     has one from 1e-9 to 1e6, and a mean at most 1e4 standard deviations from zero.
     Tolerance: 1e-6 relative, or 1e-6 absolute for a table and 1e-6 * spread for a mean.
-    Banned: scipy.stats.zscore and zmap, and scikit-learn.
+    Banned: scipy.stats.zscore and zmap; scikit-learn, statsmodels and seaborn.
     """
     means, spreads = train.mean(axis=0), train.std(axis=0)
     spreads[spreads == 0] = 1

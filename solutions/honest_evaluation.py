@@ -118,6 +118,7 @@ def wald_interval(k: int, n: int, confidence: float = 0.95) -> tuple[float, floa
     probability p and otherwise 0. A standard normal variable lies between -z and z with
     probability `confidence`. Do not clip the ends to [0, 1]. scipy.stats is allowed.
     Tolerance: 1e-9 absolute, so 1.96 is not close enough.
+    Banned: statsmodels.
     """
     p = k / n
     half_width = stats.norm.ppf((1 + confidence) / 2) * np.sqrt(p * (1 - p) / n)
@@ -139,7 +140,7 @@ def clopper_pearson_interval(k: int, n: int, confidence: float = 0.95) -> tuple[
     k and n are ints with 0 <= k <= n and 1 <= n <= 1,000. confidence is from 0.5 to 0.9999.
     stats.beta, stats.binom and root finders are allowed.
     Tolerance: 1e-7 absolute.
-    Banned: scipy.stats.binomtest.
+    Banned: scipy.stats.binomtest and statsmodels.
     """
     tail = (1 - confidence) / 2
     low = 0.0 if k == 0 else stats.beta.ppf(tail, k, n - k + 1)
@@ -168,6 +169,7 @@ def bootstrap_interval(
     confidence is from 0.5 to 0.9999. The ends are the quantiles that leave (1 - confidence) / 2
     in each tail, interpolated linearly as np.quantile does by default.
     Tolerance: 1e-9 absolute.
+    Banned: seaborn.algorithms, which holds its bootstrap.
     """
     values = [metric(y[rows], p[rows]) for rows in draws]
     low, high = np.quantile(values, [(1 - confidence) / 2, (1 + confidence) / 2])
@@ -215,6 +217,7 @@ def paired_bootstrap_interval(
     N, R >= 1. confidence is from 0.5 to 0.9999. The ends are the quantiles that leave
     (1 - confidence) / 2 in each tail, interpolated linearly as np.quantile does by default.
     Tolerance: 1e-9 absolute.
+    Banned: seaborn.algorithms, which holds its bootstrap.
     """
     gaps = [metric(y[rows], p_a[rows]) - metric(y[rows], p_b[rows]) for rows in draws]
     low, high = np.quantile(gaps, [(1 - confidence) / 2, (1 + confidence) / 2])
@@ -245,6 +248,7 @@ def cluster_bootstrap_interval(
     confidence is from 0.5 to 0.9999. The ends are the quantiles that leave (1 - confidence) / 2
     in each tail, interpolated linearly as np.quantile does by default.
     Tolerance: 1e-9 absolute.
+    Banned: seaborn.algorithms, which holds its bootstrap.
     """
     values = []
     for drawn in draws:
@@ -271,6 +275,7 @@ def mcnemar_exact(correct_a: Array, correct_b: Array) -> tuple[int, int, float]:
     the cases are discordant. The p-value is 1 when none is.
     Use no approximation, however large the counts. scipy.stats is allowed.
     Tolerance: 1e-9 absolute.
+    Banned: statsmodels.
     """
     n10 = int(np.sum(correct_a > correct_b))
     n01 = int(np.sum(correct_a < correct_b))
@@ -295,6 +300,7 @@ def mcnemar_chi_square(n10: int, n01: int, level: float = 0.05) -> tuple[float, 
     made smaller by 1, but never below 0. Both are 0 when no case is discordant.
     scipy.stats is allowed.
     Tolerance: 1e-8, absolute or relative.
+    Banned: statsmodels.
     """
     gap, total = abs(n10 - n01), max(n10 + n01, 1)
     return gap**2 / total, max(gap - 1, 0) ** 2 / total, special.chdtri(1, level)
@@ -325,7 +331,7 @@ def nested_cv(
     X and y hold floats, with d >= 1. There are one or more settings, in any order.
     n_outer, n_inner >= 2, and small enough that no fold is empty.
     Tolerance: 1e-8 relative.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
 
     def error(X: np.ndarray, y: np.ndarray, held: np.ndarray, setting: float) -> float:
@@ -358,7 +364,7 @@ def group_splits(groups: Array, n_folds: int) -> list[tuple[Array, Array]]:
     The ids are ints, which may be negative, have gaps and come in any order. n_folds is from 2
     to the number of distinct ids. train and held are 1-D int arrays in rising order.
     Tolerance: none; the indices must be exact.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     folds = np.searchsorted(np.unique(groups), groups) % n_folds
     return [(np.flatnonzero(folds != f), np.flatnonzero(folds == f)) for f in range(n_folds)]
@@ -380,7 +386,7 @@ def forward_splits(n: int, n_splits: int, block: int, gap: int = 0) -> list[tupl
     All arguments are ints: n_splits, block >= 1, gap >= 0 and n > n_splits * block + gap.
     train and held are 1-D int arrays in rising order.
     Tolerance: none; the indices must be exact.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     starts = range(n - n_splits * block, n, block)
     return [(np.arange(start - gap), np.arange(start, start + block)) for start in starts]

@@ -144,7 +144,7 @@ def cholesky_weights(X: Array, y: Array) -> tuple[Array, Array]:
     The arrays hold floats or integers. N >= p >= 1, and X has a condition number of at most 1000.
     np.linalg.cholesky and solve_triangular are allowed. Leave the arguments unchanged.
     Tolerance: 1e-6, absolute or relative.
-    Banned: solve, inv, pinv and lstsq, from NumPy or SciPy, and scikit-learn.
+    Banned: solve, inv, pinv and lstsq, from NumPy or SciPy; scikit-learn, statsmodels and seaborn.
     """
     L = np.linalg.cholesky(X.T @ X)
     halfway = solve_triangular(L, X.T @ y, lower=True)
@@ -177,7 +177,7 @@ class MiniBatchRegressor:
     X is an (N, p) design, used as given, and y has shape (N,). They hold floats or integers, and
     must come back unchanged. The last batch of an epoch may be short, and a batch size above N
     means one batch. A run that blows up need not be stopped. Tolerance: 1e-9.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
 
     def __init__(self, step: float, epochs: int = 10, batch_size: int = 32, seed: int = 0) -> None:

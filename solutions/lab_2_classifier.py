@@ -105,7 +105,8 @@ class LogisticClassifier:
     -------
     y is an array, bool or 0 and 1. A row may be so far out that its probability rounds to 0 or 1.
     Leave the arguments unchanged. Tolerance: 1e-6.
-    Banned: scikit-learn's LogisticRegression, and scipy.optimize.
+    Banned: scikit-learn's LogisticRegression; scipy.optimize; statsmodels.discrete, genmod and
+    miscmodels, which hold Logit, MNLogit, GLM and the like.
     """
 
     def __init__(
@@ -172,7 +173,8 @@ def train_softmax(X: Array, labels: Array, penalty: float) -> tuple[Array, Array
     Details
     -------
     K is 2 to 10, and the penalty is positive. Tolerance: 0.02, which L-BFGS meets at SciPy's
-    default settings. Banned: scikit-learn's LogisticRegression.
+    default settings. Banned: scikit-learn's LogisticRegression; statsmodels.discrete, genmod and
+    miscmodels, which hold Logit, MNLogit, GLM and the like.
     """
     wanted = np.eye(labels.max() + 1)[labels]
     K = wanted.shape[1]

@@ -68,7 +68,8 @@ def constants_and_covariance(X: Array, y: Array, sigma: Array) -> tuple[Array, A
     The arrays hold floats or integers, and N >= p >= 1. With each row divided by its sigma, X has
     a condition number of at most 1000. Take sigma at its word: do not rescale C by the residuals.
     Leave the arguments unchanged. Tolerance: 1e-6 relative, or 1e-9 absolute.
-    Banned: scipy.optimize.curve_fit.
+    Banned: scipy.optimize.curve_fit; statsmodels.regression, genmod and miscmodels, which hold
+    OLS, WLS, GLM and the like.
     """
     A = X / sigma[:, None]
     C = np.linalg.inv(A.T @ A)

@@ -124,7 +124,8 @@ def grow_tree(
     A row goes left if its value is at most the threshold. A node is a leaf if it has no depth
     left, if its labels are all the same, or if ask gives None. A question always has training
     rows on both sides. depth may be 0, and the arrays may hold integers.
-    Tolerance: 1e-9. Banned: sklearn.
+    Tolerance: 1e-9.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     question = ask(X, y) if depth > 0 and y.min() != y.max() else None
     if question is None:

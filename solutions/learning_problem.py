@@ -87,7 +87,7 @@ def empirical_risk(predictions: Array, y: Array, loss: str = "squared") -> float
     N >= 1. The arrays hold floats or ints, at any scale from 1e-6 to 1e6. For "zero-one" they
     hold class labels: whole numbers, held as floats or ints, or bools.
     Tolerance: 1e-9 relative.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     if loss == "zero-one":
         return np.mean(predictions != y)
@@ -154,7 +154,7 @@ def one_hot_codes(codes: Array, n_categories: int) -> Array:
     N >= 1, and n_categories is an int, at least 1. Some categories may not occur.
     The result may hold floats, ints or bools.
     Tolerance: exact.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     return (codes[:, None] == np.arange(n_categories)).astype(float)
 
@@ -198,7 +198,7 @@ def category_means(codes: Array, y: Array, n_categories: int) -> Array:
     N >= 1, and n_categories is an int, at least 1. codes holds ints, with no unknowns.
     y holds floats or ints, at most 1e4 in size.
     Tolerance: 1e-9, absolute or relative.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     counts = np.bincount(codes, minlength=n_categories)
     totals = np.bincount(codes, weights=y, minlength=n_categories)
@@ -274,7 +274,7 @@ def three_way_split(
     The validation set has floor(validation_share * N) rows and the test set has
     floor(test_share * N). Either may be empty.
     Tolerance: exact. You need not guard against rounding error in share * N.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     test_start = len(order) - int(test_share * len(order))
     validation_start = test_start - int(validation_share * len(order))

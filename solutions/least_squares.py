@@ -22,6 +22,7 @@ def design_matrix(inputs: Array) -> Array:
     inputs holds floats or ints, with N >= 1 and d >= 0. Always add the ones, whatever the
     features hold.
     Tolerance: 1e-12 relative.
+    Banned: statsmodels.
     """
     return np.column_stack([inputs, np.ones(len(inputs))])
 
@@ -127,7 +128,8 @@ def normal_equations(X: Array, y: Array) -> Array:
     Any solver or factorisation is allowed, an inverse too.
     Tolerance: |w - w*| <= 1e-3 * max(|w*|, |y| / |X|), where w* is the exact solution and
     |.| is the 2-norm.
-    Banned: lstsq, pinv, pinvh and polyfit, from NumPy or SciPy, and scikit-learn.
+    Banned: lstsq, pinv, pinvh and polyfit, from NumPy or SciPy; scikit-learn, statsmodels and
+    seaborn.
     """
     return np.linalg.solve(X.T @ X, X.T @ y)
 
@@ -172,7 +174,7 @@ def sums_of_squares(y: Array, fitted: Array) -> tuple[float, float, float, float
     deviation is from 1e-6 to 1e6, and their mean is at most 1e4 standard deviations from zero.
     r2 may be negative.
     Tolerance: 1e-6 relative, or 1e-6 * total for a sum and 1e-6 absolute for r2.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     total = np.sum((y - y.mean()) ** 2)
     explained = np.sum((fitted - y.mean()) ** 2)
@@ -198,6 +200,7 @@ def residual_noise(X: Array, y: Array, w: Array) -> tuple[float, float]:
     Use X as given. Each column counts as one parameter, even if it depends on the others.
     There need not be a column of ones.
     Tolerance: 1e-6 relative, or 1e-12 absolute.
+    Banned: statsmodels.
     """
     rows, parameters = X.shape
     rss = np.sum((y - X @ w) ** 2)
@@ -222,8 +225,8 @@ def qr_least_squares(X: Array, y: Array) -> Array:
     closer the fit: the best residual is no longer than 100 * |y| / k.
     np.linalg.qr and solve_triangular are allowed.
     Tolerance: |w - w*| <= 1e-4 * max(|w*|, |y| / |X|), in the 2-norm, where w* is exact.
-    Banned: lstsq, pinv, pinvh, polyfit, lsqr and lsmr, from NumPy or SciPy; LAPACK's dgels,
-    dgelsd, dgelss and dgelsy; scikit-learn.
+    Banned: lstsq, pinv, pinvh, polyfit, lsqr and lsmr, from NumPy or SciPy; LAPACK's dgels, dgelsd,
+    dgelss and dgelsy; scikit-learn, statsmodels and seaborn.
     """
     Q, R = np.linalg.qr(X)
     return solve_triangular(R, Q.T @ y)
@@ -274,8 +277,8 @@ def minimum_norm_weights(X: Array, y: Array, rcond: float = 1e-8) -> Array:
     np.linalg.svd is allowed.
     Tolerance: |w - w*| <= 1e-4 * max(|w*|, |y| / |X|), in the 2-norm, where w* is the true
     answer; exact if X is zero.
-    Banned: lstsq, pinv, pinvh, polyfit, lsqr and lsmr, from NumPy or SciPy; LAPACK's dgels,
-    dgelsd, dgelss and dgelsy; scikit-learn.
+    Banned: lstsq, pinv, pinvh, polyfit, lsqr and lsmr, from NumPy or SciPy; LAPACK's dgels, dgelsd,
+    dgelss and dgelsy; scikit-learn, statsmodels and seaborn.
     """
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     keep = s > rcond * s[0]

@@ -93,7 +93,7 @@ def noise_log_density(r: Array, sigma: float, noise: str = "gaussian") -> Array:
     A Laplace scale b gives variance 2 b**2. sigma lies from 1e-6 to 1e6.
     r is float or int, with N >= 1, up to 1e4 standard deviations from zero.
     Tolerance: 1e-9, absolute or relative.
-    Banned: scipy.stats and scikit-learn.
+    Banned: scipy.stats, scikit-learn, statsmodels and seaborn.
     """
     if noise == "gaussian":
         return -np.log(sigma * np.sqrt(2 * np.pi)) - (r / sigma) ** 2 / 2
@@ -177,7 +177,7 @@ def huber_loss(r: Array, delta: float = 1.0) -> Array:
     r is float or int, perhaps 0-d or empty, with |r| <= 1e4.
     delta is a float or int from 0.01 to 1000.
     Tolerance: 1e-9 relative, or 1e-12 absolute.
-    Banned: scipy.special.huber and scikit-learn.
+    Banned: scipy.special.huber, scikit-learn, statsmodels and seaborn.
     """
     inner = np.minimum(np.abs(r), delta)
     return inner * (np.abs(r) - inner / 2)
@@ -222,7 +222,7 @@ def weighted_least_squares(X: Array, y: Array, sigma: Array) -> Array:
     sigma lies from 1e-6 to 1e6. The Hessian of the weighted sum has a condition number of at
     most 1e4. Any solver is allowed, np.linalg.lstsq too.
     Tolerance: an error whose norm is 1e-6 times the norm of the result, plus 1e-12.
-    Banned: scikit-learn and scipy.optimize.curve_fit.
+    Banned: scikit-learn, statsmodels, seaborn and scipy.optimize.curve_fit.
     """
     return np.linalg.lstsq(X / sigma[:, None], y / sigma)[0]
 
@@ -249,7 +249,7 @@ def fit_hydrogel(stretch: Array, stress: Array, sigma: Array) -> tuple[float, fl
     stress is float or int, at any scale from 1e-6 to 1e6.
     sigma is float or int. Each is positive, and at least 1e-4 times the largest |stress|.
     Tolerance: 1e-7 relative, or 1e-10 absolute.
-    Banned: scikit-learn and scipy.optimize.curve_fit.
+    Banned: scikit-learn, statsmodels, seaborn and scipy.optimize.curve_fit.
     """
     g = 2 * (stretch - stretch**-2)
     information = np.sum((g / sigma) ** 2)
@@ -271,7 +271,8 @@ def entropy_in_nats(p: Array) -> Array:
     p is float or int, with N >= 1 and 1 <= K <= 500. Each distribution sums to one, and a 0
     contributes nothing. xlogy is allowed.
     Tolerance: 1e-9, absolute or relative.
-    Banned: scipy.stats, scikit-learn, and entr, rel_entr and kl_div from scipy.special.
+    Banned: scipy.stats, scikit-learn, statsmodels, seaborn, and entr, rel_entr and kl_div from
+    scipy.special.
     """
     return -np.sum(xlogy(p, p), axis=-1)
 
@@ -292,7 +293,8 @@ def cross_entropy_and_kl(p: Array, q: Array) -> tuple[float, float]:
     An outcome with p = 0 contributes nothing, whatever q says. An outcome with p > 0 and q = 0
     makes both results inf. Never return NaN. xlogy is allowed.
     Tolerance: 1e-9, absolute or relative.
-    Banned: scipy.stats, scikit-learn, and entr, rel_entr and kl_div from scipy.special.
+    Banned: scipy.stats, scikit-learn, statsmodels, seaborn, and entr, rel_entr and kl_div from
+    scipy.special.
     """
     cross_entropy = -np.sum(xlogy(p, q))
     return cross_entropy, cross_entropy + np.sum(xlogy(p, p))

@@ -40,7 +40,7 @@ def sigmoid(z: Array) -> Array:
     z is float or int, perhaps 0-d or empty, with |z| <= 1e4. Never return NaN, and keep small
     results accurate: sigmoid(-700) is about 1e-304, not 0.
     Tolerance: 1e-9 relative, or 1e-305 absolute.
-    Banned: scipy.special.expit and log_expit.
+    Banned: scipy.special.expit and log_expit, and statsmodels.
     """
     small = np.exp(-np.abs(z))
     return np.where(z >= 0, 1, small) / (1 + small)
@@ -136,6 +136,7 @@ def logistic_gradient(X: Array, y: Array, w: Array) -> Array:
     y lies in [0, 1], as floats, ints or bools. The logits have magnitude at most 1e4.
     expit is allowed.
     Tolerance: 1e-9, absolute or relative.
+    Banned: statsmodels.
     """
     return X.T @ (expit(X @ w) - y) / len(X)
 
@@ -155,6 +156,7 @@ def logistic_hessian(X: Array, w: Array) -> Array:
     X and w are float or int, with N, d >= 1. Use X as given.
     The logits have magnitude at most 1e4. expit is allowed.
     Tolerance: 1e-9, absolute or relative.
+    Banned: statsmodels.
     """
     p = expit(X @ w)
     return (X.T * (p * (1 - p))) @ X / len(X)
@@ -223,6 +225,7 @@ def newton_step(X: Array, y: Array, w: Array) -> Array:
     y holds floats, ints or bools, and w is float or int. The logits X @ w have magnitude at
     most 15, and the Hessian at w has a condition number of at most 1e6. expit is allowed.
     Tolerance: an error whose norm is 1e-6 times the norm of the result, plus 1e-12.
+    Banned: statsmodels.
     """
     p = expit(X @ w)
     return w - np.linalg.solve((X.T * (p * (1 - p))) @ X, X.T @ (p - y))
@@ -263,7 +266,7 @@ def softmax(Z: Array) -> Array:
     -------
     Z is float or int, with N, K >= 1 and |Z| <= 1e4. Never return NaN.
     Tolerance: 1e-9 relative, or 1e-12 absolute.
-    Banned: scipy.special.softmax and log_softmax.
+    Banned: scipy.special.softmax and log_softmax, and statsmodels.
     """
     shifted = np.exp(Z - Z.max(axis=-1, keepdims=True))
     return shifted / shifted.sum(axis=-1, keepdims=True)

@@ -33,7 +33,7 @@ def regression_metrics(y: Array, predicted: Array) -> tuple[float, float, float]
     Both arrays are float or int, with N >= 2, at any overall scale from 1e-6 to 1e6. The
     targets are not all the same. The baseline of r2 is the mean of y, and r2 may be negative.
     Tolerance: 1e-9 relative, or 1e-12 absolute.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     errors = predicted - y
     mse = np.mean(errors**2)
@@ -56,7 +56,7 @@ def confusion_and_rates(y: Array, flagged: Array) -> tuple[Array, dict[str, floa
     N >= 1. Each array is bools, or ints 0 and 1, and may hold one value only.
     Take f1 = 2 TP / (2 TP + FP + FN). A rate whose denominator is 0 is np.nan.
     Tolerance: counts exact, rates 1e-9.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     tn, fp, fn, tp = np.bincount(2 * y + flagged, minlength=4)
     with np.errstate(invalid="ignore"):
@@ -108,7 +108,7 @@ def roc_and_auc(scores: Array, y: Array) -> tuple[Array, Array, float]:
     auc is the area under the straight lines that join the points. np.trapezoid is allowed,
     and so is np.trapz, its name before NumPy 2.
     Tolerance: 1e-9.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     _, group = np.unique(-scores, return_inverse=True)
     tpr = np.r_[0, np.cumsum(np.bincount(group, y))] / np.sum(y)
@@ -133,7 +133,7 @@ def average_precision(scores: Array, y: Array) -> float:
     The thresholds are the distinct scores, from the highest to the lowest. Recall starts
     from 0. Do not interpolate.
     Tolerance: 1e-9.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     _, group = np.unique(-scores, return_inverse=True)
     found = np.bincount(group, y)
@@ -177,7 +177,7 @@ def threshold_for_recall(scores: Array, y: Array, target: float) -> float:
     target is a float with 0 < target <= 1. A recall exactly equal to it is enough. You may
     ignore rounding: no target is given for which it could change the answer.
     Tolerance: 1e-12 relative.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     positives = np.sort(scores[y == 1])
     return positives[-int(np.ceil(target * len(positives)))]
@@ -200,7 +200,8 @@ def reliability_bins(p: Array, y: Array, edges: Array) -> tuple[Array, Array, Ar
     0 and 1. B >= 1, and the bins may differ in width.
     An empty bin has the count 0, and np.nan in the other two.
     Tolerance: counts exact, the rest 1e-9.
-    Banned: scikit-learn; scipy.stats.binned_statistic and binned_statistic_dd.
+    Banned: scikit-learn, statsmodels and seaborn; scipy.stats.binned_statistic and
+    binned_statistic_dd.
     """
     counts, sum_p, sum_y = (np.histogram(p, edges, weights=w)[0] for w in (None, p, y.astype(int)))
     with np.errstate(invalid="ignore"):
@@ -271,7 +272,7 @@ def brier_score(p: Array, y: Array) -> float:
     -------
     p is floats in [0, 1], with N >= 1. y is bools, or ints 0 and 1, perhaps of one class only.
     Tolerance: 1e-9.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     return np.mean((p - y) ** 2)
 
@@ -294,7 +295,7 @@ def fit_platt(scores: Array, y: Array) -> tuple[float, float]:
     scipy.optimize is allowed, and the default method of minimize is accurate enough.
     Nelder-Mead and Powell are not always: they can stall short of the minimum.
     Tolerance: a mean cross-entropy within 1e-6 of the least possible.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
 
     def loss(line: np.ndarray) -> float:
@@ -324,7 +325,7 @@ def fit_temperature(Z: Array, labels: Array) -> float:
     A row that is confidently wrong pays its whole loss, however large.
     scipy.optimize and scipy.special are allowed.
     Tolerance: a mean cross-entropy within 1e-6 of the least possible.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     margins = Z - Z[np.arange(len(Z)), labels, None]
 
@@ -350,7 +351,7 @@ def fit_isotonic(scores: Array, y: Array) -> Array:
     The scores are floats or ints of any sign and size, in any order, with N >= 1. y is bools,
     or ints 0 and 1, perhaps of one class only.
     Tolerance: 1e-9.
-    Banned: scikit-learn; scipy.optimize.isotonic_regression.
+    Banned: scikit-learn, statsmodels and seaborn; scipy.optimize.isotonic_regression.
     """
     _, group = np.unique(scores, return_inverse=True)
     blocks: list[tuple[float, int, int]] = []  # positives, cases, distinct scores

@@ -59,7 +59,7 @@ def knn_predict(X: Array, y: Array, X_query: Array, k: int) -> Array:
     Of rows at exactly the same distance, the earlier in X counts as nearer, so exactly k are
     used. Such ties arise only between whole-number points. A row equal to the query counts.
     Tolerance: 1e-9, absolute or relative.
-    Banned: scikit-learn, scipy.spatial.KDTree and cKDTree.
+    Banned: scikit-learn, statsmodels and seaborn; scipy.spatial.KDTree and cKDTree.
     """
     nearest = np.argsort(cdist(X_query, X), kind="stable")[:, :k]
     return y[nearest].mean(axis=1)
@@ -101,7 +101,7 @@ def node_impurity(labels: Array, kind: str = "gini") -> float:
     With p the fraction of the node in each class, Gini is 1 less the sum of p squared, and the
     entropy is minus the sum of p log2 p. An empty node has impurity 0. Never return NaN.
     Tolerance: 1e-9, absolute or relative.
-    Banned: scikit-learn and scipy.stats.entropy.
+    Banned: scikit-learn, statsmodels, seaborn and scipy.stats.entropy.
     """
     p = np.unique(labels, return_counts=True)[1] / len(labels)
     return np.sum(p * (1 - p)) if kind == "gini" else -np.sum(p * np.log2(p))
@@ -128,7 +128,7 @@ def best_split(X: Array, y: Array) -> tuple[int, float, float]:
     from 1e-6 to 1e6.
     Tolerance: 1e-9 * mean(y**2) on gains, and 1e-9 of the column's largest magnitude on the
     threshold.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     candidates = []
     for feature, column in enumerate(X.T):
@@ -271,7 +271,7 @@ def rbf_kernel_ridge(X: Array, y: Array, X_query: Array, gamma: float, penalty: 
     gamma > 0, with gamma * ||a||**2 <= 1e4 for every row a. penalty is from 1e-5 to 100.
     cdist and any linear solver are allowed.
     Tolerance: 1e-6, absolute or relative.
-    Banned: scikit-learn and scipy.interpolate.
+    Banned: scikit-learn, statsmodels, seaborn and scipy.interpolate.
     """
     K = np.exp(-gamma * cdist(X, X, "sqeuclidean"))
     alpha = np.linalg.solve(K + penalty * len(X) * np.eye(len(X)), y)
@@ -298,7 +298,7 @@ def hinge_and_support(
     exactly 1 + tol makes a support vector. tol plays no part in the objective.
     X, y and w are float or int, with N, d >= 1. penalty >= 0 and tol >= 0.
     Tolerance: 1e-9, absolute or relative.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     margins = y * (X @ w + b)
     return np.maximum(0, 1 - margins).mean() + penalty * np.sum(w**2), margins <= 1 + tol
@@ -324,7 +324,7 @@ def gp_posterior(
     noise_variance >= 0, and K + noise_variance * I has a condition number of at most 1e5.
     Any linear solver is allowed.
     Tolerance: 1e-6 * max(|y|) on the mean and 1e-6 * max(prior) on the variance.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     weights = np.linalg.solve(K + noise_variance * np.eye(len(K)), K_query.T).T
     return weights @ y, prior - np.sum(weights * K_query, axis=1)
@@ -349,7 +349,7 @@ def kmeans_plus_plus(X: Array, uniforms: Array) -> Array:
     X is float or int, with at least k distinct rows and any overall scale from 1e-6 to 1e6.
     k >= 1. cdist is allowed.
     Tolerance: none, the row numbers must match.
-    Banned: scikit-learn and scipy.cluster.
+    Banned: scikit-learn, statsmodels, seaborn and scipy.cluster.
     """
     weights = np.ones(len(X))
     picks = []
@@ -382,7 +382,7 @@ def lloyd_kmeans(X: Array, start: Array, n_rounds: int) -> tuple[Array, Array, f
     0 <= n_rounds <= 50. cdist is allowed.
     Tolerance: with s the largest magnitude in X and start, 1e-9 * s on the centres and
     1e-9 * N * s**2 on the cost.
-    Banned: scikit-learn and scipy.cluster.
+    Banned: scikit-learn, statsmodels, seaborn and scipy.cluster.
     """
     centres = start.astype(float)
     for _ in range(n_rounds):
@@ -415,7 +415,7 @@ def principal_components(X: Array, k: int) -> tuple[Array, Array, Array]:
     1e-6 to 1e6. Columns may be constant or dependent, and their means up to 1,000 times the
     spread of the data. np.linalg.svd and eigh are allowed.
     Tolerance: 1e-6 absolute; on the scores, 1e-6 of the largest centred entry's magnitude.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     centred = X - X.mean(axis=0)
     _, singular, Vt = np.linalg.svd(centred)

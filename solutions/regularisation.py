@@ -76,7 +76,7 @@ def ridge_with_intercept(X: Array, y: Array, lam: float) -> tuple[Array, float]:
     lam >= 0. With Xc the centred X, Xc.T @ Xc + N * lam * I has a condition number of at
     most 1e4.
     Tolerance: 1e-6, absolute or relative.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     N, d = X.shape
     centre = X.mean(axis=0)
@@ -237,7 +237,7 @@ def lasso_descent(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
     A column of zeros keeps the weight 0.
     lam >= 0 and 0 <= n_sweeps <= 200. Make every sweep: do not stop early.
     Tolerance: 1e-7, absolute or relative.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     N, d = X.shape
     w = np.zeros(d)
@@ -269,7 +269,7 @@ def elastic_net_sweep(X: Array, y: Array, w: Array, lam1: float, lam2: float) ->
     it as given. Columns may repeat or outnumber the rows, but none is all zero.
     lam1 >= 0 and lam2 >= 0.
     Tolerance: 1e-7, absolute or relative.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     N = len(X)
     w = w.astype(float)

@@ -22,7 +22,7 @@ def epoch_batches(order: Array, batch_size: int) -> list[Array]:
     order is an int array, a permutation of 0 to N - 1, with N >= 1.
     batch_size is an int >= 1, and may exceed N. No batch is empty.
     Tolerance: none, the row numbers must be exact.
-    Banned: scikit-learn.
+    Banned: scikit-learn, statsmodels and seaborn.
     """
     return [order[start : start + batch_size] for start in range(0, len(order), batch_size)]
 

@@ -7,7 +7,7 @@ from grader_tests.generalisation._answer_parts import blocks
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import generalisation as solutions
 
-plain = Exercise(solutions.plain_folds, banned=["sklearn"])
+plain = Exercise(solutions.plain_folds, banned=["sklearn", "statsmodels", "seaborn"])
 plain.example("no shuffle", "plain_folds(np.arange(7), 3)")
 plain.example("a shuffle", "plain_folds(np.array([3, 0, 4, 2, 1]), 2)")
 

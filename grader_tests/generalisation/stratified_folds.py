@@ -7,7 +7,7 @@ from grader_tests.generalisation._inputs import classes
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import generalisation as solutions
 
-stratified = Exercise(solutions.stratified_folds, banned=["sklearn"])
+stratified = Exercise(solutions.stratified_folds, banned=["sklearn", "statsmodels", "seaborn"])
 stratified.example(
     "each fold gets one of the rare class",
     """

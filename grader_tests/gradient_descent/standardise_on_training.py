@@ -10,7 +10,7 @@ from solutions import gradient_descent as solutions
 
 standardise = Exercise(
     solutions.standardise_on_training,
-    banned=["scipy.stats.zscore", "scipy.stats.zmap", "sklearn"],
+    banned=["scipy.stats.zscore", "scipy.stats.zmap", "sklearn", "statsmodels", "seaborn"],
 )
 standardise.example(
     "two features",

@@ -15,7 +15,7 @@ from grader_tests.honest_evaluation._inputs import (
 from mlcourse.exercises import Array, Calls, Exercise, Rng, call
 from solutions import honest_evaluation as solutions
 
-bootstrap = Exercise(solutions.bootstrap_interval, rtol=0)
+bootstrap = Exercise(solutions.bootstrap_interval, rtol=0, banned=["seaborn.algorithms"])
 bootstrap.example(
     "accuracy on three resamples",
     """

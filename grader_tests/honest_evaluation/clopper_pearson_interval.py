@@ -8,7 +8,10 @@ from mlcourse.exercises import Calls, Exercise, Rng, call
 from solutions import honest_evaluation as solutions
 
 exact = Exercise(
-    solutions.clopper_pearson_interval, rtol=0, atol=1e-7, banned=["scipy.stats.binomtest"]
+    solutions.clopper_pearson_interval,
+    rtol=0,
+    atol=1e-7,
+    banned=["scipy.stats.binomtest", "statsmodels"],
 )
 exact.example("90 right out of 100", "clopper_pearson_interval(90, 100)")
 exact.example("no errors, at 90%", "clopper_pearson_interval(20, 20, confidence=0.9)")

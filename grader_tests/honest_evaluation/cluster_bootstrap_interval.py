@@ -9,7 +9,7 @@ from grader_tests.honest_evaluation._inputs import METRICS, confidences, resampl
 from mlcourse.exercises import Array, Calls, Exercise, Rng, call
 from solutions import honest_evaluation as solutions
 
-cluster = Exercise(solutions.cluster_bootstrap_interval, rtol=0)
+cluster = Exercise(solutions.cluster_bootstrap_interval, rtol=0, banned=["seaborn.algorithms"])
 cluster.example(
     "three groups of unequal size",
     """

@@ -6,7 +6,9 @@ from grader_tests.honest_evaluation._inputs import between
 from mlcourse.exercises import Calls, Exercise, Rng, call
 from solutions import honest_evaluation as solutions
 
-forward = Exercise(solutions.forward_splits, banned=["sklearn"], indices=True)
+forward = Exercise(
+    solutions.forward_splits, banned=["sklearn", "statsmodels", "seaborn"], indices=True
+)
 forward.example("two blocks of two", "forward_splits(7, 2, 2)")
 forward.example("with a gap", "forward_splits(9, 2, 3, gap=1)")
 

@@ -6,7 +6,9 @@ from grader_tests._inputs import uneven_codes
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import honest_evaluation as solutions
 
-by_group = Exercise(solutions.group_splits, banned=["sklearn"], indices=True)
+by_group = Exercise(
+    solutions.group_splits, banned=["sklearn", "statsmodels", "seaborn"], indices=True
+)
 by_group.example("three groups, three folds", "group_splits(np.array([0, 0, 1, 2, 2]), 3)")
 by_group.example("scattered ids", "group_splits(np.array([40, 7, 12, 7, 40, 90]), 2)")
 

@@ -8,7 +8,7 @@ from grader_tests.honest_evaluation._inputs import between
 from mlcourse.exercises import Calls, Exercise, Rng, call
 from solutions import honest_evaluation as solutions
 
-chi_square = Exercise(solutions.mcnemar_chi_square, rtol=1e-8, atol=1e-8)
+chi_square = Exercise(solutions.mcnemar_chi_square, rtol=1e-8, atol=1e-8, banned=["statsmodels"])
 chi_square.example("15 against 6", "mcnemar_chi_square(15, 6)")
 chi_square.example("a tie, at the 1% level", "mcnemar_chi_square(4, 4, level=0.01)")
 

@@ -11,7 +11,7 @@ from grader_tests.honest_evaluation._inputs import between
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import honest_evaluation as solutions
 
-mcnemar = Exercise(solutions.mcnemar_exact, rtol=0)
+mcnemar = Exercise(solutions.mcnemar_exact, rtol=0, banned=["statsmodels"])
 mcnemar.example(
     "A alone is right five times, B once",
     """

@@ -7,7 +7,9 @@ import numpy as np
 from mlcourse.exercises import Array, Calls, Exercise, Rng, slow_value
 from solutions import honest_evaluation as solutions
 
-nested = Exercise(solutions.nested_cv, rtol=1e-8, atol=0, banned=["sklearn"])
+nested = Exercise(
+    solutions.nested_cv, rtol=1e-8, atol=0, banned=["sklearn", "statsmodels", "seaborn"]
+)
 nested.example(
     "three penalties",
     """

@@ -15,7 +15,7 @@ from grader_tests.honest_evaluation._inputs import (
 from mlcourse.exercises import Array, Calls, Exercise, Rng, call
 from solutions import honest_evaluation as solutions
 
-paired = Exercise(solutions.paired_bootstrap_interval, rtol=0)
+paired = Exercise(solutions.paired_bootstrap_interval, rtol=0, banned=["seaborn.algorithms"])
 paired.example(
     "accuracy on three resamples",
     """

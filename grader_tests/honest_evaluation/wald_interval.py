@@ -9,7 +9,7 @@ from grader_tests.honest_evaluation._inputs import between, confidences
 from mlcourse.exercises import Calls, Exercise, Rng, call
 from solutions import honest_evaluation as solutions
 
-wald = Exercise(solutions.wald_interval, rtol=0)
+wald = Exercise(solutions.wald_interval, rtol=0, banned=["statsmodels"])
 wald.example("90 right out of 100", "wald_interval(90, 100)")
 wald.example("not clipped, at 99%", "wald_interval(1, 20, confidence=0.99)")
 

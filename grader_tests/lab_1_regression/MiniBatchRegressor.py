@@ -5,7 +5,7 @@ import numpy as np
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_1_regression as solutions
 
-sgd = Model(solutions.MiniBatchRegressor, banned=["sklearn"])
+sgd = Model(solutions.MiniBatchRegressor, banned=["sklearn", "statsmodels", "seaborn"])
 sgd.example(
     "two epochs, with every row in one batch",
     """

@@ -11,7 +11,12 @@ SOLVERS = [
     for library in ("numpy", "scipy")
     for name in ("solve", "inv", "pinv", "lstsq")
 ]
-solver = Exercise(solutions.cholesky_weights, rtol=1e-6, atol=1e-6, banned=[*SOLVERS, "sklearn"])
+solver = Exercise(
+    solutions.cholesky_weights,
+    rtol=1e-6,
+    atol=1e-6,
+    banned=[*SOLVERS, "sklearn", "statsmodels", "seaborn"],
+)
 solver.example(
     "a line through three points",
     "cholesky_weights(np.array([[0.0, 1.0], [1.0, 1.0], [3.0, 1.0]]), np.array([1.0, 2.0, 6.0]))",

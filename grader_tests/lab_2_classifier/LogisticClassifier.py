@@ -11,7 +11,13 @@ classifier = Model(
     solutions.LogisticClassifier,
     rtol=1e-6,
     atol=1e-6,
-    banned=["sklearn.linear_model.LogisticRegression", "scipy.optimize"],
+    banned=[
+        "sklearn.linear_model.LogisticRegression",
+        "scipy.optimize",
+        "statsmodels.discrete",
+        "statsmodels.genmod",
+        "statsmodels.miscmodels",
+    ],
 )
 FIVE = "X, y = np.array([[0.0], [1.0], [2.0], [3.0], [5.0]]), np.array([0, 1, 0, 1, 1])\n"
 classifier.example(

@@ -8,7 +8,14 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import lab_2_classifier as solutions
 
 trained = Exercise(
-    solutions.train_softmax, atol=0.02, banned=["sklearn.linear_model.LogisticRegression"]
+    solutions.train_softmax,
+    atol=0.02,
+    banned=[
+        "sklearn.linear_model.LogisticRegression",
+        "statsmodels.discrete",
+        "statsmodels.genmod",
+        "statsmodels.miscmodels",
+    ],
 )
 trained.example(
     "three classes in the plane",

@@ -5,7 +5,16 @@ import numpy as np
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import lab_5_hydrogel as solutions
 
-fit = Exercise(solutions.constants_and_covariance, rtol=1e-6, banned=["scipy.optimize.curve_fit"])
+fit = Exercise(
+    solutions.constants_and_covariance,
+    rtol=1e-6,
+    banned=[
+        "scipy.optimize.curve_fit",
+        "statsmodels.regression",
+        "statsmodels.genmod",
+        "statsmodels.miscmodels",
+    ],
+)
 fit.example(
     "a line through three readings, one of them rough",
     """

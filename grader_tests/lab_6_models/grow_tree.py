@@ -6,7 +6,7 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import lab_6_models as solutions
 from solutions.lab_6_models import best_question
 
-tree = Exercise(solutions.grow_tree, banned=["sklearn"])
+tree = Exercise(solutions.grow_tree, banned=["sklearn", "statsmodels", "seaborn"])
 tree.example(
     "three questions deep on the pilot line",
     """

@@ -7,7 +7,7 @@ from grader_tests._inputs import uneven_codes, whole_numbers
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import learning_problem as solutions
 
-means = Exercise(solutions.category_means, banned=["sklearn"])
+means = Exercise(solutions.category_means, banned=["sklearn", "statsmodels", "seaborn"])
 means.example("two categories", "category_means(np.array([1, 0, 1]), np.array([2, 7, 3]), 2)")
 means.example(
     "one with no example", "category_means(np.array([0, 2, 2]), np.array([1.0, 4.0, 7.0]), 3)"

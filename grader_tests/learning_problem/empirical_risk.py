@@ -6,7 +6,7 @@ from grader_tests._inputs import whole_numbers
 from mlcourse.exercises import Array, Calls, Exercise, Rng, call
 from solutions import learning_problem as solutions
 
-risk = Exercise(solutions.empirical_risk, atol=0, banned=["sklearn"])
+risk = Exercise(solutions.empirical_risk, atol=0, banned=["sklearn", "statsmodels", "seaborn"])
 risk.example(
     "squared error, the default",
     """

@@ -6,7 +6,9 @@ from grader_tests._inputs import uneven_codes
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import learning_problem as solutions
 
-one_hot = Exercise(solutions.one_hot_codes, rtol=0, atol=0, banned=["sklearn"])
+one_hot = Exercise(
+    solutions.one_hot_codes, rtol=0, atol=0, banned=["sklearn", "statsmodels", "seaborn"]
+)
 one_hot.example("three categories", "one_hot_codes(np.array([2, 0, 1, 2]), 3)")
 one_hot.example("an unknown", "one_hot_codes(np.array([1, -1, 0]), 2)")
 

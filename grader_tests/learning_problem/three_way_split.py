@@ -6,7 +6,9 @@ import numpy as np
 from mlcourse.exercises import Array, Calls, Exercise, Rng, call
 from solutions import learning_problem as solutions
 
-split = Exercise(solutions.three_way_split, banned=["sklearn"], indices=True)
+split = Exercise(
+    solutions.three_way_split, banned=["sklearn", "statsmodels", "seaborn"], indices=True
+)
 split.example("the default shares", "three_way_split(np.array([4, 0, 6, 2, 5, 1, 3]))")
 split.example("no test set", "three_way_split(np.array([3, 0, 2, 1]), 0.25, 0.0)")
 

@@ -13,6 +13,8 @@ FITTERS = [
     "scipy.linalg.pinv",
     "scipy.linalg.pinvh",
     "sklearn",
+    "statsmodels",
+    "seaborn",
 ]
 ALL_FITTERS = [
     *FITTERS,

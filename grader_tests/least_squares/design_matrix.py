@@ -6,7 +6,7 @@ from grader_tests._inputs import SCALES, whole_numbers
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import least_squares as solutions
 
-design = Exercise(solutions.design_matrix, rtol=1e-12, atol=0)
+design = Exercise(solutions.design_matrix, rtol=1e-12, atol=0, banned=["statsmodels"])
 design.example("two features", "design_matrix(np.array([[2.0, 3.5], [4.0, -5.0], [6.0, 7.0]]))")
 design.example("one feature, given flat", "design_matrix(np.array([10, 20]))")
 

@@ -9,7 +9,7 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import least_squares as solutions
 from solutions.given import regression_data
 
-noise = Exercise(solutions.residual_noise, rtol=1e-6, atol=1e-12)
+noise = Exercise(solutions.residual_noise, rtol=1e-6, atol=1e-12, banned=["statsmodels"])
 noise.example(
     "four rows, two parameters",
     """

@@ -7,7 +7,7 @@ from grader_tests._inputs import SCALES, away_from_zero, whole_numbers, with_one
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import least_squares as solutions
 
-squares = Exercise(solutions.sums_of_squares, banned=["sklearn"])
+squares = Exercise(solutions.sums_of_squares, banned=["sklearn", "statsmodels", "seaborn"])
 squares.example(
     "a least-squares line, where the parts add up",
     "sums_of_squares(np.array([1.0, 3.0, 2.0]), np.array([1.5, 2.0, 2.5]))",

@@ -7,7 +7,11 @@ from solutions import likelihood as solutions
 
 SHAPES = [(), (1,), (0,), (3, 1), (1, 3), (2, 3), (2, 0), (2, 3, 2)]
 
-huber = Exercise(solutions.huber_loss, atol=1e-12, banned=["scipy.special.huber", "sklearn"])
+huber = Exercise(
+    solutions.huber_loss,
+    atol=1e-12,
+    banned=["scipy.special.huber", "sklearn", "statsmodels", "seaborn"],
+)
 huber.example("the default threshold", "huber_loss(np.array([0.5, -1.0, 3.0, -4.0]))")
 huber.example("a matrix of integers", "huber_loss(np.array([[1, -2], [3, -7]]), delta=2)")
 

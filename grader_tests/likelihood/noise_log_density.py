@@ -8,7 +8,9 @@ from grader_tests.likelihood._inputs import sweep
 from mlcourse.exercises import Array, Calls, Exercise, Rng, call
 from solutions import likelihood as solutions
 
-density = Exercise(solutions.noise_log_density, banned=["scipy.stats", "sklearn"])
+density = Exercise(
+    solutions.noise_log_density, banned=["scipy.stats", "sklearn", "statsmodels", "seaborn"]
+)
 density.example("Gaussian, the default", "noise_log_density(np.array([0.0, 1.0, -3.0]), 2.0)")
 density.example("Laplace", 'noise_log_density(np.array([0, 1, -3]), 2.0, "laplace")')
 density.example("far out in the tail", "noise_log_density(np.array([50.0]), 0.5)")

@@ -6,7 +6,7 @@ from grader_tests.logistic_regression._inputs import problem, signs
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import logistic_regression as solutions
 
-gradient = Exercise(solutions.logistic_gradient)
+gradient = Exercise(solutions.logistic_gradient, banned=["statsmodels"])
 gradient.example(
     "three rows, two weights",
     """

@@ -6,7 +6,7 @@ from grader_tests.logistic_regression._inputs import problem
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import logistic_regression as solutions
 
-hessian = Exercise(solutions.logistic_hessian)
+hessian = Exercise(solutions.logistic_hessian, banned=["statsmodels"])
 hessian.example(
     "three rows, two weights",
     """

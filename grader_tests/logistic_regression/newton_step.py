@@ -8,7 +8,7 @@ from grader_tests.logistic_regression._inputs import problem, signs
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import logistic_regression as solutions
 
-newton = Exercise(solutions.newton_step)
+newton = Exercise(solutions.newton_step, banned=["statsmodels"])
 newton.example(
     "one step from zero",
     """

@@ -8,7 +8,9 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import logistic_regression as solutions
 
 sigmoid = Exercise(
-    solutions.sigmoid, atol=1e-305, banned=["scipy.special.expit", "scipy.special.log_expit"]
+    solutions.sigmoid,
+    atol=1e-305,
+    banned=["scipy.special.expit", "scipy.special.log_expit", "statsmodels"],
 )
 sigmoid.example("three ordinary logits", "sigmoid(np.array([-2.0, 0.0, 1.0]))")
 sigmoid.example("a matrix of integers", "sigmoid(np.array([[1, -1], [3, 0]]))")

@@ -9,7 +9,9 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import logistic_regression as solutions
 
 softmax = Exercise(
-    solutions.softmax, atol=1e-12, banned=["scipy.special.softmax", "scipy.special.log_softmax"]
+    solutions.softmax,
+    atol=1e-12,
+    banned=["scipy.special.softmax", "scipy.special.log_softmax", "statsmodels"],
 )
 softmax.example("one row", "softmax(np.array([1.0, 2.0, 3.0]))")
 softmax.example("rows far apart", "softmax(np.array([[1000, 1001], [-1000, -1002]]))")

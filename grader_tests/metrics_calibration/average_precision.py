@@ -6,7 +6,7 @@ from grader_tests.metrics_calibration._inputs import awkward_scores, ranked, sco
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
-ap = Exercise(solutions.average_precision, banned=["sklearn"])
+ap = Exercise(solutions.average_precision, banned=["sklearn", "statsmodels", "seaborn"])
 ap.example(
     "five scores",
     "average_precision(np.array([0.1, 0.9, 0.4, 0.6, 0.3]), np.array([0, 1, 1, 0, 0]))",

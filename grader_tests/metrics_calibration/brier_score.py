@@ -6,7 +6,7 @@ from grader_tests.metrics_calibration._inputs import forecasts, mixed_labels, th
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
-brier = Exercise(solutions.brier_score, banned=["sklearn"])
+brier = Exercise(solutions.brier_score, banned=["sklearn", "statsmodels", "seaborn"])
 brier.example("three forecasts", "brier_score(np.array([0.9, 0.2, 0.6]), np.array([1, 0, 0]))")
 brier.example("certain and wrong", "brier_score(np.array([1.0]), np.array([False]))")
 

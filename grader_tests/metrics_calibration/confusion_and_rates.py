@@ -5,7 +5,7 @@ import numpy as np
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
-confusion = Exercise(solutions.confusion_and_rates, banned=["sklearn"])
+confusion = Exercise(solutions.confusion_and_rates, banned=["sklearn", "statsmodels", "seaborn"])
 confusion.example(
     "seven decisions",
     "confusion_and_rates(np.array([1, 1, 1, 0, 0, 0, 0]), np.array([1, 0, 0, 1, 0, 0, 0]))",

@@ -7,7 +7,8 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
 isotonic = Exercise(
-    solutions.fit_isotonic, banned=["sklearn", "scipy.optimize.isotonic_regression"]
+    solutions.fit_isotonic,
+    banned=["sklearn", "statsmodels", "seaborn", "scipy.optimize.isotonic_regression"],
 )
 isotonic.example(
     "one pool", "fit_isotonic(np.array([0.1, 0.2, 0.3, 0.4, 0.5]), np.array([0, 1, 0, 0, 1]))"

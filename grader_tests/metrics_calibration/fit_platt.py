@@ -8,7 +8,7 @@ from grader_tests.metrics_calibration._inputs import mixed_labels, ranked, score
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
-platt = Exercise(solutions.fit_platt, banned=["sklearn"])
+platt = Exercise(solutions.fit_platt, banned=["sklearn", "statsmodels", "seaborn"])
 platt.example(
     "seven scores",
     """

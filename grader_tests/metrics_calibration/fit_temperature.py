@@ -8,7 +8,7 @@ from scipy.special import log_softmax, softmax
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
-temperature = Exercise(solutions.fit_temperature, banned=["sklearn"])
+temperature = Exercise(solutions.fit_temperature, banned=["sklearn", "statsmodels", "seaborn"])
 temperature.example(
     "sure every time, but right three times in four",
     "fit_temperature(np.array([[4, 0], [0, 4], [4, 0], [0, 4]]), np.array([0, 1, 0, 0]))",

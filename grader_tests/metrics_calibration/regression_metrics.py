@@ -6,7 +6,9 @@ import numpy as np
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
-regression = Exercise(solutions.regression_metrics, atol=1e-12, banned=["sklearn"])
+regression = Exercise(
+    solutions.regression_metrics, atol=1e-12, banned=["sklearn", "statsmodels", "seaborn"]
+)
 regression.example(
     "four predictions",
     "regression_metrics(np.array([1.0, 2.0, 4.0, 7.0]), np.array([1.5, 2.0, 3.0, 9.0]))",

@@ -9,7 +9,13 @@ from solutions import metrics_calibration as solutions
 
 reliability = Exercise(
     solutions.reliability_bins,
-    banned=["sklearn", "scipy.stats.binned_statistic", "scipy.stats.binned_statistic_dd"],
+    banned=[
+        "sklearn",
+        "statsmodels",
+        "seaborn",
+        "scipy.stats.binned_statistic",
+        "scipy.stats.binned_statistic_dd",
+    ],
 )
 reliability.example(
     "two bins",

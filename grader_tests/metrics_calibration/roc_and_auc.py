@@ -7,7 +7,7 @@ from grader_tests.metrics_calibration._inputs import awkward_scores, ranked, sco
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
-roc = Exercise(solutions.roc_and_auc, banned=["sklearn"])
+roc = Exercise(solutions.roc_and_auc, banned=["sklearn", "statsmodels", "seaborn"])
 roc.example(
     "five scores", "roc_and_auc(np.array([0.1, 0.9, 0.4, 0.6, 0.3]), np.array([0, 1, 1, 0, 0]))"
 )

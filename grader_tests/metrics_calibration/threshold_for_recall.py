@@ -7,7 +7,9 @@ from grader_tests.metrics_calibration._inputs import awkward_scores, ranked, sco
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
-for_recall = Exercise(solutions.threshold_for_recall, rtol=1e-12, atol=0, banned=["sklearn"])
+for_recall = Exercise(
+    solutions.threshold_for_recall, rtol=1e-12, atol=0, banned=["sklearn", "statsmodels", "seaborn"]
+)
 for_recall.example(
     "three of four positives are needed",
     """

@@ -11,7 +11,7 @@ from grader_tests.model_tour._rules import near
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import model_tour as solutions
 
-split = Exercise(solutions.best_split, banned=["sklearn"])
+split = Exercise(solutions.best_split, banned=["sklearn", "statsmodels", "seaborn"])
 split.example(
     "the second feature is better",
     """

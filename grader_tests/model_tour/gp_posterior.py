@@ -10,7 +10,7 @@ from grader_tests.model_tour._rules import near
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import model_tour as solutions
 
-gp = Exercise(solutions.gp_posterior, banned=["sklearn"])
+gp = Exercise(solutions.gp_posterior, banned=["sklearn", "statsmodels", "seaborn"])
 gp.example(
     "two readings, three queries",
     """

@@ -6,7 +6,7 @@ from grader_tests._inputs import SCALES
 from mlcourse.exercises import Array, Calls, Exercise, Rng, call
 from solutions import model_tour as solutions
 
-hinge = Exercise(solutions.hinge_and_support, banned=["sklearn"])
+hinge = Exercise(solutions.hinge_and_support, banned=["sklearn", "statsmodels", "seaborn"])
 hinge.example(
     "beyond, on, inside and across the margin",
     """

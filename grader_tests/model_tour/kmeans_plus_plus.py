@@ -11,7 +11,9 @@ from grader_tests._inputs import SCALES
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import model_tour as solutions
 
-seeding = Exercise(solutions.kmeans_plus_plus, banned=["sklearn", "scipy.cluster"])
+seeding = Exercise(
+    solutions.kmeans_plus_plus, banned=["sklearn", "statsmodels", "seaborn", "scipy.cluster"]
+)
 seeding.example(
     "three picks",
     """

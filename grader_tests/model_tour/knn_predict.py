@@ -10,7 +10,8 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import model_tour as solutions
 
 knn = Exercise(
-    solutions.knn_predict, banned=["sklearn", "scipy.spatial.KDTree", "scipy.spatial.cKDTree"]
+    solutions.knn_predict,
+    banned=["sklearn", "statsmodels", "seaborn", "scipy.spatial.KDTree", "scipy.spatial.cKDTree"],
 )
 knn.example(
     "two neighbours",

@@ -9,7 +9,9 @@ from grader_tests.model_tour._rules import near
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import model_tour as solutions
 
-lloyd = Exercise(solutions.lloyd_kmeans, banned=["sklearn", "scipy.cluster"])
+lloyd = Exercise(
+    solutions.lloyd_kmeans, banned=["sklearn", "statsmodels", "seaborn", "scipy.cluster"]
+)
 lloyd.example(
     "one round, after which a row changes sides",
     """

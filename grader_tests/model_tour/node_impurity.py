@@ -8,7 +8,9 @@ from scipy.special import entr
 from mlcourse.exercises import Array, Calls, Exercise, Rng, call
 from solutions import model_tour as solutions
 
-impurity = Exercise(solutions.node_impurity, banned=["sklearn", "scipy.stats.entropy"])
+impurity = Exercise(
+    solutions.node_impurity, banned=["sklearn", "statsmodels", "seaborn", "scipy.stats.entropy"]
+)
 impurity.example("Gini by default", "node_impurity(np.array([0, 1, 1, 1]))")
 impurity.example("entropy in bits", 'node_impurity(np.array([0, 0, 1, 2]), "entropy")')
 

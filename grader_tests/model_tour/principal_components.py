@@ -9,7 +9,7 @@ from grader_tests.model_tour._rules import near
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import model_tour as solutions
 
-pca = Exercise(solutions.principal_components, banned=["sklearn"])
+pca = Exercise(solutions.principal_components, banned=["sklearn", "statsmodels", "seaborn"])
 pca.example(
     "the directions, apart from their signs",
     """

@@ -11,7 +11,10 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import model_tour as solutions
 
 ridge = Exercise(
-    solutions.rbf_kernel_ridge, rtol=1e-6, atol=1e-6, banned=["sklearn", "scipy.interpolate"]
+    solutions.rbf_kernel_ridge,
+    rtol=1e-6,
+    atol=1e-6,
+    banned=["sklearn", "statsmodels", "seaborn", "scipy.interpolate"],
 )
 ridge.example(
     "three rows",

@@ -8,7 +8,9 @@ from grader_tests.regularisation._inputs import DESIGNS, ladder, problem, some_p
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import regularisation as solutions
 
-net = Exercise(solutions.elastic_net_sweep, rtol=1e-7, atol=1e-7, banned=["sklearn"])
+net = Exercise(
+    solutions.elastic_net_sweep, rtol=1e-7, atol=1e-7, banned=["sklearn", "statsmodels", "seaborn"]
+)
 net.example(
     "from zero",
     """

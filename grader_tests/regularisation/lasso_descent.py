@@ -15,7 +15,9 @@ from grader_tests.regularisation._inputs import (
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import regularisation as solutions
 
-lasso = Exercise(solutions.lasso_descent, rtol=1e-7, atol=1e-7, banned=["sklearn"])
+lasso = Exercise(
+    solutions.lasso_descent, rtol=1e-7, atol=1e-7, banned=["sklearn", "statsmodels", "seaborn"]
+)
 lasso.example(
     "an orthonormal design, where one sweep is enough",
     "lasso_descent(np.array([[1, 1], [1, -1]]), np.array([3.2, 2.8]), 1.0, 1)",

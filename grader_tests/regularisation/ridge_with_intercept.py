@@ -9,7 +9,12 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import regularisation as solutions
 from solutions.given import regression_data
 
-ridge = Exercise(solutions.ridge_with_intercept, rtol=1e-6, atol=1e-6, banned=["sklearn"])
+ridge = Exercise(
+    solutions.ridge_with_intercept,
+    rtol=1e-6,
+    atol=1e-6,
+    banned=["sklearn", "statsmodels", "seaborn"],
+)
 ridge.example(
     "four rows, two features",
     """

@@ -6,7 +6,9 @@ import numpy as np
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import stochastic_gradient as solutions
 
-batching = Exercise(solutions.epoch_batches, banned=["sklearn"], indices=True)
+batching = Exercise(
+    solutions.epoch_batches, banned=["sklearn", "statsmodels", "seaborn"], indices=True
+)
 batching.example("an even split", "epoch_batches(np.array([2, 0, 3, 1]), 2)")
 batching.example("a short last batch", "epoch_batches(np.array([4, 2, 0, 3, 1]), 3)")
 batching.example(
