@@ -15,10 +15,9 @@ count.example("a very long valley", "steps_to_tolerance(7e11, 0.5)", tolerance=1
 
 
 @count.judge
-def rounded_up(got: Array, expected: int, kappa: float, shrink: float = 1e-6) -> bool:
-    exact = 1 if kappa == 1 else math.log(shrink) / math.log1p(-2 / (kappa + 1))
-    low, high = (1, 1) if kappa == 1 else np.ceil(exact * np.array([1 - 1e-9, 1 + 1e-9]))
-    return bool(got == np.round(got) and low <= got <= high)
+def rounded_up(got: Array, expected: int, *args: float, **kwargs: float) -> bool:
+    """Large counts are drawn midway between whole numbers, where this is the stated tolerance."""
+    return bool(got == np.round(got) and abs(got - expected) <= round(1e-9 * expected))
 
 
 @count.case(points=5.8)
@@ -49,7 +48,9 @@ def round_bowls(rng: Rng) -> Calls:
 def long_valleys(rng: Rng) -> Calls:
     """Condition numbers up to 1e12, where the factor is within a whisker of 1."""
     for kappa in np.geomspace(1e4, 5e11, 16) * rng.uniform(1, 2, 16):
-        yield float(kappa), float(10 ** rng.uniform(-15, -1))
+        per_step = math.log1p(-2 / (kappa + 1))
+        steps = math.floor(math.log(10 ** rng.uniform(-15, -1)) / per_step) - 0.5
+        yield float(kappa), math.exp(steps * per_step)
 
 
 @count.stated(points=0.5, values={"03.units_iterations": lambda steps: steps})

@@ -15,8 +15,10 @@ constants.example("repeated integers", "most_likely_constants(np.array([5, 1, 9,
 @constants.judge
 def both_minimise(got: Any, expected: Any, y: Array) -> bool:
     slack = 1e-9 * np.abs(y).max()
-    low, high = np.sort(y)[[(len(y) - 1) // 2, len(y) // 2]]
-    return bool(abs(got[0] - expected[0]) <= slack and low - slack <= got[1] <= high + slack)
+    # The second is right if it lies within the slack of a value that does as well as ours.
+    nearest = np.clip(expected[1], got[1] - slack, got[1] + slack)
+    excess = np.sum(np.abs(y - nearest) - np.abs(y - expected[1]))
+    return bool(abs(got[0] - expected[0]) <= slack and excess <= 1e-3 * slack)
 
 
 def skewed(rng: Rng, n: int) -> Array:

@@ -5,6 +5,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from grader_tests.metrics_calibration._inputs import mixed_labels, ranked, scored
+from grader_tests.metrics_calibration._rules import excess_loss
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
@@ -32,7 +33,8 @@ def platt_loss(line: Any, scores: Array, y: Array) -> Any:
 
 @platt.judge
 def nearly_best_line(got: Any, expected: Any, scores: Array, y: Array) -> bool:
-    return bool(platt_loss(got, scores, y) <= platt_loss(expected, scores, y) + 1e-6)
+    yours, best = (np.outer(np.polyval(line, scores), [0, 1]) for line in (got, expected))
+    return excess_loss(yours, best) <= 1e-6
 
 
 def overlapping(rng: Rng, n: int, share: float = 0.35) -> tuple[Array, Array]:

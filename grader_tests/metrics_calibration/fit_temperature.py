@@ -5,6 +5,7 @@ import numpy as np
 from scipy.optimize import brentq, minimize, minimize_scalar
 from scipy.special import log_softmax, softmax
 
+from grader_tests.metrics_calibration._rules import excess_loss
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
@@ -47,8 +48,7 @@ def best_temperature(Z: Array, labels: Array) -> float:
 
 @temperature.judge
 def nearly_best_temperature(got: Array, expected: float, Z: Array, labels: Array) -> bool:
-    least = tempered_loss(expected, Z, labels)
-    return bool(got > 0 and tempered_loss(got, Z, labels) <= least + 1e-6)
+    return bool(got > 0 and excess_loss(Z / got, Z / expected) <= 1e-6)
 
 
 def logits_at(rng: Rng, n: int, k: int, T: float) -> tuple[Array, Array]:

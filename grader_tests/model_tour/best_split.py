@@ -1,6 +1,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,16 +43,57 @@ def variance_gain(y: Array, left: Array) -> float:
     return y.var() - left.mean() * y[left].var() - (~left).mean() * y[~left].var()
 
 
+def sides(y: Array, left: Array) -> list[list[float]]:
+    """The targets on each side, in an order that depends on neither the rows nor the sides."""
+    return sorted([sorted(y[left].tolist()), sorted(y[~left].tolist())])
+
+
 @split.judge
 def any_best_split(got: Any, expected: Any, X: Array, y: Array) -> bool:
+    """The cases see to it that splits tie only if they part the same targets, or gain nothing."""
     feature, threshold, gain = map(float, got)
-    if feature not in range(X.shape[1]):
+    slack = 1e-9 * np.mean(y**2)
+    if feature not in range(X.shape[1]) or not near(gain, expected[2], slack):
         return False
     column = X[:, int(feature)]
-    if not np.any(np.abs(midpoints(column) - threshold) <= 1e-9 * np.abs(column).max()):
+    left = column <= threshold
+    if left.all() or not left.any():
         return False
-    gains = np.array([gain, variance_gain(y, column <= threshold)])
-    return near(gains, expected[2], 1e-9 * np.mean(y**2))
+    below, above = threshold - column[left].max(), column[~left].min() - threshold
+    if not near(below, above, 2e-9 * np.abs(column).max()):
+        return False
+    best = X[:, int(expected[0])] <= expected[1]
+    return bool(expected[2] <= slack or sides(y, left) == sides(y, best))
+
+
+def lead_of_the_best(X: Array, y: Array) -> float:
+    """The share of the best gain that is lost by the next split that parts other targets."""
+    lefts = np.vstack([column <= midpoints(column)[:, None] for column in X.T])
+    sizes = lefts.sum(axis=1)
+    gains = (lefts @ (y - y.mean())) ** 2 / (sizes * (len(y) - sizes))
+    best, *others = np.argsort(-gains)
+    parted = sides(y, lefts[best])
+    rival = next((gains[n] for n in others if sides(y, lefts[n]) != parted), 0)
+    return 1 - rival / gains[best] if gains[best] else 1
+
+
+def with_a_lead(draw: Callable[[], tuple[Array, Array]], most: float = 1) -> tuple[Array, Array]:
+    """Draw until the best split leads by `most` or less, and by too much for a tie."""
+    while True:
+        X, y = draw()
+        if 1e-3 < lead_of_the_best(X, y) <= most:
+            return X, y
+
+
+def without_a_step(rng: Rng, n: int) -> tuple[Array, Array]:
+    return rng.normal(size=(n, 2)), rng.normal(size=n)
+
+
+def whole_numbers(rng: Rng, flags: bool) -> tuple[Array, Array]:
+    X = rng.integers(-3, 4, (40, 3))
+    if flags:
+        return X, X[:, 1] + rng.normal(size=40) > 0
+    return X * 3000, rng.integers(-9000, 9000, 40)
 
 
 @split.case(points=6.3)
@@ -69,6 +111,9 @@ def distinct_values(rng: Rng) -> Calls:
     X, place = rng.permutation(200)[:, None] / 8, rng.integers(20, 180)
     for edge in (place, place + 1):
         yield X, rng.normal(size=200) + 30 * (X[:, 0] > edge / 8)
+    # Any criterion finds a clear step. Only the right one decides close contests rightly.
+    for n in [*range(9, 25)] * 3:
+        yield with_a_lead(partial(without_a_step, rng, n), 0.03)
 
 
 @split.corner(points=1.1)
@@ -77,10 +122,9 @@ def repeated_values(rng: Rng) -> Calls:
     yield np.array([[1], [1], [2], [2]]), np.array([0, 9, 8, 7]) + rng.uniform(0, 0.5, 4)
     X = np.column_stack([np.full(6, 2.5), rng.permutation([0, 0, 1, 1, 4, 4]), np.zeros(6)])
     yield X, rng.normal(size=6)
-    yield whole_problem(rng, 8, 2, 1)[:2]
-    X = rng.integers(-3, 4, (40, 3))
-    yield X, X[:, 1] + rng.normal(size=40) > 0
-    yield X * 3000, rng.integers(-9000, 9000, 40)
+    yield with_a_lead(lambda: whole_problem(rng, 8, 2, 1)[:2])
+    for flags in (True, False):
+        yield with_a_lead(partial(whole_numbers, rng, flags))
 
 
 @split.corner(points=0.7)

@@ -23,14 +23,19 @@ pca.example("the scores, apart from their signs", "np.abs(principal_components(X
 
 @pca.judge
 def any_principal_axes(got: Any, expected: Any, X: Array, k: int) -> bool:
+    """Properties that right results have, and that do not say how to find them."""
     directions, shares, scores = got
-    centred = X - X.mean(axis=0)
-    covariance = centred.T @ centred / np.sum(centred**2)
+    total, slack = np.sum(expected[2] ** 2) / np.sum(expected[1]), 1e-6 * abs(X - X.mean(0)).max()
+    # From one row to the next, the scores must change as the row does along each direction.
+    steps = np.inner(np.diff(X, axis=0), directions)
+    # The columns must vary with each score in the proportions of its direction.
+    together = (len(X) - 1) * np.cov(scores, X, rowvar=False)[:k, k:] / total
     return (
         near(shares, expected[1], 1e-6)
-        and near(directions @ directions.T, np.eye(k), 1e-5)
-        and near(directions @ covariance, expected[1][:, None] * directions, 1e-5)
-        and near(scores, centred @ directions.T, 1e-6 * np.abs(centred).max())
+        and near(np.inner(directions, directions), np.eye(k), 1e-5)
+        and near(together, expected[1][:, None] * directions, 1e-5)
+        and near(np.diff(scores, axis=0), steps, 2 * slack)
+        and near(scores.mean(axis=0), 0, slack)
     )
 
 

@@ -7,6 +7,8 @@ import re
 import pytest
 import sympy as sp
 
+from mlcourse.authoring.leaks import leak_problems
+from mlcourse.authoring.toolkit_cell import code_in, drawn_in
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import definition_of, globals_of
@@ -70,6 +72,19 @@ def test_the_release_holds_no_reference_and_no_hidden_test(assignment):
             assert stub == ["raise NotImplementedError()", *named_steps]
         assert "".join("".join(body).split()) not in text, exercise.name
         assert not [m.name for m in exercise.mistakes if "".join(m.hint.split()) in text]
+
+
+@each_assignment
+def test_the_unpacked_toolkit_holds_no_solution(assignment):
+    source = next(cell["source"] for cell in released(assignment) if grade_id(cell) == "toolkit")
+    exercises, carried = load_exercises(REPOSITORY, assignment), drawn_in(source)
+    assert set(carried) == {exercise.name for exercise in exercises}
+    code = "".join("".join(text.split()) for _, text in code_in(source))
+    for exercise in exercises:
+        body = "".join(map(ast.unparse, definition_of(exercise.reference).body[1:]))
+        assert "".join(body.split()) not in code, exercise.name
+        names = globals_of(exercise.reference)
+        assert list(leak_problems(exercise.name, carried[exercise.name], exercises, names)) == []
 
 
 @each_assignment

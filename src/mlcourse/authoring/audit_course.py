@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import zip_longest
 
 from mlcourse.authoring.audit import Finding, audit_exercise
+from mlcourse.authoring.leaks import leak_problems
 from mlcourse.authoring.toolkit_cell import released_checks
 from mlcourse.batch.judges import Judges
 from mlcourse.batch.proof import submission_of
@@ -52,13 +53,16 @@ def exercises_of(assignment: Assignment) -> list[JudgedExercise]:
 
 
 def _audit(assignment: Assignment, name: str, seeds: Sequence[int]) -> Finding:
-    (exercise,) = [e for e in exercises_of(assignment) if e.name == name]
+    exercises = exercises_of(assignment)
+    (exercise,) = [e for e in exercises if e.name == name]
     with beside(assignment.files), explained(exercise.place):
         namespace = setup_namespace(next(iter(assignment.templates.values())), assignment.name)
         drawn = (released_checks(assignment) or {}).get(name)
-        return audit_exercise(
-            assignment.name, exercise.after_setup(lambda: namespace), seeds, namespace, drawn
-        )
+        exercise = exercise.after_setup(lambda: namespace)
+        finding = audit_exercise(assignment.name, exercise, seeds, namespace, drawn)
+        if drawn:
+            finding.problems += leak_problems(name, drawn, exercises, namespace)
+        return finding
 
 
 def _declared_answers(exercise: JudgedExercise) -> list[DeclaredAnswer]:
