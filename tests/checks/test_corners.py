@@ -11,7 +11,7 @@ from mlcourse.exercises.corners import CAPPED, PAID
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.faults import Fault
 from support.course import REPOSITORY
-from support.real import ASSIGNMENTS, Judged
+from support.real import ASSIGNMENTS, Judged, answer_key
 
 SIGMOID = "def sigmoid(z):\n    return {}"
 PCA = """def principal_components(X, k):
@@ -47,6 +47,50 @@ def test_a_corner_that_is_the_lesson_costs_in_full():
 
 def test_a_wrong_idea_is_forgiven_nothing():
     assert Judged(SIGMOID.format("1 / (1 + np.exp(z))")).share == 0
+
+
+SPLIT = """def best_split(X, y):
+    found = []
+    for j, column in enumerate(X.T):
+        values = np.unique(column)
+        for t in (values[:-1] + values[1:]) / 2:
+            a, b = y[column <= t], y[column > t]
+            gain = y.var() - (len(a) * a.var() + len(b) * b.var()) / len(y)
+            found.append(({}, j, t, gain))
+    return max(found)[1:]"""
+
+
+@pytest.mark.parametrize(
+    "criterion",
+    ["-a.var() - b.var()", "abs(a.mean() - b.mean())", "-len(a) * a.std() - len(b) * b.std()"],
+)
+def test_a_split_by_the_wrong_criterion_is_a_wrong_idea(criterion):
+    judged = Judged(SPLIT.format(criterion), "11-model-tour")
+    assert judged.share <= 0.3
+    assert not any(one.note for one in judged.credits)
+
+
+def share_of_mistake(assignment, name, mistake):
+    key = answer_key(assignment, name)
+    form = next(form for one, form in key.exercise.wrong_forms() if one.name == mistake)
+    return round(sum(key.earned(key.try_trusted(form))) / key.exercise.points, 6)
+
+
+def test_wrong_values_on_ordinary_inputs_of_several_cases_are_no_corner():
+    assert share_of_mistake("10-honest-evaluation", "nested_cv", "another_summary") < 0.5
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        ("07-metrics-calibration", "regression_metrics", "padded_baseline"),
+        ("09-regularisation", "soft_threshold", "dtype_from_first_entry"),
+        ("10-honest-evaluation", "wald_interval", "clipped_ends"),
+        ("10-honest-evaluation", "cluster_bootstrap_interval", "cluster_ends_clipped"),
+    ],
+)
+def test_a_slip_that_shows_in_several_cases_keeps_seven_tenths(slip):
+    assert share_of_mistake(*slip) == 0.7
 
 
 def total(x):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain, compress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mlcourse.checking.rule import Rule
 from mlcourse.checking.traits import Traits, striking, usual
 from mlcourse.exercises.base import Case
 from mlcourse.exercises.trials import Credit, Verdict, Verdicts, plain_credit
@@ -20,6 +22,9 @@ CORNERS_SHARE, ODD_INPUT_SHARE = 0.3, 0.15
 PAID = "The same slip as in another case, and counted once."
 ODD = "The idea is right, and some of the inputs show a slip."
 CAPPED = f"Corners never cost more than {CORNERS_SHARE:.0%} of an exercise."
+# It takes this many unexplained failures, each far out, to show that an idea is wrong.
+LEAST_SCATTERED = 3
+_NEARLY = Rule(rtol=1e-3, atol=1e-9)
 _STOPPED = (Fault.TIMEOUT, Fault.STALLED, Fault.MEMORY, Fault.CRASH, Fault.UNREACHED)
 
 
@@ -50,7 +55,7 @@ def credit_with_corners(key: AnswerKey, verdicts: Verdicts) -> list[Credit]:
     failures = _failures(key, verdicts, credits) if all(verdicts) else []
     missed = {one.place for one in failures if one.is_main}
     # Without the first main case there is no main idea for the rest to be corners of.
-    if next(n for n, case in enumerate(exercise.cases) if case.is_main) in missed:
+    if _first_main(exercise.cases) in missed:
         return credits
     room, charged = CORNERS_SHARE * exercise.points, [one for one in failures if one.is_main]
     for one in sorted(
@@ -75,17 +80,58 @@ def credit_with_corners(key: AnswerKey, verdicts: Verdicts) -> list[Credit]:
 def _failures(key: AnswerKey, verdicts: Verdicts, credits: list[Credit]) -> list[_Failure]:
     trials = [list(zip(*row, strict=True)) for row in zip(verdicts, key.traits, strict=True)]
     harmless = usual([traits for row in trials for verdict, traits in row if not verdict.fault])
-    found = []
+    scattered, found = _scattered(key, verdicts, harmless), []
     for index, (case, row) in enumerate(zip(key.exercise.cases, trials, strict=True)):
         if signs := [
             _signs(verdict, traits - harmless) for verdict, traits in row if verdict.fault
         ]:
             loss, shared = case.points - credits[index].points, frozenset.intersection(*signs)
-            is_main = case.is_main and not _has_the_idea(
-                verdicts[index], key.ordinary[index], shared
+            is_main = case.is_main and (
+                index in scattered
+                or not _has_the_idea(verdicts[index], key.ordinary[index], shared)
             )
             found.append(_Failure(index, case, loss, is_main, len(signs) / len(row), shared))
     return found
+
+
+def _scattered(key: AnswerKey, verdicts: Verdicts, harmless: Traits) -> set[int]:
+    """The main cases in which a wrong idea shows, even if most of their inputs pass.
+
+    A wrong idea is often right by luck, as when it picks one of a few candidates. Unlike a slip, it
+    then gives wrong values in several cases, on ordinary inputs too, and with no one cause.
+    """
+    cases, failed, passed = key.exercise.cases, Counter[str](), Counter[str]()
+    for verdict, traits in zip(chain(*verdicts), chain(*key.traits), strict=True):
+        if verdict.fault in (None, Fault.CHANGED):
+            passed.update(striking(traits))
+        elif verdict.fault not in _STOPPED:
+            failed.update(striking(traits))
+    causes = set(failed - passed)
+    unexplained = [
+        (i, j)
+        for question, (i, j) in key.places.items()
+        if _is_far_out(verdicts[i][j], question.expected)
+        and not (cases[i].stated or key.traits[i][j] & causes)
+    ]
+    signs = [key.traits[i][j] - harmless for i, j in unexplained]
+    if len(unexplained) < LEAST_SCATTERED or len({i for i, _ in unexplained}) < 2:
+        return set()
+    if frozenset.intersection(*signs):
+        return set()
+    found = {i for i, j in unexplained if key.ordinary[i][j]}
+    # A later main case may hold a corner that no trait describes, so one alone shows too little.
+    return found if len(found) > 1 or _first_main(cases) in found else set()
+
+
+def _is_far_out(verdict: Verdict, expected: Any) -> bool:
+    """An error, a NaN or a few lost digits is how a slip shows, and not a wrong idea."""
+    if verdict.fault != Fault.VALUE or verdict.note:
+        return False
+    return bool(_NEARLY.compare(verdict.got, expected).fault)
+
+
+def _first_main(cases: Sequence[Case]) -> int:
+    return next(place for place, case in enumerate(cases) if case.is_main)
 
 
 def _has_the_idea(
