@@ -20,13 +20,13 @@ from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.runner.snippets import value_of
 from mlcourse.values import as_data, conform, numeric
 
-# Code is built like a solution if it has this share of its links. Any code has a few by chance.
-SHARE_OF_LINKS, LEAST_LINKS = 0.5, 5
+# Code is built like a solution if it has this share of its chains. Any code has a few by chance.
+SHARE_OF_CHAINS, LEAST_CHAINS = 0.5, 3
 # A judge works a result out if it does so in more than half of the checks, and in this many.
 LEAST_RESULTS = 3
 
-# An operation, and the operation or number that gives one of its operands.
-Link = tuple[str, str]
+# Three operations, each of which takes the result of the next. The last may be a number.
+Chain = tuple[str, str, str]
 
 
 def leak_problems(
@@ -40,10 +40,10 @@ def leak_problems(
         for check in drawn.checks
         if "def " in check.snippet.inputs or "lambda" in str(check.snippet)
     ]
-    pieces = [(what, links_in(code)) for what, code in set(carried) if code]
+    pieces = [(what, chains_in(code)) for what, code in set(carried) if code]
     for exercise in exercises if pieces else ():
         solutions = list(_solutions(exercise))
-        for what in sorted({what for what, links in pieces if _holds_one(links, solutions)}):
+        for what in sorted({what for what, chains in pieces if _holds_one(chains, solutions)}):
             yield f"the toolkit gives away {exercise.name}: {what} holds the core of a solution"
     if judge and _works_out_results(name, drawn, namespace):
         yield (
@@ -55,13 +55,15 @@ def leak_problems(
 # ---- Built like a solution
 
 
-def _holds_one(links: set[Link], solutions: Sequence[set[Link]]) -> bool:
-    return any(len(links & one) >= max(LEAST_LINKS, SHARE_OF_LINKS * len(one)) for one in solutions)
+def _holds_one(chains: set[Chain], solutions: Sequence[set[Chain]]) -> bool:
+    return any(
+        len(chains & one) >= max(LEAST_CHAINS, SHARE_OF_CHAINS * len(one)) for one in solutions
+    )
 
 
-def _solutions(exercise: JudgedExercise) -> Iterator[set[Link]]:
+def _solutions(exercise: JudgedExercise) -> Iterator[set[Chain]]:
     for form in [exercise.reference, *exercise.right_forms]:
-        yield links_in(_code_of(form))
+        yield chains_in(_code_of(form))
 
 
 def _code_of(form: Function) -> str:
@@ -73,7 +75,7 @@ def _code_of(form: Function) -> str:
     return "\n".join([*helpers, ast.unparse(definition)])
 
 
-def links_in(code: str) -> set[Link]:
+def chains_in(code: str) -> set[Chain]:
     """How its operations feed each other, directly or through variables and helpers."""
     nodes = list(ast.walk(ast.parse(code)))
     bound: dict[str, list[ast.expr]] = {}
@@ -81,21 +83,24 @@ def links_in(code: str) -> set[Link]:
     for name, value in _bindings(nodes):
         bound.setdefault(name, []).append(value)
 
-    def origins(node: ast.expr, seen: frozenset[str] = frozenset()) -> set[str]:
+    def origins(node: ast.expr, seen: frozenset[str] = frozenset()) -> list[ast.expr]:
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") in helpers:
             node = node.func
         if isinstance(node, ast.Name) and node.id not in seen:
             values = bound.get(node.id, [])
-            return {one for value in values for one in origins(value, seen | {node.id})}
-        return {_operation(node)[0]} - {""}
+            return [one for value in values for one in origins(value, seen | {node.id})]
+        return [node]
 
-    return {
-        (operation, origin)
-        for operation, operands in map(_operation, nodes)
-        if operation and operation not in helpers
-        for operand in operands
-        for origin in origins(operand)
+    def feeding(node: ast.AST) -> list[ast.expr]:
+        return [origin for operand in _operation(node)[1] for origin in origins(operand)]
+
+    chains = {
+        (_operation(outer)[0], _operation(middle)[0], _operation(inner)[0])
+        for outer in nodes
+        for middle in feeding(outer)
+        for inner in feeding(middle)
     }
+    return {chain for chain in chains if all(chain) and chain[0] not in helpers}
 
 
 def _bindings(nodes: Sequence[ast.AST]) -> Iterator[tuple[str, ast.expr]]:
