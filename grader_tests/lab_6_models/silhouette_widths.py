@@ -85,7 +85,7 @@ def by_loop(X: Array, cluster: Array) -> Array:
 
 @widths.also_right
 def by_masking(X: Array, cluster: Array) -> Array:
-    distances = np.ma.masked_array(cdist(X, X), np.eye(len(X)))
+    distances = np.ma.masked_array(cdist(X, X), np.eye(len(X), dtype=bool))
     names, own = np.unique(cluster, return_inverse=True)
     means = np.ma.column_stack([distances[:, cluster == name].mean(axis=1) for name in names])
     a = means[np.arange(len(X)), own]
