@@ -15,13 +15,18 @@ from solutions import Array
 
 
 def utility(
-    seed: Any, clarity: float | None = None, deeper: bool | None = None, same_pumps: bool = False
+    seed: Any,
+    clarity: float | None = None,
+    deeper: bool | None = None,
+    same_pumps: bool = False,
+    sturdiness: float | None = None,
 ) -> tuple[pd.DataFrame, Array, pd.DataFrame, Array]:
     """Simulate one water utility. Returns (log, failed, service, failed_in_service).
 
     Reading this cell spoils the lab, and you do not need to. Each seed gives another utility.
     clarity, from 0 to 1, is how well its sensors tell wear, and deeper says whether the pumps in
-    service stand deeper than the logged ones. Left out, both are drawn at random.
+    service stand deeper than the logged ones. sturdiness, from 0 to 1, is how much wear its pumps
+    bear. Left out, each is drawn at random.
     The service rows are of new pumps, or with same_pumps of the logged ones in later months.
     """
     rng = np.random.default_rng(seed)
@@ -29,7 +34,7 @@ def utility(
     deeper = rng.random() < 0.5 if deeper is None else deeper
     deep_before, deep_after = (0.3, 0.9) if deeper else (0.7, 0.1)
     signal = {"surface": 1.2 * 5.5**clarity, "deep": 0.25 * 5.5**clarity}
-    breaking_point = rng.uniform(0.05, 0.6)
+    breaking_point = 0.05 + (0.6 - 0.05) * (rng.random() if sturdiness is None else sturdiness)
     late = str(rng.choice(work_order := ["labour_hours", "parts_used", "downtime_hours"]))
 
     def inspect(first_id: int, pumps: int, deep_share: float, months: range) -> pd.DataFrame:
@@ -98,8 +103,8 @@ def pump_model(log: pd.DataFrame, service: pd.DataFrame) -> Pipeline:
 
     Details
     -------
-    Scored by its mean accuracy in service at six hidden utilities, with a clarity from 0.45
-    to 0.65: nothing at 0.70, and full marks at 0.77. All six together have 30 s of CPU.
+    Scored by its mean accuracy in service at 12 hidden utilities, with a clarity from 0.45
+    to 0.65: nothing at 0.70, and full marks at 0.77. All 12 together have 30 s of CPU.
     """
     # The id, rating and head tell which pump it is, and nothing of its wear.
     useless = [*late_columns(log, service), "month", "pump", "rated_kw", "head_m"]

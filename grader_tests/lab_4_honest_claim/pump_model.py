@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_4_honest_claim as solutions
 
-from ._utilities import IDENTITY, SENSORS, WORK_ORDER, on_columns, require_labels, utilities
+from ._utilities import IDENTITY, SENSORS, WORK_ORDER, on_columns, require_labels
 
 model = Model(solutions.pump_model, seconds=30)
 model.example(
@@ -33,13 +34,25 @@ model.example(
     pump_model(past, new).fit(past, broke).score(new, broke_later) > 0.82
     """,
 )
+UTILITIES = 12
+
+
+def balanced_utilities(rng: Rng) -> Iterator[tuple[pd.DataFrame, Array, pd.DataFrame, Array]]:
+    """All that moves the accuracy is spread evenly, so that the seed hardly changes the mean."""
+    half = UTILITIES // 2
+    # Sturdiness matters most where service is deeper, so each half gets the whole range.
+    ranks = np.column_stack([rng.permutation(half), rng.permutation(half)]).ravel()
+    for n in rng.permutation(UTILITIES):
+        clarity = 0.45 + 0.2 * (n + rng.random()) / UTILITIES
+        sturdiness = (ranks[n] + rng.random()) / half
+        yield solutions.utility(rng, clarity, deeper=bool(n % 2), sturdiness=sturdiness)
 
 
 @model.scored(points=16, nothing_at=0.70, full_at=0.77)
 def in_service(rng: Rng) -> Script:
-    """Accuracy on new pumps, at six utilities that you have not seen."""
+    """Accuracy on new pumps, at 12 utilities that you have not seen."""
     accuracies = []
-    for _, (log, failed, service, truth) in utilities(rng, 6, 0.45, 0.65):
+    for log, failed, service, truth in balanced_utilities(rng):
         fitted = yield construct(log, service)
         yield fitted.fit(log, failed)
         predicted = yield fitted.predict(service)
