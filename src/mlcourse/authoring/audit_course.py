@@ -7,11 +7,13 @@ from itertools import zip_longest
 
 from mlcourse.authoring.audit import Finding, audit_exercise
 from mlcourse.authoring.leaks import leak_problems
+from mlcourse.authoring.timing import time_problems
 from mlcourse.authoring.toolkit_cell import released_checks
 from mlcourse.batch.judges import Judges
 from mlcourse.batch.proof import submission_of
 from mlcourse.errors import CourseError
 from mlcourse.exercises.adapting import adapted
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.judged import JudgedExercise, Mistake
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.places import explained
@@ -62,6 +64,8 @@ def _audit(assignment: Assignment, name: str, seeds: Sequence[int]) -> Finding:
         finding = audit_exercise(assignment.name, exercise, seeds, namespace, drawn)
         if drawn:
             finding.problems += leak_problems(name, drawn, exercises, namespace)
+        limit = exercise.limits.within(assignment.limits).exercise_seconds
+        finding.problems += time_problems(AnswerKey(exercise, seeds[0]), limit)
         return finding
 
 
