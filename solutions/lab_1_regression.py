@@ -272,7 +272,7 @@ def energy_forecast(trips: pd.DataFrame, kwh: Array, new_trips: pd.DataFrame) ->
         the best fit  exact least squares on features that match how the vans really behave
     From the mean to the plain fit: nothing at 0.1 of the gap, and full marks at 0.95.
     From the plain fit to the best fit: nothing at 0.1, and full marks at 0.6.
-    All six firms together have 40 s of CPU.
+    All six firms together have 50 s of CPU.
     """
     tidy, new_tidy = tidy_trips(trips), tidy_trips(new_trips)
     usual = tidy[["load_kg", "temp_c"]].mean()

@@ -153,7 +153,7 @@ def curved_risk(X: Array, ill: Array, X_new: Array) -> Array:
     Details
     -------
     Any method is allowed. Scored by its mean `skill` at six hidden clinics: nothing at 0.50, and
-    full marks at 0.85. All six together have 20 s of CPU.
+    full marks at 0.85. All six together have 50 s of CPU.
     """
     model = make_pipeline(StandardScaler(), PolynomialFeatures(2), LogisticRegression(C=100))
     return model.fit(X, ill).predict_proba(X_new)[:, 1]
@@ -245,7 +245,7 @@ def sort_mail(said: Array, spam: Array, said_new: Array, cost: float) -> tuple[A
                                                        points   nothing at   full at
         mean of |chance - true chance|                    4        0.08       0.035
         `saving` of your decisions                        8        0.50       0.85
-    All together have 20 s of CPU.
+    All together have 40 s of CPU.
     """
     platt = LogisticRegression(C=100).fit(logit(said)[:, None], spam)
     chance = platt.predict_proba(logit(said_new)[:, None])[:, 1]
@@ -311,7 +311,7 @@ def screen_town(
         `skill` of your risks              6        0.20       0.70
         `saving` of your decisions        10        0.60       0.87
     The first is cut if your mean risk is out by a factor above 1.35, to nothing at a factor of 2.
-    All together have 40 s of CPU.
+    All together have 80 s of CPU.
     """
     risk = expit(logit(curved_risk(X, ill, X_town)) - logit(ill.mean()) + logit(prevalence))
     return risk, risk > 1 / (1 + cost)

@@ -104,7 +104,7 @@ def pump_model(log: pd.DataFrame, service: pd.DataFrame) -> Pipeline:
     Details
     -------
     Scored by its mean accuracy in service at 12 hidden utilities, with a clarity from 0.45
-    to 0.65: nothing at 0.70, and full marks at 0.77. All 12 together have 30 s of CPU.
+    to 0.65: nothing at 0.70, and full marks at 0.77. All 12 together have 120 s of CPU.
     """
     # The id, rating and head tell which pump it is, and nothing of its wear.
     useless = [*late_columns(log, service), "month", "pump", "rated_kw", "head_m"]
@@ -239,7 +239,7 @@ def service_claim(
         mean accuracy in service                 0.66         0.72
     An honest 95% interval covers about 19; the slack is so that bad luck costs you nothing.
     A mean width under 0.06 is bolder than these logs justify, and gets less slack: 13 and 18.
-    The same claim at every utility earns nothing. All 20 together have 60 s of CPU.
+    The same claim at every utility earns nothing. All 20 together have 250 s of CPU.
     """
     model = pump_model(log, service)
     held_out = cross_val_predict(model, log, failed, cv=splits_like_service(log, service))

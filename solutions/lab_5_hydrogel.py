@@ -175,7 +175,7 @@ def neo_hookean_limits(stretch: Array, stress: Array, sigma: Array, allowances: 
     Details
     -------
     Any method is allowed. Scored by the mean absolute error at three allowances, over 120 hidden
-    gels: nothing at 0.04, and full marks at 0.02. All of them together have 30 s of CPU.
+    gels: nothing at 0.04, and full marks at 0.02. All of them together have 90 s of CPU.
     """
     c, _ = constants_and_covariance(stiffening_design(stretch, 3), stress, sigma)
     grid = np.linspace(0.5, 0.95, 226)
@@ -203,7 +203,7 @@ def gel_forecast(
     with much, those whose sigma is too small and those where it is too large. The worst counts.
     Width: the geometric mean of error / |truth|. Within the range, marks are full at 0.6% and
     nothing at 1.5%. Beyond it, they are full at 3.5% and nothing at 10%.
-    All 400 gels together have 90 s of CPU.
+    All 400 gels together have 250 s of CPU.
     """
     X = np.column_stack([stiffening_design(stretch, 3), np.ones(len(stretch))])
     c, C = constants_and_covariance(X, stress, sigma)

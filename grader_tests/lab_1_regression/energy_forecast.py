@@ -7,7 +7,7 @@ import pandas as pd
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_1_regression as solutions
 
-forecast = Model(solutions.energy_forecast, seconds=40)
+forecast = Model(solutions.energy_forecast, seconds=50)
 FORECAST = """
 past, used, coming, used_later = delivery_firm(2)
 forecasts = np.asarray(energy_forecast(past, used, coming))

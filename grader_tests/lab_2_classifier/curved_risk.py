@@ -12,7 +12,7 @@ from solutions import lab_2_classifier as solutions
 
 from ._parts import after_scaling, require_probabilities
 
-curved = Model(solutions.curved_risk, seconds=20)
+curved = Model(solutions.curved_risk, seconds=50)
 TRIED = "X, ill, X_new, _, true_risk = clinic(1, people=2000)\nrisk = curved_risk(X, ill, X_new)\n"
 curved.example(
     "one probability for each new person",

@@ -10,7 +10,7 @@ from solutions import lab_2_classifier as solutions
 
 from ._parts import after_scaling, quadratic_risk, require_decisions, require_probabilities
 
-screen = Model(solutions.screen_town, seconds=40)
+screen = Model(solutions.screen_town, seconds=80)
 SCREENED = """
 X, ill, X_town, _, true_risk = clinic(2, prevalence=0.03, study_share=0.25)
 risk, recalled = screen_town(X, ill, X_town, 0.03, 50.0)

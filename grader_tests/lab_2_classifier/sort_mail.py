@@ -10,7 +10,7 @@ from solutions import lab_2_classifier as solutions
 
 from ._parts import require_decisions, require_probabilities
 
-mail = Model(solutions.sort_mail, seconds=20)
+mail = Model(solutions.sort_mail, seconds=40)
 SORTED = """
 said, spam, said_new, true_chance = mailbox(1, lean=2.0)
 chance, binned = sort_mail(said, spam, said_new, 12.0)

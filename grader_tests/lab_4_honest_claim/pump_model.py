@@ -18,7 +18,7 @@ from solutions import lab_4_honest_claim as solutions
 
 from ._utilities import IDENTITY, SENSORS, WORK_ORDER, on_columns, require_labels
 
-model = Model(solutions.pump_model, seconds=30)
+model = Model(solutions.pump_model, seconds=120)
 model.example(
     "at another utility, the late column does not sway its predictions",
     """

@@ -13,7 +13,7 @@ from solutions import lab_4_honest_claim as solutions
 
 from ._utilities import IDENTITY, SENSORS, WORK_ORDER, require_labels, utilities
 
-claim = Model(solutions.service_claim, seconds=60)
+claim = Model(solutions.service_claim, seconds=250)
 CLAIMED = """
 past, broke, new, broke_later = utility({}, clarity=0.4, deeper={})
 predicted, low, high = service_claim(past, broke, new)

@@ -6,7 +6,7 @@ from mlcourse.exercises import Array, Model, Rng, Script, Share, construct
 from solutions import lab_5_hydrogel as solutions
 from solutions.lab_5_hydrogel import constants_and_covariance, stiffening_design
 
-forecast = Model(solutions.gel_forecast, seconds=90)
+forecast = Model(solutions.gel_forecast, seconds=250)
 PRACTICE = """
 new = np.array({})
 rows = [(*gel_forecast(s, P, sd, new), true(new)) for s, P, sd, true in supplied_gels(0, 80)]

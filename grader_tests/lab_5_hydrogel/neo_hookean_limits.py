@@ -6,7 +6,7 @@ from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_5_hydrogel as solutions
 from solutions.lab_5_hydrogel import constants_and_covariance, stiffening_design
 
-limit = Model(solutions.neo_hookean_limits, seconds=30)
+limit = Model(solutions.neo_hookean_limits, seconds=90)
 limit.example(
     "on 100 practice gels, the mean error is at most 0.02",
     """

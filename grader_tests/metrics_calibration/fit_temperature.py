@@ -9,7 +9,9 @@ from grader_tests.metrics_calibration._rules import excess_loss
 from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
-temperature = Exercise(solutions.fit_temperature, banned=["sklearn", "statsmodels", "seaborn"])
+temperature = Exercise(
+    solutions.fit_temperature, banned=["sklearn", "statsmodels", "seaborn"], seconds=20
+)
 temperature.example(
     "sure every time, but right three times in four",
     "fit_temperature(np.array([[4, 0], [0, 4], [4, 0], [0, 4]]), np.array([0, 1, 0, 0]))",
