@@ -1,6 +1,7 @@
 """The labs and the capstone are fair to sound methods, and hard on flawed ones, under any seed."""
 
 from collections import defaultdict
+from statistics import mean, stdev
 
 import pytest
 
@@ -10,6 +11,7 @@ from support.course import REPOSITORY
 from support.real import LABS
 
 each_lab = pytest.mark.parametrize("lab", LABS)
+LAB_4 = "lab-4-honest-claim"
 SEEDS = range(100, 120)
 CLEARLY_LESS, NEXT_TO_NONE = 0.7, 0.1
 
@@ -67,3 +69,11 @@ def test_sound_methods_get_all_and_flawed_ones_clearly_less(lab):
         if is_scored(exercise) and len(clear) < 3:
             problems.append(f"{exercise.name}: only {len(clear)} flaws clearly lose marks")
     assert problems == []
+
+
+@pytest.mark.exhaustive
+def test_the_weakest_sound_pump_model_is_far_above_the_target_for_its_spread():
+    exercise = next(e for e in load_exercises(REPOSITORY, LAB_4) if e.name == "pump_model")
+    stumps = next(form for form in exercise.right_forms if form.__name__ == "boosted_stumps")
+    figures = [AnswerKey(exercise, seed).try_trusted(stumps)[0][0].figure[0] for seed in SEEDS]
+    assert mean(figures) - 3.5 * stdev(figures) > 0.77
