@@ -105,7 +105,8 @@ class LogisticClassifier:
     -------
     y is an array, bool or 0 and 1. A row may be so far out that its probability rounds to 0 or 1.
     Leave the arguments unchanged. Tolerance: 1e-6.
-    Banned: scikit-learn's LogisticRegression, and scipy.optimize.
+    Banned: scikit-learn's LogisticRegression; scipy.optimize; statsmodels.discrete, genmod and
+    miscmodels, which hold Logit, MNLogit, GLM and the like.
     """
 
     def __init__(
@@ -152,7 +153,7 @@ def curved_risk(X: Array, ill: Array, X_new: Array) -> Array:
     Details
     -------
     Any method is allowed. Scored by its mean `skill` at six hidden clinics: nothing at 0.50, and
-    full marks at 0.85. All six together have 20 s of CPU.
+    full marks at 0.85. All six together have 50 s of CPU.
     """
     model = make_pipeline(StandardScaler(), PolynomialFeatures(2), LogisticRegression(C=100))
     return model.fit(X, ill).predict_proba(X_new)[:, 1]
@@ -172,7 +173,8 @@ def train_softmax(X: Array, labels: Array, penalty: float) -> tuple[Array, Array
     Details
     -------
     K is 2 to 10, and the penalty is positive. Tolerance: 0.02, which L-BFGS meets at SciPy's
-    default settings. Banned: scikit-learn's LogisticRegression.
+    default settings. Banned: scikit-learn's LogisticRegression; statsmodels.discrete, genmod and
+    miscmodels, which hold Logit, MNLogit, GLM and the like.
     """
     wanted = np.eye(labels.max() + 1)[labels]
     K = wanted.shape[1]
@@ -243,7 +245,7 @@ def sort_mail(said: Array, spam: Array, said_new: Array, cost: float) -> tuple[A
                                                        points   nothing at   full at
         mean of |chance - true chance|                    4        0.08       0.035
         `saving` of your decisions                        8        0.50       0.85
-    All together have 20 s of CPU.
+    All together have 40 s of CPU.
     """
     platt = LogisticRegression(C=100).fit(logit(said)[:, None], spam)
     chance = platt.predict_proba(logit(said_new)[:, None])[:, 1]
@@ -309,7 +311,7 @@ def screen_town(
         `skill` of your risks              6        0.20       0.70
         `saving` of your decisions        10        0.60       0.87
     The first is cut if your mean risk is out by a factor above 1.35, to nothing at a factor of 2.
-    All together have 40 s of CPU.
+    All together have 80 s of CPU.
     """
     risk = expit(logit(curved_risk(X, ill, X_town)) - logit(ill.mean()) + logit(prevalence))
     return risk, risk > 1 / (1 + cost)

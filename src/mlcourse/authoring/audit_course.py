@@ -6,10 +6,13 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import zip_longest
 
 from mlcourse.authoring.audit import Finding, audit_exercise
+from mlcourse.authoring.leaks import leak_problems
+from mlcourse.authoring.timing import time_problems
 from mlcourse.authoring.toolkit_cell import released_checks
 from mlcourse.batch.judges import Judges
 from mlcourse.errors import CourseError
 from mlcourse.exercises.adapting import adapted
+from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.judged import JudgedExercise, Mistake
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.places import explained
@@ -52,13 +55,18 @@ def exercises_of(assignment: Assignment) -> list[JudgedExercise]:
 
 
 def _audit(assignment: Assignment, name: str, seeds: Sequence[int]) -> Finding:
-    (exercise,) = [e for e in exercises_of(assignment) if e.name == name]
+    exercises = exercises_of(assignment)
+    (exercise,) = [e for e in exercises if e.name == name]
     with beside(assignment.files), explained(exercise.place):
         namespace = setup_namespace(next(iter(assignment.templates.values())), assignment.name)
         drawn = (released_checks(assignment) or {}).get(name)
-        return audit_exercise(
-            assignment.name, exercise.after_setup(lambda: namespace), seeds, namespace, drawn
-        )
+        exercise = exercise.after_setup(lambda: namespace)
+        finding = audit_exercise(assignment.name, exercise, seeds, namespace, drawn)
+        if drawn:
+            finding.problems += leak_problems(name, drawn, exercises, namespace)
+        limit = exercise.limits.within(assignment.limits).exercise_seconds
+        finding.problems += time_problems(AnswerKey(exercise, seeds[0]), limit)
+        return finding
 
 
 def _declared_answers(exercise: JudgedExercise) -> list[DeclaredAnswer]:
