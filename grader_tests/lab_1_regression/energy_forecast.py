@@ -95,13 +95,13 @@ def weakness(yours: Array, best: Array, raw: pd.DataFrame, new: pd.DataFrame) ->
     return "Hold out part of the log, and plot its residuals against each column."
 
 
-@forecast.scored(points=10, nothing_at=0.1, full_at=0.95)
+@forecast.scored(points=10, nothing_at=0.1, full_at=0.95, simulated=True)
 def as_good_as_the_plain_fit(rng: Rng) -> Script:
     """The share of the gap from the mean to the plain fit that you close, at hidden firms."""
     return (yield from gap_closed(rng, "mean", "plain fit"))
 
 
-@forecast.scored(points=16, nothing_at=0.1, full_at=0.6)
+@forecast.scored(points=16, nothing_at=0.1, full_at=0.6, simulated=True)
 def better_than_the_plain_fit(rng: Rng) -> Script:
     """The share of the gap from the plain fit to the best fit that you close."""
     return (yield from gap_closed(rng, "plain fit", "best fit"))

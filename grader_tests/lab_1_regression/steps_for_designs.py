@@ -30,7 +30,7 @@ def top_curvature(X: Array) -> float:
     return np.linalg.eigvalsh(2 * X.T @ X / len(X))[-1]
 
 
-@sweep.scored(points=14, nothing_at=1.5, full_at=1.1)
+@sweep.scored(points=14, nothing_at=1.5, full_at=1.1, simulated=True)
 def near_the_exact_loss(rng: Rng) -> Script:
     """The loss that your step reaches, over the exact solution's, on eight hidden designs."""
     # The sizes are spread evenly, so that every seed is as hard.

@@ -21,7 +21,7 @@ curved.example(
 curved.example("a skill above 0.8 at another clinic", TRIED + "skill(risk, true_risk) > 0.8")
 
 
-@curved.scored(points=10, nothing_at=0.5, full_at=0.85)
+@curved.scored(points=10, nothing_at=0.5, full_at=0.85, simulated=True)
 def at_other_clinics(rng: Rng) -> Script:
     """Skill on new people, at six clinics that you have not seen."""
     skills, spreads = [], []

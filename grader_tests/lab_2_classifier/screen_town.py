@@ -46,7 +46,7 @@ def screened(rng: Rng) -> Script:
     return found
 
 
-@screen.scored(points=6)
+@screen.scored(points=6, simulated=True)
 def risks(rng: Rng) -> Script:
     """The skill of your risks, in six towns."""
     rows = []
@@ -68,7 +68,7 @@ def risks(rng: Rng) -> Script:
     return Share(float(level * np.interp(skills.mean(), [0.2, 0.7], [0, 1])), told)
 
 
-@screen.scored(points=10, nothing_at=0.6, full_at=0.87)
+@screen.scored(points=10, nothing_at=0.6, full_at=0.87, simulated=True)
 def recalls(rng: Rng) -> Script:
     """The saving of your decisions, in six towns."""
     rows = []

@@ -39,7 +39,7 @@ def sorted_mail(rng: Rng) -> Script:
     return found
 
 
-@mail.scored(points=4, nothing_at=0.08, full_at=0.035)
+@mail.scored(points=4, nothing_at=0.08, full_at=0.035, simulated=True)
 def calibration(rng: Rng) -> Script:
     """The mean distance of your chances from the true ones, at eight mailboxes."""
     found = yield from sorted_mail(rng)
@@ -52,7 +52,7 @@ def calibration(rng: Rng) -> Script:
     return np.mean(np.abs(chance - true)), told
 
 
-@mail.scored(points=8, nothing_at=0.5, full_at=0.85)
+@mail.scored(points=8, nothing_at=0.5, full_at=0.85, simulated=True)
 def decisions(rng: Rng) -> Script:
     """The saving of your decisions, at eight mailboxes."""
     rows = []

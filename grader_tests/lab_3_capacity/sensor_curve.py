@@ -38,7 +38,7 @@ procedure.example(
 SENSORS = 80
 
 
-@procedure.scored(points=36, nothing_at=3.3, full_at=2.3)
+@procedure.scored(points=36, nothing_at=3.3, full_at=2.3, simulated=True)
 def on_hidden_sensors(rng: Rng) -> Script:
     """Your distance from the truth as a multiple of the oracle's, over 80 hidden sensors."""
     ratios, stiff = [], []

@@ -48,7 +48,7 @@ def balanced_utilities(rng: Rng) -> Iterator[tuple[pd.DataFrame, Array, pd.DataF
         yield solutions.utility(rng, clarity, deeper=bool(n % 2), sturdiness=sturdiness)
 
 
-@model.scored(points=16, nothing_at=0.70, full_at=0.77)
+@model.scored(points=16, nothing_at=0.70, full_at=0.77, simulated=True)
 def in_service(rng: Rng) -> Script:
     """Accuracy on new pumps, at 12 utilities that you have not seen."""
     accuracies = []

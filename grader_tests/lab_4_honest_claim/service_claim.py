@@ -29,7 +29,7 @@ claim.example(
 UTILITIES = 20
 
 
-@claim.scored(points=30)
+@claim.scored(points=30, simulated=True)
 def holds_in_service(rng: Rng) -> Script:
     """Your claims at 20 hidden utilities, beside what then happened in service."""
     rows = []

@@ -78,13 +78,13 @@ def grid(pumps: Array, months: Array) -> pd.DataFrame:
     return pd.MultiIndex.from_product([pumps, months], names=["pump", "month"]).to_frame(False)
 
 
-@splits.scored(points=6, any_shape=True)
+@splits.scored(points=6, any_shape=True, simulated=True)
 def new_pumps(rng: Rng) -> Script:
     """Service on pumps that are not in the log."""
     return (yield from verdict_on(rng, False))
 
 
-@splits.scored(points=6, any_shape=True)
+@splits.scored(points=6, any_shape=True, simulated=True)
 def same_pumps(rng: Rng) -> Script:
     """Service on the logged pumps, in later months."""
     return (yield from verdict_on(rng, True))

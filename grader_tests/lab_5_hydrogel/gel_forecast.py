@@ -87,13 +87,13 @@ def cause_of(z: Array, quiet: float, noisy: float, small: float, large: float) -
     )
 
 
-@forecast.scored(points=14)
+@forecast.scored(points=14, simulated=True)
 def within_the_range(rng: Rng) -> Script:
     """Predictions and error bars between the readings."""
     return (yield from judged(rng, 0.58, 0.95, 0.6, 1.5))
 
 
-@forecast.scored(points=16)
+@forecast.scored(points=16, simulated=True)
 def beyond_the_range(rng: Rng) -> Script:
     """Predictions and error bars beyond the last reading."""
     return (yield from judged(rng, 0.45, 0.52, 3.5, 10))

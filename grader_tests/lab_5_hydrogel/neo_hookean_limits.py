@@ -36,7 +36,7 @@ def crossings(allowances: Array, stress: Array, c1: float | None = None) -> floa
     return grid()[np.argmax(stiffness / (c1 or stiffness[-1]) < 1 + allowances[:, None], axis=1)]
 
 
-@limit.scored(points=14, nothing_at=0.04, full_at=0.02)
+@limit.scored(points=14, nothing_at=0.04, full_at=0.02, simulated=True)
 def at_hidden_gels(rng: Rng) -> Script:
     """The mean distance from your limits to the true ones, over 120 hidden gels."""
     pairs = []

@@ -29,7 +29,7 @@ forest.example(
 )
 
 
-@forest.scored(points=12)
+@forest.scored(points=12, simulated=True)
 def on_hidden_spectra(rng: Rng) -> Script:
     """The accuracy of 41 trees at ten hidden spectrometers, and how one tree is grown."""
     accuracies, unanimous = [], True

@@ -20,7 +20,7 @@ for k in (2, 5, 8):
     )
 
 
-@bale.scored(points=12, nothing_at=4, full_at=11)
+@bale.scored(points=12, nothing_at=4, full_at=11, simulated=True)
 def hidden_bales(rng: Rng) -> Script:
     """How many of 14 hidden bales you sort, with 2 to 8 materials in each."""
     done, excess = 0, []

@@ -32,7 +32,7 @@ ADVICE = [
 ]
 
 
-@sorter.scored(points=24, nothing_at=0.82, full_at=0.875)
+@sorter.scored(points=24, nothing_at=0.82, full_at=0.875, simulated=True)
 def at_hidden_lines(rng: Rng) -> Script:
     """Accuracy on new flakes, at eight lines that you have not seen."""
     by_kind = np.zeros(4)

@@ -15,7 +15,7 @@ from mlcourse.notebooks import grade_id, is_illustration
 from mlcourse.repair.align import align
 from mlcourse.repair.decode import SubmittedCell, Work
 from support.course import REPOSITORY, CourseFolder
-from support.notebooks import insert
+from support.notebooks import find, insert
 from support.real import ASSIGNMENTS
 from support.tables import results
 
@@ -76,7 +76,9 @@ class Lesson:
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_answers_that_read_no_figure_run_none(assignment):
     lesson = Lesson(assignment)
-    assert lesson.figures_run(lesson.reading({})) == set()
+    assert lesson.figures_run(book := lesson.reading({})) == set()
+    find(book, "toolkit")["source"] += "\n# As it was in an earlier release."
+    assert lesson.figures_run(book) == set()
 
 
 def rounds():

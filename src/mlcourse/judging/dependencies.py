@@ -13,6 +13,7 @@ from mlcourse.repair.align import Slot, defined_names
 
 # Past this many steps of the search, every cell is taken to be needed.
 MOST_STEPS = 100_000
+_TOOLKIT = "def needs("
 _NEEDS = re.compile(r"with needs\(([^)]*)\)")
 _SHOWS = re.compile(r"needs\(|@sliders\(|@checks_for")
 _MAY_NOT_END = re.compile(r"^\s*while\b|\b(?:count|cycle)\(\d*\)", re.MULTILINE)
@@ -125,6 +126,8 @@ def _parts_of(slots: Sequence[Slot]) -> Iterator[_Part]:
             continue
         if slot.untouched and (is_setup(slot.grade_id) or TEST_PREFIX + slot.grade_id in ids):
             continue
+        if slot.replaced and _TOOLKIT in source:
+            continue  # That of an earlier release, which only the checks use.
         unfinished = not written.issuperset(re.findall(r"\w+", " ".join(_NEEDS.findall(source))))
         if slot.untouched:
             if slot.released:
