@@ -12,7 +12,7 @@ class Limits:
     exercise_seconds: float = 10
     tuning_seconds: float = 180
     wall_seconds: float = 10
-    submission_seconds: float = 900
+    submission_seconds: float = 300
     memory_mb: int = 1024
     threads: int = 32
     disk_mb: int = 100

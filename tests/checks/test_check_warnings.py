@@ -73,3 +73,10 @@ def test_an_answer_that_calls_an_unwritten_one_names_it(notebook):
     stub = find(notebook.book, "softmax")["source"]
     failures = notebook.check("sigmoid", f"{stub}\n{RIGHT.format('softmax(z)')}").failures
     assert "It calls `softmax`, which is not written yet" in failures
+
+
+def test_a_figure_asks_only_for_the_answers_that_are_missing(notebook):
+    notebook.check("sigmoid", RIGHT.format("pass"))
+    stub = find(notebook.book, "softmax")["source"]
+    out, _ = notebook.run(f"{stub}\nwith needs('sigmoid', 'softmax'):\n    softmax(0)")
+    assert out.startswith("Write softmax first")

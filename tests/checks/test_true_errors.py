@@ -25,6 +25,7 @@ CLASS = {
         "import no_such_module, statistics as st",
     ),
     "tuned": ({"level": "def level(x):\n    return best * x.mean()"}, SEARCH),
+    "two-faults": ({"text_columns": "def text_columns(t):\n    return [t.iloc[1].index[1]]"}, ""),
     "plots": ({"text_columns": PLOTS}, ""),
 }
 
@@ -61,6 +62,12 @@ def test_an_error_in_a_scored_exercise_is_shown_from_public_data(found):
         "line 2: return x.reshape(2, 1).mean()",
         "ValueError: cannot reshape array of size 100 into shape (2,1)",
     ]
+
+
+def test_an_error_on_other_inputs_is_not_laid_to_the_example(found):
+    columns = mark(found["two-faults"], "text_columns")
+    assert columns["example"]["fault"] == "value"
+    assert columns["problem"].endswith("On some other inputs your code raised `IndexError`.")
 
 
 def test_a_name_that_a_figure_binds_is_never_called_undefined(found):

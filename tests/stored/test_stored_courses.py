@@ -107,3 +107,10 @@ def test_format_6_keeps_its_rubrics_regrades_allowances_and_freeze(tmp_path):
     assert (row["items"], row["mark"]) == ("A", "2.75") and "B (-1): Rambles." in row["rubric"]
     assert course.query("SELECT text FROM mlcourse_saved_comment") == [("Say why it is least.",)]
     assert ("marker", "bo") in course.query("SELECT role, name FROM mlcourse_token")
+
+
+def test_format_7_keeps_the_libraries_that_gave_each_mark(tmp_path):
+    course = unpacked(7, tmp_path / "course")
+    course.mlcourse("feedback", TINY)
+    assert course.scores()["on-colab"] == 10
+    assert "set of libraries colab (numpy 2.1.3," in course.feedback("on-colab")

@@ -49,7 +49,8 @@ def needs(*names: str) -> _t.Iterator[None]:
         yield
     except Exception as error:
         if isinstance(error, NotImplementedError) and not (_LOADED and _toolkit().any_fail(names)):
-            advice = f"Write {' and '.join(names)} first"
+            unwritten = _LOADED and _toolkit().not_known_to_pass(names)
+            advice = f"Write {' and '.join(unwritten or names)} first"
         elif failing := _LOADED and _toolkit().not_passing(names):
             advice = f"This raised {type(error).__name__}. Make {' and '.join(failing)} pass first"
         else:

@@ -90,6 +90,9 @@ class Toolkit:
     def not_passing(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if self.results.get(name, (PASSED,))[0] != PASSED]
 
+    def not_known_to_pass(self, names: Sequence[str]) -> list[str]:
+        return [name for name in names if self.results.get(name, (UNWRITTEN,))[0] != PASSED]
+
     def any_fail(self, names: Sequence[str]) -> bool:
         return any(self.results.get(name, (PASSED,))[0] == FAILED for name in names)
 

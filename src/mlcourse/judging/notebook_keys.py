@@ -15,7 +15,7 @@ from mlcourse.exercises.written import Written
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.exercise_digests import exercise_digests
 from mlcourse.judging.rubrics import load_written, released_questions
-from mlcourse.limits import MB
+from mlcourse.limits import MB, Limits
 from mlcourse.naming import TEST_PREFIX, is_setup
 from mlcourse.notebooks import Notebook, grade_id, points_of, role
 
@@ -36,6 +36,12 @@ class NotebookKey:
     @property
     def exercises(self) -> list[JudgedExercise]:
         return [answer_key.exercise for answer_key in self.answer_keys.values()]
+
+    def seconds_in_all(self, limits: Limits) -> float:
+        """The time that exercises declare, and one search's, come on top of the course's limit."""
+        declared = sum(exercise.limits.seconds for exercise in self.exercises)
+        is_scored = any(exercise.is_scored for exercise in self.exercises)
+        return limits.submission_seconds + declared + (limits.tuning_seconds if is_scored else 0)
 
 
 def make_keys(assignment: Assignment) -> dict[str, NotebookKey]:

@@ -185,7 +185,7 @@ class NotebookRun:
     def _session(self, steps: list[Step], **options: Any) -> contextlib.closing[StudentSession]:
         key, zygote, limits = self.key, self.zygote(), self.assignment.limits
         zygote.prepare(key.prelude, key.banned, self.assignment.files, key.symbols)
-        usual = {"seconds": limits.submission_seconds - self.seconds_used}
+        usual = {"seconds": key.seconds_in_all(limits) - self.seconds_used}
         options = {**usual, "allows_for_load": self.is_final, **options}
         return contextlib.closing(
             StudentSession(zygote, steps, self.files, limits, key.exercises, **options)

@@ -78,9 +78,10 @@ class SubmissionRun:
             except OverBudget:
                 if not self.is_final:
                     raise StoppedForTime from None
+                seconds = self.keys[name].seconds_in_all(assignment.limits)
                 cause = (
                     "it runs too long, or hangs or crashes too often, for the limit of "
-                    f"{assignment.limits.submission_seconds:g} s (c.Grader.submission_seconds)"
+                    f"{seconds:g} s (c.Grader.submission_seconds)"
                 )
                 self._notebooks[name], self.is_over_budget = unreadable(name, template, cause), True
         self._written = {n: content for n, content in files.items() if given.get(n) != content}

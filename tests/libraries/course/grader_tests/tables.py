@@ -21,7 +21,8 @@ cleaned.example("one error code", f"cleaned({SMALL})")
 @text_columns.case(points=4)
 def mixed(rng):
     """Text and numbers."""
-    return trips(rng)
+    yield trips(rng)
+    yield trips(rng).iloc[:1]
 
 
 @cleaned.case(points=3)
