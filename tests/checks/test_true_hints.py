@@ -5,12 +5,10 @@ import pandas as pd
 import pytest
 
 from mlcourse.authoring.audit import audit_exercise
-from mlcourse.authoring.toolkit_cell import drawn_in, toolkit_source
 from mlcourse.checking.likeness import ONLY_ORDINARY
 from mlcourse.checking.rule import Rule
 from mlcourse.exercises import Choice, Exercise
 from mlcourse.exercises.answer_key import AnswerKey
-from mlcourse.exercises.loading import load_exercises
 from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.marking import mark_exercise
 from mlcourse.judging.results import NotebookResult
@@ -19,7 +17,7 @@ from mlcourse.limits import Limits
 from mlcourse.server.practice import NO_PICKS, as_shown, invalid_choices
 from mlcourse.values import as_data
 from support.course import REPOSITORY, CourseFolder
-from support.notebooks import find, load
+from support.notebooks import load
 from support.real import Judged
 from support.toolkit import Checking
 
@@ -34,12 +32,9 @@ HYDROGEL = """def fit_hydrogel(stretch, stress, sigma):
 
 
 def hints(source, assignment):
-    """In feedback, and in the released notebook with the present checking code."""
+    """In feedback, and in the released notebook."""
     judged = Judged(source, assignment)
     book = load(CourseFolder(REPOSITORY).released(assignment))
-    toolkit = find(book, "toolkit")
-    exercises = load_exercises(REPOSITORY, assignment)
-    toolkit["source"] = toolkit_source(exercises, {}, {}, drawn_in(toolkit["source"]))
     out = Checking(book).check(judged.key.exercise.name, source).out
     return [judged.hint, out.partition("Hint: ")[2].strip()]
 

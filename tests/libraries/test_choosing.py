@@ -29,6 +29,13 @@ from tqdm import tqdm
 from tqdm.notebook import trange
 def level(x):
     return np.mean([x[i] * la.norm([1]) for i in tqdm(trange(len(x)))])"""
+TIMED = """%%time
+from itertools import batched
+from math import sumprod
+%time print(f"{"a"}")
+def level(x):
+    print(f"{dict(a=1)["a"]}")
+    return sum(sumprod(part, [1] * len(part)) for part in batched(x, 7)) / len(x)"""
 # By student: the answers, the libraries that their checks printed, the points and the set.
 CLASS = {
     "anywhere": ({}, None, 10, "current"),
@@ -52,6 +59,7 @@ CLASS = {
     ),
     "wrong-on-colab": ({"cleaned": WRONG_ON_COLAB}, None, 7, "colab"),
     "imports": ({"level": IMPORTS}, "colab", 10, "colab"),
+    "timed": ({"level": TIMED}, "current", 10, "current"),
     "newer-python": (
         {"level": """def level(x):\n    print(f"{"\\n".join(["a"])}")\n    return x.mean()"""},
         "colab",

@@ -27,6 +27,7 @@ from mlcourse.runner import bans, warming
 from mlcourse.runner.calculus_tracking import CalculusTracker
 from mlcourse.runner.chance import fix_chance
 from mlcourse.runner.folder import write_files
+from mlcourse.runner.newer_python import add_newer_names
 from mlcourse.runner.old_names import restore_old_names
 from mlcourse.runner.outputs import Outputs
 from mlcourse.runner.server import Server
@@ -56,6 +57,7 @@ class Zygote:
         for module in preload:
             importlib.import_module(module)
         restore_old_names()
+        add_newer_names()
         warming.warm_libraries(self.shell)
         warming.warm_runner()
         gc.freeze()

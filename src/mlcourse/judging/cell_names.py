@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from mlcourse.code_names import names_bound, names_read
-from mlcourse.runner.newer_syntax import readable_here
+from mlcourse.runner.newer_python import readable_here
 from mlcourse.runner.statements import only_shows
 
 # A longer cell is taken to read every word in it.

@@ -17,7 +17,7 @@ from traitlets.config import Config
 
 from mlcourse.runner.calculus_tracking import CalculusTracker
 from mlcourse.runner.calls import CELL_PREFIX, Outcome, describe_error
-from mlcourse.runner.newer_syntax import readable_here
+from mlcourse.runner.newer_python import readable_here
 from mlcourse.runner.outputs import Outputs
 from mlcourse.runner.statements import Manner, one_import_each
 
@@ -78,6 +78,14 @@ class Shell(InteractiveShell):
         if magic_name in ("reset", "reset_selective") and not self._manner.every_magic:
             return None
         return super().run_line_magic(magic_name, line, _stack_depth + 1)
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """Magics such as `%%time` call this too, on the code that they run."""
+        try:
+            ast.parse(code := super().transform_cell(raw_cell))
+        except SyntaxError:
+            return super().transform_cell(readable_here(raw_cell))
+        return code
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
         """Magics such as `%%capture` report an error here and do not raise it."""
@@ -164,11 +172,6 @@ class Shell(InteractiveShell):
             blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
             with self.builtin_trap:
                 code = "\n" * blank_lines + self.transform_cell(source)
-        try:
-            return code, ast.parse(code, filename).body
-        except SyntaxError:
-            with self.builtin_trap:
-                code = "\n" * blank_lines + self.transform_cell(readable_here(source))
             return code, ast.parse(code, filename).body
 
     def _execute(self, statement: ast.stmt, filename: str, shown: bool) -> None:

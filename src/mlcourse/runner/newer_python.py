@@ -1,11 +1,31 @@
-"""Let Python 3.11 read the f-strings of 3.12 and later, such as Colab's `f"{row["name"]}"`."""
+"""Let Python 3.11 run what students write for 3.12 and later, such as `f"{row["name"]}"`."""
 
 import ast
+import itertools
+import math
 import re
 import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 _OPENING = re.compile(r"""#[^\n]*|(?:(?<!\w)([A-Za-z]{1,2}))?('''|\"\"\"|'|")""")
 _NAMED_CHARACTER = re.compile(r"\\N\{[^{}]*\}")
+
+
+def add_newer_names() -> None:
+    """The additions to the standard library that an answer is likely to use."""
+    vars(itertools).setdefault("batched", _batched)
+    vars(math).setdefault("sumprod", lambda p, q: sum(a * b for a, b in zip(p, q, strict=True)))
+
+
+def _batched(items: Iterable[Any], n: int, *, strict: bool = False) -> Iterator[tuple[Any, ...]]:
+    if n < 1:
+        raise ValueError("n must be at least one")
+    rest = iter(items)
+    while batch := tuple(itertools.islice(rest, n)):
+        if strict and len(batch) < n:
+            raise ValueError("the last batch is incomplete")
+        yield batch
 
 
 def readable_here(source: str) -> str:
