@@ -20,7 +20,6 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from mlcourse.errors import CourseError
 from mlcourse.files import share, share_under, write_atomically
-from mlcourse.libraries.sets import library_sets
 from mlcourse.listing import suggestion
 from mlcourse.notebooks import Notebook, read_notebook
 from mlcourse.settings import ADAPTING, Grader, configured
@@ -40,7 +39,6 @@ class Course:
         self.config, self.directory = config, directory
         self.root = Path(directory.root)
         self.settings: Grader = configured(Grader, config)
-        self.libraries = library_sets(self.settings.libraries)
         self.state = self.root / ".mlcourse"
         self.step_folders = [self.root / getattr(directory, f"{s}_directory") for s in STEPS]
         self.excluded = set(directory.student_id_exclude.split(","))

@@ -40,6 +40,8 @@ def figures_run(*sources):
         (["#x = 1", 'print(f"{x["a"]}")'], [0]),
         (["#x = 1", "table.query('a > @x')"], [0]),
         (["#x = 1", "#y = 1", f"{ANSWER}globals()['x']"], [0, 1]),
+        (["#x = 1", "y = eval('x')", f"{ANSWER}y"], [0]),
+        (["#x = 1", f"{ANSWER}1", "check", "print(globals())"], []),
         (["#from numpy.polynomial.legendre import legfit", f"{ANSWER}legfit"], [0]),
         (["#import scipy.stats", "#import scipy.linalg", f"{ANSWER}scipy.stats"], [0, 1]),
         (["#from math import *", "#x = 1", f"{ANSWER}tau"], [0]),

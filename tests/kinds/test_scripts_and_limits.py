@@ -16,7 +16,8 @@ def spread(x):
     return np.mean([np.abs(x - one).mean() for one in x])"""
 BUSY = "import time\ndef busy(seconds):\n    end = time.process_time() + seconds\n"
 BUSY += "    while time.process_time() < end: pass\n"
-BUSY_INTERVAL = "def interval(x):\n    busy(0.3)\n    return x.mean() - 0.5, x.mean() + 0.5"
+# Each of ten calls is within the limit. Together they pass even that of a busy machine.
+BUSY_INTERVAL = "def interval(x):\n    busy(0.5)\n    return x.mean() - 0.5, x.mean() + 0.5"
 COUNTS = "seen = []\ndef interval(x):\n    seen.append(x)\n"
 COUNTS += "    return x.mean() + np.array([-0.5, 0.5]) + 9 * (len(seen) > 7)"
 # By student: the answers that replace the reference's, and the scores that are then not full.

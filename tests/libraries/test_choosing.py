@@ -1,12 +1,19 @@
 """A class whose answers work on one set of libraries, on the other, or on both."""
 
+import json
 import zipfile
 
 import pytest
 from lms.test_gradescope import Autograder
 
+from mlcourse.judging.python_version import needs_newer_python
+from mlcourse.judging.student_session import Step
 from mlcourse.libraries.sets import shipped_set
+from mlcourse.limits import Limits
+from mlcourse.repair.decode import decode_notebook
+from mlcourse.runner.calls import describe_error
 from support.course import CourseFolder
+from support.notebooks import cell, find
 from support.serving import User, serving
 from support.tables import (
     ON_COLAB,
@@ -36,6 +43,15 @@ from math import sumprod
 def level(x):
     print(f"{dict(a=1)["a"]}")
     return sum(sumprod(part, [1] * len(part)) for part in batched(x, 7)) / len(x)"""
+TYPED = """from typing import override
+type Array = np.ndarray
+type Pairs[T] = list[tuple[T, Later]]
+class Mean[T: list[float]]:
+    @override
+    def of[U](self, x: Pairs[U]) -> T | None:
+        return x.mean()
+def level(x: Array) -> Array | float:
+    return Mean().of(x)"""
 # By student: the answers, the libraries that their checks printed, the points and the set.
 CLASS = {
     "anywhere": ({}, None, 10, "current"),
@@ -59,6 +75,7 @@ CLASS = {
     ),
     "wrong-on-colab": ({"cleaned": WRONG_ON_COLAB}, None, 7, "colab"),
     "imports": ({"level": IMPORTS}, "colab", 10, "colab"),
+    "typed": ({"level": TYPED}, "current", 10, "current"),
     "timed": ({"level": TIMED}, "current", 10, "current"),
     "newer-python": (
         {"level": """def level(x):\n    print(f"{"\\n".join(["a"])}")\n    return x.mean()"""},
@@ -126,6 +143,43 @@ def test_work_waits_for_a_set_that_cannot_be_installed(released, tmp_path, monke
     assert "colab (numpy 2.1.3" in course.mlcourse("libraries")
     course.mlcourse("grade")
     assert course.scores(TABLES)["colab"] == course.scores(TABLES)["colab-unrecorded"] == 10
+
+
+@pytest.mark.parametrize(
+    ("source", "version", "waits"),
+    [
+        ("from copy import added_later", "3.99.0", True),
+        ("import math\nmath.added_later", "3.99.0", True),
+        ("x = t!'newer syntax'", "3.99.0", True),
+        ("from copy import added_later", "3.11.0", False),
+        ("import numpy\nnumpy.misspelt", "3.99.0", False),
+    ],
+)
+def test_what_only_a_newer_python_can_run_is_told_from_a_mistake(source, version, waits):
+    ran = cell(source) | {"execution_count": 1}
+    failed = ran | {"outputs": [{"output_type": "error"}]}
+    step = Step(0, source, 1)
+    try:
+        exec(source, {})
+    except Exception as error:
+        step.errors = [describe_error(error)]
+    for saved, expected in [(ran, waits), (failed, False), (cell(source), False)]:
+        book = {"cells": [saved], "metadata": {"language_info": {"version": version}}}
+        work = decode_notebook(json.dumps(book).encode(), Limits())
+        assert bool(needs_newer_python(work, [step])) == expected
+
+
+def test_work_that_needs_a_newer_python_waits_unless_it_loses_nothing(released, tmp_path):
+    course = released.copy_to(tmp_path / "course")
+    for student, body in {"needs-it": "added_later(x)", "does-not": "x.mean()"}.items():
+        answer = f"from statistics import added_later\ndef level(x):\n    return {body}"
+        book = answered(course, {"level": answer}, "current")
+        book["metadata"]["language_info"] = {"version": "3.99.1"}
+        find(book, "level")["execution_count"] = 3
+        course.submit(student, book, TABLES)
+    course.mlcourse("grade")
+    scores = course.scores(TABLES)
+    assert scores["does-not"] == 10 and "install the grader on Python 3.99" in scores["needs-it"]
 
 
 def wheel_of(module, folder):

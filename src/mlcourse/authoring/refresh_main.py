@@ -1,7 +1,7 @@
 """Refresh one assignment in a process of its own, for nbgrader's Generate.
 
 Its arguments are the assignment, a folder with copies of its notebooks, which it rewrites, and
-the course's layout as JSON. The last line on standard error says why it failed.
+the course's settings as JSON. The last line on standard error says why it failed.
 """
 
 import json
@@ -16,8 +16,9 @@ from mlcourse.course import Course
 from mlcourse.errors import CourseError
 
 if __name__ == "__main__":
-    name, drafts, layout = sys.argv[1:]
+    name, drafts, settings = sys.argv[1:]
     try:
-        refresh_source(Course(Config(), CourseDirectory(**json.loads(layout))), name, Path(drafts))
+        config = Config(json.loads(settings))
+        refresh_source(Course(config, CourseDirectory(config=config)), name, Path(drafts))
     except CourseError as error:
         sys.exit(" ".join(str(error).split()))

@@ -18,7 +18,7 @@ from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.places import explained
 from mlcourse.exercises.shown import public_key
 from mlcourse.judging.assignment import Assignment
-from mlcourse.libraries.sets import SHIPPED, module_names, shipped_set
+from mlcourse.libraries.sets import SHIPPED, library_sets, module_names, shipped_set
 from mlcourse.limits import Limits
 from mlcourse.naming import PACKED_LINE
 from mlcourse.notebooks import Notebook, grade_id
@@ -47,7 +47,9 @@ class GradingTerms:
 
 
 def grading_terms(course: Course) -> GradingTerms:
-    added = module_names(course.libraries) - module_names(map(shipped_set, SHIPPED))
+    added = module_names(library_sets(course.settings.libraries)) - module_names(
+        map(shipped_set, SHIPPED)
+    )
     preloaded = {name.partition(".")[0] for name in course.settings.preload}
     return GradingTerms(course.settings.exercise_seconds, frozenset(added | preloaded))
 

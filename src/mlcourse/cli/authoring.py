@@ -57,6 +57,7 @@ def release(
     from mlcourse.exchange import renew_offer
     from mlcourse.files import write_zip
     from mlcourse.libraries.installing import is_installed
+    from mlcourse.libraries.sets import library_sets
     from mlcourse.recording.changed_exercises import asked_for, change_warnings
     from mlcourse.recording.freezing import frozen_assignments
     from mlcourse.recording.gradebook import open_gradebook
@@ -70,7 +71,7 @@ def release(
             raise CourseError("name the assignment that --due is for")
         course.make_exchange()
         judges = LocalJudges(judge_setup(course, not no_sandbox), 1)
-        if not check and not all(map(is_installed, course.libraries)):
+        if not check and not all(map(is_installed, library_sets(course.settings.libraries))):
             click.echo("Students' libraries are installed on first need, in about a minute.")
         with closing(judges), nullcontext() if check else open_gradebook(course) as gradebook:
             for name in names:

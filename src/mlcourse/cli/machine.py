@@ -86,9 +86,10 @@ def lab(options: tuple[str, ...]) -> None:
 def libraries() -> None:
     """Install the sets of libraries that student code runs on."""
     from mlcourse.libraries.installing import NotInstalled, folder_of, install, is_installed
+    from mlcourse.libraries.sets import library_sets
 
     failures = []
-    for one in common.current_course().libraries:
+    for one in library_sets(common.current_course().settings.libraries):
         if not is_installed(one):
             click.echo(f"Installing the libraries {one.name}, which takes about a minute.")
         try:
@@ -113,6 +114,7 @@ def doctor() -> None:
     from mlcourse.confinement.probes import try_protections
     from mlcourse.confinement.support import why_unconfined
     from mlcourse.judging.provenance import versions
+    from mlcourse.libraries.sets import library_sets
 
     course, failures = common.current_course(), 0
     known = {**versions(), "nbgrader": version("nbgrader")}
@@ -127,7 +129,10 @@ def doctor() -> None:
         "Student code" + f" (unconfined: {cause})" * bool(cause): try_protections(
             setup.sandbox, setup.private
         ),
-        **{f"The libraries {one}": _library_checks(one, setup) for one in course.libraries},
+        **{
+            f"The libraries {one}": _library_checks(one, setup)
+            for one in library_sets(course.settings.libraries)
+        },
     }
     for title, checks in sections.items():
         click.secho(f"\n{title}", bold=True)

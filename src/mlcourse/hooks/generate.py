@@ -132,10 +132,16 @@ class ReleaseExporter(NotebookExporter):
 
 def _refresh_apart(course: Course, name: str, drafts: str) -> None:
     """In a new process, since JupyterLab would keep the tests as it first imported them."""
-    keys = ("root", "source_directory", "directory_structure")
-    layout = json.dumps({key: getattr(course.directory, key) for key in keys})
+    layout = ("root", "source_directory", "directory_structure")
+    told_in_checks = ("exercise_seconds", "libraries", "preload")
+    settings = json.dumps(
+        {
+            "CourseDirectory": {key: getattr(course.directory, key) for key in layout},
+            "Grader": {key: getattr(course.settings, key) for key in told_in_checks},
+        }
+    )
     done = subprocess.run(
-        [sys.executable, "-P", "-m", "mlcourse.authoring.refresh_main", name, drafts, layout],
+        [sys.executable, "-P", "-m", "mlcourse.authoring.refresh_main", name, drafts, settings],
         env=os.environ | ONE_THREAD,
         cwd=course.root,
         stdin=subprocess.DEVNULL,

@@ -50,18 +50,21 @@ class Dependencies:
         """The slots whose figures must run. `checks` has the slot of each answer's check."""
         own = [n for n, part in enumerate(self._parts) if not part.is_figure]
         calls = [(name, self._place_of_call(name, slot)) for name, slot in checks.items()]
-        parts = (self._parts[place] for place in self._reached(own, calls))
+        # Only for an answer's sake is it worth running every figure.
+        named = [(name, n) for n in own for name in self._parts[n].names.reads - {ANY_NAME}]
+        places = self._reached(calls) | self._reached(named, own)
+        parts = (self._parts[place] for place in places)
         return {part.slot for part in parts if part.is_figure}
 
     def read_by_answer(self, name: str, check: int) -> set[int]:
         """The slots that this answer comes from, its own among them."""
-        places = self._reached([], [(name, self._place_of_call(name, check))])
+        places = self._reached([(name, self._place_of_call(name, check))])
         return {self._parts[place].slot for place in places}
 
     def may_not_end(self, code: str, slot: int) -> bool:
         """Whether this code, if it stood in that slot, could reach a loop with no fixed length."""
         place, names = bisect_left(self._starts, slot + 1), cell_names(code)
-        places = self._reached([], [(name, place) for name in names.reads])
+        places = self._reached([(name, place) for name in names.reads])
         sources = (self._slots[self._parts[place].slot].source for place in places)
         return any(map(_MAY_NOT_END.search, (code, *sources)))
 
@@ -70,10 +73,9 @@ class Dependencies:
         homes = [n + 1 for n in self._writers.get(name, ()) if name in self._parts[n].names.binds]
         return max([bisect_left(self._starts, check), *homes])
 
-    def _reached(self, run: list[int], reads: Iterable[tuple[str, int]]) -> set[int]:
-        """The parts that run for the sake of these parts, and of names read at these places."""
-        reached, seen = set(run), set()
-        pending = [*reads, *((name, n) for n in run for name in self._parts[n].names.reads)]
+    def _reached(self, reads: Iterable[tuple[str, int]], known: Iterable[int] = ()) -> set[int]:
+        """The parts that must run for names that are read at these places, with those `known`."""
+        reached, seen, pending = set(known), set(), list(reads)
         steps = 0
         while pending:
             if (read := pending.pop()) in seen:

@@ -33,6 +33,8 @@ def choose_steps(
     shown = set() if runs_all else dependencies.figures_read(checks)
     scored = [exercise.name for exercise in key.exercises if exercise.is_scored]
     tuning = {slot for one in scored for slot in dependencies.read_by_answer(one, checks[one])}
+    if scored:
+        tuning |= shown  # A lab's figures fit the student's models, often many times.
 
     def add(index: int, source: str, answer_to: str = "", **manner: bool) -> None:
         chosen = Manner(answer_to=answer_to, as_kernel=as_kernel, **manner)

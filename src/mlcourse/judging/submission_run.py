@@ -9,6 +9,7 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.judged_answers import StoppedForTime
 from mlcourse.judging.notebook_keys import NotebookKey
 from mlcourse.judging.notebook_run import NotebookRun, Tally
+from mlcourse.judging.python_version import needs_newer_python
 from mlcourse.judging.results import GradedBefore, GradedSubmission, Mark, NotebookResult
 from mlcourse.judging.student_session import OverBudget
 from mlcourse.judging.ungraded import not_handed_in, unreadable
@@ -94,11 +95,17 @@ class SubmissionRun:
         """With its feedback. `allowed` are the withheld files that an answer may open."""
         graded = GradedSubmission(files=self._written)
         for found in self._notebooks.values():
-            if isinstance(found, NotebookRun):
-                found = found.result(allowed)
-                found[0].libraries = str(self.libraries)
-            graded.add(*found)
+            graded.add(*(self._result(found, allowed) if isinstance(found, NotebookRun) else found))
         return graded
+
+    def _result(self, run: NotebookRun, allowed: Collection[str]) -> tuple[NotebookResult, str]:
+        result, notebook = run.result(allowed)
+        result.libraries, work = str(self.libraries), self.submission.notebooks[run.name]
+        assert isinstance(work, Work)
+        has_lost = any(name == run.name for name, _ in self.may_gain)
+        if has_lost and (cause := needs_newer_python(work, run.steps)):
+            return unreadable(run.name, self.assignment.templates[run.name], cause)
+        return result, notebook
 
     def _run_notebook(
         self,

@@ -13,6 +13,8 @@ from mlcourse.errors import CourseError
 from mlcourse.libraries.record import RECORDED, in_words, installed_version
 
 COLAB, INSTALLED = "colab", "installed"
+# Colab does not always write this into a notebook.
+COLAB_PYTHON = (3, 13)
 SHIPPED = ("current", COLAB)
 _PIN = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*==\s*(\d[\w.+!]*)\s*")
 _SETTING = "nbgrader_config.py: c.Grader.libraries"

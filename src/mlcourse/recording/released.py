@@ -11,6 +11,7 @@ from mlcourse.course import Course
 from mlcourse.errors import CourseError
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.provenance import digest_of, grading_files
+from mlcourse.libraries.sets import library_sets
 from mlcourse.naming import DECLARED_TEST
 from mlcourse.notebooks import Notebook, answer_texts, grade_id, points_of, read_notebook, role
 from mlcourse.recording.register import register
@@ -90,7 +91,7 @@ def describe(
         run_illustrations=course.settings.run_illustrations,
         ignored_stderr=ignoring.get("pattern", "") if ignoring.get("enabled") else "",
         source_digest=digest_of({**files, **in_source, "": json.dumps(locked).encode()}),
-        libraries=course.libraries,
+        libraries=library_sets(course.settings.libraries),
         withheld=withheld,
         reference_answers=answers,
     )

@@ -23,6 +23,7 @@ _SIGNATURES = {
     b"\x00\x05\x16\x07": "a macOS resource file",
     b"version https://git-lfs": "a Git LFS pointer",
 }
+_PYTHON = re.compile(r"(3)\.([0-9]{1,2})")
 _CONTAINERS = {dict, list}
 _UNPRINTABLE = re.compile("[\ud800-\udfff\x00]")
 
@@ -36,6 +37,7 @@ class SubmittedCell:
     attachments: dict[str, Any] = field(default_factory=dict)
     # Its checksum shows that this is the text of some release, perhaps an earlier one.
     as_released: bool = False
+    ran_without_error: bool = False
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Work:
     """One submitted notebook. `notes` tells what had to be repaired to read it.
 
     `records` are the versions of the libraries that its checks have printed.
+    `python` is the version that it was last run on, if it says.
     """
 
     cells: list[SubmittedCell]
@@ -50,6 +53,7 @@ class Work:
     assignment: str = ""
     records: list[dict[str, str]] = field(default_factory=list)
     from_colab: bool = False
+    python: tuple[int, ...] = ()
     file: str = field(default="", compare=False)
 
 
@@ -74,7 +78,9 @@ def decode_notebook(content: bytes, limits: Limits, released: Sequence[Cell] = (
         notes.append("The notebook names another kernel. It was run with the course's Python.")
     assignment = _string(document, "metadata", "mlcourse", "assignment")
     from_colab = isinstance(metadata := document.get("metadata"), dict) and "colab" in metadata
-    return Work(cells, notes, assignment, records_in(text), from_colab)
+    version = _PYTHON.match(_string(document, "metadata", "language_info", "version"))
+    python = tuple(map(int, version.groups())) if version else ()
+    return Work(cells, notes, assignment, records_in(text), from_colab, python)
 
 
 def saved_outputs(content: bytes) -> list[list[Any]]:
@@ -159,7 +165,14 @@ def _cell(raw: Any, number: int, known: Mapping[str, Cell]) -> SubmittedCell:
         grade_id=_string(raw, "metadata", "nbgrader", "grade_id"),
         attachments=attachments if isinstance(attachments, dict) else {},
         as_released=_has_own_checksum(raw, source, known),
+        ran_without_error=_ran_without_error(raw),
     )
+
+
+def _ran_without_error(raw: dict[str, Any]) -> bool:
+    outputs = raw.get("outputs")
+    kinds = [_string(one, "output_type") for one in outputs] if isinstance(outputs, list) else []
+    return isinstance(raw.get("execution_count"), int) and "error" not in kinds
 
 
 def _checksum(raw: Any) -> str:

@@ -5,10 +5,17 @@ import itertools
 import math
 import re
 import sys
+import typing
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import typing_extensions
+
 _OPENING = re.compile(r"""#[^\n]*|(?:(?<!\w)([A-Za-z]{1,2}))?('''|\"\"\"|'|")""")
+_TYPE_ALIAS = re.compile(r"^([ \t]*)type[ \t]+(\w+)(?:\[.*?\])?[ \t]*=", re.MULTILINE)
+_TYPE_PARAMETERS = re.compile(
+    r"^([ \t]*(?:async +)?(?:def|class) +\w+)\[.*?\](?=[(:])", re.MULTILINE
+)
 _NAMED_CHARACTER = re.compile(r"\\N\{[^{}]*\}")
 
 
@@ -16,6 +23,8 @@ def add_newer_names() -> None:
     """The additions to the standard library that an answer is likely to use."""
     vars(itertools).setdefault("batched", _batched)
     vars(math).setdefault("sumprod", lambda p, q: sum(a * b for a, b in zip(p, q, strict=True)))
+    for name in typing_extensions.__all__:
+        vars(typing).setdefault(name, getattr(typing_extensions, name))
 
 
 def _batched(items: Iterable[Any], n: int, *, strict: bool = False) -> Iterator[tuple[Any, ...]]:
@@ -29,9 +38,13 @@ def _batched(items: Iterable[Any], n: int, *, strict: bool = False) -> Iterator[
 
 
 def readable_here(source: str) -> str:
-    """The same code on the same lines, with no quotation mark inside an f-string's braces."""
+    """The same code on the same lines, for a compiler that does not evaluate annotations.
+
+    It has no type parameters or aliases, and no quotation mark inside an f-string's braces.
+    """
     if sys.version_info >= (3, 12):
         return source
+    source = _TYPE_PARAMETERS.sub(r"\1", _TYPE_ALIAS.sub(r"\1\2 = lambda:", source))
     parts, place = [], 0
     try:
         while found := _OPENING.search(source, place):

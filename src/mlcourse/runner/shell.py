@@ -1,5 +1,7 @@
 """An IPython shell that runs a cell one statement at a time."""
 
+import __future__
+
 import ast
 import asyncio
 import builtins
@@ -84,7 +86,9 @@ class Shell(InteractiveShell):
         try:
             ast.parse(code := super().transform_cell(raw_cell))
         except SyntaxError:
-            return super().transform_cell(readable_here(raw_cell))
+            if (readable := readable_here(raw_cell)) != raw_cell:
+                self.compile.flags |= __future__.annotations.compiler_flag
+            return super().transform_cell(readable)
         return code
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:

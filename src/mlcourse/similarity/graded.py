@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mlcourse.course import Course
 from mlcourse.judging.provenance import versions_with
+from mlcourse.libraries.sets import library_sets
 from mlcourse.recording.current import Current, records
 from mlcourse.recording.findings import stored_findings
 from mlcourse.recording.gradebook import open_gradebook
@@ -21,7 +22,7 @@ def add_wrong_results(course: Course, assignment: str, students: Sequence[Author
             record = stored.get(student.name)
             if (
                 record
-                and record.versions == versions_with(course.libraries)
+                and record.versions == versions_with(library_sets(course.settings.libraries))
                 and not current.is_outdated(record)
             ):
                 graded += 1
