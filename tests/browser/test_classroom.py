@@ -4,6 +4,7 @@ import os
 import re
 from datetime import datetime
 
+import pytest
 from browser.driving import jupyterlab, wait_until
 from exchange.students import student_of
 
@@ -76,6 +77,7 @@ def follow_the_reports_links(page, server, course):
     assert status(feedback) == 302
 
 
+@pytest.mark.exhaustive
 def test_from_release_to_feedback(window, course):
     home = student_of(course, "ada")
     course.configure("c.LatePolicy.percent_per_day = 10")

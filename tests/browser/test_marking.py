@@ -3,6 +3,7 @@
 import re
 from fractions import Fraction
 
+import pytest
 from browser.driving import SCROLLS_SIDEWAYS
 
 from support.course import PLAIN, TINY, read_csv
@@ -48,6 +49,7 @@ def signed_in(window, served, name, **options):
     return page
 
 
+@pytest.mark.exhaustive
 def test_a_term_from_marking_to_the_final_export(window, graded_class, tmp_path):
     course = graded_class.copy_to(tmp_path / "course")
     course.configure(SETTINGS)

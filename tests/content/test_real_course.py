@@ -77,6 +77,7 @@ def graded(made_once):
     def make(folder):
         make_course(folder, LESSONS)
         course = CourseFolder(folder)
+        course.configure("c.Grader.libraries = {'colab': None}")
         (folder / ".mlcourse").mkdir()
         (folder / ".mlcourse" / "seed").write_text(str(SEED))
 

@@ -13,7 +13,6 @@ MARKS = """SELECT a.name, s.student_id, c.name, g.auto_score, g.needs_manual_gra
     JOIN submitted_assignment s ON s.id = n.assignment_id
     JOIN assignment a ON a.id = s.assignment_id"""
 STOCK_SETTINGS = 'c = get_config()\nc.CourseDirectory.course_id = "ml-foundations"\n'
-ROUNDS = [pytest.param(n, marks=[pytest.mark.exhaustive] * bool(n)) for n in range(11)]
 
 
 def features_for(round_number, rng):
@@ -35,7 +34,8 @@ def synthetic_class(answers, rng, mixed):
     return students
 
 
-@pytest.mark.parametrize("round_number", ROUNDS)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("round_number", range(11))
 def test_marks_equal_those_of_stock_nbgrader(round_number, tmp_path):
     rng = random.Random(round_number)
     ours = CourseFolder(tmp_path / "ours")

@@ -81,6 +81,7 @@ def test_a_later_cell_runs_for_the_marker_but_cannot_show_hidden_inputs(graded):
     assert nbformat.read(path, 4).cells[-1].outputs[0].text == "inputs seen: 0\n"
 
 
+@pytest.mark.exhaustive
 def test_nbgrader_autograde_gives_the_same_marks(graded, course):
     course.configure(f"c.CourseDirectory.submitted_directory = '{graded.root}/submitted'")
     course.nbgrader("autograde", TINY)

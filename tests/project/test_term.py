@@ -3,6 +3,8 @@
 import json
 import zipfile
 
+import pytest
+
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import as_answer
 from support.course import REPOSITORY, CourseFolder, read_csv
@@ -24,6 +26,7 @@ code = (folder / "solutions/logistic_regression.py").read_text()
 exec(code.replace("from solutions import", "Array = 0 #"))"""
 
 
+@pytest.mark.exhaustive
 def test_a_term_from_install_to_final_grades(install, tmp_path):
     scripts = install("wheel")
     CourseFolder(tmp_path, scripts).mlcourse("init", "term")
