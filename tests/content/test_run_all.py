@@ -3,6 +3,7 @@
 import ast
 import random
 import re
+from typing import NamedTuple
 
 import pytest
 
@@ -23,6 +24,32 @@ NAMES_IN_A_NOTEBOOK = 12
 QUICK = "lab-5-hydrogel"
 
 
+class Read(NamedTuple):
+    """One that `is_early` stands above the name's first cell. `used` is what its cells need."""
+
+    name: str
+    reader: str | None
+    is_early: bool
+    used: set[str]
+
+    def breaks(self, other):
+        """Whether Run All itself could then leave the other name unbound."""
+        return self.is_early and self.reader in other.used
+
+
+def in_notebooks(reads):
+    groups = []
+    for read in reads:
+        for group in groups:
+            clashes = any(read.breaks(other) or other.breaks(read) for other in group)
+            if len(group) < NAMES_IN_A_NOTEBOOK and not clashes:
+                group.append(read)
+                break
+        else:
+            groups.append([read])
+    return groups
+
+
 class Lesson:
     def __init__(self, assignment):
         self.book = CourseFolder(REPOSITORY).answered({}, assignment)
@@ -31,26 +58,32 @@ class Lesson:
         self.code = [one for one in self.book["cells"] if one["cell_type"] == "code"]
         self.places = {grade_id(one): place for place, one in enumerate(self.code)}
 
-    def first_bindings(self):
-        """By name, the place of the first cell that binds it, other than answers and checks."""
+    def bindings(self):
+        """By name, the places of the cells that bind it, other than answers and checks."""
         found = {}
         for place, one in enumerate(self.code):
             if is_illustration(one) or grade_id(one).startswith(("setup", "given_")):
                 # Python unbinds the name of a caught error.
                 caught = re.findall(r"except .* as (\w+):", one["source"])
-                bound = names_bound(one["source"]) - set(caught)
-                found = dict.fromkeys(sorted(bound), place) | found
+                for name in sorted(names_bound(one["source"]) - set(caught)):
+                    found.setdefault(name, []).append(place)
         return found
 
-    def readers_of(self, place):
-        """The answers below that cell or, if there are none, those that it can run without."""
-        if below := [name for name in self.exercises if self.places[name] > place]:
-            return below
+    def used_by(self, place):
+        """The names that this cell needs, directly or through the cells above it."""
         used = names_read(self.code[place]["source"])
         for one in self.code[:place][::-1]:
             source = self.right.get(grade_id(one), one["source"])
             used |= names_read(source) if names_bound(source) & used else set()
-        return [name for name in self.exercises if name not in used]
+        return used
+
+    def reads(self, rng):
+        """Each name once, by an answer below its cell or else by one that it does not need."""
+        for name, places in self.bindings().items():
+            used = [self.used_by(place) for place in places]
+            below = [one for one in self.exercises if self.places[one] > places[0]]
+            readers = below or [one for one in self.exercises if one not in used[0]]
+            yield Read(name, rng.choice(readers or [None]), not below, set().union(*used))
 
     def reading(self, reads):
         """Right answers, each of which first reads some names."""
@@ -91,17 +124,15 @@ def rounds():
 def test_reading_any_released_name_never_lowers_the_marks(assignment, notebooks, tmp_path):
     """A name that needs every answer is read by a last cell instead, which must not fail."""
     rng, lesson = random.Random(assignment), Lesson(assignment)
-    readers = {name: lesson.readers_of(place) for name, place in lesson.first_bindings().items()}
-    rng.shuffle(names := list(readers))
+    rng.shuffle(reads := list(lesson.reads(rng)))
     make_course(tmp_path / "course", [assignment])
     course = CourseFolder(tmp_path / "course")
-    for start in range(0, len(names), NAMES_IN_A_NOTEBOOK)[:notebooks]:
-        reads, last = {}, []
-        for name in names[start : start + NAMES_IN_A_NOTEBOOK]:
-            own = reads.setdefault(rng.choice(readers[name]), []) if readers[name] else last
-            own.append(name)
-        book = insert(lesson.reading(reads), f"read = [{', '.join(last)}]")
-        course.submit(f"reads-{start}", book, assignment)
+    for number, group in enumerate(in_notebooks(reads)[:notebooks]):
+        names = {}
+        for read in group:
+            names.setdefault(read.reader, []).append(read.name)
+        last = f"read = [{', '.join(names.pop(None, []))}]"
+        course.submit(f"reads-{number}", insert(lesson.reading(names), last), assignment)
     course.configure("c.Grader.libraries = {'colab': None}")
     course.mlcourse("grade", "--jobs", 1)
     found = results(course)

@@ -56,3 +56,19 @@ def test_students_may_edit_it_and_are_not_told_off(graded):
     for student in graded.scores():
         page = graded.feedback(student)
         assert not any(words in page for words in ("Read-only", "Cells with", "Missing cells"))
+
+
+def test_a_figure_that_fails_leaves_the_value_of_an_earlier_one(course):
+    def add_figures(book):
+        place = book["cells"].index(find(book, "running_total"))
+        failing = "with needs('mean_square'):\n    one = mean_square(np.ones(1))"
+        book["cells"][place:place] = experiment("first", "one = 1"), experiment("last", failing)
+
+    course.edit_source(TINY, add_figures)
+    course.mlcourse("release")
+    wrong = {"mean_square": "def mean_square(x):\n    return x.no_such_method()"}
+    reads = {"running_total": "def running_total(x):\n    return one * np.tri(len(x)) @ x"}
+    course.submit("reads-it", course.answered(RIGHT | wrong | reads))
+    course.submit("does-not", course.answered(RIGHT | wrong))
+    course.mlcourse("grade", "--jobs", 1)
+    assert course.scores() == {"reads-it": 6, "does-not": 6}

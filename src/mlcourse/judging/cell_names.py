@@ -33,6 +33,12 @@ class CellNames:
     binds: set[str] = field(default_factory=set)
     may_change: set[str] = field(default_factory=set)
     imports: set[str] = field(default_factory=set)
+    # The number of the step that first reads or binds each name.
+    first_step: dict[str, int] = field(default_factory=dict)
+
+    def reads_before(self, name: str) -> set[str]:
+        """Those of `reads` that the cell needs in order to get as far as this name."""
+        return {read for read in self.reads if self.first_step[read] <= self.first_step[name]}
 
 
 @lru_cache(maxsize=1024)
@@ -66,7 +72,7 @@ def _without_magics(source: str) -> str:
 
 def _names_in(statements: Iterable[ast.stmt]) -> CellNames:
     names = CellNames()
-    for step, is_certain in _in_order(statements):
+    for number, (step, is_certain) in enumerate(_in_order(statements)):
         code = ast.unparse(step)
         read, bound = names_read(code), names_bound(code)
         for node in ast.walk(step):
@@ -77,6 +83,8 @@ def _names_in(statements: Iterable[ast.stmt]) -> CellNames:
             names.reads_later |= read
         names.reads |= read - names.binds
         (names.binds if is_certain else names.may_change).update(bound)
+        for name in read | bound:
+            names.first_step.setdefault(name, number)
     return names
 
 

@@ -50,9 +50,9 @@ class Dependencies:
         """The slots whose figures must run. `checks` has the slot of each answer's check."""
         own = [n for n, part in enumerate(self._parts) if not part.is_figure]
         calls = [(name, self._place_of_call(name, slot)) for name, slot in checks.items()]
-        # Only for an answer's sake is it worth running every figure.
+        # Only for an answer's sake is it worth running every figure, or allowing for one to fail.
         named = [(name, n) for n in own for name in self._parts[n].names.reads - {ANY_NAME}]
-        places = self._reached(calls) | self._reached(named, own)
+        places = self._reached(calls, figures_may_fail=True) | self._reached(named, own)
         parts = (self._parts[place] for place in places)
         return {part.slot for part in parts if part.is_figure}
 
@@ -73,7 +73,12 @@ class Dependencies:
         homes = [n + 1 for n in self._writers.get(name, ()) if name in self._parts[n].names.binds]
         return max([bisect_left(self._starts, check), *homes])
 
-    def _reached(self, reads: Iterable[tuple[str, int]], known: Iterable[int] = ()) -> set[int]:
+    def _reached(
+        self,
+        reads: Iterable[tuple[str, int]],
+        known: Iterable[int] = (),
+        figures_may_fail: bool = False,
+    ) -> set[int]:
         """The parts that must run for names that are read at these places, with those `known`."""
         reached, seen, pending = set(known), set(), list(reads)
         steps = 0
@@ -81,7 +86,7 @@ class Dependencies:
             if (read := pending.pop()) in seen:
                 continue
             seen.add(read)
-            for writer in self._sources_of(*read):
+            for writer in self._sources_of(*read, figures_may_fail):
                 names = self._parts[writer].names
                 # Its functions look their names up where they are called.
                 pending += [(name, read[1]) for name in names.reads_later]
@@ -92,7 +97,7 @@ class Dependencies:
                     return set(range(len(self._parts)))
         return reached
 
-    def _sources_of(self, name: str, place: int) -> Iterator[int]:
+    def _sources_of(self, name: str, place: int, figures_may_fail: bool) -> Iterator[int]:
         """The parts that give the name its value at this place.
 
         If none above does, the student may have run a later cell first.
@@ -102,17 +107,26 @@ class Dependencies:
             return
         writers = self._writers.get(name, [])
         split = bisect_left(writers, place)
-        above = list(self._up_to_binding(name, reversed(writers[:split])))
+        above = list(self._up_to_binding(name, reversed(writers[:split]), figures_may_fail))
         yield from above
-        if name not in self._from_setup and not (above and self._binds(above[-1], name)):
+        if name not in self._from_setup and not any(self._binds(one, name) for one in above):
             yield from self._up_to_binding(name, writers[split:])
             yield from self._writers.get(ANY_NAME, ())
 
-    def _up_to_binding(self, name: str, writers: Iterable[int]) -> Iterator[int]:
+    def _up_to_binding(
+        self, name: str, writers: Iterable[int], figures_may_fail: bool = False
+    ) -> Iterator[int]:
         for writer in writers:
             yield writer
-            if self._binds(writer, name):
+            if not self._binds(writer, name):
+                continue
+            if not (figures_may_fail and self._may_fail_before(writer, name)):
                 return
+
+    def _may_fail_before(self, place: int, name: str) -> bool:
+        """Whether this is a figure that a wrong answer could stop before it binds the name."""
+        part = self._parts[place]
+        return part.is_figure and not part.names.reads_before(name).isdisjoint(self._writers)
 
     def _binds(self, place: int, name: str) -> bool:
         return name in self._parts[place].names.binds and not self._parts[place].unfinished
