@@ -101,6 +101,7 @@ def test_unseeded_random_numbers_repeat_from_run_to_run(zygote):
     [
         ("np.asfarray([1]).dtype.name", "float64"),
         ("np.math.factorial(3) + np.product([2, 2])", 10),
+        ("np.RankWarning is np.exceptions.RankWarning", True),
         ("np.isnan(np.NaN) and np.Inf == -np.NINF", True),
         ("np.array([[1, 5], [2, 3]]).ptp(axis=1).tolist()", [4, 1]),
         ("scipy.integrate.trapz([1, 3]) + scipy.integrate.cumtrapz([1, 3])[0]", 4),

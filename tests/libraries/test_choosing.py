@@ -12,7 +12,7 @@ from mlcourse.libraries.sets import shipped_set
 from mlcourse.limits import Limits
 from mlcourse.repair.decode import decode_notebook
 from mlcourse.runner.calls import describe_error
-from support.course import CourseFolder
+from support.course import REPOSITORY, CourseFolder
 from support.notebooks import cell, find
 from support.serving import User, serving
 from support.tables import (
@@ -182,10 +182,10 @@ def test_work_that_needs_a_newer_python_waits_unless_it_loses_nothing(released, 
     assert scores["does-not"] == 10 and "install the grader on Python 3.99" in scores["needs-it"]
 
 
-def wheel_of(module, folder):
+def wheel_of(module, folder, source="def mean(x):\n    return sum(x) / len(x)"):
     folder.mkdir()
     with zipfile.ZipFile(folder / f"{module}-1.0-py3-none-any.whl", "w") as wheel:
-        wheel.writestr(f"{module}.py", "def mean(x):\n    return sum(x) / len(x)")
+        wheel.writestr(f"{module}.py", source)
         for name, text in {
             "METADATA": f"Metadata-Version: 2.1\nName: {module}\nVersion: 1.0\n",
             "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
@@ -205,6 +205,32 @@ def test_an_instructors_set_is_installed_when_work_needs_it(released, tmp_path, 
     course.submit("ann", answered(course, uses_it, "current"), TABLES)
     course.mlcourse("grade")
     assert outcome(results(course)["ann"]) == (10, "ours")
+
+
+def test_a_set_that_does_not_load_is_named_with_the_cause(released, tmp_path, monkeypatch):
+    course = released.copy_to(tmp_path / "course")
+    course.configure("c.Grader.libraries = {'ours': ['numpy==1.0'], 'colab': None}")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    wheels = wheel_of("numpy", tmp_path / "wheels", "import left_out")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(wheels))
+    assert "No module named 'left_out'" in course.mlcourse("doctor", status=1)
+    course.submit("ann", answered(course, {"cleaned": WRONG_ON_COLAB}), TABLES)
+    course.mlcourse("grade")
+    assert outcome(results(course)["ann"]) == (7, "current")
+
+
+@pytest.mark.exhaustive
+def test_the_guides_own_set_grades_work_for_numpy_1(released, tmp_path):
+    guide = (REPOSITORY / "docs/libraries.md").read_text()
+    course = released.copy_to(tmp_path / "course")
+    course.configure(guide.partition("```py\n")[2].partition("```")[0])
+    assert "The libraries anaconda (numpy 1.26" in course.mlcourse("doctor")
+    assert "warning" not in course.mlcourse("release")
+    answers = ON_COLAB | {"level": "level = lambda x: np.cast[float](x).mean()"}
+    course.submit("ann", answered(course, answers), TABLES)
+    course.mlcourse("grade")
+    assert outcome(results(course)["ann"]) == (10, "anaconda")
 
 
 def test_a_set_on_which_the_course_fails_is_named_and_gives_no_low_mark(released, tmp_path):

@@ -4,7 +4,6 @@ It never receives a seed, a reference, a hidden input or a student's code: those
 from the judge to the forked process.
 """
 
-import contextlib
 import gc
 import importlib
 import os
@@ -146,25 +145,3 @@ class Zygote:
             files.apply_ruleset(self.ruleset)
             syscalls.drop_capabilities()
             syscalls.load_filter(self.filter)
-
-
-def main() -> None:
-    judge = Connection(int(sys.argv[1]))
-    zygote = Zygote(judge)
-    try:
-        with contextlib.suppress(EOFError, ConnectionError):
-            while True:
-                action, arguments = judge.recv()
-                try:
-                    reply = "", getattr(zygote, action)(*arguments)
-                except Exception as error:
-                    reply = f"{type(error).__name__}: {error}", None
-                judge.send(reply)
-    finally:
-        zygote.end()
-        zygote.folder.rmdir()
-        os._exit(0)
-
-
-if __name__ == "__main__":
-    main()

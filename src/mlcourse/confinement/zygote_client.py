@@ -68,7 +68,7 @@ class ZygoteClient:
             "MALLOC_ARENA_MAX": "1",
         }
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "mlcourse.confinement.zygote", str(theirs.fileno())],
+            [sys.executable, "-P", "-m", "mlcourse.confinement.zygote_main", str(theirs.fileno())],
             pass_fds=[theirs.fileno()],
             env=environment,
             cwd=self.scratch,

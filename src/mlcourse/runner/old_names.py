@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+_EXCEPTIONS = ("RankWarning", "ComplexWarning", "VisibleDeprecationWarning", "AxisError")
 _NUMPY: dict[str, Any] = {
     **dict.fromkeys(("Inf", "Infinity", "infty", "PINF"), np.inf),
     **dict.fromkeys(("NaN", "NAN"), np.nan),
@@ -30,10 +31,7 @@ _NUMPY: dict[str, Any] = {
     "round_": np.round,
     "mat": np.asmatrix,
     "math": math,
-    "RankWarning": np.exceptions.RankWarning,
-    "ComplexWarning": np.exceptions.ComplexWarning,
-    "VisibleDeprecationWarning": np.exceptions.VisibleDeprecationWarning,
-    "AxisError": np.exceptions.AxisError,
+    **{name: value for name, value in vars(np.exceptions).items() if name in _EXCEPTIONS},
     "asfarray": lambda a, dtype=float: np.asarray(
         a, dtype if np.issubdtype(dtype, np.inexact) else float
     ),
