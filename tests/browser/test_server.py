@@ -38,11 +38,14 @@ def test_a_student_mends_an_answer_and_the_export_and_the_lms_show_it(window, wi
         with phone.context.expect_page() as opened:
             phone.page.frame_locator("iframe").get_by_role("button").click()
         page, errors = opened.value, []
+        # Listens early: Playwright starts to catch the dialog some time after it is asked to.
+        page.on("filechooser", lambda _: None)
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         with page.expect_download() as download:
             page.get_by_text("Download the notebook").click()
         assert download.value.path().read_bytes() == course.released().read_bytes()
         wrong = json.dumps(course.answered(RIGHT | {"mean_square": SUMMED}))
+        page.wait_for_load_state()
         page.evaluate(DROP, ["tiny.ipynb", wrong])
         assert "A mean divides" in page.locator(".hint").inner_text()
         assert "Attempt 1 was received on" in page.locator(".receipt").inner_text()
