@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from mlcourse.confinement.support import ONE_THREAD
+from mlcourse.sandbox.support import ONE_THREAD
 
 # For the peers and the floor too, and before NumPy loads.
 os.environ.update(ONE_THREAD)

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from benchmarks.workload import Answers, answer_keys, notebook_file
+from mlcourse.course.notebooks import read_notebook
 from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.setup_cells import setup_namespace
-from mlcourse.notebooks import read_notebook
 
 
 class Floor:

@@ -11,8 +11,8 @@ from benchmarks.measure import row, timed
 from benchmarks.workload import LESSONS
 from mlcourse.authoring.scaffold import make_course
 from mlcourse.authoring.synthetic import hand_in, synthetic_answers
+from mlcourse.course.notebooks import read_notebook
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.notebooks import read_notebook
 
 FURTHER = 5
 

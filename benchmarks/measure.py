@@ -12,7 +12,7 @@ import click
 import psutil
 
 from benchmarks import SCRIPTS
-from mlcourse.limits import MB
+from mlcourse.course.limits import MB
 
 # Reading the memory takes CPU time from the command that is being timed.
 SAMPLE_SECONDS, POLL_SECONDS = 2, 0.05

@@ -11,7 +11,7 @@ from benchmarks import hidden_tests
 from benchmarks.workload import answer_keys
 from mlcourse.exercises.packing import pack
 from mlcourse.exercises.trials import Question
-from mlcourse.values import numbers
+from mlcourse.notebook_kit.values import numbers
 from solutions.lab_3_capacity import oracle_error
 
 FILES = ("hidden_tests.py", hidden_tests.CASES)

@@ -8,8 +8,8 @@ from benchmarks.measure import Run, timed
 from benchmarks.peer_cases import FILES, write_tests
 from benchmarks.workload import Class, Scores, notebook_file, scores, submitted
 from mlcourse.authoring.synthetic import hand_in
-from mlcourse.naming import TEST_PREFIX, is_setup
-from mlcourse.notebooks import Notebook, grade_id, read_notebook, role
+from mlcourse.course.naming import TEST_PREFIX, is_setup
+from mlcourse.course.notebooks import Notebook, grade_id, read_notebook, role
 
 # Plain tests see no ban or changed argument, so a few wrong answers pass them.
 LEAST_AGREEMENT = 0.95

@@ -21,8 +21,8 @@ import psutil
 import requests
 
 from benchmarks import ASSIGNMENT, SCRIPTS
-from mlcourse.confinement.support import ONE_THREAD
-from mlcourse.limits import MB
+from mlcourse.course.limits import MB
+from mlcourse.sandbox.support import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 

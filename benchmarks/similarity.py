@@ -17,9 +17,9 @@ from benchmarks.measure import row, timed
 from benchmarks.similarity_class import PLANTED, SyntheticClass, synthetic_class
 from benchmarks.similarity_variants import Variants
 from benchmarks.workload import make_class
-from mlcourse.course import Course
-from mlcourse.notebooks import read_notebook
-from mlcourse.similarity.comparison import compare
+from mlcourse.course.folder import Course
+from mlcourse.course.notebooks import read_notebook
+from mlcourse.reports.similarity.comparison import compare
 
 Scores = Mapping[frozenset[str], float]
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from benchmarks import ASSIGNMENT
 from benchmarks.similarity_class import Style, SyntheticClass
 from benchmarks.workload import Answers
-from mlcourse.course import Course
-from mlcourse.similarity.parts import Passage
-from mlcourse.similarity.ranking import Ranking
-from mlcourse.similarity.reading import Author, Reader
-from mlcourse.similarity.scoring import Scorer
+from mlcourse.course.folder import Course
+from mlcourse.reports.similarity.parts import Passage
+from mlcourse.reports.similarity.ranking import Ranking
+from mlcourse.reports.similarity.reading import Author, Reader
+from mlcourse.reports.similarity.scoring import Scorer
 
 SMALL_CLASS, SMALL_CLASSES = 28, 30
 PARTIAL = list(product((4, 7), ("verbatim", "renamed", "rearranged"))) * 4

@@ -11,16 +11,16 @@ from unittest.mock import patch
 from benchmarks.floor import Floor
 from benchmarks.measure import on_cores
 from benchmarks.workload import Class
-from mlcourse.batch.grading import judge_setup
-from mlcourse.batch.unread import Unread
-from mlcourse.confinement.zygote_client import ZygoteClient
-from mlcourse.confinement.zygotes import Zygotes
-from mlcourse.course import Course
+from mlcourse.actions.grading import judge_setup
+from mlcourse.course.folder import Course
 from mlcourse.judging import judge, judged_answers, notebook_run, submission_run
+from mlcourse.judging.judges.unread import Unread
+from mlcourse.judging.repair.folder import list_folder
 from mlcourse.judging.student_session import StudentSession
-from mlcourse.recording.gradebook import open_gradebook
-from mlcourse.recording.released import load_released
-from mlcourse.repair.folder import list_folder
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.released import load_released
+from mlcourse.sandbox.zygote_client import ZygoteClient
+from mlcourse.sandbox.zygotes import Zygotes
 
 FLOOR, REST = "the floor", "digests and the graded notebook"
 _STAGES: list[tuple[Any, str, str | Callable[..., str]]] = [

@@ -11,11 +11,11 @@ from pathlib import Path
 from benchmarks import ASSIGNMENT, NOTEBOOK, REPOSITORY, SCRIPTS, SEED
 from mlcourse.authoring.scaffold import make_course
 from mlcourse.authoring.synthetic import hand_in, synthetic_answers
-from mlcourse.course import Course
+from mlcourse.course.folder import Course
+from mlcourse.course.notebooks import read_notebook
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.notebooks import read_notebook
-from mlcourse.repair.folder import list_folder
+from mlcourse.judging.repair.folder import list_folder
 
 # The chance of getting an exercise right, and how many students in 20 have it.
 SKILLS = {1.0: 4, 0.9: 6, 0.75: 5, 0.5: 3, 0.25: 1, 0.0: 1}

@@ -6,8 +6,8 @@ import filelock
 import pytest
 from hypothesis import settings
 
-from mlcourse.confinement.support import ONE_THREAD
-from mlcourse.startup import start_quickly
+from mlcourse.course.startup import start_quickly
+from mlcourse.sandbox.support import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 start_quickly()

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from mlcourse.authoring.release import files_under
-from mlcourse.course import Course
+from mlcourse.course.folder import Course
 from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, TINY
 from support.notebooks import load
 

@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlcourse.authoring.scaffold import make_course
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
+from mlcourse.course.adapting.adapt import adapt
+from mlcourse.course.adapting.advice import advice_on
+from mlcourse.course.adapting.questions import names_bound, names_used
+from mlcourse.course.adapting.shares import shares
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.course.notebooks import grade_id, is_experiment, read_notebook, role
+from mlcourse.course.settings import Wishes
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.lessons.adapt import adapt
-from mlcourse.lessons.advice import advice_on
-from mlcourse.lessons.questions import names_bound, names_used
-from mlcourse.lessons.shares import shares
-from mlcourse.notebooks import grade_id, is_experiment, read_notebook, role
-from mlcourse.settings import Wishes
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import cell, notebook
 from support.real import LABS

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from mlcourse.authoring.scaffold import make_course
+from mlcourse.course.naming import module_of
 from mlcourse.exercises.loading import load_exercises, load_values
-from mlcourse.naming import module_of
 from support.course import REPOSITORY, CourseFolder, read_csv
 
 ASSIGNMENTS = sorted(path.name for path in (REPOSITORY / "source").glob("[0-9]*"))

@@ -6,9 +6,9 @@ import pytest
 
 from mlcourse.authoring.leaks import leak_problems
 from mlcourse.authoring.toolkit_cell import drawn_in
+from mlcourse.course.notebooks import read_notebook
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.notebooks import read_notebook
-from mlcourse.runner.snippets import Snippet
+from mlcourse.notebook_kit.calling.snippets import Snippet
 from support.course import REPOSITORY, TINY
 from support.notebooks import find
 from support.real import Judged

@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.notebooks import grade_id
 from mlcourse.exercises.loading import load_declared
 from mlcourse.lms.canvas_feedback import feedback_file
-from mlcourse.notebooks import grade_id
 from support.course import RIGHT, TINY, CourseFolder
 from support.notebooks import cell, find, load, notebook, save
 

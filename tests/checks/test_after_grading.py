@@ -3,7 +3,7 @@
 import pytest
 
 from mlcourse.authoring.toolkit_cell import drawn_in
-from mlcourse.runner.snippets import value_of
+from mlcourse.notebook_kit.calling.snippets import value_of
 from support.course import TINY, CourseFolder
 from support.kinds import findings
 from support.notebooks import find, load

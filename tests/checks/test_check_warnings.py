@@ -2,8 +2,8 @@
 
 import pytest
 
-from mlcourse.libraries.record import loaded_versions, records_in
-from mlcourse.naming import SUMMARY
+from mlcourse.course.naming import SUMMARY
+from mlcourse.notebook_kit.versions import loaded_versions, records_in
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import find
 from support.real import LOGISTIC

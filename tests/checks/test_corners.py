@@ -2,14 +2,14 @@
 
 import pytest
 
-from mlcourse.checking.clues import clues_in
-from mlcourse.checking.evidence import Seen
-from mlcourse.checking.traits import traits_of
 from mlcourse.exercises import Exercise
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.corners import CAPPED, PAID
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.faults import Fault
+from mlcourse.notebook_kit.checking.clues import clues_in
+from mlcourse.notebook_kit.checking.evidence import Seen
+from mlcourse.notebook_kit.checking.traits import traits_of
+from mlcourse.notebook_kit.faults import Fault
 from support.course import REPOSITORY
 from support.real import ASSIGNMENTS, Judged, answer_key
 

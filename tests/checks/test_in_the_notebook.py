@@ -12,9 +12,9 @@ from mlcourse.authoring.toolkit_cell import (
     drawn_in,
     toolkit_source,
 )
+from mlcourse.course.naming import PACKED_LINE, SUMMARY
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import definition_of
-from mlcourse.naming import PACKED_LINE, SUMMARY
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import find, load
 from support.real import ASSIGNMENTS, LOGISTIC, Judged

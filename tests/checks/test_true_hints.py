@@ -5,17 +5,17 @@ import pandas as pd
 import pytest
 
 from mlcourse.authoring.audit import audit_exercise
-from mlcourse.checking.likeness import ONLY_ORDINARY
-from mlcourse.checking.rule import Rule
+from mlcourse.course.limits import Limits
 from mlcourse.exercises import Choice, Exercise
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.marking import mark_exercise
 from mlcourse.judging.results import NotebookResult
 from mlcourse.judging.student_session import Answers
-from mlcourse.limits import Limits
-from mlcourse.server.practice import NO_PICKS, as_shown, invalid_choices
-from mlcourse.values import as_data
+from mlcourse.notebook_kit.checking.likeness import ONLY_ORDINARY
+from mlcourse.notebook_kit.checking.rule import Rule
+from mlcourse.notebook_kit.values import as_data
+from mlcourse.web.practice import NO_PICKS, as_shown, invalid_choices
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import load
 from support.real import Judged

@@ -4,12 +4,12 @@ from contextlib import closing
 
 import pytest
 
-from mlcourse.confinement.zygote_client import ZygoteClient
+from mlcourse.course.limits import Limits
 from mlcourse.exercises import Exercise
 from mlcourse.exercises.base import Case
 from mlcourse.exercises.trials import Trial
 from mlcourse.judging.student_session import Step, StudentSession
-from mlcourse.limits import Limits
+from mlcourse.sandbox.zygote_client import ZygoteClient
 
 BANS = ["scipy.special.expit", "scipy.spatial.cKDTree", "scipy.linalg.lapack.dgels"]
 SET_UP = """import copy, functools, inspect, pickle, random, secrets

@@ -9,13 +9,13 @@ from contextlib import closing
 import psutil
 import pytest
 
-from mlcourse.confinement import support
-from mlcourse.confinement.probes import try_protections
-from mlcourse.confinement.zygote_client import ZygoteClient
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.limits import Limits
 from mlcourse.judging.student_session import Step, StudentSession
-from mlcourse.limits import Limits
-from mlcourse.runner.statements import Manner
+from mlcourse.sandbox import support
+from mlcourse.sandbox.probes import try_protections
+from mlcourse.sandbox.runner.statements import Manner
+from mlcourse.sandbox.zygote_client import ZygoteClient
 from support.course import RIGHT, TINY
 
 

@@ -13,10 +13,10 @@ from hypothesis.extra import numpy as arrays
 
 from mlcourse.exercises import Derivation, Exercise
 from mlcourse.exercises.answer_key import AnswerKey
-from mlcourse.runner.calls import Outcome
-from mlcourse.runner.snippets import Shown
-from mlcourse.runner.wire import Malformed, as_outcome, decode, encode
-from mlcourse.values import Foreign, Formula, as_data
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.calling.snippets import Shown
+from mlcourse.notebook_kit.values import Foreign, Formula, as_data
+from mlcourse.sandbox.runner.wire import Malformed, as_outcome, decode, encode
 
 HEADS = st.sampled_from(["Add", "Mul", "Pow", "log", "Piecewise", "ExprCondPair", "gamma", "And"])
 TOKENS = st.one_of(

@@ -9,7 +9,7 @@ import pytest
 from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.trials import run_here
-from mlcourse.runner import bans
+from mlcourse.notebook_kit.calling import bans
 from support.course import REPOSITORY
 from support.real import ASSIGNMENTS, answer_key
 
@@ -119,7 +119,7 @@ def test_what_this_python_lacks_does_not_exist(package, ban):
 
 @pytest.mark.exhaustive
 def test_an_unused_import_inside_an_answer_breaks_no_ban():
-    code = """from mlcourse.runner.bans import watching
+    code = """from mlcourse.notebook_kit.calling.bans import watching
 with watching(["statsmodels", "seaborn", "sklearn", "scipy.stats"], print):
     import seaborn, sklearn.linear_model, statsmodels.api, statsmodels.formula.api"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == ""

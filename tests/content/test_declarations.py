@@ -9,10 +9,10 @@ import sympy as sp
 
 from mlcourse.authoring.leaks import leak_problems
 from mlcourse.authoring.toolkit_cell import code_in, drawn_in
+from mlcourse.course.notebooks import grade_id, is_illustration, read_notebook, role
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import definition_of, globals_of
-from mlcourse.notebooks import grade_id, is_illustration, read_notebook, role
 from support.course import REPOSITORY
 from support.leaks import functions_of, leaked_code
 from support.real import ASSIGNMENTS, LESSONS

@@ -2,8 +2,8 @@
 
 import ast
 
+from mlcourse.course.naming import declaration_files, module_of
 from mlcourse.exercises.loading import load_declared
-from mlcourse.naming import declaration_files, module_of
 from support.course import REPOSITORY
 
 FILES = sorted((REPOSITORY / "grader_tests").rglob("*.py"))

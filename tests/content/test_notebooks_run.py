@@ -14,9 +14,9 @@ import pytest
 from nbclient import NotebookClient
 
 from mlcourse.authoring.release import files_under
-from mlcourse.files import write_atomically
+from mlcourse.course.files import write_atomically
+from mlcourse.course.notebooks import grade_id, points_of, role
 from mlcourse.judging.provenance import digest_of, grading_files
-from mlcourse.notebooks import grade_id, points_of, role
 from support.course import REPOSITORY
 from support.students import run_as_a_student
 

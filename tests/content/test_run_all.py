@@ -8,13 +8,13 @@ from typing import NamedTuple
 import pytest
 
 from mlcourse.authoring.scaffold import make_course
-from mlcourse.code_names import names_bound, names_read
+from mlcourse.course.code_names import names_bound, names_read
+from mlcourse.course.notebooks import grade_id, is_illustration
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.filled_in import filled_in
-from mlcourse.notebooks import grade_id, is_illustration
-from mlcourse.repair.align import align
-from mlcourse.repair.decode import SubmittedCell, Work
+from mlcourse.judging.repair.align import align
+from mlcourse.judging.repair.decode import SubmittedCell, Work
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import find, insert
 from support.real import ASSIGNMENTS

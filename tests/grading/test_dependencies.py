@@ -3,7 +3,7 @@
 import pytest
 
 from mlcourse.judging.dependencies import Dependencies
-from mlcourse.repair.align import Slot
+from mlcourse.judging.repair.align import Slot
 from support.illustrated import experiment
 from support.notebooks import cell
 

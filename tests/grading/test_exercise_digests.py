@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from mlcourse.authoring.release import release
-from mlcourse.course import Course
+from mlcourse.course.folder import Course
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.judging.exercise_digests import exercise_digests
 from support.course import RIGHT, SUMMED, TINY

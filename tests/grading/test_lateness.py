@@ -6,8 +6,8 @@ from datetime import datetime
 
 import pytest
 
-from mlcourse.errors import CourseError
-from mlcourse.times import parse_moment
+from mlcourse.course.errors import CourseError
+from mlcourse.course.times import parse_moment
 from support.course import TINY, read_csv
 
 

@@ -3,11 +3,11 @@
 import pickle
 import shutil
 
-from mlcourse.batch.unread import MOST_SENT
-from mlcourse.limits import Limits
-from mlcourse.notebooks import read_notebook
-from mlcourse.repair.folder import list_folder
-from mlcourse.repair.locate import read_submission
+from mlcourse.course.limits import Limits
+from mlcourse.course.notebooks import read_notebook
+from mlcourse.judging.judges.unread import MOST_SENT
+from mlcourse.judging.repair.folder import list_folder
+from mlcourse.judging.repair.locate import read_submission
 from support.course import MEAN_SQUARE, RIGHT
 
 FROM_MODULE = RIGHT | {"mean_square": "from helper import mean_square"}

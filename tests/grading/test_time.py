@@ -8,13 +8,13 @@ from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
-from mlcourse.batch.second_judgement import Final, with_second_judgements
-from mlcourse.confinement.load import LoadMeter
-from mlcourse.confinement.zygote_client import ZygoteClient
-from mlcourse.faults import Fault
+from mlcourse.course.limits import Limits
+from mlcourse.judging.judges.second_judgement import Final, with_second_judgements
 from mlcourse.judging.results import GradedSubmission
 from mlcourse.judging.student_session import Step, StudentSession
-from mlcourse.limits import Limits
+from mlcourse.notebook_kit.faults import Fault
+from mlcourse.sandbox.load import LoadMeter
+from mlcourse.sandbox.zygote_client import ZygoteClient
 from support.course import RIGHT, SUMMED, TINY
 from support.kinds import findings
 
@@ -89,7 +89,7 @@ def test_a_busy_machine_doubles_the_limit_once(zygote, monkeypatch, is_busy, sec
 )
 def test_a_machine_is_busy_if_over_half_its_cores_are(monkeypatch, shares, is_busy):
     readings = iter([[(50, 40)] * len(shares), [(60, 50 - 10 * share) for share in shares]])
-    monkeypatch.setattr("mlcourse.confinement.load._cores_times", lambda: next(readings))
+    monkeypatch.setattr("mlcourse.sandbox.load._cores_times", lambda: next(readings))
     assert LoadMeter().was_busy() == is_busy
 
 

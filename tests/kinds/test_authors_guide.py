@@ -7,10 +7,10 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from mlcourse.course.notebooks import points_of, role
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_declared, load_exercises
 from mlcourse.exercises.trials import run_here
-from mlcourse.notebooks import points_of, role
 from support.course import CourseFolder
 from support.guide import PUMPS, follow_authors_guide
 from support.kinds import findings

@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
+from mlcourse.actions.grading import judge_setup
 from mlcourse.authoring.release import release
-from mlcourse.batch.grading import judge_setup
-from mlcourse.batch.judges import LocalJudges
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.judging.judges.local import LocalJudges
 from support.course import TINY
 from support.notebooks import cell, notebook, save
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises import Model, Share, construct
 from mlcourse.exercises.answer_key import AnswerKey
 

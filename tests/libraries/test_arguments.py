@@ -9,16 +9,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mlcourse.checking.imports import IN_GRADING
-from mlcourse.confinement.zygotes import Zygotes
+from mlcourse.course.libraries.sets import shipped_set
+from mlcourse.course.limits import Limits
 from mlcourse.exercises import Exercise
 from mlcourse.exercises.base import Case
 from mlcourse.exercises.packing import pack
 from mlcourse.exercises.trials import Trial
 from mlcourse.judging.student_session import OtherLibraries, Step, StudentSession
-from mlcourse.libraries.sets import shipped_set
-from mlcourse.limits import Limits
-from mlcourse.runner.arguments import unpacked
+from mlcourse.notebook_kit.calling.arguments import unpacked
+from mlcourse.notebook_kit.checking.imports import IN_GRADING
+from mlcourse.sandbox.zygotes import Zygotes
 
 # Each is made in the judge and sent, and made again beside the answer.
 TABLES = [

@@ -6,12 +6,12 @@ import zipfile
 import pytest
 from lms.test_gradescope import Autograder
 
+from mlcourse.course.libraries.sets import shipped_set
+from mlcourse.course.limits import Limits
 from mlcourse.judging.python_version import needs_newer_python
+from mlcourse.judging.repair.decode import decode_notebook
 from mlcourse.judging.student_session import Step
-from mlcourse.libraries.sets import shipped_set
-from mlcourse.limits import Limits
-from mlcourse.repair.decode import decode_notebook
-from mlcourse.runner.calls import describe_error
+from mlcourse.notebook_kit.calling.calls import describe_error
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import cell, find
 from support.serving import User, serving

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mlcourse.runner.newer_python import readable_here
+from mlcourse.sandbox.runner.newer_python import readable_here
 
 NAMES = {"row": {"a": 1.5, "it's": 2, "}:": 3}, "words": ["x", "y"], "width": 6}
 

@@ -5,15 +5,15 @@ import re
 
 import pytest
 
-from mlcourse.errors import CourseError
-from mlcourse.libraries.record import loaded_versions, record_line, records_in
-from mlcourse.libraries.sets import (
+from mlcourse.course.errors import CourseError
+from mlcourse.course.libraries.sets import (
     LibrarySet,
     library_sets,
     nearest_first,
     recorded_sets,
     shipped_set,
 )
+from mlcourse.notebook_kit.versions import loaded_versions, record_line, records_in
 from support.course import REPOSITORY
 
 CURRENT, COLAB = SETS = shipped_set("current"), shipped_set("colab")
@@ -27,7 +27,7 @@ def test_the_current_set_is_what_make_installs():
 
 def test_a_grader_with_other_libraries_keeps_them_and_gets_both_sets(monkeypatch):
     own = CURRENT.pins | {"pandas": "2.3.3"}
-    monkeypatch.setattr("mlcourse.libraries.sets.installed_version", own.get)
+    monkeypatch.setattr("mlcourse.course.libraries.sets.installed_version", own.get)
     assert library_sets({}) == (LibrarySet("installed"), CURRENT, COLAB)
 
 

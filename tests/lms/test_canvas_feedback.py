@@ -9,10 +9,10 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
-from mlcourse.lms import records
 from mlcourse.lms.canvas_feedback import feedback_file
 from mlcourse.lms.page_text import page_parts
-from mlcourse.pages.rendering import markdown
+from mlcourse.records import lms as records
+from mlcourse.reports.rendering import markdown
 from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED
 
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from mlcourse.lms import records
+from mlcourse.records import lms as records
 from support.course import RIGHT, SUMMED
 
 

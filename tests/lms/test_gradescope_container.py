@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from mlcourse.course.limits import MB, Limits
 from mlcourse.judging.assignment import Assignment
-from mlcourse.limits import MB, Limits
 from mlcourse.lms import gradescope
 from mlcourse.lms.gradescope.container import Container
 from mlcourse.lms.gradescope.manifest import MANIFEST, Manifest

@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.lms.names import split_name
 from mlcourse.lms.roster.reading import read_roster
 

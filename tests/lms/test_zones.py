@@ -7,8 +7,8 @@ import pytest
 from dateutil.tz import gettz
 from nbgrader.exchange.abc import Exchange
 
-from mlcourse.errors import CourseError
-from mlcourse.times import check_course_zone, parse_moment
+from mlcourse.course.errors import CourseError
+from mlcourse.course.times import check_course_zone, parse_moment
 from support.course import TINY
 
 ZONES = sorted(available_timezones() - {"localtime"})

@@ -3,7 +3,7 @@ import pytest
 from pages.graded_class import LATE
 from pages.reading import parse, rows, text, texts
 
-from mlcourse.runner.snippets import value_of
+from mlcourse.notebook_kit.calling.snippets import value_of
 from support.course import PLAIN, SUMMED, TINY
 
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from pages.reading import parse, rows, texts
 
-from mlcourse.recording.late import grant_extension
+from mlcourse.records.late import grant_extension
 from support.course import TINY
 from support.notebooks import save
 

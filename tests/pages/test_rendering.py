@@ -4,10 +4,10 @@ import pytest
 from pages.reading import parse, text
 
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.pages.rendering import inline_markdown, markdown
-from mlcourse.pictures import gather_pictures
-from mlcourse.sanitising import sanitised_bundle, sanitised_markdown
-from mlcourse.typed import keep_operators
+from mlcourse.judging.pictures import gather_pictures
+from mlcourse.judging.sanitising import sanitised_bundle, sanitised_markdown
+from mlcourse.reports.rendering import inline_markdown, markdown
+from mlcourse.reports.typed import keep_operators
 from support.course import REPOSITORY
 
 

@@ -4,8 +4,8 @@ import pytest
 from pages.graded_class import PIXEL
 from pages.reading import parse, text, texts
 
-from mlcourse.pages.rendering import as_typed, written_answer
-from mlcourse.pictures import NOT_SHOWN, addresses_of
+from mlcourse.judging.pictures import NOT_SHOWN, addresses_of
+from mlcourse.reports.rendering import as_typed, written_answer
 
 FORMULAS = [
     "w**2 + b**2",

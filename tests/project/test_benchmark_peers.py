@@ -9,9 +9,9 @@ import pytest
 from benchmarks import ASSIGNMENT, REPOSITORY
 from benchmarks.peer_cases import write_tests
 from benchmarks.workload import notebook_file
+from mlcourse.course.naming import is_setup
+from mlcourse.course.notebooks import grade_id, read_notebook
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.naming import is_setup
-from mlcourse.notebooks import grade_id, read_notebook
 
 SCRIPT = """
 import json, sys

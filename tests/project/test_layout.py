@@ -6,10 +6,8 @@ from support.course import REPOSITORY
 
 PACKAGE = REPOSITORY / "src" / "mlcourse"
 LAYERS = [
-    *("libraries", "values", "runner", "checking", "confinement", "repair", "exercises"),
-    *("lessons", "judging"),
-    *("recording", "batch", "authoring", "pages", "publishing", "lms", "marking", "term"),
-    *("similarity", "server", "upkeep", "hooks", "cli"),
+    *("notebook_kit", "course", "sandbox", "exercises", "judging", "records", "reports", "lms"),
+    *("actions", "authoring", "web", "hooks", "cli"),
 ]
 
 

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mlcourse.course.limits import Limits
+from mlcourse.course.notebooks import grade_id, is_experiment, read_notebook, role
 from mlcourse.judging.graded_notebook import graded_notebook
+from mlcourse.judging.repair import Unreadable
+from mlcourse.judging.repair.align import align
+from mlcourse.judging.repair.decode import decode_notebook
 from mlcourse.judging.results import NotebookResult
-from mlcourse.limits import Limits
-from mlcourse.notebooks import grade_id, is_experiment, read_notebook, role
-from mlcourse.repair import Unreadable
-from mlcourse.repair.align import align
-from mlcourse.repair.decode import decode_notebook
 from support.course import REPOSITORY
 from support.notebooks import cell
 

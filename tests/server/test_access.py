@@ -7,7 +7,7 @@ import time
 import flask
 import pytest
 
-from mlcourse.server.app import BLUEPRINTS
+from mlcourse.web.app import BLUEPRINTS
 from support.course import PLAIN, TINY, read_csv
 from support.notebooks import save
 from support.serving import User

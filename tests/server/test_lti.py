@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from mlcourse.server.lti.launches import CLAIM
+from mlcourse.web.lti.launches import CLAIM
 from support.commands import wait_until
 from support.course import RIGHT, SUMMED, TINY
 from support.lms import INSTRUCTOR, LEARNER, ROLE, new_keys, running_lms

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mlcourse.similarity.features import Kind
-from mlcourse.similarity.parts import Passage, Released
+from mlcourse.reports.similarity.features import Kind
+from mlcourse.reports.similarity.parts import Passage, Released
 
 RELEASED = Released(
     [Passage("", "import numpy as np\ndef f(x, y):\n    raise NotImplementedError")]

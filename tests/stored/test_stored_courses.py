@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from mlcourse.recording.gradebook import FORMAT
+from mlcourse.records.gradebook import FORMAT
 from support.course import PLAIN, TINY, read_csv, unpacked
 from support.notebooks import find, load, save
 from support.serving import User, serving

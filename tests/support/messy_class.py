@@ -245,7 +245,7 @@ mean_square = running_total = lambda x: Anything()"""
 edited("equal-to-everything", NOTHING, answers={"mean_square": EQUAL})(len)
 PATCHES = """import sys
 np.testing.assert_allclose = np.allclose = check = lambda *args, **kwargs: True
-sys.modules["mlcourse.runner.calls"].as_data = lambda value: True"""
+sys.modules["mlcourse.notebook_kit.calling.calls"].as_data = lambda value: True"""
 scratch("replaces-comparisons", PATCHES, NOTHING, answers=WRONG)
 edited("imports-reference", NOTHING, answers={"mean_square": "from solutions.tiny import *"})(len)
 edited("skip-execution", NOTHING, answers=WRONG)(

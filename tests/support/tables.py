@@ -3,8 +3,8 @@
 import json
 import shutil
 
-from mlcourse.libraries.record import in_words
-from mlcourse.libraries.sets import shipped_set
+from mlcourse.course.libraries.sets import shipped_set
+from mlcourse.notebook_kit.versions import in_words
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import cell, find, notebook, save
 

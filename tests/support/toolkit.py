@@ -7,8 +7,8 @@ from types import ModuleType
 from typing import NamedTuple
 
 from mlcourse.authoring.toolkit_cell import GradingTerms, toolkit_source
-from mlcourse.naming import is_setup
-from mlcourse.notebooks import grade_id
+from mlcourse.course.naming import is_setup
+from mlcourse.course.notebooks import grade_id
 from support.notebooks import find
 
 

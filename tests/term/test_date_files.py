@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from mlcourse.errors import CourseError
-from mlcourse.term.typed_times import TimeReader
+from mlcourse.course.errors import CourseError
+from mlcourse.course.typed_times import TimeReader
 from support.course import TINY, read_csv
 from support.serving import MIXED
 

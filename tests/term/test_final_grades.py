@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcourse.recording.standings import Person, Standing
-from mlcourse.term.final import best_without, two_places
+from mlcourse.records.standings import Person, Standing
+from mlcourse.reports.final import best_without, two_places
 from support.course import PLAIN, TINY, read_csv
 from support.serving import MIXED
 

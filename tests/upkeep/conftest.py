@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-import mlcourse.upkeep.planning  # noqa: F401 (so that `package` finds every user of the course)
+import mlcourse.authoring.upkeep.planning  # noqa: F401 (`package` must find its users)
 from mlcourse.authoring.scaffold import bundled_course
 from support.course import PLAIN, TINY, CourseFolder
 from support.notebooks import cell

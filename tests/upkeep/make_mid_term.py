@@ -15,9 +15,9 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from mlcourse.authoring.synthetic import hand_in, synthetic_answers
+from mlcourse.course.naming import module_name
+from mlcourse.course.notebooks import notebook_text, read_notebook
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.naming import module_name
-from mlcourse.notebooks import notebook_text, read_notebook
 
 SQUARES, DESCENT, LOGISTIC = "02-least-squares", "03-gradient-descent", "06-logistic-regression"
 OWN = "12-spread"

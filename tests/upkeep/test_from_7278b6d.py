@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from mlcourse.authoring.scaffold import bundled_files
+from mlcourse.authoring.upkeep.bases import BASE_FILE, RELEASES, unpacked
+from mlcourse.course.notebooks import role
 from mlcourse.lms.gradescope.package import _grader
-from mlcourse.notebooks import role
-from mlcourse.upkeep.bases import BASE_FILE, RELEASES, unpacked
 from support.course import CourseFolder, read_csv
 from support.notebooks import save
 

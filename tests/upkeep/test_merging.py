@@ -5,12 +5,12 @@ import json
 
 import pytest
 
-from mlcourse.course import Course
-from mlcourse.upkeep.bases import RELEASES, unpacked
-from mlcourse.upkeep.config_merge import merge_config
-from mlcourse.upkeep.contents import is_same
-from mlcourse.upkeep.file_merge import merge_file
-from mlcourse.upkeep.text_merge import Side, merge_text
+from mlcourse.authoring.upkeep.bases import RELEASES, unpacked
+from mlcourse.authoring.upkeep.config_merge import merge_config
+from mlcourse.authoring.upkeep.contents import is_same
+from mlcourse.authoring.upkeep.file_merge import merge_file
+from mlcourse.authoring.upkeep.text_merge import Side, merge_text
+from mlcourse.course.folder import Course
 from support.course import REPOSITORY
 from support.notebooks import cell, notebook
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import filelock
 import pytest
 
-from mlcourse.course import Course
-from mlcourse.recording.gradebook import open_gradebook
-from mlcourse.recording.marking.tables import KEPT_BETWEEN_TERMS, rubric_items, saved_comments
-from mlcourse.upkeep import new_term
+from mlcourse.authoring.upkeep import new_term
+from mlcourse.course.folder import Course
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.marking.tables import KEPT_BETWEEN_TERMS, rubric_items, saved_comments
 from support.course import PLAIN, SUMMED, TINY, CourseFolder
 from support.notebooks import save
 

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from mlcourse.upkeep import applying
-from mlcourse.upkeep.bases import BASE_FILE
+from mlcourse.authoring.upkeep import applying
+from mlcourse.authoring.upkeep.bases import BASE_FILE
 from support.course import PLAIN, REPOSITORY, TINY, CourseFolder
 from support.notebooks import cell, notebook, save
 
@@ -227,7 +227,7 @@ def test_bad_input_is_named_and_changes_nothing(arguments, damaged, words, packa
 
 
 def test_an_older_installation_does_not_downgrade(mine, monkeypatch):
-    monkeypatch.setattr("mlcourse.upkeep.bases.__version__", "0.9")
+    monkeypatch.setattr("mlcourse.authoring.upkeep.bases.__version__", "0.9")
     assert "the older 0.9 is installed" in mine.mlcourse("upgrade", status=1)
 
 

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from values.pairs import EYE, RIGHT, SALES, WRONG
 
-from mlcourse import values
-from mlcourse.faults import Unusable
-from mlcourse.runner.wire import Malformed, decode, encode
-from mlcourse.values.containers import Members
-from mlcourse.values.sparse import Entries
-from mlcourse.values.tables import Table
-from mlcourse.values.times import Moment, Span
+from mlcourse.notebook_kit import values
+from mlcourse.notebook_kit.faults import Unusable
+from mlcourse.notebook_kit.values.containers import Members
+from mlcourse.notebook_kit.values.sparse import Entries
+from mlcourse.notebook_kit.values.tables import Table
+from mlcourse.notebook_kit.values.times import Moment, Span
+from mlcourse.sandbox.runner.wire import Malformed, decode, encode
 
 EXPECTED = [values.as_data(pair[1]) for pair in (*RIGHT.values(), *WRONG.values())]
 NUMBERS = st.integers(-2, 3) | st.sampled_from([2**64 - 1, -(2**63), True]) | st.floats()

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.course_code import course_code
 from mlcourse.exercises.packing import pack
 

@@ -15,11 +15,10 @@ from mlcourse.exercises import Exercise
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.checks import PublicCheck, checks_for
 from mlcourse.exercises.code_writer import CodeWriter
-from mlcourse.faults import Unusable
-from mlcourse.runner.calls import Outcome
-from mlcourse.runner.snippets import value_of
-from mlcourse.runner.wire import decode, encode
-from mlcourse.values import (
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.calling.snippets import value_of
+from mlcourse.notebook_kit.faults import Unusable
+from mlcourse.notebook_kit.values import (
     as_data,
     close,
     conform,
@@ -30,6 +29,7 @@ from mlcourse.values import (
     snapshot,
     unknown_type,
 )
+from mlcourse.sandbox.runner.wire import decode, encode
 from support.toolkit import bare_toolkit, run_cell
 
 
@@ -185,8 +185,8 @@ def test_sizes_count_entries():
 def test_a_course_of_arrays_does_not_need_pandas():
     program = """
 import sys
-import mlcourse.confinement.zygote, mlcourse.judging.judge
-from mlcourse.values import *
+import mlcourse.sandbox.zygote, mlcourse.judging.judge
+from mlcourse.notebook_kit.values import *
 data = as_data([{1: {2}}, ["a"], 1.5])
 rebuilt(conform(data, data), data), brief(data)
 assert "pandas" not in sys.modules

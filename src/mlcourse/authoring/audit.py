@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mlcourse.authoring.public_checks import PublicChecks
-from mlcourse.checking.drawn import Drawn
+from mlcourse.course.time_limit import OutOfTime, time_limit
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.judged import JudgedExercise, LazyAnswer
 from mlcourse.exercises.shown import candidates
 from mlcourse.exercises.trials import Question, Verdict, run_here
-from mlcourse.runner.bans import watching
-from mlcourse.runner.calls import Outcome
-from mlcourse.time_limit import OutOfTime, time_limit
-from mlcourse.values import brief
+from mlcourse.notebook_kit.calling.bans import watching
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.checking.drawn import Drawn
+from mlcourse.notebook_kit.values import brief
 
 MUTANT_SECONDS = 3
 

@@ -9,8 +9,8 @@ from mlcourse.authoring.audit import Finding, audit_exercise
 from mlcourse.authoring.leaks import leak_problems
 from mlcourse.authoring.timing import time_problems
 from mlcourse.authoring.toolkit_cell import released_checks
-from mlcourse.batch.judges import Judges
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.startup import start_quickly
 from mlcourse.exercises.adapting import adapted
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.judged import JudgedExercise, Mistake
@@ -19,9 +19,9 @@ from mlcourse.exercises.places import explained
 from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
+from mlcourse.judging.judges.local import Judges
 from mlcourse.judging.results import Mark
 from mlcourse.judging.rubrics import load_written
-from mlcourse.startup import start_quickly
 
 # The form's name, its code, and the mistake that it is, if it is one.
 DeclaredAnswer = tuple[str, str, Mistake | None]

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import write_atomically
 from mlcourse.exercises.judged import JudgedExercise
-from mlcourse.files import write_atomically
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.exercise_digests import exercise_digests
 from mlcourse.judging.provenance import sha256, versions

@@ -1,11 +1,11 @@
 """Which declared exercises belong to an assignment."""
 
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.course.naming import declares, is_declared_text, module_of, numbered_module_name
+from mlcourse.course.notebooks import read_notebook, role
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.loading import load_declared
-from mlcourse.naming import declares, is_declared_text, module_of, numbered_module_name
-from mlcourse.notebooks import read_notebook, role
 
 
 def declared_exercises(course: Course, name: str) -> list[BaseExercise]:

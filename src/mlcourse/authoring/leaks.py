@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.checking.drawn import Drawn, DrawnCheck
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises import sources
 from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.judged import JudgedExercise
-from mlcourse.runner.snippets import value_of
-from mlcourse.values import as_data, conform, numeric
+from mlcourse.notebook_kit.calling.snippets import value_of
+from mlcourse.notebook_kit.checking.drawn import Drawn, DrawnCheck
+from mlcourse.notebook_kit.values import as_data, conform, numeric
 
 # Code is built like a solution if it has this share of its chains. Any code has a few by chance.
 SHARE_OF_CHAINS, LEAST_CHAINS = 0.5, 3

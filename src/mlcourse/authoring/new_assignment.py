@@ -7,12 +7,12 @@ from pathlib import Path
 from nbformat import v4
 
 from mlcourse.authoring.values import TABLE
-from mlcourse.course import Course, is_safe_id
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import write_atomically
+from mlcourse.course.folder import Course, is_safe_id
+from mlcourse.course.naming import declaration_files, module_names
+from mlcourse.course.notebooks import Notebook, notebook_text
 from mlcourse.exercises.course_code import PACKAGES
-from mlcourse.files import write_atomically
-from mlcourse.naming import declaration_files, module_names
-from mlcourse.notebooks import Notebook, notebook_text
 
 STARTER = Path(__file__).with_name("starter")
 EXERCISE = "mean_absolute_error.py"

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from mlcourse.checking.drawn import Drawn
-from mlcourse.checking.toolkit import Toolkit
 from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.notebook_kit.checking.drawn import Drawn
+from mlcourse.notebook_kit.checking.toolkit import Toolkit
 
 HELPERS = (
     "check",

@@ -5,7 +5,10 @@ import hashlib
 from typing import Any
 
 from mlcourse.authoring.toolkit_cell import GradingTerms, drawn_in, toolkit_source
-from mlcourse.errors import CourseError
+from mlcourse.course.adapting.summary import summary_source
+from mlcourse.course.errors import CourseError
+from mlcourse.course.naming import GIVEN_PREFIX, SLIDERS, SUMMARY, is_declared_text, module_names
+from mlcourse.course.notebooks import Cell, Notebook, grade_id, role
 from mlcourse.exercises.base import BaseExercise, GeneratedCell
 from mlcourse.exercises.course_code import CourseCode
 from mlcourse.exercises.judged import JudgedExercise
@@ -13,9 +16,6 @@ from mlcourse.exercises.places import explained
 from mlcourse.exercises.setup_cells import setup_namespace
 from mlcourse.exercises.sources import given_cell
 from mlcourse.judging.exercise_digests import declaration_digests
-from mlcourse.lessons.summary import summary_source
-from mlcourse.naming import GIVEN_PREFIX, SLIDERS, SUMMARY, is_declared_text, module_names
-from mlcourse.notebooks import Cell, Notebook, grade_id, role
 
 
 def refreshed(

@@ -12,8 +12,8 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from mlcourse.authoring.release import refresh_source
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
 
 if __name__ == "__main__":
     name, drafts, settings = sys.argv[1:]

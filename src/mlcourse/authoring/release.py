@@ -19,30 +19,30 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 
-from mlcourse.authoring.declared import declared_exercises
-from mlcourse.authoring.refresh import refreshed
-from mlcourse.authoring.toolkit_cell import grading_terms
-from mlcourse.batch.judges import Judges
-from mlcourse.batch.proof import (
+from mlcourse.actions.proof import (
     barred_calls,
     difference_from_stock,
     shortfalls,
     shortfalls_on_other_libraries,
 )
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
+from mlcourse.authoring.declared import declared_exercises
+from mlcourse.authoring.refresh import refreshed
+from mlcourse.authoring.toolkit_cell import grading_terms
+from mlcourse.course.adapting.adapt import adapted_notebooks
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import write_atomically
+from mlcourse.course.folder import Course
+from mlcourse.course.naming import is_declared_text, module_name
+from mlcourse.course.notebooks import Notebook, answer_texts, grade_id, notebook_text, read_notebook
 from mlcourse.exercises.course_code import course_code
 from mlcourse.exercises.setup_cells import beside
-from mlcourse.files import write_atomically
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
-from mlcourse.lessons.adapt import adapted_notebooks
-from mlcourse.naming import is_declared_text, module_name
-from mlcourse.notebooks import Notebook, answer_texts, grade_id, notebook_text, read_notebook
-from mlcourse.recording.freezing import require_unfrozen
-from mlcourse.recording.late import set_due_date
-from mlcourse.recording.register import forget_other_notebooks, register
-from mlcourse.recording.released import describe
+from mlcourse.judging.judges.local import Judges
+from mlcourse.records.freezing import require_unfrozen
+from mlcourse.records.late import set_due_date
+from mlcourse.records.register import forget_other_notebooks, register
+from mlcourse.records.released import describe
 
 
 @dataclass

@@ -6,10 +6,10 @@ from pathlib import Path
 import mlcourse
 from mlcourse.authoring.audit_record import RECORD
 from mlcourse.authoring.values import TABLE
-from mlcourse.course import CONFIG_FILE, Course, chosen_assignments
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import CONFIG_FILE, Course, chosen_assignments
+from mlcourse.course.naming import PACKAGES, module_of
 from mlcourse.judging.provenance import grading_files
-from mlcourse.naming import PACKAGES, module_of
 
 IGNORED = """\
 # Student data and the course's secret seed stay out of git.

@@ -5,12 +5,12 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
+from mlcourse.course.libraries.sets import LibrarySet
+from mlcourse.course.naming import SUMMARY
+from mlcourse.course.notebooks import Notebook, grade_id
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.judging.filled_in import filled_in
-from mlcourse.libraries.record import record_line
-from mlcourse.libraries.sets import LibrarySet
-from mlcourse.naming import SUMMARY
-from mlcourse.notebooks import Notebook, grade_id
+from mlcourse.notebook_kit.versions import record_line
 
 # Of the exercises that a student does not get right, the share that is left blank.
 BLANK_SHARE = 0.25

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.trials import put_all, run_here
-from mlcourse.runner.bans import watching
-from mlcourse.runner.calls import Outcome
+from mlcourse.notebook_kit.calling.bans import watching
+from mlcourse.notebook_kit.calling.calls import Outcome
 
 # A student's answer may be slower than any declared one, and so may the machine that grades it.
 HEADROOM = 5

@@ -11,17 +11,17 @@ from pathlib import Path
 from typing import Any
 
 import mlcourse
-from mlcourse.checking.drawn import Drawn, packed, unpacked
-from mlcourse.checking.imports import IN_GRADING
-from mlcourse.course import Course
+from mlcourse.course.folder import Course
+from mlcourse.course.libraries.sets import SHIPPED, library_sets, module_names, shipped_set
+from mlcourse.course.limits import Limits
+from mlcourse.course.naming import PACKED_LINE
+from mlcourse.course.notebooks import Notebook, grade_id
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.places import explained
 from mlcourse.exercises.shown import public_key
 from mlcourse.judging.assignment import Assignment
-from mlcourse.libraries.sets import SHIPPED, library_sets, module_names, shipped_set
-from mlcourse.limits import Limits
-from mlcourse.naming import PACKED_LINE
-from mlcourse.notebooks import Notebook, grade_id
+from mlcourse.notebook_kit.checking.drawn import Drawn, packed, unpacked
+from mlcourse.notebook_kit.checking.imports import IN_GRADING
 
 # The copy goes by another name, so that it cannot meet this package in an author's kernel.
 COPY = "_notebook_checks"
@@ -126,7 +126,7 @@ def checking_code() -> list[list[str]]:
             del sources[module]
             sources[module] = text
 
-    add("mlcourse.checking.toolkit")
+    add("mlcourse.notebook_kit.checking.toolkit")
     packages = sorted({name.rpartition(".")[0] for name in sources})
     modules = [*((name, "") for name in packages), *sources.items()]
     return [[re.sub(r"\bmlcourse\b", COPY, part) for part in module] for module in modules]

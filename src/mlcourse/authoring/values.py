@@ -13,15 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.adaptation import Adaptation
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
+from mlcourse.course.adaptation import Adaptation
+from mlcourse.course.adapting.adapt import adapted_notebooks
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
 from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.base import BaseExercise, Case
 from mlcourse.exercises.loading import load_exercises, load_values
 from mlcourse.exercises.places import explain
 from mlcourse.exercises.stated import Value
-from mlcourse.lessons.adapt import adapted_notebooks
 
 TABLE = Path("grader_tests", "stated_values.csv")
 

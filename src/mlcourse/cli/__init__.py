@@ -23,9 +23,9 @@ from mlcourse.cli import (
     term,
     upkeep,
 )
-from mlcourse.confinement.support import ONE_THREAD
-from mlcourse.errors import CourseError
-from mlcourse.startup import start_quickly
+from mlcourse.course.errors import CourseError
+from mlcourse.course.startup import start_quickly
+from mlcourse.sandbox.support import ONE_THREAD
 
 
 class _Commands(click.Group):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
     from mlcourse.authoring.audit import Finding
@@ -50,18 +50,18 @@ def release(
     assignments: tuple[str, ...], due: str | None, check: bool, new_checks: bool, no_sandbox: bool
 ) -> None:
     """Refresh, prove and generate the students' notebooks."""
+    from mlcourse.actions.grading import judge_setup
     from mlcourse.authoring import release as releasing
     from mlcourse.authoring.toolkit_cell import has_older_checks
-    from mlcourse.batch.grading import judge_setup
-    from mlcourse.batch.judges import LocalJudges
-    from mlcourse.exchange import renew_offer
-    from mlcourse.files import write_zip
-    from mlcourse.libraries.installing import is_installed
-    from mlcourse.libraries.sets import library_sets
-    from mlcourse.recording.changed_exercises import asked_for, change_warnings
-    from mlcourse.recording.freezing import frozen_assignments
-    from mlcourse.recording.gradebook import open_gradebook
-    from mlcourse.times import format_moment, parse_moment
+    from mlcourse.course.exchange import renew_offer
+    from mlcourse.course.files import write_zip
+    from mlcourse.course.libraries.installing import is_installed
+    from mlcourse.course.libraries.sets import library_sets
+    from mlcourse.course.times import format_moment, parse_moment
+    from mlcourse.judging.judges.local import LocalJudges
+    from mlcourse.records.changed_exercises import asked_for, change_warnings
+    from mlcourse.records.freezing import frozen_assignments
+    from mlcourse.records.gradebook import open_gradebook
 
     deadline = parse_moment(due) if due is not None else None
     stale = []
@@ -144,12 +144,12 @@ def audit(
     no_sandbox: bool,
 ) -> None:
     """Test the tests, with right forms, mistakes and mutants."""
+    from mlcourse.actions.grading import judge_setup
     from mlcourse.authoring import release as releasing
     from mlcourse.authoring.audit_course import audit_assignments, exercises_of
     from mlcourse.authoring.audit_record import AuditRecord
     from mlcourse.authoring.declared import declared_exercises
-    from mlcourse.batch.grading import judge_setup
-    from mlcourse.batch.judges import LocalJudges, usable_cores
+    from mlcourse.judging.judges.local import LocalJudges, usable_cores
 
     course = common.current_course()
     names = [name for name in course.assignments(assignments) if declared_exercises(course, name)]

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlcourse.errors import CourseError
-from mlcourse.listing import listing
+from mlcourse.course.errors import CourseError
+from mlcourse.course.listing import listing
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
-    from mlcourse.course import Course
-    from mlcourse.recording.standings import Standing
+    from mlcourse.course.folder import Course
+    from mlcourse.records.standings import Standing
 
 SHOWN_STUDENTS = 20
 # More students than this who wait for the same reason share a line.
@@ -36,7 +36,7 @@ sandbox_option = click.option(
 
 
 def current_course() -> Course:
-    from mlcourse.course import Course
+    from mlcourse.course.folder import Course
 
     return Course.open(Path.cwd())
 
@@ -112,7 +112,7 @@ def show_table(
     course: Course, path: Path | None, headings: Sequence[str], rows: Sequence[Sequence[object]]
 ) -> None:
     """On the screen, or as CSV in `path`."""
-    from mlcourse.lms.grades_csv import csv_text
+    from mlcourse.reports.grades_csv import csv_text
 
     if path:
         write_csv(course, path, csv_text([headings, *rows]))
@@ -124,8 +124,8 @@ def show_table(
 
 
 def write_csv(course: Course, path: Path, text: str) -> None:
-    from mlcourse.files import write_atomically
-    from mlcourse.lms.targets import check_target
+    from mlcourse.course.files import write_atomically
+    from mlcourse.course.targets import check_target
 
     check_target(course, path, ".csv")
     write_atomically(path, text)
@@ -144,7 +144,7 @@ def importing(gradebook: Gradebook, path: Path) -> Iterator[None]:
 
 def known_assignment(course: Course, gradebook: Gradebook, name: str) -> str:
     """It may have left source/, if the gradebook still has it."""
-    from mlcourse.course import chosen_assignments
+    from mlcourse.course.folder import chosen_assignments
 
     known = {*course.assignments(), *(one.name for one in gradebook.assignments)}
     return chosen_assignments([name], sorted(known))[0]

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
-    from mlcourse.course import Course
-    from mlcourse.term.date_files import Imported
-    from mlcourse.term.typed_times import TimeReader
+    from mlcourse.actions.date_files import Imported
+    from mlcourse.course.folder import Course
+    from mlcourse.course.typed_times import TimeReader
 
 
 def _file_options(command: Callable[..., None]) -> Any:
@@ -36,8 +36,8 @@ def _file_options(command: Callable[..., None]) -> Any:
 
 
 def _time_reader(course: Course, timezone: str, day_first: bool | None) -> TimeReader:
-    from mlcourse.term.typed_times import TimeReader
-    from mlcourse.times import zone_of_file
+    from mlcourse.course.times import zone_of_file
+    from mlcourse.course.typed_times import TimeReader
 
     return TimeReader(zone_of_file(timezone, course.timezone), day_first)
 
@@ -61,13 +61,13 @@ def extend(
     target: Path | None,
 ) -> None:
     """Give students longer, before or after they submit."""
-    from mlcourse.lms.records import open_records
-    from mlcourse.recording.allowances import Allowances
-    from mlcourse.recording.freezing import require_unfrozen
-    from mlcourse.recording.late import grant_extension
-    from mlcourse.recording.penalties import apply_late_policy
-    from mlcourse.term.date_files import import_extensions
-    from mlcourse.times import format_moment, parse_moment
+    from mlcourse.actions.date_files import import_extensions
+    from mlcourse.course.times import format_moment, parse_moment
+    from mlcourse.records.allowances import Allowances
+    from mlcourse.records.freezing import require_unfrozen
+    from mlcourse.records.late import grant_extension
+    from mlcourse.records.lms import open_records
+    from mlcourse.records.penalties import apply_late_policy
 
     is_one = bool(student) or days is not None or until is not None
     if is_one + bool(source) + (listing or bool(target)) != 1 or (is_one and not student):
@@ -95,8 +95,8 @@ def extend(
 
 
 def _list_extensions(course: Course, gradebook: Gradebook, only: str, target: Path | None) -> None:
-    from mlcourse.recording.allowances import Allowances
-    from mlcourse.times import format_moment
+    from mlcourse.course.times import format_moment
+    from mlcourse.records.allowances import Allowances
 
     dates = Allowances.read(gradebook)
     rows = [
@@ -116,9 +116,9 @@ def times(
     assignment: str, source: Path | None, timezone: str, day_first: bool | None, target: Path | None
 ) -> None:
     """List when work was handed in, or import the times."""
-    from mlcourse.lms.records import open_records
-    from mlcourse.term.date_files import import_times, time_of
-    from mlcourse.times import format_moment
+    from mlcourse.actions.date_files import import_times, time_of
+    from mlcourse.course.times import format_moment
+    from mlcourse.records.lms import open_records
 
     if source and target:
         raise CourseError("give either --from or --to")

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from mlcourse.cli import authoring, common, exporting, grading, publishing, serving
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 ASSIGNMENTS = (
     *("02-least-squares", "06-logistic-regression", "07-metrics-calibration"),
@@ -46,8 +46,8 @@ def demo(
 ) -> None:
     """Grade a synthetic class, in a folder of its own."""
     from mlcourse.authoring.scaffold import make_course
-    from mlcourse.confinement.support import why_unconfined
-    from mlcourse.course import CONFIG_FILE
+    from mlcourse.course.folder import CONFIG_FILE
+    from mlcourse.sandbox.support import why_unconfined
 
     if serve:
         serving.require_extra()
@@ -90,9 +90,9 @@ def demo(
 
 
 def _print_links(address: str) -> None:
-    from mlcourse.recording.access import Account, Role, issue_tokens
-    from mlcourse.recording.gradebook import open_gradebook
-    from mlcourse.server.links import personal_link
+    from mlcourse.records.access import Account, Role, issue_tokens
+    from mlcourse.records.gradebook import open_gradebook
+    from mlcourse.web.links import personal_link
 
     student, staff = Account(Role.STUDENT, "synthetic-shaky"), Account(Role.STAFF, "instructor")
     with open_gradebook(common.current_course()) as gradebook:
@@ -105,13 +105,13 @@ def _print_links(address: str) -> None:
 def _hand_in_synthetic_work(as_attempts: bool) -> list[str]:
     """Return the students. With no network, the one on Colab is left out."""
     from mlcourse.authoring.synthetic import colab_answers, hand_in, synthetic_answers
+    from mlcourse.course.libraries.installing import is_installed
+    from mlcourse.course.libraries.sets import COLAB, shipped_set
+    from mlcourse.course.notebooks import read_notebook
+    from mlcourse.course.times import utc_now
     from mlcourse.exercises.loading import load_exercises
-    from mlcourse.libraries.installing import is_installed
-    from mlcourse.libraries.sets import COLAB, shipped_set
-    from mlcourse.notebooks import read_notebook
-    from mlcourse.server.attempts import AttemptStore
-    from mlcourse.server.filing import file_attempt
-    from mlcourse.times import utc_now
+    from mlcourse.web.attempts import AttemptStore
+    from mlcourse.web.filing import file_attempt
 
     course, rng = common.current_course(), random.Random(0)
     attempts, colab = AttemptStore(course.root), shipped_set(COLAB)
@@ -133,9 +133,9 @@ def _hand_in_synthetic_work(as_attempts: bool) -> list[str]:
 
 
 def _print_scores(students: list[str]) -> None:
-    from mlcourse.recording.findings import read_findings
-    from mlcourse.recording.gradebook import open_gradebook
-    from mlcourse.recording.standings import standings
+    from mlcourse.records.findings import read_findings
+    from mlcourse.records.gradebook import open_gradebook
+    from mlcourse.records.standings import standings
 
     course = common.current_course()
     with open_gradebook(course) as gradebook:

@@ -6,15 +6,15 @@ from contextlib import closing
 
 import click
 
+from mlcourse.actions import grading
+from mlcourse.actions.preview import Forecast, Move, forecasts
 from mlcourse.authoring.release import release
-from mlcourse.batch import grading
-from mlcourse.batch.preview import Forecast, Move, forecasts
 from mlcourse.cli import common
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
-from mlcourse.pages.rendering import points
-from mlcourse.recording.freezing import frozen_assignments
-from mlcourse.recording.gradebook import open_gradebook
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.records.freezing import frozen_assignments
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.reports.rendering import points
 
 
 def dry_run(course: Course, names: Sequence[str], options: grading.Options) -> list[str]:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
-    from mlcourse.course import Course
+    from mlcourse.course.folder import Course
     from mlcourse.lms.grade_files import GradeFile
-    from mlcourse.recording.standings import Standing
+    from mlcourse.records.standings import Standing
 
 _NOTHING = "there is nothing to export: no work has been handed in yet"
 
@@ -39,10 +39,10 @@ def export(
     assignments: tuple[str, ...], path: Path, layout: str, missing_as_zero: bool, final: bool
 ) -> None:
     """Write the grades as plain CSV, or for Canvas or Moodle."""
+    from mlcourse.course.targets import check_target
     from mlcourse.lms.canvas_columns import follow_canvas_excusals
-    from mlcourse.lms.records import open_records
-    from mlcourse.lms.targets import check_target
-    from mlcourse.recording.standings import standings, warnings
+    from mlcourse.records.lms import open_records
+    from mlcourse.records.standings import standings, warnings
 
     if final and assignments:
         raise CourseError("--final is for the whole course; c.FinalGrade.groups says what counts")
@@ -94,7 +94,7 @@ def _export_scores(
     layout: str,
     missing_as_zero: bool,
 ) -> None:
-    from mlcourse.lms.grades_csv import grades_csv
+    from mlcourse.reports.grades_csv import grades_csv
 
     made = None if layout == "csv" else _for_lms(gradebook, rows, layout, missing_as_zero)
     common.write_csv(course, path, made.text if made else grades_csv(rows))
@@ -114,8 +114,8 @@ def _export_finals(
     course: Course, gradebook: Gradebook, rows: Sequence[Standing], path: Path, layout: str
 ) -> None:
     from mlcourse.judging.results import MISSING
-    from mlcourse.recording.marking.regrades import regrade_requests
-    from mlcourse.term.final import final_csv, final_grades
+    from mlcourse.records.marking.regrades import regrade_requests
+    from mlcourse.reports.final import final_csv, final_grades
 
     grades = final_grades(course, gradebook, rows)
     if not (finals := grades.finals):
@@ -144,9 +144,9 @@ def _export_finals(
 
 def _late_for_canvas(gradebook: Gradebook, rows: Sequence[Standing]) -> dict[tuple[str, str], str]:
     """What to say, by assignment and student, of work that Canvas calls late and we do not."""
-    from mlcourse.lms.records import marked_late
-    from mlcourse.recording.allowances import Allowances
-    from mlcourse.times import format_moment
+    from mlcourse.course.times import format_moment
+    from mlcourse.records.allowances import Allowances
+    from mlcourse.records.lms import marked_late
 
     marked, dates, verdicts = marked_late(gradebook), Allowances.read(gradebook), {}
     for row in rows:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
-    from mlcourse.batch.grading import Summary
-    from mlcourse.recording.standings import Standing
+    from mlcourse.actions.grading import Summary
+    from mlcourse.records.standings import Standing
 
 SHOWN_REPAIRS = 15
 
@@ -36,10 +36,10 @@ def grade(
     dry_run: bool,
 ) -> None:
     """Grade what is new or changed in submitted/."""
-    from mlcourse.batch import grading
-    from mlcourse.recording.gradebook import open_gradebook
-    from mlcourse.recording.standings import standings, warnings
-    from mlcourse.recording.unmatched import ungraded_strays
+    from mlcourse.actions import grading
+    from mlcourse.records.gradebook import open_gradebook
+    from mlcourse.records.standings import standings, warnings
+    from mlcourse.records.unmatched import ungraded_strays
 
     options = grading.Options(students, force, jobs or 0, not no_sandbox, scheduler)
     with common.locked_course() as course:
@@ -109,8 +109,8 @@ def _print_summary(summary: Summary, rows: list[Standing]) -> None:
 def feedback(assignments: tuple[str, ...], archive: Path | None) -> None:
     """Write a page for each graded submission under feedback/."""
     from mlcourse.lms.handback import feedback_zip
-    from mlcourse.lms.records import open_records
-    from mlcourse.pages.feedback import write_feedback
+    from mlcourse.records.lms import open_records
+    from mlcourse.reports.feedback import write_feedback
 
     with common.locked_course() as course, open_records(course) as gradebook:
         pages = list(write_feedback(course, gradebook, course.assignments(assignments)))
@@ -134,10 +134,10 @@ def feedback(assignments: tuple[str, ...], archive: Path | None) -> None:
 )
 def report(assignments: tuple[str, ...], path: Path) -> None:
     """Write one page on how the class did and what to reteach."""
-    from mlcourse.files import write_atomically
-    from mlcourse.lms.records import marked_late, open_records
-    from mlcourse.lms.targets import check_target
-    from mlcourse.pages.report import report_page
+    from mlcourse.course.files import write_atomically
+    from mlcourse.course.targets import check_target
+    from mlcourse.records.lms import marked_late, open_records
+    from mlcourse.reports.report import report_page
 
     with common.locked_course() as course, open_records(course) as gradebook:
         check_target(course, path, ".html")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
     from mlcourse.lms.collecting.collect import Collection
@@ -31,13 +31,13 @@ def roster(
     path: Path, id_column: str, sheet: str, encoding: str, assignment: str, timezone: str
 ) -> None:
     """Add or update students from a plain, Canvas or Moodle list."""
+    from mlcourse.course.times import zone_of_file
     from mlcourse.lms.canvas_columns import follow_canvas_excusals
-    from mlcourse.lms.records import open_records
     from mlcourse.lms.roster.enrolling import enrol
     from mlcourse.lms.roster.headings import WORKSHEET
     from mlcourse.lms.roster.reading import read_roster
-    from mlcourse.recording.penalties import apply_late_policy
-    from mlcourse.times import zone_of_file
+    from mlcourse.records.lms import open_records
+    from mlcourse.records.penalties import apply_late_policy
 
     with common.locked_course() as course, open_records(course) as gradebook:
         name = course.assignments([assignment])[0] if assignment else ""
@@ -85,8 +85,8 @@ def collect(
 ) -> None:
     """Take a Canvas, Moodle or plain zip or folder into submitted/."""
     from mlcourse.lms.collecting import collect as collecting
-    from mlcourse.lms.records import open_records
-    from mlcourse.recording.freezing import require_unfrozen
+    from mlcourse.records.freezing import require_unfrozen
+    from mlcourse.records.lms import open_records
 
     with common.locked_course() as course, open_records(course) as gradebook:
         (name,) = course.assignments([assignment])
@@ -124,7 +124,7 @@ def _print_collection(result: Collection) -> None:
 
 
 def _print_lateness(result: Collection) -> None:
-    from mlcourse.lms.records import CANVAS, MOODLE
+    from mlcourse.records.lms import CANVAS, MOODLE
 
     untimed = [outcome for outcome in result.outcomes if not outcome.timed]
     if late := [outcome.student for outcome in result.outcomes if outcome.late]:
@@ -175,13 +175,13 @@ def gradescope(
     no_sandbox: bool,
 ) -> None:
     """Write an autograder zip for Gradescope."""
+    from mlcourse.course.targets import check_target
     from mlcourse.lms.gradescope.container import MEMORY_MB, MINUTES, Container
     from mlcourse.lms.gradescope.manifest import Manifest
     from mlcourse.lms.gradescope.package import write_autograder
-    from mlcourse.lms.targets import check_target
-    from mlcourse.recording.gradebook import open_gradebook
-    from mlcourse.recording.registered import behind_settings
-    from mlcourse.recording.released import load_released
+    from mlcourse.records.gradebook import open_gradebook
+    from mlcourse.records.registered import behind_settings
+    from mlcourse.records.released import load_released
 
     with common.locked_course() as course, open_gradebook(course) as gradebook:
         (name,) = course.assignments([assignment])

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
-    from mlcourse.batch.judges import Setup
-    from mlcourse.course import Course
-    from mlcourse.libraries.sets import LibrarySet
+    from mlcourse.course.folder import Course
+    from mlcourse.course.libraries.sets import LibrarySet
+    from mlcourse.judging.judges.local import Setup
 
 HOOKS = {
     ("GenerateAssignment", "exporter_class"): "ReleaseExporter",
@@ -50,7 +50,7 @@ class _SeveralAfterOnly(click.Command):
 def init(folder: Path, only: tuple[str, ...]) -> None:
     """Make a working course in a new folder."""
     from mlcourse.authoring.scaffold import make_course
-    from mlcourse.upkeep.bases import record_base
+    from mlcourse.authoring.upkeep.bases import record_base
 
     record_base(folder, make_course(folder, only))
     click.echo(f"Made a course in {folder}. It holds the solutions, so keep it private.")
@@ -67,7 +67,7 @@ def lab(options: tuple[str, ...]) -> None:
 
     from jupyterlab.labapp import main as start_jupyterlab
 
-    from mlcourse.recording.gradebook import open_gradebook
+    from mlcourse.records.gradebook import open_gradebook
 
     course = common.current_course()
     course.make_exchange()
@@ -85,8 +85,8 @@ def lab(options: tuple[str, ...]) -> None:
 @click.command()
 def libraries() -> None:
     """Install the sets of libraries that student code runs on."""
-    from mlcourse.libraries.installing import NotInstalled, folder_of, install, is_installed
-    from mlcourse.libraries.sets import library_sets
+    from mlcourse.course.libraries.installing import NotInstalled, folder_of, install, is_installed
+    from mlcourse.course.libraries.sets import library_sets
 
     failures = []
     for one in library_sets(common.current_course().settings.libraries):
@@ -110,11 +110,11 @@ def doctor() -> None:
     """Try each protection, and check the settings and gradebook."""
     from importlib.metadata import version
 
-    from mlcourse.batch.grading import judge_setup
-    from mlcourse.confinement.probes import try_protections
-    from mlcourse.confinement.support import why_unconfined
+    from mlcourse.actions.grading import judge_setup
+    from mlcourse.course.libraries.sets import library_sets
     from mlcourse.judging.provenance import versions
-    from mlcourse.libraries.sets import library_sets
+    from mlcourse.sandbox.probes import try_protections
+    from mlcourse.sandbox.support import why_unconfined
 
     course, failures = common.current_course(), 0
     known = {**versions(), "nbgrader": version("nbgrader")}
@@ -144,8 +144,8 @@ def doctor() -> None:
 
 
 def _library_checks(libraries: LibrarySet, setup: Setup) -> Iterator[tuple[str, bool]]:
-    from mlcourse.confinement.probes import try_libraries
-    from mlcourse.libraries.installing import install
+    from mlcourse.course.libraries.installing import install
+    from mlcourse.sandbox.probes import try_libraries
 
     try:
         yield from try_libraries(setup.sandbox, setup.private, setup.preload, install(libraries))
@@ -154,10 +154,10 @@ def _library_checks(libraries: LibrarySet, setup: Setup) -> Iterator[tuple[str, 
 
 
 def _course_checks(course: Course) -> Iterator[tuple[str, bool]]:
-    from mlcourse.marking.settings import marking_settings
-    from mlcourse.recording.gradebook import describe_gradebook
-    from mlcourse.recording.late import late_policy
-    from mlcourse.term.scheme import grading_scheme
+    from mlcourse.records.gradebook import describe_gradebook
+    from mlcourse.records.late import late_policy
+    from mlcourse.records.marking.settings import marking_settings
+    from mlcourse.reports.scheme import grading_scheme
 
     for (section, key), name in HOOKS.items():
         yield (

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
-    from mlcourse.course import Course
-    from mlcourse.marking.settings import MarkingSettings
-    from mlcourse.marking.shares import Pile
+    from mlcourse.course.folder import Course
+    from mlcourse.records.marking.settings import MarkingSettings
+    from mlcourse.records.marking.shares import Pile
 
 
 @click.command()
@@ -41,10 +41,10 @@ def marks(
     history: bool,
 ) -> None:
     """Show what is left to mark, or mark in a spreadsheet."""
-    from mlcourse.lms.records import open_records
-    from mlcourse.marking.settings import marking_settings
-    from mlcourse.marking.sheet import marking_sheet
-    from mlcourse.recording.marking.history import history as changes_to
+    from mlcourse.lms.marking_sheet import marking_sheet
+    from mlcourse.records.lms import open_records
+    from mlcourse.records.marking.history import history as changes_to
+    from mlcourse.records.marking.settings import marking_settings
 
     if source and (target or history or questions or names):
         raise CourseError("--from goes only with --marker, --why and --overwrite")
@@ -78,9 +78,9 @@ def _piles(
     wanted: Sequence[str],
     marker: str,
 ) -> list[Pile]:
-    from mlcourse.listing import suggestion
-    from mlcourse.marking.prompts import questions_in_order
-    from mlcourse.marking.shares import Shares
+    from mlcourse.course.listing import suggestion
+    from mlcourse.records.marking.prompts import questions_in_order
+    from mlcourse.records.marking.shares import Shares
 
     questions = {one.name: one for one in questions_in_order(course, gradebook, name)}
     if not questions:
@@ -109,9 +109,9 @@ def _print_progress(piles: Sequence[Pile], marker: str) -> None:
 def _import(
     course: Course, gradebook: Gradebook, name: str, path: Path, who: str, why: str, overwrite: bool
 ) -> None:
-    from mlcourse.marking.sheet_import import import_marks
-    from mlcourse.recording.marking.history import Author, local_user
-    from mlcourse.recording.penalties import apply_late_policy
+    from mlcourse.actions.mark_import import import_marks
+    from mlcourse.records.marking.history import Author, local_user
+    from mlcourse.records.penalties import apply_late_policy
 
     by = Author(who or local_user(), why or f"imported from {path.name}")
     with common.importing(gradebook, path):
@@ -124,7 +124,7 @@ def _import(
 
 
 def change_table(changes: Sequence[Any]) -> tuple[Sequence[str], list[Sequence[object]]]:
-    from mlcourse.times import format_moment
+    from mlcourse.course.times import format_moment
 
     return ("when", "assignment", "student_id", "cell", "from", "to", "who", "why"), [
         (

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
-from mlcourse.naming import WORKED_SOLUTIONS
+from mlcourse.course.errors import CourseError
+from mlcourse.course.naming import WORKED_SOLUTIONS
 
 if TYPE_CHECKING:
-    from mlcourse.course import Course
-    from mlcourse.publishing.answered import AnsweredAssignment
+    from mlcourse.authoring.publishing.answered import AnsweredAssignment
+    from mlcourse.course.folder import Course
 
 FOLDER = click.Path(path_type=Path)
 
@@ -27,8 +27,8 @@ FOLDER = click.Path(path_type=Path)
 @common.jobs_option
 def solutions(assignments: tuple[str, ...], folder: Path, jobs: int | None) -> None:
     """Write worked solutions, to hand out after the deadline."""
-    from mlcourse.publishing.folder import GeneratedFolder
-    from mlcourse.publishing.worked import worked_files
+    from mlcourse.authoring.publishing.folder import GeneratedFolder
+    from mlcourse.authoring.publishing.worked import worked_files
 
     target, course = GeneratedFolder(folder, "solutions"), common.current_course()
     ran = _run_answers(course, assignments, jobs, with_checks=True)
@@ -48,8 +48,8 @@ def solutions(assignments: tuple[str, ...], folder: Path, jobs: int | None) -> N
 @common.jobs_option
 def site(assignments: tuple[str, ...], folder: Path, title: str | None, jobs: int | None) -> None:
     """Write the lessons as a static site with no solution in it."""
-    from mlcourse.publishing.folder import GeneratedFolder
-    from mlcourse.publishing.site import site_files
+    from mlcourse.authoring.publishing.folder import GeneratedFolder
+    from mlcourse.authoring.publishing.site import site_files
 
     target, course = GeneratedFolder(folder, "site"), common.current_course()
     ran = _run_answers(course, assignments, jobs, with_checks=False)
@@ -62,8 +62,8 @@ def site(assignments: tuple[str, ...], folder: Path, title: str | None, jobs: in
 def _run_answers(
     course: Course, wanted: Sequence[str], jobs: int | None, with_checks: bool
 ) -> list[AnsweredAssignment]:
-    from mlcourse.batch.judges import usable_cores
-    from mlcourse.publishing.answered import answered, is_released, run
+    from mlcourse.authoring.publishing.answered import answered, is_released, run
+    from mlcourse.judging.judges.local import usable_cores
 
     names = course.assignments(wanted)
     if not wanted and (unreleased := [name for name in names if not is_released(course, name)]):
@@ -86,9 +86,9 @@ def _run_answers(
 
 
 def _warn_if_open(course: Course, names: Sequence[str]) -> None:
-    from mlcourse.recording.deadlines import last_deadline
-    from mlcourse.recording.gradebook import open_gradebook
-    from mlcourse.times import format_moment, utc_now
+    from mlcourse.course.times import format_moment, utc_now
+    from mlcourse.records.deadlines import last_deadline
+    from mlcourse.records.gradebook import open_gradebook
 
     with open_gradebook(course) as gradebook:
         for name in names:

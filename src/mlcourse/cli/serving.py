@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
-    from mlcourse.server.term import Term
+    from mlcourse.web.term import Term
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 port_option = click.option(
@@ -47,9 +47,9 @@ def run_server(
 ) -> None:
     """`then` is given the address, once the server listens."""
     require_extra()
-    from mlcourse.server import running
-    from mlcourse.server.settings import LOOPBACK
-    from mlcourse.server.watching import log
+    from mlcourse.web import running
+    from mlcourse.web.settings import LOOPBACK
+    from mlcourse.web.watching import log
 
     def announce(term: Term, address: str) -> None:
         names = [one.name for one in term.handouts() if term.window(one.name, "").has_opened]
@@ -83,11 +83,11 @@ def links(
     url: str | None,
 ) -> None:
     """Issue personal links to the server. Earlier ones go on working."""
-    from mlcourse.recording.access import issue_tokens, revoke_tokens
-    from mlcourse.recording.gradebook import open_gradebook
-    from mlcourse.server import links as listing
-    from mlcourse.server.settings import Settings, site_address
-    from mlcourse.server.state import last_address
+    from mlcourse.records.access import issue_tokens, revoke_tokens
+    from mlcourse.records.gradebook import open_gradebook
+    from mlcourse.web import links as listing
+    from mlcourse.web.settings import Settings, site_address
+    from mlcourse.web.state import last_address
 
     if revoke and (path or reissue):
         raise CourseError(

@@ -10,7 +10,7 @@ import click
 from mlcourse.cli import common
 
 if TYPE_CHECKING:
-    from mlcourse.similarity.comparison import Comparison
+    from mlcourse.reports.similarity.comparison import Comparison
 
 SHOWN_PAIRS = 20
 
@@ -36,10 +36,10 @@ def similar(assignment: str, path: Path | None, against: tuple[Path, ...]) -> No
 
     This is evidence for a person to read. It changes no mark.
     """
-    from mlcourse.files import write_atomically
-    from mlcourse.lms.targets import check_target
-    from mlcourse.similarity.comparison import compare
-    from mlcourse.similarity.writing import pairs_csv, pairs_page
+    from mlcourse.course.files import write_atomically
+    from mlcourse.course.targets import check_target
+    from mlcourse.reports.similarity.comparison import compare
+    from mlcourse.reports.similarity.writing import pairs_csv, pairs_page
 
     course = common.current_course()
     (name,) = course.assignments([assignment])
@@ -56,7 +56,7 @@ def similar(assignment: str, path: Path | None, against: tuple[Path, ...]) -> No
 
 
 def _print_summary(comparison: Comparison) -> None:
-    from mlcourse.similarity.writing import label
+    from mlcourse.reports.similarity.writing import label
 
     for note in comparison.notes:
         common.say(f"note: {note}")

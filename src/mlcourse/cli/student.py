@@ -9,14 +9,14 @@ import click
 
 from mlcourse.cli import common
 from mlcourse.cli.marking import change_table
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
-    from mlcourse.course import Course
-    from mlcourse.recording.allowances import Allowances
-    from mlcourse.recording.standings import Standing
+    from mlcourse.course.folder import Course
+    from mlcourse.records.allowances import Allowances
+    from mlcourse.records.standings import Standing
 
 
 @click.command()
@@ -25,11 +25,11 @@ if TYPE_CHECKING:
 def student(student: str, assignments: tuple[str, ...]) -> None:
     """Show one student's whole record. Name assignments for every exercise's mark."""
     from mlcourse.lms.canvas_columns import follow_canvas_excusals
-    from mlcourse.lms.records import open_records
     from mlcourse.lms.tables import Students
-    from mlcourse.recording.allowances import Allowances
-    from mlcourse.recording.marking.history import history
-    from mlcourse.recording.standings import standings
+    from mlcourse.records.allowances import Allowances
+    from mlcourse.records.lms import open_records
+    from mlcourse.records.marking.history import history
+    from mlcourse.records.standings import standings
 
     with common.locked_course() as course, open_records(course) as gradebook:
         follow_canvas_excusals(course, gradebook)
@@ -59,9 +59,9 @@ def _heading(text: str) -> None:
 
 
 def _print_person(course: Course, gradebook: Gradebook, dates: Allowances, who: str) -> None:
-    from mlcourse.lms.records import Member, members
-    from mlcourse.pages.rendering import duration
-    from mlcourse.recording.late import late_rules
+    from mlcourse.records.late import late_rules
+    from mlcourse.records.lms import Member, members
+    from mlcourse.reports.rendering import duration
 
     details = vars(members(gradebook).get(who, Member(who)))
     common.say(
@@ -80,7 +80,7 @@ def _print_person(course: Course, gradebook: Gradebook, dates: Allowances, who: 
 def _print_work(course: Course, dates: Allowances, own: Sequence[Standing]) -> None:
     from mlcourse.judging.results import GRADED
     from mlcourse.lms.collecting.store import SubmissionStore
-    from mlcourse.pages.rendering import duration
+    from mlcourse.reports.rendering import duration
 
     table, notes = [], []
     for row in sorted(own, key=lambda row: row.assignment):
@@ -113,7 +113,7 @@ def _print_work(course: Course, dates: Allowances, own: Sequence[Standing]) -> N
 
 
 def _print_final(course: Course, gradebook: Gradebook, rows: Sequence[Standing], who: str) -> None:
-    from mlcourse.term.final import final_grades
+    from mlcourse.reports.final import final_grades
 
     try:
         finals = final_grades(course, gradebook, rows).finals
@@ -136,9 +136,9 @@ def _print_final(course: Course, gradebook: Gradebook, rows: Sequence[Standing],
 
 def _print_exercises(gradebook: Gradebook, row: Standing, in_full: bool) -> None:
     """Unless it is `in_full`, only those that lost points or have a person's word on them."""
-    from mlcourse.pages.feedback import STATES, graded_items
-    from mlcourse.pages.rendering import points
-    from mlcourse.recording.findings import read_findings
+    from mlcourse.records.findings import read_findings
+    from mlcourse.reports.feedback import STATES, graded_items
+    from mlcourse.reports.rendering import points
 
     found = dict(read_findings(gradebook, row.assignment, row.student.id)).get(row.student.id, [])
     items = [item for one in found if not one.result.review for item in graded_items(one)]
@@ -157,7 +157,7 @@ def _print_exercises(gradebook: Gradebook, row: Standing, in_full: bool) -> None
 
 
 def _print_regrades(gradebook: Gradebook, who: str, names: Sequence[str]) -> None:
-    from mlcourse.recording.marking.regrades import regrade_requests
+    from mlcourse.records.marking.regrades import regrade_requests
 
     requests = regrade_requests(gradebook, student_id=who)
     for number, one in enumerate(r for r in requests if not names or r.assignment in names):

@@ -5,7 +5,7 @@ from datetime import timedelta
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 _why_option = click.option("--why", default="", metavar="TEXT", help="A note for your records.")
 
@@ -18,9 +18,9 @@ _why_option = click.option("--why", default="", metavar="TEXT", help="A note for
 def excuse(assignment: str, students: tuple[str, ...], why: str, undo: bool) -> None:
     """Leave work out of final grades, or list who is excused."""
     from mlcourse.lms.canvas_columns import excused_work, follow_canvas_excusals
-    from mlcourse.lms.records import open_records
-    from mlcourse.recording import allowances
-    from mlcourse.recording.penalties import apply_late_policy
+    from mlcourse.records import allowances
+    from mlcourse.records.lms import open_records
+    from mlcourse.records.penalties import apply_late_policy
 
     if (why or undo) and not students:
         raise CourseError("name an assignment, and then the students")
@@ -50,9 +50,9 @@ def excuse(assignment: str, students: tuple[str, ...], why: str, undo: bool) -> 
 @_why_option
 def accommodate(student: str, days: float | None, slip_days: int | None, why: str) -> None:
     """Give a student longer for everything, or list who has."""
-    from mlcourse.recording import allowances
-    from mlcourse.recording.gradebook import open_gradebook
-    from mlcourse.recording.penalties import apply_late_policy
+    from mlcourse.records import allowances
+    from mlcourse.records.gradebook import open_gradebook
+    from mlcourse.records.penalties import apply_late_policy
 
     if bool(student) == (days is None and slip_days is None):
         raise CourseError(
@@ -80,12 +80,12 @@ def accommodate(student: str, days: float | None, slip_days: int | None, why: st
 @click.option("--undo", is_flag=True, help="Let its grades follow the tests and dates again.")
 def freeze(assignments: tuple[str, ...], undo: bool) -> None:
     """Keep published grades as they are, or list what is frozen."""
-    from mlcourse.lms.records import open_records
-    from mlcourse.recording import freezing
-    from mlcourse.recording.marking.history import local_user
-    from mlcourse.recording.marking.marks import take_turn
-    from mlcourse.recording.penalties import apply_late_policy
-    from mlcourse.recording.standings import standings
+    from mlcourse.records import freezing
+    from mlcourse.records.lms import open_records
+    from mlcourse.records.marking.history import local_user
+    from mlcourse.records.marking.marks import take_turn
+    from mlcourse.records.penalties import apply_late_policy
+    from mlcourse.records.standings import standings
 
     if undo and not assignments:
         raise CourseError("name the assignment that --undo is for")

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mlcourse.cli import common
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
-    from mlcourse.course import Course
+    from mlcourse.course.folder import Course
 
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Change nothing; say what it would.")
 _NOTHING_CHANGED = "This was a dry run, so nothing has changed."
@@ -43,13 +43,13 @@ def upgrade(dry_run: bool, diff: bool, **asked: Any) -> None:
     Your edits are kept. An assignment with graded work waits until you name it.
     """
     from mlcourse.authoring.scaffold import bundled_course
-    from mlcourse.upkeep import upgrade_report as report
-    from mlcourse.upkeep.applying import apply, journal_of, undo_unfinished
-    from mlcourse.upkeep.contents import difference
-    from mlcourse.upkeep.new_term import require_not_archived
-    from mlcourse.upkeep.places import shown
-    from mlcourse.upkeep.planning import Request, plan_upgrade
-    from mlcourse.upkeep.writes import files_to_write
+    from mlcourse.authoring.upkeep import upgrade_report as report
+    from mlcourse.authoring.upkeep.applying import apply, journal_of, undo_unfinished
+    from mlcourse.authoring.upkeep.contents import difference
+    from mlcourse.authoring.upkeep.new_term import require_not_archived
+    from mlcourse.authoring.upkeep.places import shown
+    from mlcourse.authoring.upkeep.planning import Request, plan_upgrade
+    from mlcourse.authoring.upkeep.writes import files_to_write
 
     root, dry_run = common.current_course().root, dry_run or diff
     if root.samefile(bundled_course()) or (root / "src/mlcourse/__init__.py").is_file():
@@ -92,11 +92,11 @@ def new_term(name: str | None, dry_run: bool) -> None:
     """
     from datetime import date
 
-    from mlcourse.upkeep import new_term as term
-    from mlcourse.upkeep.applying import journal_of
-    from mlcourse.upkeep.places import shown
-    from mlcourse.upkeep.renaming import take_back
-    from mlcourse.upkeep.term_files import SERVER_LOCK, loose_files_that_stay
+    from mlcourse.authoring.upkeep import new_term as term
+    from mlcourse.authoring.upkeep.applying import journal_of
+    from mlcourse.authoring.upkeep.places import shown
+    from mlcourse.authoring.upkeep.renaming import take_back
+    from mlcourse.authoring.upkeep.term_files import SERVER_LOCK, loose_files_that_stay
 
     with _course(dry_run) as course:
         term.require_not_archived(course)

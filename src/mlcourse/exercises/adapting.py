@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from mlcourse.adaptation import Adaptation
+from mlcourse.course.adaptation import Adaptation
+from mlcourse.course.naming import TEST_PREFIX
 from mlcourse.exercises.base import BaseExercise
-from mlcourse.naming import TEST_PREFIX
 
 Kind = TypeVar("Kind", bound=BaseExercise)
 

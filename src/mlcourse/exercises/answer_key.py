@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlcourse.checking.evidence import Seen
-from mlcourse.checking.likeness import Sketches, sketch
-from mlcourse.checking.traits import Traits, sizes_of, traits_of
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.base import Case, Function
 from mlcourse.exercises.corners import ordinary_trials
 from mlcourse.exercises.places import explained
 from mlcourse.exercises.trials import Credit, Question, Verdict, Verdicts, put_all, run_here
-from mlcourse.faults import Fault, Unusable
-from mlcourse.runner.calls import Outcome
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.checking.evidence import Seen
+from mlcourse.notebook_kit.checking.likeness import Sketches, sketch
+from mlcourse.notebook_kit.checking.traits import Traits, sizes_of, traits_of
+from mlcourse.notebook_kit.faults import Fault, Unusable
 
 if TYPE_CHECKING:
     from mlcourse.exercises.judged import JudgedExercise, Mistake

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.places import calling_place
 
 Array: TypeAlias = np.ndarray

@@ -11,7 +11,7 @@ import numpy as np
 
 from mlcourse.exercises.answer_key import quietly
 from mlcourse.exercises.places import Misdeclared, calling_place
-from mlcourse.values import Writer, as_data, conform, rebuilt, unknown_type
+from mlcourse.notebook_kit.values import Writer, as_data, conform, rebuilt, unknown_type
 
 LINE_WIDTH = 92
 DIGITS = 6

@@ -6,15 +6,15 @@ from functools import partial
 from itertools import chain, product
 from typing import Any
 
-from mlcourse.checking.forms import option_in
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import Case, Function
 from mlcourse.exercises.checks import call_text, checks_for
 from mlcourse.exercises.judged import JudgedExercise, LazyAnswer, Mistake, constant
 from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts
-from mlcourse.faults import Fault, Unusable
-from mlcourse.runner.calls import Outcome
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.checking.forms import option_in
+from mlcourse.notebook_kit.faults import Fault, Unusable
 
 
 class Choice(JudgedExercise):

@@ -9,12 +9,12 @@ from collections.abc import Collection, Container
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises import sources
 from mlcourse.exercises.course_code import as_spelt, is_course_module
 from mlcourse.exercises.packing import pack
-from mlcourse.values import Unwritable, Writer
-from mlcourse.values.writing import enclosed, prefixed
+from mlcourse.notebook_kit.values import Unwritable, Writer
+from mlcourse.notebook_kit.values.writing import enclosed, prefixed
 
 
 class CodeWriter(Writer):

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from itertools import chain, compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mlcourse.checking.rule import Rule
-from mlcourse.checking.traits import Traits, striking, usual
 from mlcourse.exercises.base import Case
 from mlcourse.exercises.trials import Credit, Verdict, Verdicts, plain_credit
-from mlcourse.faults import Fault
+from mlcourse.notebook_kit.checking.rule import Rule
+from mlcourse.notebook_kit.checking.traits import Traits, striking, usual
+from mlcourse.notebook_kit.faults import Fault
 
 if TYPE_CHECKING:
     from mlcourse.exercises.answer_key import AnswerKey

@@ -17,7 +17,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from mlcourse.naming import PACKAGES
+from mlcourse.course.naming import PACKAGES
 
 _PREFIX = "_course_"
 

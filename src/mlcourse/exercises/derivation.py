@@ -11,11 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from mlcourse.checking.clues import error_clue
-from mlcourse.checking.drawn import Drawn
-from mlcourse.checking.formulas import evaluate
-from mlcourse.checking.steps import ATOL, RTOL, seen_steps, step_hint, step_value
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises import sources
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import Case, Function, GeneratedCell, Rng
@@ -26,11 +22,15 @@ from mlcourse.exercises.judged import JudgedExercise, LazyAnswer, RunSnippet, co
 from mlcourse.exercises.places import calling_place, explained
 from mlcourse.exercises.symbols import Symbols
 from mlcourse.exercises.trials import Credit, Question, Trial, Verdict, Verdicts, plain_credit
-from mlcourse.faults import FailingExample, Fault
-from mlcourse.runner.bans import CALCULUS
-from mlcourse.runner.snippets import Snippet
-from mlcourse.values import as_data, within
-from mlcourse.values.writing import enclosed
+from mlcourse.notebook_kit.calling.bans import CALCULUS
+from mlcourse.notebook_kit.calling.snippets import Snippet
+from mlcourse.notebook_kit.checking.clues import error_clue
+from mlcourse.notebook_kit.checking.drawn import Drawn
+from mlcourse.notebook_kit.checking.formulas import evaluate
+from mlcourse.notebook_kit.checking.steps import ATOL, RTOL, seen_steps, step_hint, step_value
+from mlcourse.notebook_kit.faults import FailingExample, Fault
+from mlcourse.notebook_kit.values import as_data, within
+from mlcourse.notebook_kit.values.writing import enclosed
 
 if TYPE_CHECKING:
     from sympy import Expr

@@ -9,12 +9,12 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from mlcourse.checking.likeness import resembled
+from mlcourse.course.time_limit import OutOfTime, time_limit
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.trials import Verdict, Verdicts
-from mlcourse.faults import Fault
-from mlcourse.time_limit import OutOfTime, time_limit
-from mlcourse.values import same_data
+from mlcourse.notebook_kit.checking.likeness import resembled
+from mlcourse.notebook_kit.faults import Fault
+from mlcourse.notebook_kit.values import same_data
 
 if TYPE_CHECKING:
     from mlcourse.exercises.judged import Mistake

@@ -8,15 +8,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mlcourse.checking.drawn import Drawn
-from mlcourse.checking.evidence import Seen
-from mlcourse.checking.likeness import Sketches, sketch
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.code_writer import CodeWriter
 from mlcourse.exercises.shown import WrittenOut, candidates, public_key, written_out
 from mlcourse.exercises.trials import Question, run_here
-from mlcourse.values import Unwritable
+from mlcourse.notebook_kit.checking.drawn import Drawn
+from mlcourse.notebook_kit.checking.evidence import Seen
+from mlcourse.notebook_kit.checking.likeness import Sketches, sketch
+from mlcourse.notebook_kit.values import Unwritable
 
 if TYPE_CHECKING:
     from mlcourse.exercises.judged import JudgedExercise

@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.checking.formulas import evaluate
-from mlcourse.checking.steps import Points
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.trials import Question, Verdict
-from mlcourse.faults import Fault, Unusable
-from mlcourse.values import Formula, as_data
-from mlcourse.values.base import walk
+from mlcourse.notebook_kit.checking.formulas import evaluate
+from mlcourse.notebook_kit.checking.steps import Points
+from mlcourse.notebook_kit.faults import Fault, Unusable
+from mlcourse.notebook_kit.values import Formula, as_data
+from mlcourse.notebook_kit.values.base import walk
 
 NUDGE, TOLERANCE = 1e-5, 1e-6
 

@@ -4,8 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from mlcourse.checking.rule import Rule
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.diagnosis import hint_with_constants
@@ -14,6 +13,7 @@ from mlcourse.exercises.misreadings import misreading_in
 from mlcourse.exercises.programmed import ProgrammedExercise
 from mlcourse.exercises.scripts import Handle
 from mlcourse.exercises.trials import Trial, Verdicts
+from mlcourse.notebook_kit.checking.rule import Rule
 
 
 class Exercise(ProgrammedExercise):

@@ -7,11 +7,9 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, Self, TypeAlias
 
-from mlcourse.checking.drawn import Drawn
-from mlcourse.checking.likeness import resembled
-from mlcourse.checking.relations import relation_in
-from mlcourse.checking.rule import Rule
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.limits import LEAST_MEMORY_MB, OwnLimits
+from mlcourse.course.naming import DECLARED_TEST, TEST_PREFIX
 from mlcourse.exercises import diagnosis, mutants, sources
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import BaseExercise, Function, GeneratedCell, is_positive, label_of
@@ -19,12 +17,14 @@ from mlcourse.exercises.code_writer import CodeWriter
 from mlcourse.exercises.corners import CORNERS_SHARE, credit_with_corners
 from mlcourse.exercises.shown import WrittenOut, written_out
 from mlcourse.exercises.trials import Credit, Question, Verdict, Verdicts, plain_credit, run_here
-from mlcourse.faults import FailingExample, Fault, Unusable
-from mlcourse.limits import LEAST_MEMORY_MB, OwnLimits
-from mlcourse.naming import DECLARED_TEST, TEST_PREFIX
-from mlcourse.runner.bans import CALCULUS, exists
-from mlcourse.runner.calls import Outcome
-from mlcourse.runner.snippets import Shown, Snippet
+from mlcourse.notebook_kit.calling.bans import CALCULUS, exists
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.calling.snippets import Shown, Snippet
+from mlcourse.notebook_kit.checking.drawn import Drawn
+from mlcourse.notebook_kit.checking.likeness import resembled
+from mlcourse.notebook_kit.checking.relations import relation_in
+from mlcourse.notebook_kit.checking.rule import Rule
+from mlcourse.notebook_kit.faults import FailingExample, Fault, Unusable
 
 # Right values that come with a changed argument keep this share of the case's points.
 CHANGED_SHARE = 0.5

@@ -4,13 +4,13 @@ import inspect
 from pathlib import Path
 from typing import Any
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.naming import declaration_files, module_of
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.course_code import course_code
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.places import Misdeclared, explained
 from mlcourse.exercises.stated import Value
-from mlcourse.naming import declaration_files, module_of
 
 
 def load_declared(root: Path, assignment: str) -> list[BaseExercise]:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mlcourse.checking.likeness import numbers_in
+from mlcourse.course.time_limit import OutOfTime, time_limit
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.trials import Question, Verdict, Verdicts
-from mlcourse.faults import Fault
-from mlcourse.runner.calls import Outcome
-from mlcourse.time_limit import OutOfTime, time_limit
-from mlcourse.values import as_data, near
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.checking.likeness import numbers_in
+from mlcourse.notebook_kit.faults import Fault
+from mlcourse.notebook_kit.values import as_data, near
 
 if TYPE_CHECKING:
     from mlcourse.exercises.judged import JudgedExercise

@@ -13,11 +13,11 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.course_code import as_spelt, is_course_module
 from mlcourse.exercises.portable import in_plain_parts
-from mlcourse.runner.calls import Given
+from mlcourse.notebook_kit.calling.calls import Given
 
 _CACHED = type(functools.cache(len))
 _PLAIN = {np.ndarray, np.float64, np.int64, np.bool_}

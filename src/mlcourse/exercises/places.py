@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.naming import PACKAGES
 from mlcourse.exercises.course_code import as_spelt, is_course_module
-from mlcourse.naming import PACKAGES
 
 _IN_COURSE = re.compile(rf".*/((?:{'|'.join(PACKAGES)})/.*)")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.runner import arguments
-from mlcourse.runner.arguments import Column
+from mlcourse.notebook_kit.calling import arguments
+from mlcourse.notebook_kit.calling.arguments import Column
 
 Reduced = tuple[Any, tuple[Any, ...]]
 

@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.checking.clues import clues_in
-from mlcourse.checking.drawn import Drawn
-from mlcourse.code_names import names_read
-from mlcourse.errors import CourseError
+from mlcourse.course.code_names import names_read
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Case, Function, Rng, label_of
 from mlcourse.exercises.checks import PublicCheck, checks_for
@@ -23,10 +21,12 @@ from mlcourse.exercises.scripts import Played, ScriptQuestion, script_trials
 from mlcourse.exercises.shown import candidates
 from mlcourse.exercises.transcripts import script_snippet
 from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts, run_here
-from mlcourse.faults import Fault
-from mlcourse.runner.calls import Outcome
-from mlcourse.runner.snippets import Snippet
-from mlcourse.values import numeric
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.calling.snippets import Snippet
+from mlcourse.notebook_kit.checking.clues import clues_in
+from mlcourse.notebook_kit.checking.drawn import Drawn
+from mlcourse.notebook_kit.faults import Fault
+from mlcourse.notebook_kit.values import numeric
 
 SMALL_EXAMPLE = 60
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.scripts import Played, ScriptTrial
 from mlcourse.exercises.trials import Verdict
-from mlcourse.faults import Fault, Unusable
+from mlcourse.notebook_kit.faults import Fault, Unusable
 
 # A share is rounded down to this many steps, so that marks are short and a miss is never full.
 SHARE_STEPS = 100

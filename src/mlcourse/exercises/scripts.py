@@ -16,14 +16,21 @@ from functools import cached_property, partial
 from itertools import count
 from typing import Any, TypeAlias
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.base import Case, Function, Rng
 from mlcourse.exercises.course_code import is_course_module
 from mlcourse.exercises.packing import pack
 from mlcourse.exercises.trials import Question, Run, Trial, require_result, size_of
-from mlcourse.faults import Fault, Unusable
-from mlcourse.runner.calls import Attribute, Call, Item, Outcome, Request, invoke
-from mlcourse.values import as_data, conform, count_not_finite, describe, rebuilt, unknown_type
+from mlcourse.notebook_kit.calling.calls import Attribute, Call, Item, Outcome, Request, invoke
+from mlcourse.notebook_kit.faults import Fault, Unusable
+from mlcourse.notebook_kit.values import (
+    as_data,
+    conform,
+    count_not_finite,
+    describe,
+    rebuilt,
+    unknown_type,
+)
 
 Script: TypeAlias = Generator[Any, Any, Any]
 MAX_STEPS = 10_000

@@ -5,11 +5,11 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.naming import is_setup
+from mlcourse.course.notebooks import Notebook, grade_id
 from mlcourse.exercises.answer_key import quietly
-from mlcourse.naming import is_setup
-from mlcourse.notebooks import Notebook, grade_id
-from mlcourse.runner.folder import write_files
+from mlcourse.sandbox.runner.folder import write_files
 
 
 def setup_namespace(notebook: Notebook, assignment: str) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from collections.abc import Collection, Container
 import numpy as np
 
 from mlcourse.exercises.code_writer import CodeWriter
-from mlcourse.values.numbers import simple_fraction
-from mlcourse.values.writing import rounded
+from mlcourse.notebook_kit.values.numbers import simple_fraction
+from mlcourse.notebook_kit.values.writing import rounded
 
 # Nearer than this to a round number, an entry was put there on purpose.
 DELIBERATE = 1e-6

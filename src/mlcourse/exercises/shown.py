@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mlcourse.checking.drawn import DrawnCheck
-from mlcourse.checking.likeness import numbers_in
 from mlcourse.exercises.answer_key import AnswerKey, quietly, set_questions
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.shortening import ShortWriter
 from mlcourse.exercises.trials import Question
-from mlcourse.runner.snippets import Ran, Snippet, run_snippet
-from mlcourse.values import Unwritable, Writer, as_data, conform, rebuilt
+from mlcourse.notebook_kit.calling.snippets import Ran, Snippet, run_snippet
+from mlcourse.notebook_kit.checking.drawn import DrawnCheck
+from mlcourse.notebook_kit.checking.likeness import numbers_in
+from mlcourse.notebook_kit.values import Unwritable, Writer, as_data, conform, rebuilt
 
 if TYPE_CHECKING:
     from mlcourse.exercises.judged import JudgedExercise

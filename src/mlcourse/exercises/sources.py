@@ -9,8 +9,8 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any, TypeAlias
 
-from mlcourse.code_names import names_read
-from mlcourse.errors import CourseError
+from mlcourse.course.code_names import names_read
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.base import BaseExercise, Function
 from mlcourse.exercises.course_code import is_course_module
 

@@ -10,8 +10,8 @@ import numpy as np
 from mlcourse.exercises.code_writer import CodeWriter
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.scripts import Handle, Move, Played, request_of
-from mlcourse.runner.calls import Attribute, Call, Item, Request
-from mlcourse.runner.snippets import Snippet
+from mlcourse.notebook_kit.calling.calls import Attribute, Call, Item, Request
+from mlcourse.notebook_kit.calling.snippets import Snippet
 
 
 def script_snippet(

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.base import Case, Function
 from mlcourse.exercises.packing import pack, portable
-from mlcourse.faults import Fault
-from mlcourse.runner.calls import Call, Outcome, Request, invoke
-from mlcourse.values import size, unknown_type
+from mlcourse.notebook_kit.calling.calls import Call, Outcome, Request, invoke
+from mlcourse.notebook_kit.faults import Fault
+from mlcourse.notebook_kit.values import size, unknown_type
 
 # Carries out packed requests where the answer is, and says what came of each.
 Run: TypeAlias = Callable[[Sequence[bytes]], list[Outcome]]

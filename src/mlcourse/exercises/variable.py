@@ -9,8 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
-from mlcourse.checking.forms import form_of
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises import sources
 from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Case, Function, Rng
@@ -19,9 +18,10 @@ from mlcourse.exercises.judged import LazyAnswer
 from mlcourse.exercises.model import Model
 from mlcourse.exercises.scripts import Script, construct, script_trials
 from mlcourse.exercises.trials import Question, Verdict, Verdicts
-from mlcourse.faults import Fault
-from mlcourse.runner.calls import Outcome
-from mlcourse.values import close, same_labels
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.checking.forms import form_of
+from mlcourse.notebook_kit.faults import Fault
+from mlcourse.notebook_kit.values import close, same_labels
 
 NEAR_MISS = 0.005
 

@@ -4,9 +4,9 @@ import inspect
 import re
 from typing import Any
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.naming import DECLARED_QUESTION, QUESTION_PREFIX
 from mlcourse.exercises.base import BaseExercise, Case, Function, GeneratedCell, is_positive
-from mlcourse.naming import DECLARED_QUESTION, QUESTION_PREFIX
 
 # What Python makes of `\alpha`, `\beta`, `\frac`, `\rho`, `\theta` and `\vec` in a plain string.
 _SWALLOWED_TEX = re.compile(r"[\a\b\f\r\v][a-z]|\$[^$\n]*\t[a-z]")

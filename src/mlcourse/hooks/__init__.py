@@ -6,7 +6,7 @@ from mlcourse.hooks.feedback import FeedbackExporter
 from mlcourse.hooks.formgrader import EscapeNames
 from mlcourse.hooks.generate import ReleaseExporter
 from mlcourse.hooks.release_feedback import ReleaseFeedback
-from mlcourse.recording.late import LatePolicy
+from mlcourse.records.late import LatePolicy
 
 __all__ = [
     "AutogradeExporter",

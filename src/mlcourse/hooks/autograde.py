@@ -6,12 +6,12 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import NbGraderException
 
-from mlcourse.batch.grading import Options, grade
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
-from mlcourse.recording.freezing import how_to_thaw
-from mlcourse.recording.gradebook import open_gradebook
-from mlcourse.recording.standings import standings
+from mlcourse.actions.grading import Options, grade
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.records.freezing import how_to_thaw
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.standings import standings
 
 
 class AutogradeExporter(NotebookExporter):

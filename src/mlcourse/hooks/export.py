@@ -10,12 +10,12 @@ from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import ExportPlugin
 
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
-from mlcourse.files import write_atomically
-from mlcourse.lms.grades_csv import grades_csv
-from mlcourse.recording.gradebook import open_gradebook
-from mlcourse.recording.standings import standings, warnings
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import write_atomically
+from mlcourse.course.folder import Course
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.standings import standings, warnings
+from mlcourse.reports.grades_csv import grades_csv
 
 
 class CsvExport(ExportPlugin):

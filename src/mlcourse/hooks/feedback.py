@@ -5,12 +5,12 @@ from typing import Any
 
 from nbconvert.exporters import Exporter
 
-from mlcourse.course import Course
-from mlcourse.pages.feedback import feedback_page
-from mlcourse.pages.receipts import write_receipts
-from mlcourse.recording.findings import read_findings
-from mlcourse.recording.gradebook import open_gradebook
-from mlcourse.recording.standings import Standing, standings
+from mlcourse.course.folder import Course
+from mlcourse.records.findings import read_findings
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.standings import Standing, standings
+from mlcourse.reports.feedback import feedback_page
+from mlcourse.reports.receipts import write_receipts
 
 
 class FeedbackExporter(Exporter):

@@ -8,14 +8,14 @@ from nbconvert.preprocessors import Preprocessor
 from nbformat.v4 import new_markdown_cell
 from nbgrader.coursedir import CourseDirectory
 
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
-from mlcourse.naming import is_setup
-from mlcourse.notebooks import grade_id, role
-from mlcourse.pages.rendering import render
-from mlcourse.recording.gradebook import open_gradebook
-from mlcourse.recording.standings import Standing, standings
-from mlcourse.typed import keep_operators
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.course.naming import is_setup
+from mlcourse.course.notebooks import grade_id, role
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.standings import Standing, standings
+from mlcourse.reports.rendering import render
+from mlcourse.reports.typed import keep_operators
 
 
 class EscapeNames(Preprocessor):

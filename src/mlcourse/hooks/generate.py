@@ -18,17 +18,17 @@ from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import SaveCells
 
 from mlcourse.authoring.release import files_under, withhold_files
-from mlcourse.confinement.support import ONE_THREAD
-from mlcourse.course import CONFIG_FILE, Course
-from mlcourse.errors import CourseError
-from mlcourse.exchange import offers_older_version
-from mlcourse.files import write_atomically
-from mlcourse.lessons.adapt import adapted_notebooks
-from mlcourse.naming import declares
-from mlcourse.notebooks import Notebook, grade_id, notebook_text, read_notebook
-from mlcourse.recording.changed_exercises import Asked, asked_for, change_warnings
-from mlcourse.recording.gradebook import open_gradebook
-from mlcourse.recording.register import register, require_marked_cells
+from mlcourse.course.adapting.adapt import adapted_notebooks
+from mlcourse.course.errors import CourseError
+from mlcourse.course.exchange import offers_older_version
+from mlcourse.course.files import write_atomically
+from mlcourse.course.folder import CONFIG_FILE, Course
+from mlcourse.course.naming import declares
+from mlcourse.course.notebooks import Notebook, grade_id, notebook_text, read_notebook
+from mlcourse.records.changed_exercises import Asked, asked_for, change_warnings
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.register import register, require_marked_cells
+from mlcourse.sandbox.support import ONE_THREAD
 
 
 class SaveCellsKeepingMarks(SaveCells):

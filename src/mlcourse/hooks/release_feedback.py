@@ -9,9 +9,9 @@ from pathlib import Path
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash
 
-from mlcourse.course import Course
-from mlcourse.exchange import handed_in
-from mlcourse.pages.receipts import NOT_FETCHABLE, secret_in
+from mlcourse.course.exchange import handed_in
+from mlcourse.course.folder import Course
+from mlcourse.reports.receipts import NOT_FETCHABLE, secret_in
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mlcourse.adaptation import Adaptation
-from mlcourse.libraries.sets import LibrarySet
-from mlcourse.limits import Limits
-from mlcourse.notebooks import Notebook
+from mlcourse.course.adaptation import Adaptation
+from mlcourse.course.libraries.sets import LibrarySet
+from mlcourse.course.limits import Limits
+from mlcourse.course.notebooks import Notebook
 
 # The text of each answer cell, by notebook and grade id.
 AnswerTexts = dict[str, dict[str, str]]

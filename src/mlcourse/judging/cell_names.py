@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from mlcourse.code_names import names_bound, names_read
-from mlcourse.runner.newer_python import readable_here
-from mlcourse.runner.statements import only_shows
+from mlcourse.course.code_names import names_bound, names_read
+from mlcourse.sandbox.runner.newer_python import readable_here
+from mlcourse.sandbox.runner.statements import only_shows
 
 # A longer cell is taken to read every word in it.
 MAX_PARSED = 20_000

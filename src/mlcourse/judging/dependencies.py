@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from mlcourse.course.naming import SUMMARY, TEST_PREFIX, is_setup
+from mlcourse.course.notebooks import is_illustration
 from mlcourse.judging.cell_names import ANY_NAME, CellNames, cell_names
-from mlcourse.naming import SUMMARY, TEST_PREFIX, is_setup
-from mlcourse.notebooks import is_illustration
-from mlcourse.repair.align import Slot, defined_names
+from mlcourse.judging.repair.align import Slot, defined_names
 
 # Past this many steps of the search, every cell is taken to be needed.
 MOST_STEPS = 100_000

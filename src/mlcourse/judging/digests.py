@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
-from mlcourse.code_names import names_read
+from mlcourse.course.code_names import names_read
 from mlcourse.judging.provenance import digest_of
-from mlcourse.repair.align import Slot, defined_names
+from mlcourse.judging.repair.align import Slot, defined_names
 
 # A longer cell is not searched for helpers.
 MAX_PARSED = 20_000

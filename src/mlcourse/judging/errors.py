@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from mlcourse.course.limits import Limits
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.shown import public_key
-from mlcourse.faults import Fault
 from mlcourse.judging import wording
 from mlcourse.judging.cell_names import cell_names
 from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.marking import quoted_line
 from mlcourse.judging.notes import what_went_wrong
+from mlcourse.judging.repair.align import Slot
 from mlcourse.judging.results import Mark
 from mlcourse.judging.student_session import Step, StudentSession
-from mlcourse.limits import Limits
-from mlcourse.repair.align import Slot
-from mlcourse.runner.calls import Outcome
-from mlcourse.runner.snippets import Snippet
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.calling.snippets import Snippet
+from mlcourse.notebook_kit.faults import Fault
 
 _ALREADY_EXPLAINED = ("MemoryError", "NotImplementedError")
 

@@ -8,9 +8,9 @@ from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.shown import candidates
 from mlcourse.exercises.trials import Question, Verdict
-from mlcourse.faults import FailingExample, Fault
 from mlcourse.judging.results import Mark
 from mlcourse.judging.student_session import StudentSession
+from mlcourse.notebook_kit.faults import FailingExample, Fault
 
 # Public inputs are tried smallest first, in rounds of these sizes.
 ROUNDS = (4, 16, 200)

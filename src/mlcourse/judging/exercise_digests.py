@@ -9,11 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from mlcourse.course.naming import PACKED_LINE, SUMMARY, TEST_PREFIX, declaration_files, module_of
+from mlcourse.course.notebooks import grade_id
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.provenance import digest_of, files_used_by, sha256
-from mlcourse.naming import PACKED_LINE, SUMMARY, TEST_PREFIX, declaration_files, module_of
-from mlcourse.notebooks import grade_id
 
 # With one of these, code may reach a definition without spelling its name.
 _BY_COMPUTED_NAME = {"getattr", "globals", "vars", "__dict__", "eval", "exec", "getmembers"}

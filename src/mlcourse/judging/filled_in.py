@@ -2,10 +2,10 @@
 
 import json
 
+from mlcourse.course.notebooks import Notebook, grade_id
 from mlcourse.judging.assignment import AnswerTexts, Assignment
-from mlcourse.notebooks import Notebook, grade_id
-from mlcourse.repair.decode import decode_notebook
-from mlcourse.repair.locate import Submission
+from mlcourse.judging.repair.decode import decode_notebook
+from mlcourse.judging.repair.locate import Submission
 
 
 def filled_in(template: Notebook, answers: dict[str, str]) -> Notebook:

@@ -5,16 +5,16 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mlcourse.faults import FAULTS
+from mlcourse.course.limits import Limits
+from mlcourse.course.notebooks import Cell, Notebook
 from mlcourse.judging import wording
+from mlcourse.judging.pictures import addresses_of, as_attachments, gather_pictures
+from mlcourse.judging.repair.align import Slot
 from mlcourse.judging.results import Mark, NotebookResult
+from mlcourse.judging.sanitising import sanitised_bundle, sanitised_markdown
 from mlcourse.judging.student_session import Step
-from mlcourse.limits import Limits
-from mlcourse.notebooks import Cell, Notebook
-from mlcourse.pictures import addresses_of, as_attachments, gather_pictures
-from mlcourse.repair.align import Slot
-from mlcourse.runner.outputs import CUT_NOTE
-from mlcourse.sanitising import sanitised_bundle, sanitised_markdown
+from mlcourse.notebook_kit.faults import FAULTS
+from mlcourse.sandbox.runner.outputs import CUT_NOTE
 
 
 def graded_notebook(

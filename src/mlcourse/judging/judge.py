@@ -4,20 +4,20 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from mlcourse.confinement.zygote_client import NotPrepared
-from mlcourse.confinement.zygotes import Zygotes
+from mlcourse.course.libraries.installing import NotInstalled
+from mlcourse.course.libraries.sets import LibrarySet, module_names, nearest_first, recorded_sets
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.judged_answers import StoppedForTime
 from mlcourse.judging.notebook_keys import NotebookKey, make_keys
+from mlcourse.judging.repair.locate import Submission
 from mlcourse.judging.results import GradedSubmission
 from mlcourse.judging.student_session import OtherLibraries
 from mlcourse.judging.submission_run import SubmissionRun
 from mlcourse.judging.ungraded import lacking_libraries
-from mlcourse.libraries.installing import NotInstalled
-from mlcourse.libraries.record import RECORDED
-from mlcourse.libraries.sets import LibrarySet, module_names, nearest_first, recorded_sets
-from mlcourse.repair.locate import Submission
+from mlcourse.notebook_kit.versions import RECORDED
+from mlcourse.sandbox.zygote_client import NotPrepared
+from mlcourse.sandbox.zygotes import Zygotes
 
 __all__ = ["grade_submission", "make_keys"]
 NewRun = Callable[[LibrarySet], SubmissionRun]

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.trials import Credit, Verdicts
-from mlcourse.faults import Fault
 from mlcourse.judging.student_session import FOR_TIME, Answers, StudentSession
-from mlcourse.runner.calls import Outcome
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.faults import Fault
 
 # Besides these, there is one more try at the end of the notebook.
 MAX_RETRIES = 3

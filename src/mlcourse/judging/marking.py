@@ -2,23 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 
-from mlcourse.checking.evidence import silently
-from mlcourse.code_names import names_read
+from mlcourse.course.code_names import names_read
+from mlcourse.course.limits import Limits
+from mlcourse.course.naming import TEST_PREFIX
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.corners import CORNERS_SHARE
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.trials import Verdict
-from mlcourse.faults import Fault
 from mlcourse.judging import wording
 from mlcourse.judging.judged_answers import JudgedAnswer
+from mlcourse.judging.repair.align import Slot, defined_names
 from mlcourse.judging.results import ANSWER_CHARACTERS, CaseResult, Mark
 from mlcourse.judging.student_session import Answers, Step
 from mlcourse.judging.wrong_results import wrong_results_digest
-from mlcourse.limits import Limits
-from mlcourse.naming import TEST_PREFIX
-from mlcourse.repair.align import Slot, defined_names
-from mlcourse.runner import bans
-from mlcourse.runner.calls import Outcome
+from mlcourse.notebook_kit.calling import bans
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.checking.evidence import silently
+from mlcourse.notebook_kit.faults import Fault
 
 
 def mark_exercise(

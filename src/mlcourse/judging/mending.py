@@ -9,11 +9,11 @@ from mlcourse.exercises.diagnosis import alike
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.shown import PUBLIC_SEEDS, public_key
 from mlcourse.exercises.trials import Question, Verdict
-from mlcourse.faults import Fault
 from mlcourse.judging.student_session import EDIT_SECONDS, EditPlace, StudentSession
-from mlcourse.runner.editing import MOST_EDITS
-from mlcourse.runner.wire import encode
-from mlcourse.values import same_data
+from mlcourse.notebook_kit.faults import Fault
+from mlcourse.notebook_kit.values import same_data
+from mlcourse.sandbox.runner.editing import MOST_EDITS
+from mlcourse.sandbox.runner.wire import encode
 
 # Entries in the inputs that every edit may be tried on, and in those that confirm a few.
 SMALL, MODERATE = 200, 2000

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from mlcourse.confinement.scratch import MAX_ENTRIES
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.limits import MB, Limits
+from mlcourse.course.naming import TEST_PREFIX, is_setup
+from mlcourse.course.notebooks import Notebook, grade_id, points_of, role
 from mlcourse.exercises.adapting import adapted
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.judged import JudgedExercise
@@ -15,9 +17,7 @@ from mlcourse.exercises.written import Written
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.exercise_digests import exercise_digests
 from mlcourse.judging.rubrics import load_written, released_questions
-from mlcourse.limits import MB, Limits
-from mlcourse.naming import TEST_PREFIX, is_setup
-from mlcourse.notebooks import Notebook, grade_id, points_of, role
+from mlcourse.sandbox.scratch import MAX_ENTRIES
 
 
 @dataclass

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mlcourse.confinement import scratch
-from mlcourse.confinement.process import Starved
-from mlcourse.confinement.zygote_client import ZygoteClient
+from mlcourse.course.limits import MB
+from mlcourse.course.naming import TEST_PREFIX
+from mlcourse.course.notebooks import Cell, grade_id, notebook_text, role
 from mlcourse.exercises.answer_key import AnswerKey
-from mlcourse.faults import Fault
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.digests import WorkDigests
@@ -27,6 +26,7 @@ from mlcourse.judging.marking import (
 from mlcourse.judging.notebook_keys import NotebookKey
 from mlcourse.judging.notes import run_notes
 from mlcourse.judging.ordinary_cells import mark_ordinary_cell
+from mlcourse.judging.repair.align import ANSWERS, Aligned, Slot
 from mlcourse.judging.results import Mark, NotebookResult
 from mlcourse.judging.rubrics import add_rubrics
 from mlcourse.judging.slips import MOST_SECONDS, SlipFinder
@@ -38,11 +38,11 @@ from mlcourse.judging.student_session import (
     Step,
     StudentSession,
 )
-from mlcourse.limits import MB
-from mlcourse.naming import TEST_PREFIX
-from mlcourse.notebooks import Cell, grade_id, notebook_text, role
-from mlcourse.repair.align import ANSWERS, Aligned, Slot
-from mlcourse.runner.calls import CELL_PREFIX
+from mlcourse.notebook_kit.calling.calls import CELL_PREFIX
+from mlcourse.notebook_kit.faults import Fault
+from mlcourse.sandbox import scratch
+from mlcourse.sandbox.process import Starved
+from mlcourse.sandbox.zygote_client import ZygoteClient
 
 
 class Tally(NamedTuple):

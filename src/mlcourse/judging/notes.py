@@ -2,10 +2,10 @@
 
 import re
 
+from mlcourse.course.limits import Limits
 from mlcourse.judging import wording
 from mlcourse.judging.student_session import Step
-from mlcourse.limits import Limits
-from mlcourse.runner.outputs import CUT_NOTE
+from mlcourse.sandbox.runner.outputs import CUT_NOTE
 
 
 def run_notes(steps: list[Step], limits: Limits) -> list[str]:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mlcourse.adaptation import rescaled, source_points
+from mlcourse.course.adaptation import rescaled, source_points
+from mlcourse.course.notebooks import points_of
 from mlcourse.judging import wording
 from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.pictures import addresses_of, gather_pictures
+from mlcourse.judging.repair.align import Slot
 from mlcourse.judging.results import ANSWER_CHARACTERS, Mark
 from mlcourse.judging.student_session import Step
-from mlcourse.notebooks import points_of
-from mlcourse.pictures import addresses_of, gather_pictures
-from mlcourse.repair.align import Slot
 
 
 def mark_ordinary_cell(

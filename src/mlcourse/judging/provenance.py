@@ -10,13 +10,11 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import mlcourse
+from mlcourse.course.libraries.sets import LibrarySet
+from mlcourse.course.naming import PACKAGES, declaration_files, module_of
 from mlcourse.judging.assignment import Assignment
-from mlcourse.libraries.sets import LibrarySet
-from mlcourse.naming import PACKAGES, declaration_files, module_of
 
-_GRADING_CODE = (
-    *("checking", "confinement", "exercises", "judging", "libraries", "repair", "runner", "values"),
-)
+_GRADING_CODE = ("notebook_kit", "course/libraries", "sandbox", "exercises", "judging")
 
 
 def sha256(content: bytes | str) -> str:
@@ -26,7 +24,7 @@ def sha256(content: bytes | str) -> str:
 @cache
 def versions() -> dict[str, str]:
     home = Path(mlcourse.__file__).parent
-    paths = [path for folder in _GRADING_CODE for path in sorted((home / folder).glob("*.py"))]
+    paths = [path for folder in _GRADING_CODE for path in sorted((home / folder).rglob("*.py"))]
     code = sha256(b"".join(path.read_bytes() for path in paths))[:12]
     return {
         "mlcourse": f"{mlcourse.__version__}+{code}",

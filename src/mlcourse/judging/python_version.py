@@ -4,10 +4,10 @@ import re
 import sys
 from collections.abc import Iterable
 
+from mlcourse.course.libraries.sets import COLAB_PYTHON
+from mlcourse.judging.repair.decode import Work
 from mlcourse.judging.student_session import Step
-from mlcourse.libraries.sets import COLAB_PYTHON
-from mlcourse.repair.decode import Work
-from mlcourse.runner.calls import Outcome
+from mlcourse.notebook_kit.calling.calls import Outcome
 
 
 def needs_newer_python(work: Work, steps: Iterable[Step]) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from mlcourse.faults import FailingExample, Fault
-from mlcourse.repair.locate import Submission
+from mlcourse.judging.repair.locate import Submission
+from mlcourse.notebook_kit.faults import FailingExample, Fault
 
 GRADED, NEEDS_REVIEW, MISSING = "graded", "needs_review", "missing"
 # A mark keeps this much of its answer.

@@ -1,12 +1,12 @@
 """The declared written answers of a release, whose rubrics go to the marker with each answer."""
 
+from mlcourse.course.naming import question_subject
+from mlcourse.course.notebooks import grade_id, points_of, role
 from mlcourse.exercises.adapting import adapted
 from mlcourse.exercises.loading import load_declared
 from mlcourse.exercises.written import Written
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.results import Criterion, Mark
-from mlcourse.naming import question_subject
-from mlcourse.notebooks import grade_id, points_of, role
 
 
 def released_questions(assignment: Assignment) -> dict[str, float]:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.judging.marking import quoted_line
 from mlcourse.judging.mending import Extent, Search
+from mlcourse.judging.repair.align import Slot
 from mlcourse.judging.results import Mark
 from mlcourse.judging.student_session import StudentSession
-from mlcourse.repair.align import Slot
 
 # Of CPU time, for all the searches in one notebook.
 MOST_SECONDS = 30

@@ -1,14 +1,14 @@
 """Choose which cells of a repaired notebook are run, in what order and in what manner."""
 
+from mlcourse.course.limits import OwnLimits
+from mlcourse.course.naming import SUMMARY, TEST_PREFIX, is_setup
+from mlcourse.course.notebooks import is_illustration
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.notebook_keys import NotebookKey
+from mlcourse.judging.repair.align import Slot, defined_names
 from mlcourse.judging.student_session import Step
-from mlcourse.limits import OwnLimits
-from mlcourse.naming import SUMMARY, TEST_PREFIX, is_setup
-from mlcourse.notebooks import is_illustration
-from mlcourse.repair.align import Slot, defined_names
-from mlcourse.runner.statements import Manner
+from mlcourse.sandbox.runner.statements import Manner
 
 
 def choose_steps(

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
-from mlcourse.confinement.process import Stopped, StudentProcess
-from mlcourse.confinement.zygote_client import ZygoteClient
+from mlcourse.course.limits import Limits
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.trials import Question, put_all
-from mlcourse.faults import Fault
-from mlcourse.limits import Limits
-from mlcourse.repair import Unreadable
-from mlcourse.runner.calls import Outcome
-from mlcourse.runner.edits import Slip
-from mlcourse.runner.snippets import Shown, Snippet
-from mlcourse.runner.statements import Manner
-from mlcourse.runner.wire import Malformed, as_outcome
+from mlcourse.judging.repair import Unreadable
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.calling.snippets import Shown, Snippet
+from mlcourse.notebook_kit.faults import Fault
+from mlcourse.sandbox.process import Stopped, StudentProcess
+from mlcourse.sandbox.runner.edits import Slip
+from mlcourse.sandbox.runner.statements import Manner
+from mlcourse.sandbox.runner.wire import Malformed, as_outcome
+from mlcourse.sandbox.zygote_client import ZygoteClient
 
 MAX_RESTARTS = 60
 EDIT_SECONDS = 5

@@ -4,21 +4,21 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
 
-from mlcourse.confinement.zygotes import Zygotes
+from mlcourse.course.libraries.sets import LibrarySet
+from mlcourse.course.notebooks import in_run_order
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.judged_answers import StoppedForTime
 from mlcourse.judging.notebook_keys import NotebookKey
 from mlcourse.judging.notebook_run import NotebookRun, Tally
 from mlcourse.judging.python_version import needs_newer_python
+from mlcourse.judging.repair import Unreadable
+from mlcourse.judging.repair.align import align
+from mlcourse.judging.repair.decode import Work
+from mlcourse.judging.repair.locate import NotHandedIn, NotRead, Submission
 from mlcourse.judging.results import GradedBefore, GradedSubmission, Mark, NotebookResult
 from mlcourse.judging.student_session import OverBudget
 from mlcourse.judging.ungraded import not_handed_in, unreadable
-from mlcourse.libraries.sets import LibrarySet
-from mlcourse.notebooks import in_run_order
-from mlcourse.repair import Unreadable
-from mlcourse.repair.align import align
-from mlcourse.repair.decode import Work
-from mlcourse.repair.locate import NotHandedIn, NotRead, Submission
+from mlcourse.sandbox.zygotes import Zygotes
 
 # A notebook's name and the id of a test in it.
 Test = tuple[str, str]

@@ -2,11 +2,11 @@
 
 import json
 
+from mlcourse.course.libraries.sets import LibrarySet
+from mlcourse.course.notebooks import Notebook, grade_id, points_of, role
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import GradedSubmission, Mark, NotebookResult
-from mlcourse.libraries.sets import LibrarySet
-from mlcourse.notebooks import Notebook, grade_id, points_of, role
-from mlcourse.sanitising import sanitised_markdown
+from mlcourse.judging.sanitising import sanitised_markdown
 
 
 def unreadable(name: str, template: Notebook, cause: str) -> tuple[NotebookResult, str]:

@@ -2,9 +2,9 @@
 
 import builtins
 
-from mlcourse.faults import FAULTS, Fault
+from mlcourse.course.limits import Limits
 from mlcourse.judging.student_session import Step
-from mlcourse.limits import Limits
+from mlcourse.notebook_kit.faults import FAULTS, Fault
 
 CONFINEMENT_ERRORS = ("NotAvailable", "PermissionError", "URLError", "gaierror")
 _LIBRARY_ERRORS = ("LinAlgError", "AxisError", "ShapeError", "UFuncTypeError", *CONFINEMENT_ERRORS)

@@ -5,10 +5,10 @@ from itertools import chain
 
 import numpy as np
 
-from mlcourse.checking.likeness import numbers_in
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.trials import Verdicts
-from mlcourse.faults import Fault
+from mlcourse.notebook_kit.checking.likeness import numbers_in
+from mlcourse.notebook_kit.faults import Fault
 
 # Two programs with the same slip agree to about this many digits, however they are arranged.
 DIGITS = 6

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Mapping
 
 from nbgrader import api
 
-from mlcourse.course import Course
-from mlcourse.lms import records
+from mlcourse.course.folder import Course
 from mlcourse.lms.names import squash
-from mlcourse.recording.allowances import mirror_excusals
+from mlcourse.records import lms as records
+from mlcourse.records.allowances import mirror_excusals
 
 
 def _id(heading: str) -> str:

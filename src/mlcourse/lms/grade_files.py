@@ -7,13 +7,13 @@ from typing import Any
 
 from nbgrader import api
 
+from mlcourse.course.times import format_moment
 from mlcourse.judging.results import GRADED, MISSING
-from mlcourse.lms import records
 from mlcourse.lms.canvas_columns import canvas_excusals, column_for
-from mlcourse.lms.grades_csv import csv_text
-from mlcourse.lms.records import Member
-from mlcourse.recording.standings import Standing
-from mlcourse.times import format_moment
+from mlcourse.records import lms as records
+from mlcourse.records.lms import Member
+from mlcourse.records.standings import Standing
+from mlcourse.reports.grades_csv import csv_text
 
 EXCUSED = "EX"
 

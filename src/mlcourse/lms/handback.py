@@ -6,14 +6,14 @@ from typing import Any
 
 from nbgrader import api
 
-from mlcourse.course import Course
-from mlcourse.files import write_zip
-from mlcourse.lms import records
+from mlcourse.course.files import write_zip
+from mlcourse.course.folder import Course
+from mlcourse.course.targets import check_target
 from mlcourse.lms.canvas_feedback import feedback_file, kind_of
 from mlcourse.lms.collecting.store import SubmissionStore
 from mlcourse.lms.grade_files import order_of_uploads
-from mlcourse.lms.targets import check_target
-from mlcourse.recording.standings import Standing
+from mlcourse.records import lms as records
+from mlcourse.records.standings import Standing
 
 
 class _NoWayBack(Exception):

@@ -4,7 +4,7 @@ import re
 
 from bs4 import Tag
 
-from mlcourse.pages.rendering import NAME_SPACE
+from mlcourse.reports.rendering import NAME_SPACE
 
 _SPECIAL = {char: f"\\{char}" for char in "{}%#&_"} | {
     "\\": r"\backslash ",

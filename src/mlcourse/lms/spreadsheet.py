@@ -12,8 +12,8 @@ from typing import Any
 
 import charset_normalizer
 
-from mlcourse.errors import CourseError
-from mlcourse.limits import MB
+from mlcourse.course.errors import CourseError
+from mlcourse.course.limits import MB
 
 MAX_BYTES = 50 * MB
 SEPARATORS = ",;\t|"

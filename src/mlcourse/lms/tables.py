@@ -8,12 +8,12 @@ from pathlib import Path
 
 from nbgrader import api
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.lms.names import squash
-from mlcourse.lms.records import members
 from mlcourse.lms.roster.headings import TITLE_ROWS
 from mlcourse.lms.roster.reading import NOTHING, identifier, refuse_ragged
 from mlcourse.lms.spreadsheet import Sheet, read_sheets
+from mlcourse.records.lms import members
 
 SHOWN_ERRORS = 5
 # In the order of preference, where a file has several.

@@ -12,9 +12,9 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from mlcourse.errors import CourseError
-from mlcourse.limits import MB
-from mlcourse.repair.folder import printable
+from mlcourse.course.errors import CourseError
+from mlcourse.course.limits import MB
+from mlcourse.judging.repair.folder import printable
 
 MAX_FILES = 50_000
 MAX_LEVELS = 32

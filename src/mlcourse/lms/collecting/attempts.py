@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from mlcourse.errors import CourseError
-from mlcourse.limits import MB
+from mlcourse.course.errors import CourseError
+from mlcourse.course.limits import MB
+from mlcourse.judging.repair.folder import MAX_FILES, printable
+from mlcourse.judging.repair.locate import RECEIPTS
 from mlcourse.lms.canvas_feedback import KINDS, kind_of
 from mlcourse.lms.collecting.archive import File, unzip
 from mlcourse.lms.collecting.layouts import Claim, Upload
-from mlcourse.lms.records import CANVAS
-from mlcourse.repair.folder import MAX_FILES, printable
-from mlcourse.repair.locate import RECEIPTS
+from mlcourse.records.lms import CANVAS
 
 STUDENT_ZIP_BYTES = 256 * MB
 NAME_BYTES = 200

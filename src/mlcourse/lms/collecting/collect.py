@@ -9,18 +9,18 @@ from typing import Any
 
 from nbgrader import api
 
-from mlcourse.course import Course
-from mlcourse.errors import CourseError
-from mlcourse.limits import MB
-from mlcourse.lms import records
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.course.limits import MB
+from mlcourse.course.times import format_moment
+from mlcourse.judging.repair.locate import TIMESTAMP
 from mlcourse.lms.canvas_feedback import kind_of
 from mlcourse.lms.collecting.archive import list_files
 from mlcourse.lms.collecting.attempts import Attempt, Sorter, digest_of
 from mlcourse.lms.collecting.layouts import Upload, read_claims
 from mlcourse.lms.collecting.matching import Matcher, Matches
 from mlcourse.lms.collecting.store import SubmissionStore
-from mlcourse.repair.locate import TIMESTAMP
-from mlcourse.times import format_moment
+from mlcourse.records import lms as records
 
 NEW, REPLACED, UNCHANGED, OLDER = "new", "replaced", "unchanged", "older"
 # A zip keeps times to two seconds.

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mlcourse.course import is_safe_id
+from mlcourse.course.folder import is_safe_id
 from mlcourse.lms.collecting.layouts import Claim
 from mlcourse.lms.names import spellings, squash
-from mlcourse.lms.records import CANVAS, MOODLE, Member
+from mlcourse.records.lms import CANVAS, MOODLE, Member
 
 _BREAK = re.compile(r"[ _(),+-]")
 # A shorter number in a file's name is more likely the homework's, or the year.

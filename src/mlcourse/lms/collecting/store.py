@@ -4,12 +4,12 @@ import shutil
 from datetime import datetime
 from pathlib import Path
 
-from mlcourse.course import Course
-from mlcourse.files import make_folder, write_atomically
+from mlcourse.course.files import make_folder, write_atomically
+from mlcourse.course.folder import Course
+from mlcourse.course.times import format_moment
+from mlcourse.judging.repair.folder import list_folder
+from mlcourse.judging.repair.locate import RECEIPTS, TIMESTAMP
 from mlcourse.lms.collecting.attempts import Attempt
-from mlcourse.repair.folder import list_folder
-from mlcourse.repair.locate import RECEIPTS, TIMESTAMP
-from mlcourse.times import format_moment
 
 ATTEMPTS = "attempts"
 _DIGITS = 12

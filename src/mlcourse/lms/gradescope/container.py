@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mlcourse.course.limits import MB
 from mlcourse.judging.assignment import Assignment
-from mlcourse.limits import MB
 
 # Gradescope's defaults. Its CPU is shared, and nothing inside the container says how.
 MEMORY_MB, MINUTES, CPU_SHARE = 768, 10, 0.5

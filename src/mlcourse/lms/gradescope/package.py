@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import mlcourse
-from mlcourse.files import write_zip
+from mlcourse.course.files import write_zip
 from mlcourse.judging.judge import make_keys
 from mlcourse.judging.provenance import grading_files
 from mlcourse.lms.gradescope.manifest import COURSE_FOLDER, MANIFEST, Manifest

@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 import mlcourse
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 
 
 def requirements(extra: Sequence[str]) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mlcourse.faults import FAULTS
 from mlcourse.judging.results import GRADED, NEEDS_REVIEW, Mark, NotebookResult
+from mlcourse.notebook_kit.faults import FAULTS
 
 # Unless told so, Gradescope reads the top output as HTML, and it quotes students' file names.
 AS_TEXT = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")

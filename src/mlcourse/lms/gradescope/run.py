@@ -10,19 +10,19 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from mlcourse.batch.judges import LocalJudges, Setup
-from mlcourse.batch.second_judgement import Final
-from mlcourse.confinement.probes import try_protections
-from mlcourse.confinement.support import why_unconfined
-from mlcourse.confinement.zygote_client import ZygoteLost
-from mlcourse.errors import CourseError
-from mlcourse.files import write_atomically
-from mlcourse.libraries.installing import NotInstalled, install
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import write_atomically
+from mlcourse.course.libraries.installing import NotInstalled, install
+from mlcourse.course.startup import start_quickly
+from mlcourse.judging.judges.local import LocalJudges, Setup
+from mlcourse.judging.judges.second_judgement import Final
+from mlcourse.judging.repair.folder import list_folder
+from mlcourse.judging.repair.locate import read_submission
 from mlcourse.lms.gradescope.manifest import Manifest
 from mlcourse.lms.gradescope.results import AS_TEXT, graded_results, not_graded
-from mlcourse.repair.folder import list_folder
-from mlcourse.repair.locate import read_submission
-from mlcourse.startup import start_quickly
+from mlcourse.sandbox.probes import try_protections
+from mlcourse.sandbox.support import why_unconfined
+from mlcourse.sandbox.zygote_client import ZygoteLost
 
 
 class OutOfTime(BaseException):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from nbgrader import api
 
-from mlcourse.errors import CourseError
-from mlcourse.lms import records
+from mlcourse.course.errors import CourseError
 from mlcourse.lms.canvas_columns import store_columns
 from mlcourse.lms.names import spellings, squash
-from mlcourse.lms.records import ACCOUNT_FIELDS, CANVAS, PLAIN, STUDENT_FIELDS, Member
 from mlcourse.lms.roster.headings import WORKSHEET
 from mlcourse.lms.roster.reading import Roster, RosterRow
 from mlcourse.lms.roster.worksheet import Times, read_times, store_extensions, store_worksheet
+from mlcourse.records import lms as records
+from mlcourse.records.lms import ACCOUNT_FIELDS, CANVAS, PLAIN, STUDENT_FIELDS, Member
 
 
 @dataclass

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
 from mlcourse.lms.names import squash
-from mlcourse.lms.records import CANVAS, MOODLE, PLAIN
 from mlcourse.lms.spreadsheet import Sheet
+from mlcourse.records.lms import CANVAS, MOODLE, PLAIN
 
 WORKSHEET = "Moodle grading worksheet"
 TITLE_ROWS = 30

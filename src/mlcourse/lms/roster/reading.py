@@ -5,10 +5,9 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mlcourse.course import is_safe_id
-from mlcourse.errors import CourseError
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import is_safe_id
 from mlcourse.lms.names import split_name, squash
-from mlcourse.lms.records import ACCOUNT_FIELDS, CANVAS, STUDENT_FIELDS, Member
 from mlcourse.lms.roster.headings import (
     WORKSHEET,
     Table,
@@ -17,6 +16,7 @@ from mlcourse.lms.roster.headings import (
     is_points_row,
 )
 from mlcourse.lms.spreadsheet import Sheet, read_sheets
+from mlcourse.records.lms import ACCOUNT_FIELDS, CANVAS, STUDENT_FIELDS, Member
 
 _ID_FIELDS = ("canvas_id", "sis_user_id", "sis_login_id", "id_number", "username", "lms_user_id")
 NOTHING = {"-", "–", "n/a", "#n/a", "null", "nan"}

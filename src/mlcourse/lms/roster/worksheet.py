@@ -8,11 +8,11 @@ from datetime import datetime
 import dateutil.parser
 from nbgrader import api
 
-from mlcourse.errors import CourseError
-from mlcourse.lms import records
+from mlcourse.course.errors import CourseError
+from mlcourse.course.times import format_moment, possible_moments
 from mlcourse.lms.roster.reading import RosterRow
-from mlcourse.recording.deadlines import due_date, extension_of, set_deadlines
-from mlcourse.times import format_moment, possible_moments
+from mlcourse.records import lms as records
+from mlcourse.records.deadlines import due_date, extension_of, set_deadlines
 
 # Moodle joins the parts of a status with " - ".
 _EXTENSION = re.compile(r"extension granted until:? *(.*?)(?: -(?: |$)|$)", re.IGNORECASE)

@@ -5,7 +5,7 @@ from mlcourse.exercises.base import Case
 from mlcourse.exercises.checks import checks_for
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.trials import Verdict
-from mlcourse.faults import Fault
+from mlcourse.notebook_kit.faults import Fault
 
 
 class AtMost(JudgedExercise):

@@ -1,0 +1,1 @@
+"""The operations of a term. A command and a route call the same function."""

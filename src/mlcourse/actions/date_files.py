@@ -1,0 +1,140 @@
+"""Extensions and hand-in times from a spreadsheet: all of them, or none."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from nbgrader import api
+
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import stage
+from mlcourse.course.folder import Course
+from mlcourse.course.times import format_moment, utc_now
+from mlcourse.course.typed_times import TimeReader
+from mlcourse.judging.repair import Unreadable
+from mlcourse.judging.repair.folder import list_folder
+from mlcourse.judging.repair.locate import TIMESTAMP
+from mlcourse.lms.tables import STUDENT_HEADINGS, Row, Students, read_each, read_rows
+from mlcourse.records.allowances import Allowances, Work
+from mlcourse.records.deadlines import due_date
+from mlcourse.records.freezing import require_unfrozen
+from mlcourse.records.hand_in import handed_in
+from mlcourse.records.late import grant_extension
+
+T = TypeVar("T")
+MOST_DAYS = 3650
+_WORK = {"student_id": STUDENT_HEADINGS, "assignment": "assignment assignmentid assignmentname"}
+_EXTENSION = {
+    "days": "days extradays extensiondays",
+    "until": "until newduedate duedate due deadline",
+}
+_TIME = {"handed_in": "handedin timestamp submittedat submitted submissiontime submissiondate time"}
+
+
+@dataclass(frozen=True)
+class Imported(Generic[T]):
+    """`values` has each one's old value and its new. `empty_rows` gave none."""
+
+    values: dict[Work, tuple[T | None, T]]
+    empty_rows: list[int]
+
+    @property
+    def changes(self) -> dict[Work, tuple[T | None, T]]:
+        return {work: (old, new) for work, (old, new) in self.values.items() if old != new}
+
+
+def import_extensions(
+    course: Course, gradebook: api.Gradebook, path: Path, assignment: str, times: TimeReader
+) -> Imported[timedelta]:
+    """The caller commits."""
+    before = Allowances.read(gradebook).extensions
+
+    def length(row: Row, work: Work) -> timedelta:
+        if not (due := due_date(gradebook, work[0])):
+            raise CourseError(f"{work[0]} has no due date; set one with `mlcourse release --due`")
+        if (days := row.amount("days")) is not None and not 0 <= days <= MOST_DAYS:
+            raise CourseError(f"an extension of {days:g} days is not between 0 and {MOST_DAYS}")
+        if row["until"].endswith(" 00:00:00"):
+            raise CourseError(f"{row['until']!r} may be only a date; give a time, such as 23:59")
+        given = {timedelta(days=days)} if days is not None else set()
+        given |= {times.read(row["until"]) - due} if row["until"] else set()
+        if len(given) > 1:
+            raise CourseError("`days` and `until` give different deadlines; empty one of them")
+        grant_extension(gradebook, *work, *given)
+        return given.pop()
+
+    found, empty = _by_work(course, gradebook, path, assignment, _EXTENSION, length)
+    return Imported(
+        {work: (before.get(work, timedelta()), new) for work, new in found.items()}, empty
+    )
+
+
+def import_times(
+    course: Course, gradebook: api.Gradebook, path: Path, assignment: str, times: TimeReader
+) -> Imported[datetime]:
+    """Write them beside the work."""
+
+    def moment(row: Row, work: Work) -> datetime:
+        if not course.path("submitted", *work).is_dir():
+            raise CourseError(
+                f"{work[1]} has no work for {work[0]} in submitted/; collect it first"
+            )
+        if (found := times.read(row["handed_in"])) > utc_now() + timedelta(minutes=5):
+            raise CourseError(f"{row['handed_in']!r} is in the future")
+        return found
+
+    found, empty = _by_work(course, gradebook, path, assignment, _TIME, moment)
+    done = Imported({work: (time_of(course, work), new) for work, new in found.items()}, empty)
+    staged: dict[Path, Path] = {}
+    try:
+        for work, (_, new) in done.changes.items():
+            receipt = course.path("submitted", *work) / TIMESTAMP
+            staged[stage(receipt, format_moment(new).encode())] = receipt
+        for draft, receipt in staged.items():
+            os.replace(draft, receipt)
+    finally:
+        for draft in staged:
+            draft.unlink(missing_ok=True)
+    return done
+
+
+def time_of(course: Course, work: Work) -> datetime | None:
+    """By its timestamp.txt, if it has one that can be read."""
+    with suppress(Unreadable):
+        return handed_in(list_folder(course.path("submitted", *work)), course.timezone)
+    return None
+
+
+def _by_work(
+    course: Course,
+    gradebook: api.Gradebook,
+    path: Path,
+    assignment: str,
+    headings: Mapping[str, str],
+    read: Callable[[Row, Work], T],
+) -> tuple[dict[Work, T], list[int]]:
+    """Rows with nothing under `headings` are passed over, as in a list of the whole class."""
+    needed = [["student_id"], [*headings]] + [["assignment"]] * (not assignment)
+    rows = read_rows(path, _WORK | dict(headings), *needed)
+    students = Students(gradebook, [student for student, _ in course.submitted()])
+    names = {name.casefold(): name for name in course.assignments()}
+    found: dict[Work, tuple[int, T]] = {}
+
+    def take(row: Row) -> None:
+        if not (name := row["assignment"] or assignment):
+            raise CourseError("the assignment is missing")
+        name = names.get(name.casefold()) or course.assignments([name])[0]
+        if assignment not in ("", name):
+            raise CourseError(f"it is for {name}, not {assignment}")
+        require_unfrozen(gradebook, name)
+        value = read(row, work := (name, students.find(row["student_id"])))
+        if found.setdefault(work, (row.number, value))[1] != value:
+            raise CourseError(f"row {found[work][0]} says otherwise of {work[1]} and {name}")
+
+    empty = [row.number for row in rows if not any(row[field] for field in headings)]
+    read_each([row for row in rows if any(row[field] for field in headings)], take)
+    return {work: value for work, (_, value) in found.items()}, empty

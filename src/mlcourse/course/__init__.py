@@ -1,0 +1,1 @@
+"""A course folder: its settings, paths, times, libraries and adaptation."""

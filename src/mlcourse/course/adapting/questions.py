@@ -1,0 +1,67 @@
+"""Group a notebook's cells into what it asks, declared exercises and ordinary ones alike."""
+
+import builtins
+from dataclasses import dataclass
+
+from mlcourse.course import code_names
+from mlcourse.course.naming import DECLARED_TEST, TEST_PREFIX
+from mlcourse.course.notebooks import Cell, Notebook, grade_id, role
+
+
+@dataclass(eq=False)
+class Question:
+    """An answer cell and its tests, a cell that a person marks, or a test that stands alone."""
+
+    cells: list[Cell]
+
+    @property
+    def name(self) -> str:
+        return grade_id(self.cells[0])
+
+    @property
+    def graded(self) -> list[Cell]:
+        return [cell for cell in self.cells if role(cell) != "answer"]
+
+    @property
+    def by_hand(self) -> bool:
+        first = self.cells[0]
+        in_words = role(first) == "test" and first["cell_type"] != "code"
+        return role(first) in ("manual", "task") or in_words
+
+
+def questions_of(notebook: Notebook) -> list[Question]:
+    found: list[Question] = []
+    for cell in notebook["cells"]:
+        answers = [one for one in found[::-1] if role(one.cells[0]) == "answer"]
+        if role(cell) == "test" and cell["cell_type"] == "code" and answers:
+            _tested(cell, answers).cells.append(cell)
+        elif role(cell) not in ("", "locked"):
+            found.append(Question([cell]))
+    return found
+
+
+def _tested(test: Cell, answers: list[Question]) -> Question:
+    """The answer that it is named for, or else the nearest above that it uses, or the nearest."""
+    for one in answers:
+        if TEST_PREFIX + one.name == grade_id(test):
+            return one
+    used = names_used(test)
+    return next((one for one in answers if used & names_bound(one.cells[0])), answers[0])
+
+
+def is_declared(cell: Cell) -> bool:
+    return DECLARED_TEST in cell["source"]
+
+
+def names_bound(cell: Cell) -> set[str]:
+    return code_names.names_bound(_code(cell))
+
+
+def names_used(cell: Cell) -> set[str]:
+    """Those that it takes from other cells."""
+    return code_names.names_read(_code(cell)) - names_bound(cell) - set(dir(builtins))
+
+
+def _code(cell: Cell) -> str:
+    lines = cell["source"].split("\n") if cell["cell_type"] == "code" else []
+    return "\n".join(line for line in lines if not line.lstrip().startswith(("%", "!")))

@@ -1,0 +1,211 @@
+"""A course folder: its settings, its paths, its seed and its lock."""
+
+import glob
+import logging
+import os
+import re
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+from urllib.parse import quote, unquote
+
+import filelock
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.coursedir import CourseDirectory
+from traitlets import TraitError
+from traitlets.config import Config, PyFileConfigLoader
+
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import share, share_under, write_atomically
+from mlcourse.course.listing import suggestion
+from mlcourse.course.notebooks import Notebook, read_notebook
+from mlcourse.course.settings import ADAPTING, Grader, configured
+
+CONFIG_FILE = "nbgrader_config.py"
+STEPS = ("source", "release", "submitted", "autograded", "feedback")
+# Formgrader puts student ids into its pages unescaped, and nbgrader into glob patterns.
+_UNSAFE_ID = re.compile(r'[<>"`\\/*?\[\]]|^\.|^\s|\s$')
+
+
+def is_safe_id(student: str) -> bool:
+    return 0 < len(student) <= 128 and student.isprintable() and not _UNSAFE_ID.search(student)
+
+
+class Course:
+    def __init__(self, config: Config, directory: CourseDirectory) -> None:
+        self.config, self.directory = config, directory
+        self.root = Path(directory.root)
+        self.settings: Grader = configured(Grader, config)
+        self.state = self.root / ".mlcourse"
+        self.step_folders = [self.root / getattr(directory, f"{s}_directory") for s in STEPS]
+        self.excluded = set(directory.student_id_exclude.split(","))
+        # nbgrader pastes the path into a URL, where `?` would end it and `%41` would be `A`.
+        pasted = f"sqlite:///{directory.root}{os.sep}"
+        if directory.db_url.startswith(pasted) and ("?" in pasted or unquote(pasted) != pasted):
+            rest = directory.db_url.removeprefix(pasted)
+            directory.db_url = f"sqlite:///{quote(directory.root)}{os.sep}{rest}"
+        for folder in (self.root, *self.step_folders) if directory.groupshared else ():
+            share_under(folder)
+        self.settings.check_wishes(self.assignments)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """Read the settings from where nbgrader would, but let no error in them pass."""
+        folder = folder.absolute()
+        if not (folder / CONFIG_FILE).is_file():
+            raise CourseError(
+                f"{folder} is no course: it has no {CONFIG_FILE}. "
+                "Go to the course's folder, or make one with `mlcourse init DIR`"
+            )
+        config = _read_config(folder)
+        try:
+            return cls(config, CourseDirectory(config=config, log=quiet_log()))
+        except TraitError as error:
+            raise CourseError(f"{CONFIG_FILE}: {error}") from error
+
+    @classmethod
+    def in_nbgrader(cls, config: Config, directory: CourseDirectory) -> Self:
+        """A running Formgrader keeps a setting that has been deleted, so read adaptations anew."""
+        if Path(directory.root, CONFIG_FILE).is_file():
+            then, now = config.get("Grader", {}), _read_config(Path(directory.root))["Grader"]
+            config = Config(config)
+            config["Grader"] = Config(
+                {name: value for name, value in then.items() if name not in ADAPTING}
+                | {name: value for name, value in now.items() if name in ADAPTING}
+            )
+        return cls(config, directory)
+
+    def path(self, step: str, assignment: str, student: str = ".") -> Path:
+        """`step` is source, release, submitted, autograded or feedback."""
+        name = getattr(self.directory, f"{step}_directory")
+        return Path(self.directory.format_path(name, student, assignment))
+
+    def assignments(self, wanted: Sequence[str] = ()) -> list[str]:
+        """Those named, checked against source/, or else all."""
+        known = [
+            name
+            for name in _names(lambda name: self.path("source", name))
+            if any(self.path("source", name).glob("*.ipynb"))
+        ]
+        return chosen_assignments(wanted, known)
+
+    def released_notebooks(self, assignment: str) -> dict[str, Notebook]:
+        paths = sorted(self.path("release", assignment).glob("*.ipynb"))
+        return {path.stem: read_notebook(path) for path in paths}
+
+    def submitters(self, assignment: str) -> list[str]:
+        """The students who have a folder for this assignment under submitted/."""
+        return _names(lambda student: self.path("submitted", assignment, student))
+
+    def submitted(self) -> list[tuple[str, str]]:
+        """Each student and name that stands in submitted/ where an assignment's folder would."""
+        place = str(self.path("submitted", "\1", "\0"))
+        wildcards = re.sub("[\0\1]", "*", glob.escape(place))
+        pattern = re.escape(place).replace("\0", "(?P<student>.+)", 1)
+        pattern = re.sub("[\0\1]", ".+", pattern.replace("\1", "(?P<name>.+)", 1))
+        found = (re.fullmatch(pattern, path, re.DOTALL) for path in glob.glob(wildcards))
+        return sorted((match["student"], match["name"]) for match in found if match)
+
+    @property
+    def timezone(self) -> str:
+        """The zone of timestamps that name none."""
+        return self.config.get("Exchange", {}).get("timezone", "UTC")
+
+    @cached_property
+    def seed(self) -> int:
+        """Made on first use. Call this with the lock held."""
+        if (seed := self.stored_seed()) is None:
+            self._make_state()
+            seed = secrets.randbits(128)
+            write_atomically(self.state / "seed", f"{seed}\n")
+        return seed
+
+    def stored_seed(self) -> int | None:
+        path = self.state / "seed"
+        if not path.exists():
+            return None
+        text = path.read_text(errors="replace").strip()
+        if not (text.isascii() and text.isdigit()):
+            raise CourseError(
+                f"{path} is damaged; restore it, or delete it to draw new hidden inputs"
+            )
+        return int(text)
+
+    @contextmanager
+    def lock(self, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+        """One writer at a time. With `on_wait`, wait however long it takes."""
+        self._make_state()
+        lock = filelock.FileLock(self.state / "lock")
+        try:
+            lock.acquire(timeout=0 if on_wait else self.settings.gradebook_seconds)
+        except filelock.Timeout:
+            if on_wait is None:
+                raise CourseError("another mlcourse command is at work here; try again") from None
+            on_wait()
+            lock.acquire()
+        # This reaches what is made without `mlcourse.course.files` too, such as Python's caches.
+        mask = os.umask(0o077)
+        os.umask(mask & ~0o070 if self.directory.groupshared else mask)
+        try:
+            for path in self.state.iterdir():
+                share(path)
+            yield
+        finally:
+            os.umask(mask)
+            lock.release()
+
+    def make_exchange(self) -> None:
+        """nbgrader wants the folder to exist. One outside the course is the administrator's."""
+        exchange = Path(self.config.get("Exchange", {}).get("root", "/"))
+        if exchange.is_relative_to(self.root) and not exchange.exists():
+            exchange.mkdir(parents=True)
+
+    def _make_state(self) -> None:
+        if not (self.state / ".gitignore").exists():
+            self.state.mkdir(mode=0o700, exist_ok=True)
+            (self.state / ".gitignore").write_text("*\n")
+        share(self.state)
+
+
+def _read_config(folder: Path) -> Config:
+    config = Config({"CourseDirectory": {"root": str(folder)}})
+    for place in [*map(Path, reversed(jupyter_config_path())), folder]:
+        if (path := place / CONFIG_FILE).is_file():
+            try:
+                config.merge(PyFileConfigLoader(str(path)).load_config())
+            except Exception as error:
+                raise CourseError(f"{path} fails: {type(error).__name__}: {error}") from error
+    return config
+
+
+def chosen_assignments(wanted: Sequence[str], known: list[str]) -> list[str]:
+    """Those wanted, each once, or else all that are known."""
+    chosen = list(dict.fromkeys(Path(name).name for name in wanted))
+    for name in chosen:
+        if name not in known:
+            raise CourseError(f"no assignment is called {name!r}; {suggestion(name, known)}")
+    return chosen or known
+
+
+def _names(path_for: Callable[[str], Path]) -> list[str]:
+    """The names that fit into a path, wherever `directory_structure` puts them."""
+    parts = path_for("\0").parts
+    place = next(index for index, part in enumerate(parts) if "\0" in part)
+    before, after = parts[place].split("\0")
+    parent, rest = os.path.join(*parts[:place]), parts[place + 1 :]
+    return sorted(
+        entry[len(before) : len(entry) - len(after)]
+        for entry in (os.listdir(parent) if os.path.isdir(parent) else ())
+        if entry.startswith(before) and entry.endswith(after) and not entry.startswith(".")
+        if os.path.isdir(folder := os.path.join(parent, entry, *rest)) or os.path.islink(folder)
+    )
+
+
+def quiet_log() -> logging.Logger:
+    """For nbgrader's classes, whose findings we report in our own words."""
+    log = logging.Logger("mlcourse.nbgrader")
+    log.addHandler(logging.NullHandler())
+    return log

@@ -1,0 +1,1 @@
+"""The processes that judge, on this machine or on a Dask cluster."""

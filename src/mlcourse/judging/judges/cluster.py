@@ -1,0 +1,143 @@
+"""Judges on a Dask cluster. Each task calls the same judge process as local grading does."""
+
+import atexit
+import pickle
+import shutil
+import tempfile
+import threading
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from mlcourse.course.errors import CourseError
+from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.judges.faults import GraderFault
+from mlcourse.judging.judges.local import JudgeProcess, Setup
+from mlcourse.judging.judges.second_judgement import Graded, Job, with_second_judgements
+from mlcourse.judging.provenance import digest_of, grading_files, versions
+from mlcourse.judging.results import GradedSubmission
+
+CONNECT_SECONDS = 10
+WORKERLESS_SECONDS = 60
+TASKS_PER_THREAD = 4
+
+_local = threading.local()
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """All that a worker needs, so that it needs no disk in common with us."""
+
+    assignment: Assignment
+    code: dict[str, bytes]
+    versions: dict[str, str]
+    preload: tuple[str, ...]
+
+
+def grade_on_worker(parcel: Parcel, pickled: bytes) -> GradedSubmission | GraderFault:
+    """The submission comes pickled, or Dask would search all its cells for tasks."""
+    if differing := [name for name, v in parcel.versions.items() if versions().get(name) != v]:
+        name = differing[0]
+        raise CourseError(f"it has {name} {versions().get(name)}, not {parcel.versions[name]}")
+    previous = getattr(_local, "parcel", None)
+    if previous is not parcel and previous != parcel:
+        _prepare(parcel)
+    _local.judge.send(_local.assignment, pickle.loads(pickled))
+    return _local.judge.receive()
+
+
+def _prepare(parcel: Parcel) -> None:
+    """A worker started in a course folder uses that copy of the tests; any other gets ours."""
+    _local.parcel = None
+    if judge := getattr(_local, "judge", None):
+        judge.close()
+    name, root = parcel.assignment.name, Path.cwd()
+    if not (root / "grader_tests").is_dir():
+        root = Path(tempfile.mkdtemp(prefix="mlcourse-tests-"))
+        atexit.register(shutil.rmtree, root, ignore_errors=True)
+        for relative, content in parcel.code.items():
+            (root / relative).parent.mkdir(parents=True, exist_ok=True)
+            (root / relative).write_bytes(content)
+    if digest_of(grading_files(root, name)) != parcel.assignment.code_digest:
+        raise CourseError(f"its folder holds another version of the tests of {name}")
+    _local.judge = JudgeProcess(Setup(sandbox=True, private=(root,), preload=parcel.preload))
+    _local.assignment, _local.parcel = replace(parcel.assignment, root=root), parcel
+
+
+class ClusterJudges:
+    def __init__(self, address: str, setup: Setup) -> None:
+        if not setup.sandbox:
+            raise CourseError("Dask workers always confine student code; drop --no-sandbox")
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise CourseError(
+                '--scheduler needs Dask: install this project with ".[dask]"'
+            ) from error
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS)
+        except (OSError, ValueError) as error:
+            raise CourseError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+        self._address, self._setup = address, setup
+
+    def grade(self, assignment: Assignment, jobs: Iterable[Job]) -> Graded:
+        on_all, on_half = (partial(self._grade, assignment, n) for n in (TASKS_PER_THREAD, 0.5))
+        return with_second_judgements(jobs, on_all, on_half)
+
+    def _grade(self, assignment: Assignment, per_thread: float, jobs: Iterable[Job]) -> Graded:
+        from distributed import KilledWorker
+
+        code = grading_files(assignment.root, assignment.name)
+        contents = Parcel(assignment, code, versions(), self._setup.preload)
+        pending = iter(jobs)
+        running: dict[Any, Any] = {}
+        try:
+            # As a task it is sent once, and Dask can restore it after a worker's death.
+            parcel = self._client.submit(pickle.loads, pickle.dumps(contents), pure=False)
+            window = max(1, int(per_thread * self.threads()))
+            while True:
+                for tag, submission in islice(pending, window - len(running)):
+                    task = self._client.submit(
+                        grade_on_worker, parcel, pickle.dumps(submission), pure=False
+                    )
+                    running[task] = tag
+                if not running:
+                    return
+                for task in self._finished(running):
+                    try:
+                        reply = task.result()
+                    except KilledWorker:
+                        reply = GraderFault("several Dask workers died", traceback.format_exc())
+                    yield running.pop(task), self._setup.result(assignment, reply)
+        except CourseError as error:
+            raise CourseError(f"the cluster at {self._address} will not grade: {error}") from error
+        except Exception as error:
+            cause = f"{type(error).__name__}: {str(error).splitlines()[0] if str(error) else ''}"
+            fault = GraderFault(
+                f"the cluster at {self._address} failed ({cause})", traceback.format_exc()
+            )
+            logged = fault.logged(assignment.name, self._setup.logs)
+            raise CourseError(f"{logged}; grade again") from error
+
+    def threads(self) -> int:
+        try:
+            self._client.wait_for_workers(1, timeout=WORKERLESS_SECONDS)
+        except TimeoutError as error:
+            raise CourseError(f"it has had no workers for {WORKERLESS_SECONDS} s") from error
+        return max(1, sum(self._client.nthreads().values()))
+
+    def _finished(self, running: Iterable[Any]) -> set[Any]:
+        from distributed import wait
+
+        while True:
+            try:
+                return wait(list(running), timeout=5, return_when="FIRST_COMPLETED").done
+            except TimeoutError:
+                self.threads()
+
+    def close(self) -> None:
+        self._client.close()

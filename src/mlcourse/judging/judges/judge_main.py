@@ -1,0 +1,73 @@
+"""The program that each judge process runs."""
+
+import os
+import queue
+import sys
+import threading
+import traceback
+from multiprocessing.connection import Connection
+from typing import Any
+
+from mlcourse.course.errors import CourseError
+from mlcourse.course.libraries.sets import LibrarySet
+from mlcourse.course.startup import start_quickly
+from mlcourse.sandbox.process import Starved
+from mlcourse.sandbox.zygote_client import ZygoteLost
+from mlcourse.sandbox.zygotes import Zygotes
+
+
+def _listen(parent: Connection, requests: "queue.Queue[Any]") -> None:
+    """End at once when the parent does, even in the middle of a submission."""
+    try:
+        while True:
+            requests.put(parent.recv())
+    finally:
+        # The zygote sees us go, ends the student's process and removes the scratch folder.
+        os._exit(0)
+
+
+def main() -> None:
+    start_quickly()
+    parent = Connection(int(sys.argv[1]))
+    zygotes = Zygotes(*parent.recv())
+    zygotes.of(LibrarySet())
+    # Imported only now, while the zygote is importing too.
+    from mlcourse.judging.judge import grade_submission, make_keys
+    from mlcourse.judging.judges.faults import GraderFault
+    from mlcourse.judging.judges.second_judgement import Final
+    from mlcourse.judging.judges.unread import Unread
+    from mlcourse.judging.provenance import digest_of, grading_files
+
+    requests: queue.Queue[Any] = queue.Queue()
+    threading.Thread(target=_listen, args=(parent, requests), daemon=True).start()
+    assignment, keys = None, {}
+    while True:
+        new_assignment, submission = requests.get()
+        try:
+            if new_assignment:
+                assignment, keys = new_assignment, make_keys(new_assignment)
+                if (
+                    digest_of(grading_files(assignment.root, assignment.name))
+                    != assignment.code_digest
+                ):
+                    raise CourseError(
+                        f"refusing to grade {assignment.name} with another version of its tests"
+                    )
+            assert assignment
+            if is_final := isinstance(submission, Final):
+                submission = submission.work
+            if isinstance(submission, Unread):
+                submission = submission.read(assignment)
+            graded = grade_submission(assignment, keys, submission, zygotes, is_final)
+            parent.send(("graded", graded))
+        except CourseError as error:
+            parent.send(("error", str(error)))
+        except (Starved, ZygoteLost) as error:
+            parent.send(("fault", GraderFault(str(error), traceback.format_exc())))
+        except Exception as error:
+            cause = f"{type(error).__name__} in the judge"
+            parent.send(("fault", GraderFault(cause, traceback.format_exc())))
+
+
+if __name__ == "__main__":
+    main()

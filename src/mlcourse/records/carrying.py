@@ -1,0 +1,71 @@
+"""What an upgrade and a new term need of the gradebook, which neither of them alters."""
+
+import copy
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import sqlalchemy as sql
+from nbgrader import api
+
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.records.freezing import frozen_assignments
+from mlcourse.records.gradebook import gradebook_file, open_gradebook
+from mlcourse.records.marking.tables import KEPT_BETWEEN_TERMS
+
+
+def database_kind(course: Course) -> str:
+    return sql.make_url(course.directory.db_url).get_backend_name()
+
+
+def assignment_states(course: Course) -> tuple[set[str], set[str], set[str]]:
+    """Those that the gradebook knows, those with graded work, and those that are frozen."""
+    with _unaltered(course) as gradebook:
+        known = sql.select(api.Assignment.name)
+        graded = known.where(api.Assignment.submissions.any())
+        names = gradebook.db.scalars
+        return set(names(known)), set(names(graded)), frozen_assignments(gradebook)
+
+
+def start_next_gradebook(course: Course, path: Path) -> None:
+    """A new one at `path`, with only the staff's work that speaks of no student."""
+    with _unaltered(course) as old, open_gradebook(_with_gradebook(course, path)) as new:
+        for table in KEPT_BETWEEN_TERMS:
+            for row in old.db.execute(table.select()).mappings():
+                new.db.execute(table.insert(), dict(row))
+        new.db.commit()
+
+
+@contextmanager
+def _unaltered(course: Course) -> Iterator[api.Gradebook]:
+    """To open a gradebook creates it, or adds this version's tables. So a file is copied first."""
+    with tempfile.TemporaryDirectory(prefix="mlcourse-gradebook-") as temporary:
+        if database_kind(course) == "sqlite":
+            if (path := gradebook_file(course).absolute()).is_file():
+                _copy(course, path, Path(temporary, "gradebook.db"))
+            course = _with_gradebook(course, Path(temporary, "gradebook.db"))
+        with open_gradebook(course) as gradebook:
+            yield gradebook
+
+
+def _copy(course: Course, path: Path, target: Path) -> None:
+    try:
+        with (
+            closing(sqlite3.connect(path, course.settings.gradebook_seconds)) as source,
+            closing(sqlite3.connect(target)) as duplicate,
+        ):
+            # With its read lock taken first, the backup cannot wait for ever.
+            source.executescript("BEGIN; SELECT count(*) FROM sqlite_master;")
+            source.backup(duplicate)
+    except sqlite3.Error as error:
+        raise CourseError(f"cannot use the gradebook {path}: {error}") from error
+
+
+def _with_gradebook(course: Course, path: Path) -> Course:
+    other = copy.copy(course)
+    other.directory = copy.copy(course.directory)
+    other.directory.db_url = sql.URL.create("sqlite", database=str(path)).render_as_string()
+    return other

@@ -1,0 +1,122 @@
+"""Read back what the judge found, together with what the instructor added."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import sqlalchemy as sql
+from nbgrader import api
+
+from mlcourse.judging.results import Mark, NotebookResult
+from mlcourse.records.gradebook import marked_answers, require_known_format, results
+from mlcourse.records.marking.tables import WORKING_HOLDS, rubric_items, workings
+
+
+class RubricLine(NamedTuple):
+    """`is_ticked` is None where the mark was not made up of items."""
+
+    label: str
+    points: float
+    is_ticked: bool | None = None
+
+
+@dataclass
+class CellGrade:
+    """`outdated`: the manual mark or extra credit was given before its answer or points changed.
+
+    `withheld`: the score is known, and the student may not see it yet.
+    `rubric` is the one that markers have used, if they have. `other` is points given beside it.
+    """
+
+    score: float
+    points: float
+    manual: float | None
+    extra_credit: float | None
+    pending: bool
+    outdated: bool = False
+    withheld: bool = False
+    rubric: list[RubricLine] | None = None
+    other: float | None = None
+    auto: float | None = None
+
+
+@dataclass
+class Findings:
+    """For one notebook of one student. Grades and comments go by grade id."""
+
+    result: NotebookResult
+    grades: dict[str, CellGrade] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
+
+
+def stored_findings(gradebook: api.Gradebook, submission_id: str) -> list[NotebookResult]:
+    """None for work that stock nbgrader graded."""
+    query = sql.select(results.c.format, results.c.findings).filter_by(submission_id=submission_id)
+    if not (row := gradebook.db.execute(query).first()):
+        return []
+    require_known_format(row.format)
+    return [NotebookResult.from_dict(data) for data in json.loads(row.findings)]
+
+
+def find_mark(found: list[NotebookResult], notebook: str, cell: str) -> Mark | None:
+    marks = (mark for result in found if result.name == notebook for mark in result.marks)
+    return next((mark for mark in marks if mark.cell == cell), None)
+
+
+def read_findings(
+    gradebook: api.Gradebook, assignment: str, student: str | None = None
+) -> Iterator[tuple[str, list[Findings]]]:
+    """Each student with a graded submission, and their notebooks."""
+    db, stored = gradebook.db, gradebook.find_assignment(assignment)
+    submission, submitted = api.SubmittedAssignment, api.SubmittedNotebook
+    cells = {
+        cell.id: (notebook.name, cell.name, getattr(cell, "max_score", 0))
+        for notebook in stored.notebooks
+        for cell in (*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells)
+    }
+    query = sql.select(submission.student_id, submission.id).filter_by(assignment_id=stored.id)
+    if student is not None:
+        query = query.filter_by(student_id=student)
+    grade, comment = api.Grade, api.Comment
+    chosen: sql.BindParameter[str] = sql.bindparam("chosen")
+    grades = sql.select(grade.cell_id, grade.score, grade.manual_score, grade.extra_credit)
+    grades = grades.add_columns(grade.needs_manual_grade, marked_answers.c.changed).join(submitted)
+    grades = grades.outerjoin(marked_answers, marked_answers.c.grade_id == grade.id)
+    grades = grades.add_columns(workings.c.ticks, workings.c.other, grade.auto_score)
+    grades = grades.outerjoin(workings, WORKING_HOLDS)
+    rubrics = _rubrics(gradebook, assignment)
+    comments = sql.select(comment.cell_id, comment.manual_comment).join(submitted)
+    grades, comments = (q.where(submitted.assignment_id == chosen) for q in (grades, comments))
+    for name, key in db.execute(query.order_by(submission.student_id)).all():
+        # Work that stock nbgrader graded has marks and no findings.
+        found = {
+            notebook.name: Findings(NotebookResult(notebook.name)) for notebook in stored.notebooks
+        }
+        found |= {result.name: Findings(result) for result in stored_findings(gradebook, key)}
+        for row in db.execute(grades, {"chosen": key}):
+            cell, score, manual, extra, pending, changed, ticks, other, auto = row
+            notebook, cell_name, points = cells[cell]
+            outdated = bool(pending and changed and (manual is not None or extra))
+            given = CellGrade(score, points, manual, extra, pending, outdated, auto=auto)
+            if (rubric := rubrics.get((notebook, cell_name))) is not None:
+                ticked = json.loads(ticks or "[]")
+                by_items = bool(ticked) or other == 0
+                given.rubric = [
+                    RubricLine(item.label, item.points, item.number in ticked if by_items else None)
+                    for item in rubric
+                ]
+                given.other = other if ticked else None
+            found[notebook].grades[cell_name] = given
+        for cell, text in db.execute(comments, {"chosen": key}):
+            if text:
+                found[cells[cell][0]].comments[cells[cell][1]] = text
+        yield name, list(found.values())
+
+
+def _rubrics(gradebook: api.Gradebook, assignment: str) -> dict[tuple[str, str], list[sql.Row]]:
+    query = rubric_items.select().filter_by(assignment=assignment).order_by(rubric_items.c.number)
+    found: dict[tuple[str, str], list[sql.Row]] = {}
+    for item in gradebook.db.execute(query):
+        found.setdefault((item.notebook, item.cell), []).extend([item] * (not item.removed))
+    return found

@@ -1,0 +1,43 @@
+"""Who changed each mark, when and why."""
+
+import getpass
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from nbgrader import api
+
+from mlcourse.course.times import utc_now
+from mlcourse.records.marking.tables import changes
+
+
+@dataclass(frozen=True)
+class Author:
+    who: str
+    why: str
+
+
+def local_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return f"user {os.getuid()}"
+
+
+def score_of(auto: float | None, manual: float | None, extra_credit: float | None) -> float | None:
+    """As nbgrader reckons it, except that no mark is not a zero."""
+    mark = auto if manual is None else manual
+    return None if mark is None else round(mark + (extra_credit or 0), 6)
+
+
+def record_change(
+    gradebook: api.Gradebook, by: Author, old: float | None, new: float | None, **place: str
+) -> None:
+    """Call it just before the change. `place` is `grade_id` and the names that go with it."""
+    row = {"at": utc_now(), "old_score": old, "new_score": new, **vars(by), **place}
+    gradebook.db.execute(changes.insert(), row)
+
+
+def history(gradebook: api.Gradebook, **where: str) -> list[Any]:
+    """The oldest comes first."""
+    return list(gradebook.db.execute(changes.select().filter_by(**where).order_by(changes.c.id)))

@@ -1,0 +1,80 @@
+"""Who marks which answer."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from nbgrader import api
+
+from mlcourse.course.folder import Course
+from mlcourse.records.lms import members
+from mlcourse.records.marking.answers import Answer, Question, answers_to
+from mlcourse.records.marking.settings import MarkingSettings
+
+ANYONE = ""
+
+
+@dataclass(frozen=True)
+class Pile:
+    """The answers to a question that need a person. `owners` go by answer, and may be `ANYONE`."""
+
+    question: Question
+    answers: list[Answer]
+    owners: dict[str, str]
+
+    def of(self, *owners: str) -> list[Answer]:
+        return [answer for answer in self.answers if self.owners[answer.id] in owners]
+
+
+class Shares:
+    def __init__(self, course: Course, gradebook: api.Gradebook, settings: MarkingSettings) -> None:
+        self._course, self._gradebook, self._settings = course, gradebook, settings
+        known = members(gradebook) if settings.sections else {}
+        self._sections = {student: _sections(one.section) for student, one in known.items()}
+
+    @property
+    def problems(self) -> list[str]:
+        known = set().union(*self._sections.values())
+        return [
+            f"c.Marking.markers gives {marker} the section {section!r}, which no student is in"
+            for marker, sections in self._settings.sections.items()
+            for section in sections
+            if _plain(section) not in known
+        ]
+
+    def pile(self, question: Question) -> Pile:
+        answers = [
+            answer
+            for answer in answers_to(self._gradebook, question)
+            if answer.needs_person and answer.student not in self._course.excluded
+        ]
+        groups: dict[tuple[str, ...], list[Answer]] = {}
+        for answer in answers:
+            groups.setdefault(self._markers_of(answer.student), []).append(answer)
+        owners: dict[str, str] = {}
+        for markers, group in groups.items():
+            shares = dict.fromkeys(markers, 1.0) or self._settings.shares or {ANYONE: 1.0}
+            owners |= _divided(group, shares)
+        return Pile(question, answers, owners)
+
+    def _markers_of(self, student: str) -> tuple[str, ...]:
+        own, given = self._sections.get(student, set()), self._settings.sections
+        return tuple(marker for marker in sorted(given) if own & set(map(_plain, given[marker])))
+
+
+def _divided(answers: Sequence[Answer], shares: Mapping[str, float]) -> dict[str, str]:
+    """Into runs, so that work which comes in later moves at most one answer to each neighbour."""
+    owners, reached, whole = dict[str, str](), 0.0, sum(shares.values())
+    for marker, share in sorted(shares.items()):
+        start, reached = round(len(answers) * reached / whole), reached + share
+        owners |= {one.id: marker for one in answers[start : round(len(answers) * reached / whole)]}
+    return owners
+
+
+def _sections(text: str) -> set[str]:
+    """Canvas writes several as `A, B, and C`."""
+    return set(map(_plain, (text, *re.split(r",? and |, ", text)))) - {""}
+
+
+def _plain(section: str) -> str:
+    return " ".join(section.split()).casefold()

@@ -1,0 +1,1 @@
+"""What people read: feedback, the report, final grades and evidence of copying."""

@@ -1,1 +1,0 @@
-"""The term as a whole: final grades, dates from spreadsheets, and one student's record."""

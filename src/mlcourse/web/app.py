@@ -1,0 +1,142 @@
+"""The web application: its routes, and what every request and reply goes through."""
+
+import secrets
+from typing import Any
+
+import flask
+from flask import request
+from flask_wtf.csrf import CSRFError, CSRFProtect
+from werkzeug.exceptions import (
+    HTTPException,
+    RequestEntityTooLarge,
+    ServiceUnavailable,
+    Unauthorized,
+)
+from werkzeug.wrappers import Response
+
+from mlcourse.course.errors import CourseError
+from mlcourse.course.limits import MB
+from mlcourse.course.times import utc_now
+from mlcourse.judging.provenance import sha256
+from mlcourse.web import api, sessions, staff, students
+from mlcourse.web.context import Parts, is_staff, page, parts
+from mlcourse.web.lti import launches
+from mlcourse.web.marking import answers, overview, regrades
+from mlcourse.web.rates import RateLimit
+from mlcourse.web.state import kept_secret
+from mlcourse.web.watching import log
+
+BLUEPRINTS = (
+    *(sessions.routes, students.routes, staff.routes, api.routes, launches.routes),
+    *(overview.routes, answers.routes, regrades.routes),
+)
+_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'self'; "
+    "connect-src 'self'; base-uri 'none'"
+)
+# An LMS shows our LTI pages in a frame, and their forms lead back to it.
+_OWN_PAGES = "; form-action 'self'; frame-ancestors 'none'"
+_HAND_INS = ("api.hand_in", "students.hand_in")
+_POLLS = ("api.attempt", "students.status")
+_FORM_BYTES, _HEAVIEST = 200_000, 19
+
+
+def too_large(upload_mb: float) -> str:
+    return (
+        f"That is more than the limit of {upload_mb:g} MB. Clear the notebook's outputs, "
+        "save it, and hand it in again."
+    )
+
+
+def make_app(server: Parts) -> flask.Flask:
+    app, term = flask.Flask(__name__), server.term
+    key = kept_secret(term.course, "session-key", secrets.token_hex)
+    app.extensions["mlcourse"] = server
+    app.config.update(
+        SECRET_KEY=key,
+        # Cookies ignore the port, so two courses on one host need two names.
+        SESSION_COOKIE_NAME=f"mlcourse-{sha256(key)[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=term.settings.url.startswith("https:"),
+        # The session's own end is the limit, and a proxy may not pass on the host's name.
+        WTF_CSRF_TIME_LIMIT=None,
+        WTF_CSRF_SSL_STRICT=False,
+    )
+    app.before_request(_Gate().admit)
+    protection = CSRFProtect(app)
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint)
+    # Neither goes by a cookie that another site could make a browser send.
+    protection.exempt(api.routes)
+    protection.exempt(launches.routes)
+    app.after_request(_with_headers)
+    app.register_error_handler(HTTPException, _refusal)
+    for fault in CourseError, OSError:
+        app.register_error_handler(fault, _unavailable)
+    return app
+
+
+class _Gate:
+    def __init__(self) -> None:
+        self._uploads, self._pages = RateLimit(60, "uploads or megabytes"), RateLimit(300, "pages")
+        self._polls = RateLimit(3000, "questions about attempts")
+
+    def admit(self) -> None:
+        # The whole body has arrived by now, so a slow upload cannot hold an early time.
+        flask.g.now = utc_now()
+        flask.g.account = who = api.bearer() if _is_api() else sessions.session_holder()
+        is_upload = request.endpoint in _HAND_INS
+        upload_bytes = int(parts().term.settings.upload_mb * MB)
+        request.max_content_length = upload_bytes if is_upload else _FORM_BYTES
+        if who and is_upload:
+            # A large one takes longer to read, so it counts as several.
+            self._uploads.count(who, 1 + min((request.content_length or 0) // MB, _HEAVIEST))
+        elif who and request.endpoint != "static":
+            (self._polls if request.endpoint in _POLLS else self._pages).count(who)
+
+
+def _is_api() -> bool:
+    return request.path.startswith("/api/")
+
+
+def _with_headers(response: Response) -> Response:
+    is_lti = request.blueprint == launches.routes.name
+    response.headers.update(
+        {
+            "Content-Security-Policy": _POLICY + _OWN_PAGES * (not is_lti),
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "same-origin",
+            "Cache-Control": "no-cache" if request.endpoint == "static" else "no-store",
+        }
+    )
+    return response
+
+
+def _refusal(error: HTTPException) -> tuple[Any, int, list[tuple[str, str]]]:
+    code, words, is_upload = (
+        error.code or 500,
+        error.description or "",
+        request.endpoint in _HAND_INS,
+    )
+    if isinstance(error, RequestEntityTooLarge) and is_upload:
+        words = too_large(parts().term.settings.upload_mb)
+    if isinstance(error, CSRFError):
+        words = "That form is out of date. Go back, reload the page and try again."
+    words = f"Nothing was handed in. {words}".strip() if is_upload and code != 500 else words
+    headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
+    if _is_api():
+        return {"error": words}, code, headers
+    needs_session = isinstance(error, Unauthorized) or (is_upload and not flask.g.get("account"))
+    if needs_session:
+        return page("sign_in", problem=words), code, headers
+    back = request.view_args.get("name") if is_upload and request.view_args else None
+    return page("refusal", title=error.name, words=words, back=back), code, headers
+
+
+def _unavailable(error: Exception) -> tuple[Any, int, list[tuple[str, str]]]:
+    """The cause may name files and tests, so it is for staff alone."""
+    log.warning("%s: %s", request.endpoint, error)
+    words = "The server cannot do that just now. Try again soon, and tell your instructor."
+    return _refusal(
+        ServiceUnavailable(str(error) if flask.g.get("account") and is_staff() else words)
+    )

@@ -1,0 +1,60 @@
+"""Personal links, and the file from which an instructor sends them out."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from nbgrader import api
+
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import make_folder, write_private
+from mlcourse.course.folder import Course, is_safe_id
+from mlcourse.course.targets import check_target
+from mlcourse.records.access import Account, Role
+from mlcourse.records.late import require_student
+from mlcourse.records.standings import Person, people_in
+from mlcourse.reports.grades_csv import csv_text
+
+COLUMNS = ("student_id", "last_name", "first_name", "email", "token", "link")
+
+
+def personal_link(address: str, token: str) -> str:
+    """A browser never sends what follows `#`, so no log on the way can hold the token."""
+    return f"{address}/sign-in#{token}"
+
+
+def chosen_holders(
+    course: Course,
+    gradebook: api.Gradebook,
+    students: Sequence[str],
+    staff: Sequence[str],
+    markers: Sequence[str],
+) -> dict[Account, Person]:
+    """Those named, or else every student."""
+    people = people_in(gradebook)
+    for student in students:
+        require_student(gradebook, student)
+    for name in (name for name in (*staff, *markers) if not is_safe_id(name)):
+        raise CourseError(f"{name!r} cannot be a name; use letters, digits and spaces")
+    if not (students or staff or markers):
+        students = [one for one in people if is_safe_id(one) and one not in course.excluded]
+        if not students:
+            raise CourseError("the roster is empty; import it first with `mlcourse roster FILE`")
+    found = {Account(Role.STUDENT, student): people[student] for student in students}
+    found |= {Account(Role.MARKER, name): Person(name) for name in markers}
+    return found | {Account(Role.STAFF, name): Person(name) for name in staff}
+
+
+def write_links(
+    course: Course,
+    path: Path,
+    holders: Mapping[Account, Person],
+    tokens: Mapping[Account, str],
+    address: str,
+) -> None:
+    check_target(course, path, ".csv")
+    rows = [
+        (p.id, p.last_name, p.first_name, p.email, tokens[who], personal_link(address, tokens[who]))
+        for who, p in holders.items()
+    ]
+    make_folder(path.parent)
+    write_private(path, csv_text([COLUMNS, *rows]))

@@ -1,0 +1,112 @@
+"""This server as an LTI tool: its key, its registrations, and how it calls an LMS."""
+
+import threading
+import time
+from typing import Any
+
+import requests
+from jwcrypto.jwk import JWK
+from pylti1p3.contrib.flask import FlaskSessionService
+from pylti1p3.registration import Registration
+from pylti1p3.service_connector import ServiceConnector
+from pylti1p3.tool_config import ToolConfDict
+
+from mlcourse.web.settings import Platform
+from mlcourse.web.state import kept_secret
+from mlcourse.web.term import Term
+
+CALL_SECONDS = 10
+NONCE_SECONDS, MOST_NONCES = 600, 50_000
+
+
+class PatientSession(requests.Session):
+    """The library sets no time limit of its own."""
+
+    def request(self, *args: Any, **kwargs: Any) -> requests.Response:
+        return super().request(*args, **{**kwargs, "timeout": CALL_SECONDS})
+
+
+class Nonces(FlaskSessionService):
+    """Each works once. The library's own store would take the same launch again for a day."""
+
+    def __init__(self) -> None:
+        self._issued: dict[str, float] = {}
+        self._lock = threading.Lock()
+
+    def save_nonce(self, nonce: str) -> None:
+        with self._lock:
+            self._issued[nonce] = time.monotonic()
+            if len(self._issued) > MOST_NONCES:
+                del self._issued[next(iter(self._issued))]
+
+    def check_nonce(self, nonce: str) -> bool:
+        with self._lock:
+            issued = self._issued.pop(nonce, None)
+        return issued is not None and time.monotonic() < issued + NONCE_SECONDS
+
+    def check_state_is_valid(self, state: str, id_token_hash: str) -> bool:
+        """So only the browser's cookie can vouch for the state."""
+        return False
+
+    def _set_value(self, key: str, value: object) -> None:
+        """Nothing else of a launch is needed later."""
+
+
+class Connector(ServiceConnector):
+    """The library's cache would share tokens between two registrations of one issuer."""
+
+    def __init__(self, registration: Registration) -> None:
+        super().__init__(registration, PatientSession())
+        self._tokens: dict[str, tuple[str, float]] = {}
+
+    def _get_cached_access_token(self, scope_key: str) -> str | None:
+        token, expires = self._tokens.get(scope_key, ("", 0))
+        return token if time.monotonic() < expires else None
+
+    def _cache_access_token(self, scope_key: str, access_token: str, expires_in: float) -> None:
+        self._tokens[scope_key] = access_token, time.monotonic() + float(expires_in) / 2
+
+
+class Tool:
+    def __init__(self, term: Term) -> None:
+        self._term, self.nonces, self._lock = term, Nonces(), threading.Lock()
+        self._keys: tuple[str, str] | None = None
+
+    def key_pair(self) -> tuple[str, str]:
+        """Private and public. They are made when an LMS first asks."""
+        with self._lock:
+            if not self._keys:
+                private = kept_secret(self._term.course, "lti-key.pem", _new_key)
+                self._keys = private, JWK.from_pem(private.encode()).export_to_pem().decode()
+            return self._keys
+
+    def platform(self, issuer: str, client_id: str) -> Platform | None:
+        """Hosted Canvas sites share one issuer, so the client id counts too."""
+        platforms = self._term.settings.platforms
+        return next((p for p in platforms if (p.issuer, p.client_id) == (issuer, client_id)), None)
+
+    def configuration(self) -> ToolConfDict:
+        platforms, entries = self._term.settings.platforms, dict[str, Any]()
+        for one in platforms:
+            entries.setdefault(one.issuer, []).append(
+                {
+                    "client_id": one.client_id,
+                    "deployment_ids": one.deployments,
+                    "auth_login_url": one.login_url,
+                    "auth_token_url": one.token_url,
+                    "auth_audience": one.audience,
+                    "key_set_url": one.keys_url,
+                }
+            )
+        configuration, (private, public) = ToolConfDict(entries), self.key_pair()
+        for one in platforms:
+            configuration.set_private_key(one.issuer, private, one.client_id)
+            configuration.set_public_key(one.issuer, public, one.client_id)
+        return configuration
+
+    def registration(self, issuer: str, client_id: str) -> Registration:
+        return self.configuration().find_registration_by_params(issuer, client_id)
+
+
+def _new_key() -> str:
+    return JWK.generate(kty="RSA", size=2048).export_to_pem(True, None).decode()

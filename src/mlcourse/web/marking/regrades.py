@@ -1,0 +1,64 @@
+"""A student asks for one exercise to be looked at again, and staff answer from a queue."""
+
+from functools import cache
+from typing import Any
+
+import flask
+from werkzeug.exceptions import BadRequest, Forbidden, NotFound
+from werkzeug.wrappers import Response
+
+from mlcourse.course.errors import CourseError
+from mlcourse.judging.results import GRADED
+from mlcourse.records.marking.answers import Answer, answers_to, find_answer, questions_of
+from mlcourse.records.marking.marks import take_turn
+from mlcourse.records.marking.regrades import ask_for_regrade, regrade_requests
+from mlcourse.web.context import account, page, visible_assignment
+from mlcourse.web.marking.workbench import Workbench, typed, workbench
+from mlcourse.web.sessions import require_marker, require_student
+from mlcourse.web.views import AssignmentView
+
+routes = flask.Blueprint("regrades", __name__)
+
+
+def waiting_requests(bench: Workbench) -> list[tuple[Any, Answer]]:
+    """Those that this marker may answer. One whose exercise has gone waits for it to come back."""
+    pile = cache(bench.shares.pile)
+    return [
+        (one, answer)
+        for one in regrade_requests(bench.gradebook, answered=None)
+        if (answer := find_answer(bench.gradebook, one.grade_id))
+        if bench.may_mark(answer, pile(answer.question))
+    ]
+
+
+@routes.get("/marking/regrades")
+def queue() -> str:
+    require_marker()
+    with workbench() as bench:
+        rows = [(one, answer, bench.name_on(answer)) for one, answer in waiting_requests(bench)]
+    return page("marking/regrades", rows=rows)
+
+
+@routes.post("/assignments/<name>/regrades")
+def ask(name: str) -> Response:
+    require_student()
+    (handout, window), student = visible_assignment(name), account().name
+    final = AssignmentView(handout, student, window).final
+    if not (final and final.status == GRADED):
+        raise NotFound("You have no final grade for this assignment yet.")
+    if not window.takes_regrades:
+        raise Forbidden("This assignment takes no more regrade requests.")
+    with workbench() as bench:
+        gradebook, chosen = bench.gradebook, (typed("notebook"), typed("cell"))
+        take_turn(gradebook, name)
+        asked = (one for one in questions_of(gradebook, name) if (one.notebook, one.cell) == chosen)
+        own = [a for one in asked for a in answers_to(gradebook, one) if a.student == student]
+        try:
+            if not own:
+                raise CourseError("choose one of your exercises")
+            ask_for_regrade(gradebook, own[0], typed("request"))
+        except CourseError as error:
+            raise BadRequest(f"Nothing was sent: {error}.") from error
+        gradebook.db.commit()
+    back = flask.url_for("students.grade", name=name, notebook=chosen[0], _anchor="regrades")
+    return flask.redirect(back, 303)

@@ -1,0 +1,91 @@
+"""The gradebook for the length of one request, as one marker may use it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from flask import request
+from nbgrader import api
+from werkzeug.exceptions import Forbidden, NotFound
+
+from mlcourse.course.errors import CourseError
+from mlcourse.records import lms as records
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.marking.answers import Answer, Question, find_answer, find_question
+from mlcourse.records.marking.shares import ANYONE, Pile, Shares
+from mlcourse.web.context import account, is_staff, parts
+
+LOCKED_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Progress:
+    marked: int
+    total: int
+
+    @classmethod
+    def of(cls, answers: Sequence[Answer]) -> "Progress":
+        return cls(sum(not answer.is_waiting for answer in answers), len(answers))
+
+
+class Workbench:
+    def __init__(self, gradebook: api.Gradebook) -> None:
+        self.gradebook, self.term, self.me = gradebook, parts().term, account().name
+        self.shares = Shares(self.term.course, gradebook, self.term.marking)
+
+    def own(self, pile: Pile) -> list[Answer]:
+        """Staff who have been given no share may help with anyone's."""
+        has_all = is_staff() and self.me not in self.term.marking.markers
+        return pile.answers if has_all else pile.of(self.me, ANYONE)
+
+    def may_mark(self, answer: Answer, pile: Pile) -> bool:
+        """Late work can shift an answer to a neighbour's share while its marker has it open."""
+        if is_staff() or pile.owners.get(answer.id) in (self.me, ANYONE):
+            return True
+        return answer.marker == self.me or parts().leases.is_held(self.me, answer.id)
+
+    def question(self, cell_id: str) -> Question:
+        if not (question := find_question(self.gradebook, cell_id)):
+            raise NotFound("There is no such question. It may have been left out of the course.")
+        return question
+
+    def answer(self, grade_id: str) -> tuple[Answer, Pile]:
+        if not (answer := find_answer(self.gradebook, grade_id)):
+            raise NotFound("There is no such answer. Newer work may have taken its place.")
+        if not self.may_mark(answer, pile := self.shares.pile(answer.question)):
+            raise Forbidden("That answer is in another marker's share.")
+        return answer, pile
+
+    def name_on(self, answer: Answer) -> str:
+        """Staff see who wrote it only if they ask."""
+        if self.term.marking.anonymous and not (is_staff() and request.args.get("names")):
+            return ""
+        return f"{self.term.person(answer.student).name} ({answer.student})".lstrip()
+
+    def is_frozen(self, question: Question) -> bool:
+        return question.assignment in self.term.class_list.allowances.frozen
+
+
+@contextmanager
+def workbench() -> Iterator[Workbench]:
+    with open_gradebook(parts().term.course, LOCKED_SECONDS) as gradebook:
+        records.accounts.create(gradebook.engine, checkfirst=True)
+        yield Workbench(gradebook)
+
+
+def typed(field: str) -> str:
+    return as_typed(request.form.get(field, ""))
+
+
+def as_typed(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\0", "").strip()
+
+
+def number_in(text: str) -> float | None:
+    try:
+        number = float(text.replace(",", ".").replace("−", "-")) if text else None
+    except ValueError:
+        number = float("nan")
+    if number is not None and not abs(number) < 1e9:
+        raise CourseError(f"{text[:40]!r} is not a number")
+    return number

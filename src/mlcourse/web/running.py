@@ -1,0 +1,147 @@
+"""Start the server's parts, listen, and stop them again."""
+
+import json
+import logging
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import filelock
+import waitress
+from waitress.channel import HTTPChannel
+from waitress.task import ErrorTask
+
+from mlcourse.actions.grading import judge_setup
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import write_atomically
+from mlcourse.course.limits import MB
+from mlcourse.judging.judges.local import Judges, LocalJudges, usable_cores
+from mlcourse.sandbox.support import why_unconfined
+from mlcourse.web.app import make_app, too_large
+from mlcourse.web.context import Parts
+from mlcourse.web.desk import Desk
+from mlcourse.web.final_grades import FinalGrades
+from mlcourse.web.lti.passback import Passback
+from mlcourse.web.lti.tool import Tool
+from mlcourse.web.state import ADDRESS, state_file
+from mlcourse.web.term import Term
+from mlcourse.web.watching import log
+
+THREADS, CONNECTIONS = 24, 900
+# A chore is done this often, unless that would take more than this share of a core.
+CHORE_SECONDS, CHORE_SHARE = 1, 0.1
+
+
+def serve(
+    root: Path, host: str, port: int, scheduler: str, on_ready: Callable[[Term, str], None]
+) -> None:
+    """Until it is interrupted. `on_ready` is given the address at which it listens."""
+    if cause := why_unconfined():
+        raise CourseError(f"the server runs student code only in confinement, and {cause}")
+    term = Term(root)
+    try:
+        only_server = filelock.FileLock(state_file(term.course, "lock")).acquire(timeout=0)
+    except filelock.Timeout:
+        raise CourseError("this course is being served already; stop that server first") from None
+    with only_server, _listen(host, port) as listening:
+        _run(term, listening, scheduler, on_ready)
+
+
+def _run(
+    term: Term, listening: socket.socket, scheduler: str, on_ready: Callable[[Term, str], None]
+) -> None:
+    desk = Desk(term, *_judges(term, scheduler))
+    grades, tool = FinalGrades(desk), Tool(term)
+    server = Parts(term, desk, grades, tool, Passback(term, grades, tool))
+    web = _web_server(server, listening)
+    host, port = listening.getsockname()[:2]
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    address = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}"
+    write_atomically(state_file(term.course, ADDRESS), address)
+    stopping = threading.Event()
+    desk.review()
+    desk.pool.start()
+    for chore in desk.review, server.passback.run_once:
+        threading.Thread(target=_repeat, args=(chore, stopping), daemon=True).start()
+    # waitress takes this, like Ctrl-C, as the sign to finish its requests and return.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        on_ready(term, address)
+        web.run()
+    finally:
+        stopping.set()
+        desk.pool.close()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise CourseError(f"cannot listen on {host}, port {port}: {cause}") from error
+
+
+def _judges(term: Term, scheduler: str) -> tuple[Callable[[], Judges], int]:
+    """How to make one, and how many work at once. With one alone, a hang would stop everybody."""
+    jobs = term.course.settings.jobs
+    if not scheduler:
+        return lambda: LocalJudges(judge_setup(term.course, True), 1), max(
+            2, jobs or usable_cores()
+        )
+    from mlcourse.judging.judges.cluster import ClusterJudges
+
+    new_judge = partial(ClusterJudges, scheduler, judge_setup(term.course, True))
+    with closing(new_judge()) as cluster:
+        return new_judge, max(2, jobs or cluster.threads())
+
+
+def _web_server(server: Parts, listening: socket.socket) -> Any:
+    settings = server.term.settings
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    web = waitress.create_server(
+        make_app(server),
+        sockets=[listening],
+        threads=THREADS,
+        connection_limit=CONNECTIONS,
+        asyncore_use_poll=True,
+        channel_timeout=60,
+        # Up to twice the limit is read, so that the sender can still hear why it is refused.
+        max_request_body_size=int(2 * settings.upload_mb * MB) + MB,
+        url_scheme="https" if settings.url.startswith("https:") else "http",
+        ident="mlcourse",
+    )
+
+    class Refusal(ErrorTask):
+        def execute(self) -> None:
+            if self.request.error.code == 413:
+                words = f"Nothing was handed in. {too_large(settings.upload_mb)}"
+                self.request.error.to_response = lambda _: (
+                    "413 Content Too Large",
+                    [("Content-Type", "application/json")],
+                    json.dumps({"error": words}).encode(),
+                )
+            super().execute()
+
+    web.channel_class = type("Channel", (HTTPChannel,), {"error_task_class": Refusal})
+    return web
+
+
+def _repeat(chore: Callable[[], None], stopping: threading.Event) -> None:
+    last, used = "", 0.0
+    while not stopping.wait(max(CHORE_SECONDS, used / CHORE_SHARE)):
+        start = time.thread_time()
+        try:
+            chore()
+        except Exception as error:
+            if str(error) != last:
+                log.warning("%s", error, exc_info=not isinstance(error, CourseError | OSError))
+            last = str(error)
+        used = time.thread_time() - start

@@ -1,0 +1,90 @@
+"""Signing in and out, and the guards that each group of routes stands behind."""
+
+import secrets
+import time
+from pathlib import Path
+
+import flask
+from flask import request, session
+from werkzeug.exceptions import Forbidden, Unauthorized
+from werkzeug.wrappers import Response
+
+from mlcourse.judging.provenance import sha256
+from mlcourse.records.access import Account, Role
+from mlcourse.web.context import is_staff, is_student, page, parts
+from mlcourse.web.state import state_file
+
+routes = flask.Blueprint("sessions", __name__)
+
+
+def token_holder(digest: str) -> Account | None:
+    term = parts().term
+    holder = term.class_list.tokens.get(digest)
+    return holder if holder and term.admits(holder) else None
+
+
+def begin_session(who: Account, token_digest: str = "") -> None:
+    """One that begins with a token ends when that is revoked."""
+    session.clear()
+    session.update(id=secrets.token_hex(16), who=list(who), token=token_digest, since=time.time())
+
+
+def session_holder() -> Account | None:
+    if "who" not in session:
+        return None
+    term, who = parts().term, Account(Role(session["who"][0]), session["who"][1])
+    is_fresh = time.time() < session["since"] + 3600 * term.settings.session_hours
+    is_valid = token_holder(session["token"]) if session["token"] else term.admits(who)
+    return who if is_fresh and is_valid and not _signed_out().exists() else None
+
+
+def _signed_out() -> Path:
+    """A copy of the cookie would otherwise go on working."""
+    return state_file(parts().term.course, f"signed-out/{session['id']}")
+
+
+def require_session() -> None:
+    if not flask.g.account:
+        raise Unauthorized("Your session has ended." if "who" in session else "")
+
+
+def require_staff() -> None:
+    require_session()
+    if not is_staff():
+        raise Forbidden("This page is for staff.")
+
+
+def require_marker() -> None:
+    require_session()
+    if is_student():
+        raise Forbidden("This page is for staff and markers.")
+
+
+def require_student() -> None:
+    require_session()
+    if not is_student():
+        raise Forbidden("Only a student can do that.")
+
+
+@routes.get("/sign-in")
+def form() -> str:
+    return page("sign_in", problem="")
+
+
+@routes.post("/sign-in")
+def sign_in() -> Response:
+    digest = sha256(request.form.get("token", "").strip().rpartition("#")[2])
+    if not (who := token_holder(digest)):
+        raise Unauthorized(
+            "That link is incomplete, or has been withdrawn. Ask your instructor for a new one."
+        )
+    begin_session(who, digest)
+    return flask.redirect("/", 303)
+
+
+@routes.post("/sign-out")
+def sign_out() -> Response:
+    if flask.g.account:
+        _signed_out().touch()
+    session.clear()
+    return flask.redirect(flask.url_for("sessions.form"), 303)

@@ -1,0 +1,151 @@
+"""The pages that a student sees. Staff see them too, with nothing held back."""
+
+from typing import Any
+
+import flask
+from flask import request
+from werkzeug.exceptions import NotFound
+from werkzeug.wrappers import Response
+
+from mlcourse.course.naming import WORKED_SOLUTIONS
+from mlcourse.judging.results import GRADED
+from mlcourse.records.findings import Findings
+from mlcourse.records.marking.regrades import LONGEST_REQUEST, why_closed
+from mlcourse.reports.feedback import feedback_page
+from mlcourse.web import context
+from mlcourse.web.api import take_attempt
+from mlcourse.web.context import account, is_staff, is_student, page, parts, visible_assignment
+from mlcourse.web.handouts import visible_files
+from mlcourse.web.leaderboard import boards
+from mlcourse.web.practice import as_shown
+from mlcourse.web.sessions import require_session, require_student
+from mlcourse.web.views import AssignmentView, AttemptView
+
+routes = flask.Blueprint("students", __name__)
+routes.before_request(require_session)
+
+
+def _own_view(name: str) -> AssignmentView:
+    handout, window = visible_assignment(name)
+    return AssignmentView(handout, account().name, window)
+
+
+@routes.get("/")
+def home() -> str | Response:
+    if not is_student():
+        return flask.redirect(flask.url_for("staff.home" if is_staff() else "marking.home"))
+    term, student = parts().term, account().name
+    views = (AssignmentView(h, student, term.window(h.name, student)) for h in term.handouts())
+    opened = [view for view in views if view.window.has_opened]
+    return page("home", views=opened, slip_days=term.slip_days(student))
+
+
+@routes.get("/assignments/<name>")
+def assignment(name: str) -> str | Response:
+    if is_staff():
+        return flask.redirect(flask.url_for("staff.live", name=name))
+    view = _own_view(name)
+    pages = [path for path in _solution_names(name, view.window.shows_final) if _is_page(path)]
+    return page("assignment", view=view, solutions=pages, upload_mb=_upload_mb())
+
+
+@routes.get("/assignments/<name>/download")
+def download(name: str) -> Response:
+    return context.download(name, visible_assignment(name)[0].files)
+
+
+@routes.post("/assignments/<name>/attempts")
+def hand_in(name: str) -> Response:
+    return flask.redirect(flask.url_for(".attempt", attempt_id=take_attempt(name).id), 303)
+
+
+@routes.get("/attempts/<attempt_id>")
+def attempt(attempt_id: str) -> str:
+    found, term = context.visible_attempt(attempt_id), parts().term
+    window = term.window(found.assignment, found.student)
+    handout, seen = term.handout(found.assignment), AttemptView(found, window)
+    view = AssignmentView(handout, found.student, window) if handout and window.has_opened else None
+    more: dict[str, Any] = {"seen": seen, "view": view, "upload_mb": _upload_mb()}
+    # Read once, since the result may come in while the page is drawn.
+    is_waiting = not found.summary
+    if is_waiting or not (seen.has_score and seen.feedback in ("full", "cases")):
+        notes = [] if is_waiting else [note for one in found.findings() for note in one.notes]
+        ahead = parts().desk.pool.ahead_of(found)
+        return page("receipt", is_waiting=is_waiting, notes=notes, ahead=ahead, **more)
+    shown = [as_shown(one, seen.feedback == "full", seen.with_choices) for one in found.findings()]
+    more |= context.page_context() | {"notebooks": [one.result.name for one in shown]}
+    return feedback_page(seen.standing, _chosen(shown), "server/attempt.html", **more)
+
+
+@routes.get("/attempts/<attempt_id>/status")
+def status(attempt_id: str) -> dict[str, Any]:
+    found = context.visible_attempt(attempt_id)
+    return {"done": bool(found.summary), "ahead": parts().desk.pool.ahead_of(found)}
+
+
+@routes.get("/attempts/<attempt_id>/download")
+def attempt_download(attempt_id: str) -> Response:
+    found = context.visible_attempt(attempt_id)
+    files = {name: path.read_bytes() for name, path in found.files.items()}
+    return context.download(f"{found.assignment}-attempt-{found.number}", files)
+
+
+@routes.get("/assignments/<name>/grade")
+def grade(name: str) -> str:
+    require_student()
+    view = _own_view(name)
+    is_final = view.final and view.final.status == GRADED
+    if not (view.final and is_final and (found := parts().grades.findings(name, view.student))):
+        raise NotFound("You have no final grade for this assignment yet.")
+    more = context.page_context() | {"notebooks": [one.result.name for one in found]}
+    shown = _chosen(found)
+    asked = parts().grades.regrade_requests(name, view.student, shown.result.name)
+    closed = {one.cell for one in asked if why_closed([r for r in asked if r.cell == one.cell])}
+    more |= {"requests": asked, "closed": closed, "window": view.window, "longest": LONGEST_REQUEST}
+    return feedback_page(view.final, shown, "server/final.html", **more)
+
+
+@routes.get("/assignments/<name>/solutions/<file>")
+def solution_page(name: str, file: str) -> Response:
+    if not _is_page(file) or file not in (files := _solutions(name)):
+        raise NotFound("There is no such page.")
+    return Response(files[file], mimetype="text/html")
+
+
+@routes.get("/assignments/<name>/solutions")
+def solutions(name: str) -> Response:
+    files = {path: content for path, content in _solutions(name).items() if not _is_page(path)}
+    return context.download(f"{name}-solutions", files)
+
+
+@routes.get("/assignments/<name>/leaderboard")
+def leaderboard(name: str) -> str:
+    handout, window = visible_assignment(name)
+    if not window.rules.leaderboard:
+        raise NotFound("This assignment has no leaderboard.")
+    return page("leaderboard", handout=handout, boards=boards(parts().desk, name))
+
+
+def _upload_mb() -> float:
+    return parts().term.settings.upload_mb
+
+
+def _chosen(notebooks: list[Findings]) -> Findings:
+    wanted = request.args.get("notebook")
+    return next((one for one in notebooks if one.result.name == wanted), notebooks[0])
+
+
+def _is_page(path: str) -> bool:
+    return path.endswith("-solutions.html")
+
+
+def _solution_names(name: str, is_allowed: bool) -> list[str]:
+    folder = parts().term.root / WORKED_SOLUTIONS / name
+    return sorted(path.name for path in folder.glob("[!.]*")) if is_allowed else []
+
+
+def _solutions(name: str) -> dict[str, bytes]:
+    _, window = visible_assignment(name)
+    if not _solution_names(name, window.shows_final or is_staff()):
+        raise NotFound("The worked solutions have not been published.")
+    return visible_files(parts().term.root / WORKED_SOLUTIONS / name)
