@@ -1,3 +1,3 @@
 """A confined, fast grader for nbgrader courses. It knows no machine learning."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
