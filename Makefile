@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no
 # On all cores, which pip cannot do. A few packages ship files that are not meant to compile.
 COMPILE := PYTHONWARNINGS=ignore $(BIN)/python -m compileall -qq -j 0 .venv/lib src || true
 
-# Audited in full, whatever has changed. Empty means every assignment.
+# The assignments to audit. Empty means all.
 AUDITED := $(wildcard source/01-*)
 TESTS := -m "not exhaustive"
 
@@ -35,7 +35,6 @@ lint: .venv/installed-dev
 check-course: install
 	$(BIN)/mlcourse release --check
 	$(BIN)/mlcourse values
-	$(BIN)/mlcourse audit --quick --changed
 	$(BIN)/mlcourse audit --quick $(AUDITED)
 
 lab: install

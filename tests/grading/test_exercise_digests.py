@@ -1,11 +1,15 @@
 """Grading and the audit redo only the exercises that have changed."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+import mlcourse
+from mlcourse.authoring.audit_record import AuditRecord
 from mlcourse.authoring.release import release
 from mlcourse.course.folder import Course
 from mlcourse.exercises.loading import load_exercises
@@ -98,3 +102,47 @@ def test_the_audit_of_what_changed_records_only_a_pass(course):
     output = course.mlcourse(*audit)
     assert ("running_total" in output, "mean_square" in output) == (True, False)
     assert course.mlcourse(*audit) == "Every exercise has passed as it is now.\n"
+
+
+def to_audit(course, sandbox=True):
+    """The exercises that the record does not vouch for. They then count as passed."""
+    opened = Course.open(course.root)
+    record, assignment = (
+        AuditRecord(opened, 2, sandbox),
+        release(opened, None, TINY, None).assignment,
+    )
+    names = {one.name for one in record.changed(assignment, load_exercises(course.root, TINY))}
+    for name in names:
+        record.add(TINY, name)
+    return names
+
+
+def test_a_recorded_audit_ends_with_any_change_that_could_alter_it(course, tmp_path, monkeypatch):
+    both = {"mean_square", "running_total"}
+    assert (to_audit(course), to_audit(course)) == (both, set())
+    elsewhere = course.copy_to(tmp_path / "elsewhere")
+    elsewhere.configure("c.LatePolicy.percent_per_day = 5")
+    assert to_audit(elsewhere) == set()
+
+    def install_a_package():
+        save(tmp_path / "site/extra-1.dist-info/METADATA", b"Name: extra\nVersion: 1")
+        monkeypatch.syspath_prepend(tmp_path / "site")
+
+    def change_the_auditor():
+        home, clutter = Path(mlcourse.__file__).parent, shutil.ignore_patterns("__pycache__")
+        shutil.copytree(home, tmp_path / "mlcourse", ignore=clutter)
+        monkeypatch.setattr(mlcourse, "__file__", str(tmp_path / "mlcourse/__init__.py"))
+        assert to_audit(course) == set()
+        save(tmp_path / "mlcourse/authoring/audit.py", b"")
+
+    for change in [
+        lambda: course.edit("solutions/tiny.py", "x * x", "x**2"),
+        lambda: course.configure("c.Grader.memory_mb = 100"),
+        lambda: save(course.root / "helpers.py", b""),
+        lambda: save(course.root / "tools/__init__.py", b""),
+        install_a_package,
+        change_the_auditor,
+    ]:
+        change()
+        assert to_audit(course) == both
+    assert to_audit(course, sandbox=False) == both

@@ -156,7 +156,7 @@ def audit(
     if not names:
         raise CourseError("there is no declared exercise to audit in grader_tests/")
     seeds, everything = QUICK_SEEDS if quick else seeds, []
-    record = AuditRecord(course.root, seeds) if changed else None
+    record = AuditRecord(course, seeds, not no_sandbox) if changed else None
 
     def draft(name: str, judges: LocalJudges | None) -> tuple[Assignment, list[JudgedExercise]]:
         assignment = releasing.release(course, None, name, judges).assignment
