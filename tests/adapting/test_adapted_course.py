@@ -111,9 +111,9 @@ def test_nbgrader_generates_the_same_and_a_fresh_clone_grades_it(course):
 def test_a_running_formgrader_forgets_a_setting_that_is_deleted(course):
     course.configure(ADAPTED[0])
     running = Course.open(course.root)
-    assert Course.in_nbgrader(running.config, running.directory).settings.wishes(TINY).leave_out
+    assert Course.in_nbgrader(running.config, running.directory).settings.adapting(TINY).leave_out
     course.edit("nbgrader_config.py", ADAPTED[0], "")
-    assert not Course.in_nbgrader(running.config, running.directory).settings.wishes(TINY)
+    assert not Course.in_nbgrader(running.config, running.directory).settings.adapting(TINY)
 
 
 @pytest.mark.parametrize(

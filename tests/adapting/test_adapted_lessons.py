@@ -15,7 +15,7 @@ from mlcourse.course.adapting.shares import shares
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.course.notebooks import grade_id, is_experiment, read_notebook, role
-from mlcourse.course.settings import Wishes
+from mlcourse.course.settings import AdaptSettings
 from mlcourse.exercises.loading import load_exercises
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import cell, notebook
@@ -25,7 +25,7 @@ LESSONS = {p.parent.name[:2]: p for p in sorted(REPOSITORY.glob("source/[0-9]*/*
 
 
 def adapted(book, *leave_out, **wishes):
-    return adapt("hw", {"hw": book}, Wishes(leave_out, **wishes))["hw"]
+    return adapt("hw", {"hw": book}, AdaptSettings(leave_out, **wishes))["hw"]
 
 
 def prose(book):
@@ -208,6 +208,8 @@ def test_a_sentence_that_goes_with_its_reference_is_quoted():
             cell("Yes.", "manual", f"q{number}", 1, kind="markdown"),
         ]
     warnings = []
-    (book,) = adapt("hw", {"hw": notebook(*cells)}, Wishes(("q1",)), warnings.append).values()
+    (book,) = adapt(
+        "hw", {"hw": notebook(*cells)}, AdaptSettings(("q1",)), warnings.append
+    ).values()
     assert book["cells"][1]["source"].split() == ["##", "1", "Part", "Then", "stop."]
     assert [line.split(": ")[-1] for line in warnings] == ["Use ... here."]

@@ -43,6 +43,7 @@ def home():
 def test_an_ordinary_user_grades_under_the_same_confinement(released_course, home):
     root = released_course.copy_to(home / "work" / "course").root
     course = CourseFolder(root, scripts=home / "python" / "bin")
+    root.chmod(0o700)
     course.submit("right-00")
     for student in THEFTS:
         ROWS[student].hand_in(course, student)

@@ -48,10 +48,11 @@ def test_all_that_is_written_in_a_shared_course_is_open_to_the_group(released_co
     for command in ("grade", "feedback", "report"):
         course.mlcourse(command)
     course.mlcourse("export", "--to", tmp_path / "outside.csv")
-    written = ["autograded", "feedback", f"release/{TINY}", ".mlcourse", "gradebook.db"]
+    written = ["autograded", "feedback", f"release/{TINY}", ".mlcourse"]
     tops = [course.root / name for name in (*written, "report.html", f"upload/{TINY}.zip")]
     for path in (path for top in tops for path in (top, *top.rglob("*"))):
         mode = stat.S_IMODE(path.stat().st_mode)
         assert mode & 0o2770 == 0o2770 if path.is_dir() else mode == 0o664, path
     assert stat.S_IMODE((course.root / ".mlcourse").stat().st_mode) == 0o2770
+    assert stat.S_IMODE((course.root / "gradebook.db").stat().st_mode) == 0o660
     assert not tmp_path.stat().st_mode & stat.S_ISGID

@@ -1,5 +1,6 @@
 """Make a new course folder from the copy that ships with the package."""
 
+import stat
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,10 +8,12 @@ import mlcourse
 from mlcourse.authoring.audit_record import RECORD
 from mlcourse.authoring.values import TABLE
 from mlcourse.course.errors import CourseError
+from mlcourse.course.files import make_folder, share, share_under
 from mlcourse.course.folder import CONFIG_FILE, Course, chosen_assignments
 from mlcourse.course.naming import PACKAGES, module_of
 from mlcourse.judging.provenance import grading_files
 
+_GROUPS_MODE = 0o2770
 IGNORED = """\
 # Student data and the course's secret seed stay out of git.
 /.mlcourse/
@@ -75,20 +78,38 @@ def rows_without(table: bytes, assignments: Sequence[str]) -> bytes:
 
 
 def make_course(folder: Path, assignments: Sequence[str] = ()) -> dict[str, bytes]:
-    """With the assignments named, or else with all. Return the bundled files that it took."""
+    """A private one, with the assignments named or else all. Return the files that it took."""
     if folder.exists() and (not folder.is_dir() or any(p.name[0] != "." for p in folder.iterdir())):
         raise CourseError(f"{folder} is not an empty folder; choose a new one")
-    files = bundled_files(assignments)
+    files, bundled = bundled_files(assignments), Course.open(bundled_course())
+    _make_private(folder)
+    # The machine's or the user's own Jupyter settings may ask for this.
+    if bundled.directory.groupshared:
+        folder.chmod(_GROUPS_MODE)
+        share_under(folder)
     for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        make_folder((folder / name).parent)
         # The folder may have a .gitignore already.
         with (folder / name).open("ab") as file:
             file.write(content)
+        share(folder / name)
     if assignments:
         names = chosen_assignments(assignments, bundled_assignments())
         with (folder / CONFIG_FILE).open("a", encoding="utf-8") as file:
-            file.write(Course.open(bundled_course()).settings.narrowed_to(names))
+            file.write(bundled.settings.narrowed_to(names))
     return files
+
+
+def _make_private(folder: Path) -> None:
+    """Before any solution is in it. A folder that was prepared for a group stays the group's."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if stat.S_IMODE(folder.stat().st_mode) != _GROUPS_MODE:
+        try:
+            folder.chmod(0o700)
+        except PermissionError:
+            raise CourseError(
+                f"{folder} is another account's, so it cannot be made private; choose a new folder"
+            ) from None
 
 
 def _is_clutter(name: str) -> bool:

@@ -154,11 +154,14 @@ def _library_checks(libraries: LibrarySet, setup: Setup) -> Iterator[tuple[str, 
 
 
 def _course_checks(course: Course) -> Iterator[tuple[str, bool]]:
-    from mlcourse.records.gradebook import describe_gradebook
+    from mlcourse.course.privacy import exposure
+    from mlcourse.records.gradebook import describe_gradebook, gradebook_file
     from mlcourse.records.late import late_policy
     from mlcourse.records.marking.settings import marking_settings
     from mlcourse.reports.scheme import grading_scheme
 
+    exposed = exposure(course, gradebook_file(course))
+    yield exposed or "other accounts cannot read the solutions or the grades", not exposed
     for (section, key), name in HOOKS.items():
         yield (
             f"c.{section}.{key} names mlcourse.hooks.{name}",

@@ -1,7 +1,8 @@
-"""Write files so that a crash or a full disk leaves the old one whole."""
+"""Write files with their modes, so that a crash or a full disk leaves the old one whole."""
 
 import io
 import os
+import stat
 import tempfile
 import zipfile
 from collections.abc import Collection, Mapping
@@ -13,17 +14,25 @@ _shared_folders: set[Path] = set()
 
 def share_under(folder: Path) -> None:
     """From now on, what is written in it gets the modes of nbgrader's `groupshared`."""
-    _shared_folders.add(folder)
+    _shared_folders.add(Path(os.path.abspath(folder)))
 
 
 def share(path: Path) -> None:
-    """Open it to the group, if it is in a shared folder. Only its owner can."""
+    """Open it to the group, if it is in a shared folder."""
     if _is_shared(path):
-        mode = path.stat().st_mode & 0o7777
-        wanted = mode | 0o2770 if path.is_dir() else 0o664
-        if mode != wanted:
-            with suppress(PermissionError):
-                path.chmod(wanted)
+        _set_mode(path, path.stat().st_mode | 0o2770 if path.is_dir() else 0o664)
+
+
+def close_to_others(path: Path) -> None:
+    """For a file of grades. In a shared folder it is the group's too."""
+    _set_mode(path, 0o660 if _is_shared(path) else path.stat().st_mode & ~0o007)
+
+
+def _set_mode(path: Path, mode: int) -> None:
+    """Only its owner can, so another member of the group leaves it as it is."""
+    if stat.S_IMODE(mode) != stat.S_IMODE(path.stat().st_mode):
+        with suppress(PermissionError):
+            path.chmod(stat.S_IMODE(mode))
 
 
 def _is_shared(path: Path) -> bool:

@@ -13,18 +13,16 @@ from typing import Self
 from urllib.parse import quote, unquote
 
 import filelock
-from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
-from traitlets import TraitError
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config import Config
 
+from mlcourse.course.config_file import CONFIG_FILE, read_config
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import share, share_under, write_atomically
 from mlcourse.course.listing import suggestion
 from mlcourse.course.notebooks import Notebook, read_notebook
-from mlcourse.course.settings import ADAPTING, Grader, configured
+from mlcourse.course.settings import ADAPTING, SECTIONS, Grader, configured
 
-CONFIG_FILE = "nbgrader_config.py"
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
 # Formgrader puts student ids into its pages unescaped, and nbgrader into glob patterns.
 _UNSAFE_ID = re.compile(r'[<>"`\\/*?\[\]]|^\.|^\s|\s$')
@@ -41,7 +39,9 @@ class Course:
         self.settings: Grader = configured(Grader, config)
         self.state = self.root / ".mlcourse"
         self.step_folders = [self.root / getattr(directory, f"{s}_directory") for s in STEPS]
-        self.excluded = set(directory.student_id_exclude.split(","))
+        self.excluded = {one.strip() for one in re.split("[,;\n]", directory.student_id_exclude)}
+        # nbgrader's own classes, which our hooks extend, would keep the spaces.
+        directory.student_id_exclude = ",".join(sorted(self.excluded))
         # nbgrader pastes the path into a URL, where `?` would end it and `%41` would be `A`.
         pasted = f"sqlite:///{directory.root}{os.sep}"
         if directory.db_url.startswith(pasted) and ("?" in pasted or unquote(pasted) != pasted):
@@ -49,7 +49,7 @@ class Course:
             directory.db_url = f"sqlite:///{quote(directory.root)}{os.sep}{rest}"
         for folder in (self.root, *self.step_folders) if directory.groupshared else ():
             share_under(folder)
-        self.settings.check_wishes(self.assignments)
+        self.settings.check_adapting(self.assignments)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -60,17 +60,15 @@ class Course:
                 f"{folder} is no course: it has no {CONFIG_FILE}. "
                 "Go to the course's folder, or make one with `mlcourse init DIR`"
             )
-        config = _read_config(folder)
-        try:
-            return cls(config, CourseDirectory(config=config, log=quiet_log()))
-        except TraitError as error:
-            raise CourseError(f"{CONFIG_FILE}: {error}") from error
+        config = read_config(folder, SECTIONS)
+        return cls(config, configured(CourseDirectory, config, log=quiet_log()))
 
     @classmethod
     def in_nbgrader(cls, config: Config, directory: CourseDirectory) -> Self:
         """A running Formgrader keeps a setting that has been deleted, so read adaptations anew."""
         if Path(directory.root, CONFIG_FILE).is_file():
-            then, now = config.get("Grader", {}), _read_config(Path(directory.root))["Grader"]
+            then = config.get("Grader", {})
+            now = read_config(Path(directory.root), SECTIONS)["Grader"]
             config = Config(config)
             config["Grader"] = Config(
                 {name: value for name, value in then.items() if name not in ADAPTING}
@@ -168,17 +166,6 @@ class Course:
             self.state.mkdir(mode=0o700, exist_ok=True)
             (self.state / ".gitignore").write_text("*\n")
         share(self.state)
-
-
-def _read_config(folder: Path) -> Config:
-    config = Config({"CourseDirectory": {"root": str(folder)}})
-    for place in [*map(Path, reversed(jupyter_config_path())), folder]:
-        if (path := place / CONFIG_FILE).is_file():
-            try:
-                config.merge(PyFileConfigLoader(str(path)).load_config())
-            except Exception as error:
-                raise CourseError(f"{path} fails: {type(error).__name__}: {error}") from error
-    return config
 
 
 def chosen_assignments(wanted: Sequence[str], known: list[str]) -> list[str]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from difflib import get_close_matches
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import Exchange
 from traitlets import Any as Anything
 from traitlets import Bool, Float, Integer, List, TraitError, Unicode
 from traitlets.config import Config, Configurable
 
+from mlcourse.course.config_file import CONFIG_FILE, check_settings, place_of, settings_of
 from mlcourse.course.errors import CourseError
 from mlcourse.course.limits import Limits
 from mlcourse.course.listing import suggestion
@@ -22,7 +25,7 @@ LEAST_POINTS, MOST_POINTS = 0.01, 10_000
 
 
 @dataclass(frozen=True)
-class Wishes:
+class AdaptSettings:
     """What the settings ask of one assignment. It is false if they ask nothing."""
 
     leave_out: tuple[str, ...] = ()
@@ -31,7 +34,7 @@ class Wishes:
     written: bool = True
 
     def __bool__(self) -> bool:
-        return self != Wishes()
+        return self != AdaptSettings()
 
 
 def _is_names(value: Any) -> bool:
@@ -66,7 +69,7 @@ class Grader(Configurable):
     withheld = List(Unicode()).tag(config=True)
     gradebook_seconds = Float(30, min=0).tag(config=True)
 
-    # `check_wishes` and `library_sets` say more of a wrong value than a typed trait would.
+    # `check_adapting` and `library_sets` say more of a wrong value than a typed trait would.
     libraries = Anything({}).tag(config=True)
     leave_out = Anything({}).tag(config=True)
     points = Anything({}).tag(config=True)
@@ -91,8 +94,8 @@ class Grader(Configurable):
     def limits(self) -> Limits:
         return Limits(**{field.name: getattr(self, field.name) for field in fields(Limits)})
 
-    def wishes(self, name: str) -> Wishes:
-        return Wishes(
+    def adapting(self, name: str) -> AdaptSettings:
+        return AdaptSettings(
             tuple(sorted(self.leave_out.get(name, ()))),
             {exercise: float(n) for exercise, n in self.points.get(name, {}).items()},
             float(self.total[name]) if name in self.total else None,
@@ -100,14 +103,14 @@ class Grader(Configurable):
         )
 
     def narrowed_to(self, names: list[str]) -> str:
-        """Lines for nbgrader_config.py that forget the wishes for any other assignment."""
+        """Lines for nbgrader_config.py that forget how to adapt any other assignment."""
         return "".join(
             f"c.Grader.{setting} = { {name: value[name] for name in names if name in value}!r}\n"
             for setting in ADAPTING
             if isinstance(value := getattr(self, setting), dict) and set(value) - set(names)
         )
 
-    def check_wishes(self, assignments: Callable[[], list[str]]) -> None:
+    def check_adapting(self, assignments: Callable[[], list[str]]) -> None:
         for setting, (fits, example, more) in ADAPTING.items():
             value, place = getattr(self, setting), f"nbgrader_config.py: c.Grader.{setting}"
             if setting == "written" and isinstance(value, bool):
@@ -124,15 +127,33 @@ class Grader(Configurable):
                     )
 
 
-def configured(kind: Any, config: Config) -> Any:
-    """An instance of a settings class. A misspelt setting is an error, not a warning."""
-    known = kind.class_trait_names(config=True)
-    for name in set(config.get(kind.__name__, {})) - set(known):
-        guess = "".join(f"; did you mean {match}?" for match in get_close_matches(name, known, 1))
-        raise CourseError(
-            f"nbgrader_config.py: there is no setting c.{kind.__name__}.{name}{guess}"
-        )
+# Every command checks the spelling of these sections. Those whose classes lie in later layers are
+# written out, and tests/course/test_config_file.py keeps them in step with their classes.
+SECTIONS = {
+    "Grader": settings_of(Grader),
+    "LatePolicy": {
+        *("grace_minutes", "percent_per_day", "zero_after_days", "penalty_method"),
+        *("slip_days", "slip_days_at_once"),
+    },
+    "Server": {
+        *("url", "session_hours", "upload_mb", "lti", "opens", "closes", "attempts"),
+        *("attempts_per_hour", "feedback", "counts", "published", "leaderboard", "regrades_until"),
+    },
+    "Marking": {"anonymous", "markers"},
+    "FinalGrade": {"groups", "letters"},
+    # With the settings of earlier nbgraders, which many courses still have.
+    "CourseDirectory": settings_of(CourseDirectory) | {"db_assignments", "db_students"},
+    "Exchange": settings_of(Exchange) | {"course_id"},
+}
+
+
+def configured(kind: Any, config: Config, **options: Any) -> Any:
+    """An instance of a settings class. A misspelt setting or a wrong value is an error."""
+    path = Path(config.get("CourseDirectory", {}).get("root", ""), CONFIG_FILE)
+    section, settings = kind.__name__, config.get(kind.__name__, {})
+    check_settings(path, section, settings, SECTIONS.get(section) or settings_of(kind))
     try:
-        return kind(config=config)
+        return kind(config=config, **options)
     except TraitError as error:
-        raise CourseError(f"nbgrader_config.py: {error}") from error
+        name = next((name for name in settings if repr(name) in str(error)), "")
+        raise CourseError(f"{place_of(path, section, name)}: {error}") from error

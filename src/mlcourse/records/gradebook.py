@@ -10,7 +10,7 @@ from nbgrader import api
 from nbgrader.api import Gradebook
 
 from mlcourse.course.errors import CourseError
-from mlcourse.course.files import share
+from mlcourse.course.files import close_to_others
 from mlcourse.course.folder import Course
 from mlcourse.records import term_tables
 from mlcourse.records.marking import tables as marking_tables
@@ -112,7 +112,7 @@ def open_gradebook(course: Course, wait: float | None = None) -> Iterator[Gradeb
     try:
         if url.get_backend_name() == "sqlite" and url.database:
             _create(Path(url.database), course_id)
-            share(Path(url.database))
+            close_to_others(Path(url.database))
             url = url.update_query_dict({"timeout": str(wait)})
         with Gradebook(url, course_id) as gradebook:
             _create_ours(gradebook)
@@ -196,6 +196,7 @@ def _create(path: Path, course_id: str) -> None:
     draft = path.with_name(f"{path.name}.{os.getpid()}.new")
     url = sql.URL.create("sqlite", database=str(draft))
     try:
+        draft.touch(0o600)
         _create_nbgraders_tables(url)
         with Gradebook(url, course_id) as gradebook:
             _create_ours(gradebook)

@@ -45,7 +45,7 @@ def behind_settings(course: Course, assignment: str) -> bool:
 
 
 def _adapted(course: Course, assignment: str) -> dict[str, Notebook]:
-    return adapted_notebooks(course, assignment) if course.settings.wishes(assignment) else {}
+    return adapted_notebooks(course, assignment) if course.settings.adapting(assignment) else {}
 
 
 class Registered:

@@ -70,7 +70,7 @@ class Vetting:
         ours = {name: content for name, content in part.new.items() if name.startswith("source/")}
         return bool(
             source_of(trial, part.name) != ours
-            or trial.settings.wishes(part.name)
+            or trial.settings.adapting(part.name)
             or any(
                 one.content != part.new.get(n)
                 for n, one in part.merged.items()

@@ -47,7 +47,7 @@ def _shipped_release(course: Course, plan: Plan, part: Part) -> dict[str, bytes]
         any(map(is_notebook, sources))
         and all(is_release_of(n, read(course, n), content) for n, content in sources.items())
         and all(is_same(n, one.content, part.new.get(n)) for n, one in part.merged.items())
-        and not course.settings.wishes(part.name)
+        and not course.settings.adapting(part.name)
     )
     folder = f"release/{part.name}/"
     return {

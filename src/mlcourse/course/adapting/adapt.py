@@ -17,7 +17,7 @@ from mlcourse.course.folder import Course
 from mlcourse.course.listing import suggestion
 from mlcourse.course.naming import SUMMARY
 from mlcourse.course.notebooks import Cell, Notebook, grade_id, points_of, read_notebook, role
-from mlcourse.course.settings import Wishes
+from mlcourse.course.settings import AdaptSettings
 
 Warn = Callable[[str], None]
 
@@ -28,14 +28,17 @@ def adapted_notebooks(
     """The notebooks in source/, or in `folder`, as they are to be generated."""
     paths = sorted((folder or course.path("source", name)).glob("*.ipynb"))
     notebooks = {path.stem: read_notebook(path) for path in paths}
-    wishes = course.settings.wishes(name)
+    wishes = course.settings.adapting(name)
     if wishes.total or not wishes.written:
         _require_ungraded_frame(course, name)
     return adapt(name, notebooks, wishes, warn)
 
 
 def adapt(
-    name: str, notebooks: Mapping[str, Notebook], wishes: Wishes, warn: Warn = lambda line: None
+    name: str,
+    notebooks: Mapping[str, Notebook],
+    wishes: AdaptSettings,
+    warn: Warn = lambda line: None,
 ) -> dict[str, Notebook]:
     notebooks = copy.deepcopy(dict(notebooks))
     asked = {key: questions_of(book) if wishes else [] for key, book in notebooks.items()}
@@ -91,7 +94,7 @@ def _named(name: str, setting: str, wanted: str, questions: list[Question]) -> l
     return known[wanted]
 
 
-def _left_out(name: str, questions: list[Question], wishes: Wishes) -> list[Cell]:
+def _left_out(name: str, questions: list[Question], wishes: AdaptSettings) -> list[Cell]:
     gone = [c for one in wishes.leave_out for c in _named(name, "leave_out", one, questions)]
     if not wishes.written:
         gone += [cell for question in questions if question.by_hand for cell in question.cells]
@@ -105,7 +108,7 @@ def _left_out(name: str, questions: list[Question], wishes: Wishes) -> list[Cell
 
 
 def _points(
-    name: str, questions: list[Question], kept: list[Cell], wishes: Wishes
+    name: str, questions: list[Question], kept: list[Cell], wishes: AdaptSettings
 ) -> dict[int, float]:
     """By the identity of each graded cell. Points that are set stay so, and the rest scale."""
 
@@ -142,7 +145,7 @@ def _points(
 
 def _require_ungraded_frame(course: Course, name: str) -> None:
     """nbgrader adds its header and footer later, where nothing can scale them."""
-    frame, wishes = course.config.get("IncludeHeaderFooter", {}), course.settings.wishes(name)
+    frame, wishes = course.config.get("IncludeHeaderFooter", {}), course.settings.adapting(name)
     for path in filter(None, (frame.get("header"), frame.get("footer"))):
         for question in questions_of(read_notebook(course.root / path)):
             if question.graded and (wishes.total or question.by_hand):
