@@ -84,10 +84,19 @@ def _partial_credit(outputs: list[Any], points: float) -> float | None:
     for output in outputs:
         match output:
             case ["execute_result", {"text/plain": str(text)}] if text:
-                from nbgrader.utils import get_partial_grade
-
-                try:
-                    return get_partial_grade({"data": {"text/plain": text}}, points)
-                except ValueError:
-                    return None
+                return credit_for_result(text, points)
     return points
+
+
+def credit_for_result(text: str, points: float) -> float | None:
+    """What nbgrader gives a test that ends in this text. None if it claims more than its points.
+
+    nbgrader is not asked, since importing it would take a judge longer than all the rest.
+    """
+    try:
+        claimed = float(text)
+    except ValueError:
+        return points
+    if claimed > points:
+        return None
+    return claimed if claimed >= 0 else points
