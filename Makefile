@@ -21,7 +21,7 @@ test: .venv/installed-dev
 	@$(MAKE) --no-print-directory --jobs 3 lint check-course pytest
 
 test-all: .venv/installed-dev
-	@$(MAKE) --no-print-directory test AUDITED= TESTS=
+	@$(MAKE) --no-print-directory test AUDITED= TESTS=--cold
 
 pytest: .venv/installed-dev
 	$(BIN)/pytest -q -n 3 --dist worksteal $(TESTS)

@@ -1,6 +1,9 @@
 import os
 import shutil
 import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
 import filelock
 import pytest
@@ -15,12 +18,35 @@ pytest.register_assert_rewrite("support")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-from support import marking  # noqa: E402
+from support import marking, warm  # noqa: E402
 from support.course import CourseFolder, write_tiny_course  # noqa: E402
 from support.environments import make_environment  # noqa: E402
 from support.illustrated import illustrated_course  # noqa: E402
 from support.serving import course_with_a_class  # noqa: E402
 from support.students import STUDENT_PACKAGES  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="Start every program in the real way.")
+
+
+def pytest_configure(config):
+    warm.install()
+    is_worker = hasattr(config, "workerinput")
+    if sys.platform == "linux" and not (is_worker or config.getoption("--cold")):
+        folder = tempfile.TemporaryDirectory(prefix="templates-")
+        config.add_cleanup(folder.cleanup)
+        Path(folder.name, "owner").write_text(str(os.getpid()))
+        os.environ[warm.TEMPLATES] = folder.name
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """The mark `cold` covers the fixtures that the test sets up, too."""
+    with pytest.MonkeyPatch.context() as patch:
+        if item.get_closest_marker("cold"):
+            patch.delenv(warm.TEMPLATES, raising=False)
+        return (yield)
 
 
 @pytest.fixture(scope="session")

@@ -104,6 +104,7 @@ def test_an_unreachable_scheduler_is_named(course):
     assert f"cannot reach a Dask scheduler at {address}" in line
 
 
+@pytest.mark.cold
 @pytest.mark.exhaustive
 def test_the_class_server_judges_on_the_cluster(cluster, with_class, tmp_path):
     cluster.add_workers("one")

@@ -11,6 +11,8 @@ from mlcourse.exercises.trials import Trial
 from mlcourse.judging.student_session import Step, StudentSession
 from mlcourse.sandbox.zygote_client import ZygoteClient
 
+pytestmark = pytest.mark.cold
+
 BANS = ["scipy.special.expit", "scipy.spatial.cKDTree", "scipy.linalg.lapack.dgels"]
 SET_UP = """import copy, functools, inspect, pickle, random, secrets
 import numpy as np, scipy.integrate, scipy.linalg

@@ -18,6 +18,8 @@ from mlcourse.sandbox.runner.statements import Manner
 from mlcourse.sandbox.zygote_client import ZygoteClient
 from support.course import RIGHT, TINY
 
+pytestmark = pytest.mark.cold
+
 
 @pytest.fixture(scope="module")
 def zygote():

@@ -11,13 +11,12 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
-from support.commands import PATIENCE, mlcourse_here, nbgrader_forked
+from support.commands import PATIENCE, mlcourse_here
 from support.notebooks import cell, find, load, notebook, save
 
 REPOSITORY = Path(__file__).parents[2]
 SCRIPTS = Path(sys.executable).parent
 UNNEEDED = Path(__file__).with_name("unneeded")
-WARM = {"mlcourse": mlcourse_here, "nbgrader": nbgrader_forked}
 TINY, PLAIN = "01-tiny", "02-plain"
 
 # Answers to TINY, whose exercises are worth 4 and 6.
@@ -61,12 +60,12 @@ class CourseFolder:
     def run(self, program, *arguments, status=0, kernels=False, fresh=False, **options):
         """Return all that the command printed, having checked its exit status.
 
-        It gets a new interpreter if it is to be `fresh`, has options for `Popen`, or belongs to
-        another installation. nbgrader's own `kernels` now and then print a traceback as they
-        shut down.
+        mlcourse runs in this process unless it is to be `fresh`, has options for `Popen`, or
+        belongs to another installation. nbgrader's own `kernels` now and then print a traceback
+        as they shut down.
         """
-        if program in WARM and self.scripts == SCRIPTS and not (fresh or options):
-            code, output = WARM[program](list(map(str, arguments)), self.root, self.environment())
+        if program == "mlcourse" and self.scripts == SCRIPTS and not (fresh or options):
+            code, output = mlcourse_here(list(map(str, arguments)), self.root, self.environment())
         else:
             with self.start(program, *arguments, **options) as process:
                 try:
