@@ -108,7 +108,7 @@ def test_a_change_by_hand_outlasts_the_same_worksheet(graded):
 
 
 def test_an_extension_that_cannot_be_read_is_not_passed_over(enrolled):
-    assert "row 2: cannot be sure of the time '1/2/26'" in worksheet(enrolled, "1/2/26", status=1)
+    assert "row 2: cannot read the time '1/2/26'" in worksheet(enrolled, "1/2/26", status=1)
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_an_lms_that_shares_no_id_with_the_roster_does_not_double_the_class(desk
 def test_a_fault_found_while_writing_imports_nothing(desk, rosters):
     damaged = rosters["worksheet"].replace("Sunday, January 11, 2026, 09:00", "01/11/2026 09:00")
     output = desk.roster(damaged, "--assignment", "01-tiny", "--timezone", "UTC", status=1)
-    assert "row 4: cannot be sure of the time '01/11/2026 09:00'" in output
+    assert "row 4: '01/11/2026 09:00' could be two days" in output
     assert output.count("\n") == 1
     assert students(desk) == desk.query("SELECT * FROM mlcourse_participant") == []
 

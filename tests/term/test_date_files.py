@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from mlcourse.course.errors import CourseError
-from mlcourse.course.typed_times import TimeReader
+from mlcourse.course.times import TimeReader
 from support.course import TINY, read_csv
 from support.serving import MIXED
 

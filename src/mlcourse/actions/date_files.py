@@ -13,8 +13,7 @@ from nbgrader import api
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import stage
 from mlcourse.course.folder import Course
-from mlcourse.course.times import format_moment, utc_now
-from mlcourse.course.typed_times import TimeReader
+from mlcourse.course.times import TimeReader, format_moment, utc_now
 from mlcourse.judging.repair import Unreadable
 from mlcourse.judging.repair.folder import list_folder
 from mlcourse.judging.repair.locate import TIMESTAMP
@@ -118,7 +117,9 @@ def _by_work(
     read: Callable[[Row, Work], T],
 ) -> tuple[dict[Work, T], list[int]]:
     """Rows with nothing under `headings` are passed over, as in a list of the whole class."""
-    needed = [["student_id"], [*headings]] + [["assignment"]] * (not assignment)
+    needed = [["student_id"], [*headings]]
+    if not assignment:
+        needed.append(["assignment"])
     rows = read_rows(path, _WORK | dict(headings), *needed)
     students = Students(gradebook, [student for student, _ in course.submitted()])
     names = {name.casefold(): name for name in course.assignments()}

@@ -161,7 +161,7 @@ def _new_mark(row: Row, answer: Answer, rubric: Sequence[RubricItem], then: Key)
 
 def _new_comment(row: Row, answer: Answer, then: Key) -> str:
     is_new = digest(row["comment"]) != then.comment and row["comment"] != tidy(answer.entry.comment)
-    return with_layout(row.untidied["comment"]) if row["comment"] and is_new else ""
+    return with_layout(row.as_saved("comment")) if row["comment"] and is_new else ""
 
 
 def _ticks(text: str, rubric: Sequence[RubricItem]) -> frozenset[int]:

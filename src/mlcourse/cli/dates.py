@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from mlcourse.actions.date_files import Imported
     from mlcourse.course.folder import Course
-    from mlcourse.course.typed_times import TimeReader
+    from mlcourse.course.times import TimeReader
 
 
 def _file_options(command: Callable[..., None]) -> Any:
@@ -36,8 +36,7 @@ def _file_options(command: Callable[..., None]) -> Any:
 
 
 def _time_reader(course: Course, timezone: str, day_first: bool | None) -> TimeReader:
-    from mlcourse.course.times import zone_of_file
-    from mlcourse.course.typed_times import TimeReader
+    from mlcourse.course.times import TimeReader, zone_of_file
 
     return TimeReader(zone_of_file(timezone, course.timezone), day_first)
 

@@ -1,12 +1,19 @@
-"""Read dates strictly. The gradebook keeps them in UTC, with no zone attached."""
+"""Read times, and never guess a day or a zone. The gradebook keeps them in UTC."""
 
 import re
+from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+import dateutil.parser
+
 from mlcourse.course.errors import CourseError
 
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ]+(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?))? *(.*)")
+# The day with its time, and then the zone.
+_MOMENT = re.compile(r"(.*?\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?) *(.*)", re.IGNORECASE)
+# A time that takes any part from these lacks that part.
+_DEFAULTS = datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1)
+_FORM = "write it as 2026-01-10 23:59 -0500"
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-]\d\d(?::?\d\d)?)")
 # These lie among the zones, and mean something else on each machine.
 _NOT_ZONES = ("localtime", "posixrules")
@@ -56,28 +63,61 @@ def zone_of_file(given: str, course_zone: str) -> str:
     return "" if course_zone == "UTC" else course_zone
 
 
-def parse_moment(text: str, default_zone: str = "") -> datetime:
-    """`2026-01-10 23:59 America/New_York` and the like. A zone is needed unless one is given."""
-    moment, *others = possible_moments(text, default_zone)
+@dataclass(frozen=True)
+class TimeReader:
+    """What the user has said of a file's times. `day_first` is None unless they have said."""
+
+    zone: str = ""
+    day_first: bool | None = None
+
+    def read(self, text: str) -> datetime:
+        return parse_moment(text, self.zone, self.day_first)
+
+
+def parse_moment(text: str, default_zone: str = "", day_first: bool | None = None) -> datetime:
+    """`2026-01-10 23:59 America/New_York`, `Jan 10, 2026 11:59 PM` and the like, in UTC."""
+    moment, *others = possible_moments(text, default_zone, day_first)
     if others:
         raise CourseError(f"the clocks change at {text!r}; give an offset such as -0500 instead")
     return moment
 
 
-def possible_moments(text: str, default_zone: str = "") -> list[datetime]:
+def possible_moments(
+    text: str, default_zone: str = "", day_first: bool | None = None
+) -> list[datetime]:
     """One, or the earlier and the later for a time that the clocks repeat or skip."""
-    found = _MOMENT.fullmatch(" ".join(text.split()))
-    if not found or not found[2]:
-        raise CourseError(f"cannot read the time {text[:60]!r}; write it as 2026-01-10 23:59 -0500")
-    day, clock, zone = found.groups()
-    if not zone and not default_zone:
-        raise CourseError(f"the time {text!r} needs a zone, such as -0500 or America/New_York")
+    if len(text) > 200 or not (found := _MOMENT.fullmatch(" ".join(text.split()))):
+        raise CourseError(f"cannot read the time {text[:60]!r}; {_FORM}")
     try:
-        local = datetime.fromisoformat(f"{day}T{'0' * (clock[1] == ':')}{clock}")
+        local, zone = _local_time(found[1], day_first), found[2]
+        if not zone and not default_zone:
+            raise CourseError(
+                f"{text!r} names no zone; a time needs a zone such as -0500 or America/New_York, "
+                "or a whole file needs --timezone"
+            )
         readings = _readings(local, zone, default_zone or zone)
         return sorted({reading.astimezone(UTC).replace(tzinfo=None) for reading in readings})
     except (ValueError, OverflowError) as error:
-        raise CourseError(f"cannot read the time {text[:60]!r}: {error}") from error
+        raise CourseError(f"cannot read the time {text[:60]!r}: {error}; {_FORM}") from error
+
+
+def _local_time(text: str, day_first: bool | None) -> datetime:
+    if re.match(r"\d{4}", text):
+        day_first = False
+    by_order = [
+        {dateutil.parser.parse(text, default=one, dayfirst=order) for one in _DEFAULTS}
+        for order in ((False, True) if day_first is None else (day_first,))
+    ]
+    local, *others = by_order[0]
+    if others or local.tzinfo:
+        raise ValueError("it needs a day, month and year, and then the time of day")
+    may_be_year_first = day_first is None and re.match(r"\d\d-\d\d-\d\d\b", text)
+    if by_order[0] != by_order[-1] or may_be_year_first:
+        raise CourseError(
+            f"{text!r} could be two days; write the day as 2026-01-10, "
+            "or give `extend` and `times` --day-first or --month-first"
+        )
+    return local
 
 
 def _readings(local: datetime, label: str, home: str) -> list[datetime]:

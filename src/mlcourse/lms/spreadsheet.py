@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 import warnings
+import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,9 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.limits import MB
 
 MAX_BYTES = 50 * MB
+MAX_ROWS, MAX_SHEETS = 100_000, 100
+MAX_CELLS = MAX_TAGS = 2_000_000
+MAX_CELL_LENGTH = 131_072  # As the csv module has it.
 SEPARATORS = ",;\t|"
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ufeff]")
 
@@ -24,27 +28,53 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ufeff]"
 class Sheet:
     """`name` is empty for a text file. `problem` is why the rows stop short.
 
-    `untidied` has each row by its number, as it was read.
+    `rows` has those that are not empty, by number, and `untidied` the same as they were read.
     """
 
     name: str = ""
-    rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    rows: dict[int, list[str]] = field(default_factory=dict)
+    untidied: dict[int, list[str]] = field(default_factory=dict)
     problem: str = ""
     guessed_encoding: str = ""
-    untidied: dict[int, list[str]] = field(default_factory=dict)
 
     def add(self, number: int, cells: list[str]) -> None:
-        if any(tidied := [tidy(cell) for cell in cells]):
-            self.rows.append((number, tidied))
-            self.untidied[number] = cells
+        if any(cells) and any(tidied := [tidy(cell) for cell in cells]):
+            self.rows[number], self.untidied[number] = tidied, cells
+
+
+@dataclass
+class _Size:
+    """What has been read so far. A small workbook can repeat one text, or pad rows, without end."""
+
+    rows: int = 0
+    cells: int = 0
+    characters: int = 0
+
+    def counted(self, cells: list[str]) -> list[str]:
+        self.rows += any(cells)
+        self.cells += len(cells) or 1
+        self.characters += sum(map(len, cells))
+        _require(self.rows <= MAX_ROWS, f"{MAX_ROWS:,} rows")
+        _require(self.cells <= MAX_CELLS, f"{MAX_CELLS:,} cells, counting empty ones")
+        _require(self.characters <= MAX_BYTES, f"{MAX_BYTES // MB} MB of text")
+        longest = max(map(len, cells), default=0)
+        _require(longest <= MAX_CELL_LENGTH, f"{MAX_CELL_LENGTH:,} characters in one cell")
+        return cells
+
+
+def _require(fits: bool, limit: str) -> None:
+    if not fits:
+        raise CourseError(
+            f"it is too large, with over {limit}; "
+            "copy only the rows and columns that are needed into a new file"
+        )
 
 
 def read_sheets(path: Path, encoding: str = "") -> list[Sheet]:
     """Each sheet of a workbook, or a text file split at each separator that it might use."""
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise CourseError(f"it is over {MAX_BYTES // MB} MB, which is too large")
+    _require(len(content) <= MAX_BYTES, f"{MAX_BYTES // MB} MB")
     if content.startswith(b"PK\x03\x04"):
         return _workbook(content)
     if content.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"SQLite")):
@@ -82,11 +112,11 @@ def _likelihood(reading: charset_normalizer.CharsetMatch) -> tuple[bool, bool]:
 def _split(text: str, separator: str, sheet: Sheet) -> Sheet:
     # Strict reading catches an unclosed quote, but would also refuse a space after a closed one.
     text = re.sub(rf'" +(?={re.escape(separator)}|[\r\n]|$)', '"', text)
-    lines, number = io.StringIO(text, newline=None), 0
+    lines, number, size = io.StringIO(text, newline=None), 0, _Size()
     try:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         for number, cells in enumerate(reader, 1):
-            sheet.add(number, cells)
+            sheet.add(number, size.counted(cells))
     except (csv.Error, ValueError) as error:
         sheet.problem = f"row {number + 1} has a stray or unclosed quotation mark ({error})"
     return sheet
@@ -95,18 +125,36 @@ def _split(text: str, separator: str, sheet: Sheet) -> Sheet:
 def _workbook(content: bytes) -> list[Sheet]:
     import openpyxl
 
-    sheets = []
+    sheets, size = [], _Size()
     try:
+        _require_small_parts(content)
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             for page in (page for page in book.worksheets if page.sheet_state == "visible"):
                 sheets.append(Sheet(page.title))
                 page.reset_dimensions()  # Some programs write wrong ones.
                 for number, cells in enumerate(page.iter_rows(), 1):
-                    sheets[-1].add(number, [_shown(cell) for cell in cells])
+                    sheets[-1].add(number, size.counted([_shown(cell) for cell in cells]))
+    except CourseError:
+        raise
     except Exception as error:  # A damaged workbook raises many kinds.
         raise CourseError("it is no readable xlsx workbook; save it as CSV or xlsx") from error
     return sheets
+
+
+def _require_small_parts(content: bytes) -> None:
+    """Before openpyxl sees them, as it holds all strings and styles in memory."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts, tags = archive.infolist(), 0
+        unpacked = sum(part.file_size for part in parts)
+        _require(unpacked <= MAX_BYTES, f"{MAX_BYTES // MB} MB once unpacked")
+        sheets = [part for part in parts if re.search(r"sheets/[^/]+$", part.filename)]
+        _require(len(sheets) <= MAX_SHEETS, f"{MAX_SHEETS} sheets")
+        for part in parts:
+            with archive.open(part) as file:
+                while piece := file.read(MB):
+                    tags += piece.count(b"<")
+    _require(tags <= MAX_TAGS, f"{MAX_TAGS:,} XML tags, or about {MAX_TAGS // 4:,} filled cells")
 
 
 def _shown(cell: Any) -> str:

@@ -1,8 +1,8 @@
-"""Read a spreadsheet that says something of each of some students, by its headings."""
+"""Find the header row of a spreadsheet that people have saved, and read the rows below it."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,27 +10,36 @@ from nbgrader import api
 
 from mlcourse.course.errors import CourseError
 from mlcourse.lms.names import squash
-from mlcourse.lms.roster.headings import TITLE_ROWS
-from mlcourse.lms.roster.reading import NOTHING, identifier, refuse_ragged
 from mlcourse.lms.spreadsheet import Sheet, read_sheets
 from mlcourse.records.lms import members
 
+TITLE_ROWS = 30
 SHOWN_ERRORS = 5
 # In the order of preference, where a file has several.
 STUDENT_HEADINGS = "studentid sisloginid sisuserid id username idnumber email emailaddress student"
+# Scientific notation, digit groups, a date, and the errors of a formula.
+_MANGLED = re.compile(
+    r"\d([.,]\d+[eE]\+?|[eE]\+)\d+|\d{1,3}([,. ]\d{3})+([.,]0+)?"
+    r"|[\d-]{10} 00:00:00|#+|#[A-Z/0]+[!?]"
+)
+_NOTHING = {"-", "–", "n/a", "#n/a", "null", "nan"}
 
 
 @dataclass(frozen=True)
 class Row:
-    """Both go by field."""
+    """`row[field]` is the tidied text of that column, and empty if the file has none."""
 
     number: int
-    cells: dict[str, str]
-    untidied: dict[str, str]
+    cells: list[str]
+    untidied: list[str]
+    columns: Mapping[str, int]
 
     def __getitem__(self, field: str) -> str:
-        text = self.cells.get(field, "")
-        return "" if text.casefold() in NOTHING else text
+        text = self.cells[self.columns[field]] if field in self.columns else ""
+        return "" if text.casefold() in _NOTHING else text
+
+    def as_saved(self, field: str) -> str:
+        return self.untidied[self.columns[field]]
 
     def amount(self, field: str) -> float | None:
         if not (text := unicodedata.normalize("NFKC", self[field])):
@@ -40,53 +49,87 @@ class Row:
         return float(text.replace(",", "."))
 
 
-def read_rows(path: Path, headings: Mapping[str, str], *needed: Sequence[str]) -> list[Row]:
-    """`headings` gives each field's. The header row must have one field of each of `needed`."""
+@dataclass(frozen=True)
+class Table:
+    """`places` has the columns that could hold each field, the preferred one first."""
+
+    sheet: Sheet
+    header_row: int
+    headings: list[str]
+    places: dict[str, list[int]]
+
+    def rows(self, columns: Mapping[str, int], allow_short: bool) -> Iterator[Row]:
+        """Some programs leave out the empty cells at the end of a row, as all workbooks do."""
+        width = max(place for place, heading in enumerate(self.headings, 1) if heading)
+        for number, cells in self.sheet.rows.items():
+            if number <= self.header_row or cells == self.headings:
+                continue
+            if not self.sheet.name and len(cells) != len(self.headings):
+                size = f"{len(cells)} cells" if cells[1:] else "1 cell"
+                problem = f"row {number}: it has {size} but the header has {width}"
+                if any(cells[width:]):
+                    raise CourseError(
+                        f"{problem}; put quotes around a cell that holds the separator"
+                    )
+                if len(cells) < width and not allow_short:
+                    raise CourseError(f"{problem}; complete the row or delete it")
+            gap = [""] * (width - len(cells))
+            yield Row(number, cells + gap, self.sheet.untidied[number] + gap, columns)
+
+    def require_one(self, places: Sequence[int], meaning: str) -> None:
+        if len(places) > 1:
+            named = " and ".join(repr(self.headings[place]) for place in places)
+            raise CourseError(f"row {self.header_row}: the columns {named} could each be {meaning}")
+
+
+def find_table(
+    sheets: Sequence[Sheet],
+    headings: Mapping[str, str],
+    needed: Sequence[Sequence[str]],
+    if_none: str,
+    if_several: str = "keep only one",
+) -> Table:
+    """The row near the top with the most fields is the header. It needs one of each of `needed`.
+
+    `headings` gives the squashed headings of each field, in the order of preference.
+    """
     found = [
-        (len(columns), not sheet.problem, -index, sheet, columns)
-        for sheet in read_sheets(path)
-        for index, (_, cells) in enumerate(sheet.rows[:TITLE_ROWS])
-        if (columns := _columns(cells, headings))
-        if all(columns.keys() & fields for fields in needed)
+        Table(sheet, number, cells, places)
+        for sheet in sheets
+        for number, cells in list(sheet.rows.items())[:TITLE_ROWS]
+        if (places := _places(cells, headings))
+        if all(places.keys() & fields for fields in needed)
     ]
     if not found:
-        wanted = ", and ".join(" or ".join(f"`{f}`" for f in fields) for fields in needed)
-        raise CourseError(f"no row has the headings {wanted}")
-    if len(names := dict.fromkeys(repr(sheet.name) for *_, sheet, _ in found)) > 1:
-        raise CourseError(f"the sheets {', '.join(names)} could each be meant; keep only one")
-    *_, index, sheet, columns = max(found, key=lambda one: one[:3])
-    if sheet.problem:
-        raise CourseError(sheet.problem)
-    return _rows_below(sheet, -index, columns)
+        raise CourseError(sheets[0].problem if sheets and sheets[0].problem else if_none)
+    if len(names := dict.fromkeys(repr(table.sheet.name) for table in found)) > 1:
+        raise CourseError(f"the sheets {', '.join(names)} could each be meant; {if_several}")
+    table = max(found, key=lambda one: (len(one.places), not one.sheet.problem, -one.header_row))
+    if table.sheet.problem:
+        raise CourseError(table.sheet.problem)
+    return table
 
 
-def _columns(cells: list[str], headings: Mapping[str, str]) -> dict[str, int]:
+def _places(cells: list[str], headings: Mapping[str, str]) -> dict[str, list[int]]:
     keys = [squash(cell) for cell in cells]
-    return {
-        field: keys.index(heading)
+    places = {
+        field: [place for word in words.split() for place, key in enumerate(keys) if key == word]
         for field, words in headings.items()
-        if (heading := next((word for word in words.split() if word in keys), None))
     }
+    return {field: found for field, found in places.items() if found}
 
 
-def _rows_below(sheet: Sheet, index: int, columns: dict[str, int]) -> list[Row]:
-    (top, header), rows = sheet.rows[index], []
-    for heading in (header[place] for place in columns.values()):
-        if [squash(cell) for cell in header].count(squash(heading)) > 1:
-            raise CourseError(f"row {top}: two columns are headed {heading!r}; remove one")
-    for number, cells in (row for row in sheet.rows[index + 1 :] if row[1] != header):
-        try:
-            # Some programs leave out the empty cells at the end of a row.
-            refuse_ragged(sheet, header, cells + [""] * (len(header) - len(cells)))
-        except CourseError as error:
-            raise CourseError(f"row {number}: {error}") from error
-        tidy, untidied = (
-            {field: "".join(texts[place : place + 1]) for field, place in columns.items()}
-            for texts in (cells, sheet.untidied[number])
-        )
-        rows.append(Row(number, tidy, untidied))
-    if not rows:
-        raise CourseError(f"there is nothing below the header in row {top}")
+def read_rows(path: Path, headings: Mapping[str, str], *needed: Sequence[str]) -> list[Row]:
+    """For a file of marks, extensions or times. Each field is read from its preferred column."""
+    wanted = ", and ".join(" or ".join(f"`{field}`" for field in fields) for fields in needed)
+    table = find_table(read_sheets(path), headings, needed, f"no row has the headings {wanted}")
+    for field, places in table.places.items():
+        keys = {place: squash(table.headings[place]) for place in places}
+        twins = [place for place in places if keys[place] == keys[places[0]]]
+        table.require_one(twins, f"`{field}`; remove one")
+    columns = {field: places[0] for field, places in table.places.items()}
+    if not (rows := list(table.rows(columns, allow_short=True))):
+        raise CourseError(f"there is nothing below the header in row {table.header_row}")
     return rows
 
 
@@ -98,9 +141,21 @@ def read_each(rows: Sequence[Row], read: Callable[[Row], None]) -> None:
             read(row)
         except CourseError as error:
             errors.append(f"row {row.number}: {error}")
+    if len(errors) > SHOWN_ERRORS:
+        errors[SHOWN_ERRORS:] = [f"And {len(errors) - SHOWN_ERRORS} more rows"]
     if errors:
-        more = len(errors) - SHOWN_ERRORS
-        raise CourseError(". ".join(errors[:SHOWN_ERRORS] + [f"And {more} more rows"] * (more > 0)))
+        raise CourseError(". ".join(errors))
+
+
+def identifier(text: str) -> str:
+    """An id as it was typed, unless a spreadsheet has taken it for a number and damaged it."""
+    text = unicodedata.normalize("NFKC", text)
+    if _MANGLED.fullmatch(text):
+        raise CourseError(
+            f"a spreadsheet has turned an id into {text!r}; "
+            "use the original download, or format that column as text and enter the ids again"
+        )
+    return re.sub(r"^(\d+)[.,]00?$", r"\1", text)
 
 
 class Students:

@@ -1,7 +1,7 @@
 """Turn a roster file into checked entries, or say which row is wrong and why."""
 
 import re
-import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,23 +10,18 @@ from mlcourse.course.folder import is_safe_id
 from mlcourse.lms.names import split_name, squash
 from mlcourse.lms.roster.headings import (
     WORKSHEET,
-    Table,
-    canvas_assignments,
-    find_table,
     is_points_row,
+    roster_columns,
+    roster_kind,
+    roster_table,
 )
-from mlcourse.lms.spreadsheet import Sheet, read_sheets
+from mlcourse.lms.spreadsheet import read_sheets
+from mlcourse.lms.tables import Row, identifier, read_each
 from mlcourse.records.lms import ACCOUNT_FIELDS, CANVAS, STUDENT_FIELDS, Member
 
 _ID_FIELDS = ("canvas_id", "sis_user_id", "sis_login_id", "id_number", "username", "lms_user_id")
-NOTHING = {"-", "–", "n/a", "#n/a", "null", "nan"}
 _PARTICIPANT = re.compile(r"participant ?(\d+)", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand )?totals?|count|average)\W*\d*|# .*", re.IGNORECASE)
-# Scientific notation, digit groups, a date, and the errors of a formula.
-_MANGLED = re.compile(
-    r"\d([.,]\d+[eE]\+?|[eE]\+)\d+|\d{1,3}([,. ]\d{3})+([.,]0+)?"
-    r"|[\d-]{10} 00:00:00|#+|#[A-Z/0]+[!?]"
-)
 
 
 @dataclass
@@ -48,26 +43,27 @@ class Roster:
 
 
 def read_roster(path: Path, id_column: str = "", sheet: str = "", encoding: str = "") -> Roster:
-    table = find_table(read_sheets(path, encoding), id_column, sheet)
-    roster = Roster(table.kind)
-    if table.kind == CANVAS:
-        roster.canvas_columns = canvas_assignments(table)
-    for number, cells in table.rows:
-        if cells == table.headings or _is_about_assignments(table, cells):
-            continue
-        try:
-            entry = _entry(table, number, cells)
-        except CourseError as error:
-            raise CourseError(f"row {number}: {error}") from error
+    table = roster_table(read_sheets(path, encoding), id_column, sheet)
+    roster = Roster(kind := roster_kind(table))
+    columns, id_fields = roster_columns(table, kind)
+    rows = list(table.rows(columns, allow_short=False))
+    if kind == CANVAS:
+        roster.canvas_columns = _canvas_assignments(table.headings, rows)
+        rows = [row for row in rows if not _is_about_assignments(row)]
+
+    def take(row: Row) -> None:
+        entry = _entry(row, kind, id_fields)
         entry.excused = [
             heading
-            for heading, cell in zip(table.headings, cells, strict=False)
+            for heading, cell in zip(table.headings, row.cells, strict=False)
             if heading in roster.canvas_columns and cell.casefold() in ("ex", "excused")
         ]
-        if table.kind == CANVAS and _is_test_student(entry.member):
-            roster.notes.append(f"row {number} is Canvas's test student, and was left out")
+        if kind == CANVAS and _is_test_student(entry.member):
+            roster.notes.append(f"row {row.number} is Canvas's test student, and was left out")
         else:
             roster.entries.append(entry)
+
+    read_each(rows, take)
     if not roster.entries:
         raise CourseError(f"there are no students below the header in row {table.header_row}")
     _refuse_duplicates(roster.entries)
@@ -78,10 +74,16 @@ def read_roster(path: Path, id_column: str = "", sheet: str = "", encoding: str 
     return roster
 
 
-def _is_about_assignments(table: Table, cells: list[str]) -> bool:
+def _canvas_assignments(headings: list[str], rows: list[Row]) -> dict[str, str]:
+    """Each assignment's heading, with its points."""
+    points = next((row.cells for row in rows if is_points_row(row.cells)), [""] * len(headings))
+    pairs = zip(headings, points, strict=False)
+    return {heading: cell for heading, cell in pairs if re.fullmatch(r".+ \(\d+\)", heading)}
+
+
+def _is_about_assignments(row: Row) -> bool:
     """Canvas's row of posting policies has nothing in any column that describes a student."""
-    is_nobody = not any(cells[place] for place in table.columns.values() if place < len(cells))
-    return table.kind == CANVAS and (is_nobody or is_points_row(cells))
+    return is_points_row(row.cells) or not any(row[name] for name in row.columns)
 
 
 def _is_test_student(member: Member) -> bool:
@@ -91,13 +93,10 @@ def _is_test_student(member: Member) -> bool:
     )
 
 
-def _entry(table: Table, number: int, cells: list[str]) -> RosterRow:
-    refuse_ragged(table.sheet, table.headings, cells)
-    cells = ["" if cell.casefold() in NOTHING else cell for cell in cells]
-    cells += [""] * len(table.headings)
-    values = {name: cells[place] for name, place in table.columns.items()}
+def _entry(row: Row, kind: str, id_fields: Sequence[str]) -> RosterRow:
+    values = {name: row[name] for name in row.columns}
     values |= {name: identifier(values[name]) for name in _ID_FIELDS if name in values}
-    student = next(filter(None, (identifier(cells[place]) for place in table.id_columns)), "")
+    student = next(filter(None, (identifier(row[name]) for name in id_fields)), "")
     member = Member(student, **{n: values.get(n, "") for n in (*STUDENT_FIELDS, *ACCOUNT_FIELDS)})
     if name := values.get("name"):
         if not member.first_name and not member.last_name:
@@ -108,36 +107,14 @@ def _entry(table: Table, number: int, cells: list[str]) -> RosterRow:
         raise CourseError(f"{member.email!r} is no email address; have the columns shifted?")
     if member.canvas_id and not member.canvas_id.isdecimal():
         raise CourseError(f"Canvas's ID is a number, and {member.canvas_id!r} is not")
-    if table.kind == WORKSHEET:
+    if kind == WORKSHEET:
         if not (found := _PARTICIPANT.fullmatch(values["participant"])):
             raise CourseError(f"the identifier {values['participant']!r} is not `Participant N`")
         values["participant"] = found[1]
     # A worksheet may give only names, which are then looked up in the gradebook.
-    if student or table.kind != WORKSHEET:
+    if student or kind != WORKSHEET:
         _check_id(member)
-    return RosterRow(number, member, values)
-
-
-def refuse_ragged(sheet: Sheet, headings: list[str], cells: list[str]) -> None:
-    if sheet.name or len(cells) == len(headings):
-        return
-    width = max(place for place, heading in enumerate(headings, 1) if heading)
-    if len(cells) < width or any(cells[width:]):
-        advice = "put quotes around a cell that holds the separator"
-        raise CourseError(
-            f"it has {len(cells)} cell{'s' * (len(cells) > 1)} but the header has {width}; "
-            + (advice if len(cells) > width else "complete the row or delete it")
-        )
-
-
-def identifier(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text)
-    if _MANGLED.fullmatch(text):
-        raise CourseError(
-            f"a spreadsheet has turned an id into {text!r}; "
-            "use the original download, or format that column as text and enter the ids again"
-        )
-    return re.sub(r"^(\d+)[.,]00?$", r"\1", text)
+    return RosterRow(row.number, member, values)
 
 
 def _check_id(member: Member) -> None:

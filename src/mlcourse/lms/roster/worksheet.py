@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import dateutil.parser
 from nbgrader import api
 
 from mlcourse.course.errors import CourseError
@@ -28,12 +27,17 @@ class Times:
 
 
 def read_times(entries: Mapping[str, RosterRow], zone: str) -> Times:
-    """Where the clocks make a time doubtful, the doubt goes to the student."""
+    """Of two readings of an hour that the clocks repeat or skip, the student gets the better."""
     times = Times()
 
     def choose(entry: RosterRow, what: str, text: str, later: bool) -> datetime:
+        if not zone:
+            raise CourseError(
+                "the worksheet's times name no zone; "
+                "give that of your Moodle profile, such as --timezone Europe/London"
+            )
         try:
-            moments = _moments(text, zone)
+            moments = possible_moments(text, zone)
         except CourseError as error:
             raise CourseError(f"row {entry.row}: {error}") from error
         moment = moments[-1 if later else 0]
@@ -90,23 +94,3 @@ def store_extensions(gradebook: api.Gradebook, assignment: str, times: Times) ->
     if not due and any(times.extended.values()):
         notes.append(f"{assignment} has no due date; the extensions count once it has one")
     return notes
-
-
-def _moments(text: str, zone: str) -> list[datetime]:
-    """Moodle writes `Monday, 12 January 2026, 11:59 PM`, in the zone of whoever downloads."""
-    if not zone:
-        raise CourseError(
-            "the worksheet's times name no zone; "
-            "give that of your Moodle profile, such as --timezone Europe/London"
-        )
-    if re.match(r"\d{4}-\d\d-\d\d [\d:]+$", text):
-        return possible_moments(text, zone)
-    try:
-        # Only with the month in words is it certain which number is the day.
-        if re.search(r"\d [a-z]{3,9} \d{4}\b.*\d:\d|[a-z]{3} \d+, \d{4}\b.*\d:\d", text.lower()):
-            return possible_moments(dateutil.parser.parse(text).isoformat(" "), zone)
-    except (ValueError, OverflowError):
-        pass
-    raise CourseError(
-        f"cannot be sure of the time {text!r}; use the worksheet as Moodle wrote it, in English"
-    )
