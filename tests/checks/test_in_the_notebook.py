@@ -5,20 +5,15 @@ import re
 
 import pytest
 
-from mlcourse.authoring.toolkit_cell import (
-    GradingTerms,
-    checking_code,
-    code_in,
-    drawn_in,
-    toolkit_source,
-)
+from mlcourse.authoring.kit import carried_modules, kit_source
+from mlcourse.authoring.toolkit_cell import LOADER, drawn_in
 from mlcourse.course.naming import PACKED_LINE, SUMMARY
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import definition_of
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import find, load
 from support.real import ASSIGNMENTS, LOGISTIC, Judged
-from support.toolkit import Checking
+from support.toolkit import Checking, code_in
 
 SIGMOID = "def sigmoid(z):\n    return {}"
 RIGHT = SIGMOID.format("np.exp(-np.logaddexp(0, -z))")
@@ -150,9 +145,10 @@ def test_steps_that_a_script_returns_in_nested_lists_are_compared():
 def test_the_toolkit_is_current_and_checks_every_case_without_a_reference(assignment):
     """If this fails after a change to the checking code, run `mlcourse release --new-checks`."""
     source = find(released(assignment), "toolkit")["source"]
-    assert code_in(source) == checking_code()
-    current = toolkit_source([], {}, {}, {}, GradingTerms(), "def sliders(" in source)
-    assert PACKED_LINE.sub("", source).strip() == PACKED_LINE.sub("", current).strip()
+    assert code_in(source) == carried_modules()
+    assert source.startswith(PACKED_LINE.sub("", kit_source()))
+    (authored,) = (REPOSITORY / "source" / assignment).glob("*.ipynb")
+    assert PACKED_LINE.sub("", find(load(authored), "toolkit")["source"]).strip() == LOADER
     drawn = drawn_in(source)
     text = "".join("".join(repr(drawn).replace("\\n", "").split()))
     for exercise in load_exercises(REPOSITORY, assignment):

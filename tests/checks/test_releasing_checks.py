@@ -1,6 +1,9 @@
 """When drawn checks are written, when they are left alone, and what the audit asks of them."""
 
+from mlcourse.authoring.kit import kit_source
+from mlcourse.authoring.release import refresh_source, release
 from mlcourse.authoring.toolkit_cell import drawn_in
+from mlcourse.course.folder import Course
 from support.course import MEAN_SQUARE, TINY, unpacked
 from support.kinds import findings
 from support.notebooks import cell, find, load
@@ -106,3 +109,17 @@ def test_a_given_function_that_calls_an_answer_calls_the_students_own(course):
     course.mlcourse("grade")
     marks = findings(course, TINY)
     assert [marks[student]["applied"]["score"] for student in ("both", "one")] == [1, 0]
+
+
+def test_a_newer_kit_changes_no_release_until_new_checks_are_asked_for(course, monkeypatch):
+    monkeypatch.setattr("mlcourse.authoring.toolkit_cell.kit_source", lambda: f"#\n{kit_source()}")
+    opened = Course.open(course.root)
+    assert release(opened, None, TINY, None).changed == []
+    assert release(opened, None, TINY, None, new_checks=True).changed == [course.released()]
+
+
+def test_code_in_a_source_notebook_stays_until_its_checks_are_rewritten(tmp_path):
+    course = Course.open(unpacked(7, tmp_path / "course").root)
+    assert release(course, None, TINY, None).changed == []
+    refresh_source(course, TINY, folder := course.path("source", TINY), new_checks=True)
+    assert '_PACKED[""]' not in find(load(folder / "tiny.ipynb"), "toolkit")["source"]

@@ -8,7 +8,7 @@ import pytest
 import sympy as sp
 
 from mlcourse.authoring.leaks import leak_problems
-from mlcourse.authoring.toolkit_cell import code_in, drawn_in
+from mlcourse.authoring.toolkit_cell import drawn_in
 from mlcourse.course.notebooks import grade_id, is_illustration, read_notebook, role
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.loading import load_exercises
@@ -16,6 +16,7 @@ from mlcourse.exercises.sources import definition_of, globals_of
 from support.course import REPOSITORY
 from support.leaks import functions_of, leaked_code
 from support.real import ASSIGNMENTS, LESSONS
+from support.toolkit import code_in
 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 
@@ -79,7 +80,7 @@ def test_the_unpacked_toolkit_holds_no_solution(assignment):
     source = next(cell["source"] for cell in released(assignment) if grade_id(cell) == "toolkit")
     exercises, carried = load_exercises(REPOSITORY, assignment), drawn_in(source)
     assert set(carried) == {exercise.name for exercise in exercises}
-    code = "".join("".join(text.split()) for _, text in code_in(source))
+    code = "".join("".join(text.split()) for text in code_in(source).values())
     for exercise in exercises:
         body = "".join(map(ast.unparse, definition_of(exercise.reference).body[1:]))
         assert "".join(body.split()) not in code, exercise.name

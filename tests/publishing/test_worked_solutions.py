@@ -6,14 +6,21 @@ import nbformat
 import pytest
 
 from mlcourse.authoring.scaffold import make_course
+from mlcourse.course.limits import Limits
 from mlcourse.exercises.loading import load_declared
+from mlcourse.judging.repair.folder import list_folder
+from mlcourse.judging.repair.locate import NotRead, read_submission
 from support.course import PLAIN, TINY, CourseFolder
 from support.leaks import text_of_notebook, text_of_page
-from support.notebooks import find
+from support.notebooks import find, load, save
 from support.real import ASSIGNMENTS
 from support.students import run_as_a_student
 
 HIDDEN = ("grade_in_kernel", "HIDDEN TESTS", "BEGIN SOLUTION", "from mlcourse", "grader_tests")
+NOTICE_OF_VERSION_1 = (
+    "**Worked solutions.** Each answer is one good way, and seldom the only one. "
+    "This copy is for study, and cannot be handed in."
+)
 
 
 def both_forms(course, name):
@@ -44,6 +51,25 @@ def test_the_notebook_runs_without_this_project(illustrated, student_python, tmp
             assert "2 of 2 exercises pass" in outputs[-1].text
             # This environment has no widgets, so the sliders give way to a still figure.
             assert any(set(o.get("data", ())) == {"image/png", "text/plain"} for o in outputs)
+
+
+@pytest.mark.parametrize("has_metadata", [True, False])
+@pytest.mark.parametrize("name", ["tiny-solutions.ipynb", "tiny.ipynb"])
+def test_they_cannot_be_handed_in(illustrated, tmp_path, name, has_metadata):
+    def read(template):
+        return read_submission(list_folder(tmp_path), {"tiny": template}, Limits()).notebooks[
+            "tiny"
+        ]
+
+    book = load(illustrated.root / "worked-solutions" / TINY / "tiny-solutions.ipynb")
+    assert book["cells"][0]["source"] == NOTICE_OF_VERSION_1
+    if not has_metadata:
+        book["cells"] = [one | {"metadata": {}, "id": ""} for one in book["cells"]]
+        book["metadata"] = {"colab": {}}
+    save(tmp_path / name, book)
+    cause = f"{name} is the worked solutions, which cannot be handed in"
+    assert read(load(illustrated.released())) == NotRead(cause)
+    assert not isinstance(read(book), NotRead), "an assignment may have been made from them"
 
 
 def test_git_ignores_them_whatever_the_courses_own_list_says(illustrated, tmp_path):

@@ -6,9 +6,10 @@ from contextlib import redirect_stderr, redirect_stdout
 from types import ModuleType
 from typing import NamedTuple
 
-from mlcourse.authoring.toolkit_cell import GradingTerms, toolkit_source
-from mlcourse.course.naming import is_setup
+from mlcourse.authoring.kit import load_toolkit
+from mlcourse.course.naming import PACKED_LINE, is_setup
 from mlcourse.course.notebooks import grade_id
+from mlcourse.notebook_kit.checking.drawn import unpacked
 from support.notebooks import find
 
 
@@ -27,8 +28,13 @@ def run_cell(source, namespace):
 
 def bare_toolkit():
     """The namespace of a notebook with no drawn checks."""
-    exec(toolkit_source([], {}, {}, {}, GradingTerms()), namespace := {})
+    load_toolkit(namespace := {})
     return namespace
+
+
+def code_in(toolkit):
+    """The modules that a released toolkit cell carries, by name."""
+    return unpacked(dict(PACKED_LINE.findall(toolkit))[""])
 
 
 class Checking:

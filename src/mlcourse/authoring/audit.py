@@ -43,7 +43,7 @@ def audit_exercise(
     namespace: dict[str, Any],
     drawn: Drawn | None = None,
 ) -> Finding:
-    """Without `drawn` checks, as in an older notebook, nothing is held to failing in public."""
+    """Try its right forms, mistakes and mutants on each seed, and on any `drawn` checks."""
     counts = len(exercise.cases), len(exercise.right_forms), len(exercise.mistakes)
     finding = Finding(assignment, exercise.name, exercise.points, *counts)
     public = PublicChecks(exercise, namespace, drawn or Drawn())
@@ -90,7 +90,7 @@ def _public_problems(exercise: JudgedExercise, public: PublicChecks) -> Iterator
 
 
 def _surprises(answer_key: AnswerKey, public: PublicChecks) -> Iterator[str]:
-    """A choice, a score or a variable's value cannot be checked without being given away."""
+    """Wrong forms that pass the public checks, and lose a case that those could have shown."""
     exercise = answer_key.exercise
     shown = list(filter(exercise.may_show, answer_key.questions))
     forms = [(f"the mistake {mistake.name}", form) for mistake, form in exercise.wrong_forms()]

@@ -59,7 +59,7 @@ def _audit(assignment: Assignment, name: str, seeds: Sequence[int]) -> Finding:
     (exercise,) = [e for e in exercises if e.name == name]
     with beside(assignment.files), explained(exercise.place):
         namespace = setup_namespace(next(iter(assignment.templates.values())), assignment.name)
-        drawn = (released_checks(assignment) or {}).get(name)
+        drawn = released_checks(assignment).get(name)
         exercise = exercise.after_setup(lambda: namespace)
         finding = audit_exercise(assignment.name, exercise, seeds, namespace, drawn)
         if drawn:

@@ -9,7 +9,7 @@ from mlcourse.exercises.loading import load_declared
 
 
 def declared_exercises(course: Course, name: str) -> list[BaseExercise]:
-    """Names such as `01-quiz` and `02-quiz` lead to one module, which may be for only one."""
+    """Its own exercises. `01-quiz` and `02-quiz` lead to one module, which may serve only one."""
     module = module_of(course.root, name)
     sharing = [other for other in course.assignments() if module_of(course.root, other) == module]
     if len(sharing) < 2 or not declares(course.root, name):

@@ -10,21 +10,12 @@ from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.notebook_kit.checking.drawn import Drawn
 from mlcourse.notebook_kit.checking.toolkit import Toolkit
 
-HELPERS = (
-    "check",
-    "check_choices",
-    "check_form",
-    "check_steps",
-    "checks_for",
-    "checks_for_variable",
-)
-
 
 class _Failed(BaseException):
     pass
 
 
-class _Hasty(Toolkit):
+class _SilentToolkit(Toolkit):
     """Stops at the first failure, and shows nothing. The audit tries the bans elsewhere."""
 
     def _fail(self, text: str) -> None:
@@ -50,8 +41,8 @@ class PublicChecks:
         self._exercise, self._namespace = exercise, namespace
         self._cell = compile(exercise.public_checks(namespace), "<check cell>", "exec")
         self._names = dict(exercise.names_for_checks(namespace))
-        toolkit = _Hasty(self._names, lambda name: drawn, AssertionError)
-        self._names |= {name: getattr(toolkit, name) for name in HELPERS}
+        toolkit = _SilentToolkit(self._names, lambda name: drawn, AssertionError)
+        self._names |= {n: getattr(toolkit, n) for n in vars(Toolkit) if n.startswith("check")}
 
     def failure(self, form: Function) -> str:
         """The first, or nothing if it passes them all."""

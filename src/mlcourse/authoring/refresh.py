@@ -4,10 +4,10 @@ import copy
 import hashlib
 from typing import Any
 
-from mlcourse.authoring.toolkit_cell import GradingTerms, drawn_in, toolkit_source
+from mlcourse.authoring import toolkit_cell
 from mlcourse.course.adapting.summary import summary_source
 from mlcourse.course.errors import CourseError
-from mlcourse.course.naming import GIVEN_PREFIX, SLIDERS, SUMMARY, is_declared_text, module_names
+from mlcourse.course.naming import GIVEN_PREFIX, SUMMARY, is_declared_text, module_names
 from mlcourse.course.notebooks import Cell, Notebook, grade_id, role
 from mlcourse.exercises.base import BaseExercise, GeneratedCell
 from mlcourse.exercises.course_code import CourseCode
@@ -23,7 +23,7 @@ def refreshed(
     assignment: str,
     exercises: list[BaseExercise],
     code: CourseCode,
-    terms: GradingTerms,
+    terms: toolkit_cell.GradingTerms,
     new_checks: bool = False,
 ) -> Notebook:
     """A new notebook with the prose untouched. Refreshing twice changes nothing more.
@@ -53,7 +53,7 @@ def refreshed(
         }
         return cell
 
-    toolkit = write("toolkit", toolkit_source([], {}, {}, {}, terms), "setup")
+    toolkit = write("toolkit", toolkit_cell.LOADER, "setup")
     toolkit["metadata"].update(jupyter={"source_hidden": True}, cellView="form")
     for name in [grade_id(cell) for cell in cells]:
         if name.startswith(GIVEN_PREFIX):
@@ -72,22 +72,13 @@ def refreshed(
     in_order = sorted(exercises, key=lambda exercise: ids.index(exercise.name))
     judged = [exercise for exercise in in_order if isinstance(exercise, JudgedExercise)]
     digests = declaration_digests(code.root, assignment, judged)
-    drawn = drawn_in(before.get("toolkit", ""))
-    kept = {n: one for n, one in (drawn or {}).items() if one.digest == digests.get(n)}
-    now = {grade_id(cell): cell["source"] for cell in cells}
-    is_unchanged = all(before.get(name) == now[name] for name in generated)
-    is_unchanged &= drawn is None or set(drawn) == set(kept) == set(digests)
     terms = terms.with_imports_of(notebook)
-    told = [(kept[e.name], e) for e in judged if e.name in kept and kept[e.name].seconds]
-    is_unchanged &= all(one == terms.added_to(one, exercise) for one, exercise in told)
-    with_sliders = any(SLIDERS.search(c["source"]) for c in cells if c["cell_type"] == "code")
-    is_unchanged &= not with_sliders or "def sliders(" in before.get("toolkit", "")
-    if is_unchanged and before.get("toolkit") and not new_checks:
-        toolkit["source"] = before["toolkit"]
-    else:
-        kept = {} if new_checks else kept
-        toolkit["source"] = toolkit_source(judged, digests, namespace, kept, terms, with_sliders)
-    if judged and drawn_in(toolkit["source"]) is not None:
+    source = "" if new_checks else before.get("toolkit", "")
+    is_edited = any(before.get(name) != cells[ids.index(name)]["source"] for name in generated)
+    if is_edited or not toolkit_cell.is_current(source, notebook, judged, digests, terms):
+        source = toolkit_cell.toolkit_source(judged, digests, namespace, source, terms)
+    toolkit["source"] = source
+    if judged and not toolkit_cell.predates_drawn_checks(source):
         cells.sort(key=lambda cell: grade_id(cell) == SUMMARY)
         write(SUMMARY, summary_source([exercise.name for exercise in judged]), "")
     if "points" in ids:
@@ -114,7 +105,9 @@ def _keeping_together(own: list[GeneratedCell], cells: list[Cell]) -> list[Gener
 
 def _given(code: CourseCode, assignment: str, name: str) -> Any:
     spare, _, *usual = module_names(assignment)
-    names = [spare] * code.has(f"solutions.{spare}") + [*usual, "given"]
+    names = [*usual, "given"]
+    if code.has(f"solutions.{spare}"):
+        names.insert(0, spare)
     modules = [f"solutions.{module}" for module in dict.fromkeys(names)]
     for module in filter(code.has, modules):
         if function := getattr(code.module(module), name, None):

@@ -5,6 +5,7 @@ import logging
 import re
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatch
@@ -27,8 +28,8 @@ from mlcourse.actions.proof import (
 )
 from mlcourse.authoring.declared import declared_exercises
 from mlcourse.authoring.refresh import refreshed
-from mlcourse.authoring.toolkit_cell import grading_terms
-from mlcourse.course.adapting.adapt import adapted_notebooks
+from mlcourse.authoring.toolkit_cell import grading_terms, put_kit_in
+from mlcourse.course.adapting.adapt import Warn, adapted_notebooks
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
 from mlcourse.course.folder import Course
@@ -68,7 +69,7 @@ def release(
     due: datetime | None = None,
     new_checks: bool = False,
 ) -> Release:
-    """With no gradebook, change nothing and only report what is stale.
+    """Release one assignment. With no gradebook, change nothing and only report what is stale.
 
     With no judges either, the draft is not proved.
     """
@@ -89,7 +90,9 @@ def release(
         fresh = {
             course.path("source", name) / p.name: p.read_bytes() for p in source.glob("*.ipynb")
         }
-        advice = _adapt_draft(course, name, source)
+        advice: list[str] = []
+        for stem, notebook in for_students(course, name, source, advice.append, new_checks).items():
+            (source / f"{stem}.ipynb").write_text(notebook_text(notebook), "utf-8")
         full = _generate(course, draft, name)
         withhold_files(course, output)
         templates = {path.stem: read_notebook(path) for path in sorted(output.glob("*.ipynb"))}
@@ -126,13 +129,20 @@ def release(
     return outcome
 
 
-def _adapt_draft(course: Course, name: str, source: Path) -> list[str]:
-    advice: list[str] = []
-    notebooks = adapted_notebooks(course, name, source, advice.append)
-    for stem, notebook in notebooks.items():
-        if notebook != read_notebook(path := source / f"{stem}.ipynb"):
-            path.write_text(notebook_text(notebook), "utf-8")
-    return advice
+def for_students(
+    course: Course, name: str, source: Path, warn: Warn, new_checks: bool = False
+) -> dict[str, Notebook]:
+    """What nbgrader is to generate from in place of these notebooks: adapted, and with the kit."""
+    changed = {}
+    for stem, notebook in adapted_notebooks(course, name, source, warn).items():
+        earlier = None
+        if not new_checks:
+            with suppress(CourseError):
+                earlier = read_notebook(course.path("release", name) / f"{stem}.ipynb")
+        put_kit_in(notebook, earlier)
+        if notebook != read_notebook(source / f"{stem}.ipynb"):
+            changed[stem] = notebook
+    return changed
 
 
 def _too_large_for_the_exchange(course: Course, output: Path) -> list[str]:
@@ -189,7 +199,7 @@ def refresh_source(course: Course, name: str, source: Path, new_checks: bool = F
         paths[0].write_text(notebook_text(notebook), "utf-8")
 
 
-class _Keep(Preprocessor):
+class _CellKeeper(Preprocessor):
     """Stands where nbgrader saves the cells, and keeps them until the proof has passed."""
 
     def __init__(self) -> None:
@@ -201,7 +211,7 @@ class _Keep(Preprocessor):
         return nb, resources
 
 
-class _Errors(logging.Handler):
+class _ErrorCauses(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.ERROR)
         self.causes: list[str] = []
@@ -217,7 +227,7 @@ class _Errors(logging.Handler):
 def _generate(course: Course, draft: CourseDirectory, name: str) -> dict[str, Notebook]:
     """Run nbgrader's own pipeline. Return each notebook as it stood with its hidden tests."""
     draft.assignment_id = name
-    keep, errors, log = _Keep(), _Errors(), logging.Logger("generate")
+    keep, errors, log = _CellKeeper(), _ErrorCauses(), logging.Logger("generate")
     log.addHandler(errors)
     config = copy.deepcopy(course.config)
     # The draft is generated elsewhere, and these name files in the course's own folder.

@@ -17,6 +17,11 @@ EXPERIMENT_PREFIX = "show_"
 SLIDERS = re.compile(r"^ *@sliders\(", re.MULTILINE)
 # Where `mlcourse solutions` writes, and the class server looks.
 WORKED_SOLUTIONS = "worked-solutions"
+# Opens each worked notebook. Grading knows one by these words, so they must not change.
+WORKED_NOTICE = (
+    "**Worked solutions.** Each answer is one good way, and seldom the only one. "
+    "This copy is for study, and cannot be handed in."
+)
 QUESTION_PREFIX = "question_"
 # Opens the question of each declared written answer. Like the above, the assignment's name follows.
 DECLARED_QUESTION = "<!-- Generated from the solutions of "

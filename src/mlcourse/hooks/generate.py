@@ -17,8 +17,7 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import SaveCells
 
-from mlcourse.authoring.release import files_under, withhold_files
-from mlcourse.course.adapting.adapt import adapted_notebooks
+from mlcourse.authoring.release import files_under, for_students, withhold_files
 from mlcourse.course.errors import CourseError
 from mlcourse.course.exchange import offers_older_version
 from mlcourse.course.files import write_atomically
@@ -42,7 +41,7 @@ class SaveCellsKeepingMarks(SaveCells):
 
 
 class ReleaseExporter(NotebookExporter):
-    """Refreshes the source first, and afterwards says what the new version leaves behind.
+    """Refreshes the source and puts the kit in, then says what the new version leaves behind.
 
     nbgrader deletes release/ at any later error, so what can be refused is refused here.
     """
@@ -50,7 +49,7 @@ class ReleaseExporter(NotebookExporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._converter = converter = options["parent"]
-        self._adapted: dict[tuple[str, str], Notebook] = {}
+        self._prepared: dict[tuple[str, str], Notebook] = {}
         if converter.no_database and not Path(converter.coursedir.root, CONFIG_FILE).exists():
             return  # The draft of `mlcourse release`, which does all this itself.
         self._asked: dict[str, set[Asked]] = {}
@@ -59,7 +58,8 @@ class ReleaseExporter(NotebookExporter):
             self._names = {course.path("source", name): name for name in course.assignments()}
             for folder, name in self._names.items():
                 chosen = folder in map(Path, converter.assignments)
-                if chosen and (converter.force or not course.path("release", name).exists()):
+                released = (course.path("release", name) / p.name for p in folder.glob("*.ipynb"))
+                if chosen and (converter.force or not all(map(Path.exists, released))):
                     with course.lock():
                         self._refresh(name)
         except (CourseError, OSError) as error:
@@ -73,8 +73,8 @@ class ReleaseExporter(NotebookExporter):
 
     def from_notebook_node(self, nb: Any, resources: Any = None, **options: Any) -> Any:
         details = resources["nbgrader"]
-        if adapted := self._adapted.get((details["assignment"], details["notebook"])):
-            nb = nbformat.reads(notebook_text(adapted), as_version=4)
+        if prepared := self._prepared.get((details["assignment"], details["notebook"])):
+            nb = nbformat.reads(notebook_text(prepared), as_version=4)
         return super().from_notebook_node(nb, resources, **options)
 
     def _refresh(self, name: str) -> None:
@@ -86,9 +86,8 @@ class ReleaseExporter(NotebookExporter):
             if declares(course.root, name):
                 _refresh_apart(course, name, temporary)
             warn = partial(self._converter.log.warning, "%s: %s", name)
-            for stem, notebook in adapted_notebooks(course, name, Path(temporary), warn).items():
-                if notebook != read_notebook(Path(temporary, f"{stem}.ipynb")):
-                    self._adapted[name, stem] = notebook
+            for stem, notebook in for_students(course, name, Path(temporary), warn).items():
+                self._prepared[name, stem] = notebook
             if not self._converter.no_database:
                 with open_gradebook(course) as gradebook:
                     self._asked[name] = asked_for(gradebook, name)
@@ -119,8 +118,9 @@ class ReleaseExporter(NotebookExporter):
             with open_gradebook(course) as gradebook:
                 if lines := change_warnings(course, gradebook, name, self._asked[name]):
                     log.warning("\n".join(lines).removeprefix("warning: "))
-        places = ["the exchange"] * offers_older_version(course, name)
-        places += [f"upload/{name}.zip"] * _upload_is_older(course, name)
+        places = ["the exchange"] if offers_older_version(course, name) else []
+        if _upload_is_older(course, name):
+            places.append(f"upload/{name}.zip")
         if places:
             log.warning(
                 "An older version is still in %s. `mlcourse release %s` proves this one and "

@@ -57,7 +57,7 @@ def is_released(course: Course, name: str) -> bool:
 
 
 def answered(course: Course, name: str) -> AnsweredAssignment:
-    """Nothing has run yet."""
+    """The release with the source's answers filled in, for `run` to run."""
     if not is_released(course, name):
         raise CourseError(f"{name} has not been released; run `mlcourse release {name}`")
     folder, notebooks = course.path("release", name), []
@@ -85,7 +85,7 @@ def _filled(course: Course, name: str, stem: str, released: Notebook) -> Any:
 
 
 def _without_regions(course: Course, cell: Any) -> str:
-    """An answer that is marked by hand may hold hidden tests or a mark scheme too."""
+    """An answer's text, less hidden tests, mark schemes and the marks round its solution."""
     for clear in (ClearHiddenTests, ClearMarkScheme):
         try:
             clear(config=course.config, enforce_metadata=False).preprocess_cell(cell, {}, 0)
@@ -97,7 +97,7 @@ def _without_regions(course: Course, cell: Any) -> str:
 
 
 def run(assignment: AnsweredAssignment, with_checks: bool) -> None:
-    """Unconfined, since it is the course's own code, and beside only what students are given."""
+    """Fill in the outputs, beside only what students get. The course's code is not confined."""
     with tempfile.TemporaryDirectory(prefix="mlcourse-") as temporary:
         for relative, content in assignment.files.items():
             write_atomically(Path(temporary, "work", relative), content)
@@ -140,7 +140,7 @@ def _execute(book: Any, cells: list[Cell], folder: str) -> None:
 
 
 def _tidy_outputs(cell: Any) -> None:
-    """Warnings name this machine's files, and a widget ends with its kernel."""
+    """Drop warnings, which name this machine's files, and widgets, which end with the kernel."""
     kept = []
     for output in cell.get("outputs", ()):
         if output.get("name") != "stderr":

@@ -41,7 +41,9 @@ class _Page:
 
     @property
     def download_label(self) -> str:
-        return "Download the notebook" + " and its files" * self.download.endswith(".zip")
+        if self.download.endswith(".zip"):
+            return "Download the notebook and its files"
+        return "Download the notebook"
 
 
 def site_files(title: str, assignments: Sequence[AnsweredAssignment]) -> dict[str, bytes]:
@@ -69,24 +71,24 @@ def place_in_the_course(name: str, notebook: Notebook) -> tuple[str, bool, str]:
 
 
 def _blocks(notebook: Answered, assignment: AnsweredAssignment) -> Iterator[Block]:
-    secrets = _Secrets(notebook, assignment)
+    public = _OutputFilter(notebook, assignment)
     for cell, ran in zip(notebook.released["cells"], notebook.filled.cells, strict=True):
         name, kind = grade_id(cell), cell["cell_type"]
         if role(cell) == "test" or name in ("toolkit", SUMMARY) or not cell["source"].strip():
             continue
         if kind == "markdown":
-            yield prose_block(cell, assignment.files, "answer" * (role(cell) in ANSWERS))
+            yield prose_block(cell, assignment.files, "answer" if role(cell) in ANSWERS else "")
         elif kind == "code" and role(cell) in ANSWERS:
             yield code_block(cell, "answer")
         elif kind == "code" and is_setup(name):
             given = f"Given: {name.removeprefix(GIVEN_PREFIX)}"
             yield code_block(cell, fold=given if name.startswith(GIVEN_PREFIX) else "Set-up code")
         elif kind == "code":
-            outputs = [output for output in ran.outputs if secrets.allow(cell, output)]
-            yield code_block(cell, fold="Code" * bool(outputs), outputs=outputs)
+            outputs = [output for output in ran.outputs if public.allows(cell, output)]
+            yield code_block(cell, fold="Code" if outputs else "", outputs=outputs)
 
 
-class _Secrets:
+class _OutputFilter:
     """Decides which outputs of the references may be public."""
 
     def __init__(self, notebook: Answered, assignment: AnsweredAssignment) -> None:
@@ -99,7 +101,7 @@ class _Secrets:
         lines = {line.strip() for cell in answers for line in cell.source.split("\n")}
         self._lines = [x for x in lines if len(x) >= _TELLING_LENGTH and x not in public]
 
-    def allow(self, cell: Cell, output: Any) -> bool:
+    def allows(self, cell: Cell, output: Any) -> bool:
         if is_picture(output):
             return True
         if output.output_type == "error" or self._text_tells:

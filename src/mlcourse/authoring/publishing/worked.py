@@ -8,7 +8,7 @@ from typing import Any
 import nbformat
 
 from mlcourse.authoring.publishing.answered import Answered, AnsweredAssignment
-from mlcourse.course.naming import SUMMARY, TEST_PREFIX, is_setup
+from mlcourse.course.naming import SUMMARY, TEST_PREFIX, WORKED_NOTICE, is_setup
 from mlcourse.course.notebooks import Cell, grade_id, role
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.judged import JudgedExercise, Mistake
@@ -17,15 +17,11 @@ from mlcourse.judging.repair.align import ANSWERS
 from mlcourse.reports.blocks import Block, code_block, outlined, prose_block
 from mlcourse.reports.rendering import render
 
-NOTICE = (
-    "**Worked solutions.** Each answer is one good way, and seldom the only one. "
-    "This copy is for study, and cannot be handed in."
-)
 _ADDED = "worked-note"
 
 
 def worked_files(assignment: AnsweredAssignment) -> dict[str, bytes]:
-    """The files beside the notebooks come too, so that those run."""
+    """Each notebook's solutions in both forms, and the files that it needs in order to run."""
     stems = {f"{notebook.stem}.ipynb" for notebook in assignment.notebooks}
     files = {name: content for name, content in assignment.files.items() if name not in stems}
     for notebook in assignment.notebooks:
@@ -39,7 +35,7 @@ def worked_files(assignment: AnsweredAssignment) -> dict[str, bytes]:
 
 
 def _worked_cells(notebook: Answered, assignment: AnsweredAssignment) -> Iterator[Cell]:
-    yield _note("worked-solutions", NOTICE)
+    yield _note("worked-solutions", WORKED_NOTICE)
     for number, cell in enumerate(notebook.filled.cells):
         yield cell
         name = grade_id(cell).removeprefix(TEST_PREFIX if role(cell) == "test" else "")
@@ -64,7 +60,7 @@ def _remarks(exercise: BaseExercise | None) -> str:
 
 
 def _mistake_text(exercise: JudgedExercise, mistake: Mistake) -> str:
-    """Its code is left out if it needs helpers or constants, which belong to the hidden tests."""
+    """Its hint, and its code unless that needs helpers or constants of the hidden tests."""
     code = exercise.as_answer(mistake.function, mistake.variants[0])
     brought = [
         n for n in ast.parse(code).body[:-1] if not isinstance(n, ast.Import | ast.ImportFrom)
@@ -76,7 +72,7 @@ def _mistake_text(exercise: JudgedExercise, mistake: Mistake) -> str:
 
 
 def _block(cell: Cell, assignment: AnsweredAssignment) -> Block | None:
-    name, style = grade_id(cell), "answer" * (role(cell) in ANSWERS)
+    name, style = grade_id(cell), "answer" if role(cell) in ANSWERS else ""
     if cell["cell_type"] == "markdown":
         is_added = _ADDED in cell["metadata"].get("tags", ())
         return prose_block(cell, assignment.files, "remarks" if is_added else style)

@@ -9,7 +9,7 @@ from mlcourse.course.adaptation import Adaptation
 from mlcourse.course.adapting.advice import advice_on
 from mlcourse.course.adapting.cutting import cut
 from mlcourse.course.adapting.prose import follow_points
-from mlcourse.course.adapting.questions import Question, is_declared, questions_of
+from mlcourse.course.adapting.questions import CellGroup, is_declared, questions_of
 from mlcourse.course.adapting.shares import shares
 from mlcourse.course.adapting.summary import summary_without
 from mlcourse.course.errors import CourseError
@@ -80,7 +80,7 @@ def _ids(cells: list[Cell]) -> set[str]:
     return {key for cell in cells for key in (grade_id(cell), cell.get("id", "")) if key}
 
 
-def _named(name: str, setting: str, wanted: str, questions: list[Question]) -> list[Cell]:
+def _named(name: str, setting: str, wanted: str, questions: list[CellGroup]) -> list[Cell]:
     """An exercise's cells, or one ordinary test. Several notebooks may share an id."""
     known: dict[str, list[Cell]] = {}
     for question in questions:
@@ -94,7 +94,7 @@ def _named(name: str, setting: str, wanted: str, questions: list[Question]) -> l
     return known[wanted]
 
 
-def _left_out(name: str, questions: list[Question], wishes: AdaptSettings) -> list[Cell]:
+def _left_out(name: str, questions: list[CellGroup], wishes: AdaptSettings) -> list[Cell]:
     gone = [c for one in wishes.leave_out for c in _named(name, "leave_out", one, questions)]
     if not wishes.written:
         gone += [cell for question in questions if question.by_hand for cell in question.cells]
@@ -108,7 +108,7 @@ def _left_out(name: str, questions: list[Question], wishes: AdaptSettings) -> li
 
 
 def _points(
-    name: str, questions: list[Question], kept: list[Cell], wishes: AdaptSettings
+    name: str, questions: list[CellGroup], kept: list[Cell], wishes: AdaptSettings
 ) -> dict[int, float]:
     """By the identity of each graded cell. Points that are set stay so, and the rest scale."""
 
@@ -144,7 +144,7 @@ def _points(
 
 
 def _require_ungraded_frame(course: Course, name: str) -> None:
-    """nbgrader adds its header and footer later, where nothing can scale them."""
+    """Refuse graded cells in nbgrader's header and footer, which come too late to be scaled."""
     frame, wishes = course.config.get("IncludeHeaderFooter", {}), course.settings.adapting(name)
     for path in filter(None, (frame.get("header"), frame.get("footer"))):
         for question in questions_of(read_notebook(course.root / path)):

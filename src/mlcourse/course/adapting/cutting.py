@@ -23,7 +23,7 @@ _ON_YOUR_WORK = re.compile(r"[^.\n]*\byour\b", re.IGNORECASE)
 def cut(
     assignment: str, cells: list[Cell], left_out: Collection[str], warn: Callable[[str], None]
 ) -> list[Cell]:
-    """Passages lose their marking even where nothing is left out, so students never see it."""
+    """The cells less all that belongs to `left_out`. Passages always lose their marking."""
     pieces = pieces_of(cells)
     if left_out:
         _require_known_subjects(assignment, pieces)

@@ -6,7 +6,7 @@ from functools import partial
 
 from mlcourse.course.adaptation import Adaptation
 from mlcourse.course.adapting.outline import POINTS_TABLE, Piece, headings_over, pieces_of, section
-from mlcourse.course.adapting.questions import Question, is_declared
+from mlcourse.course.adapting.questions import CellGroup, is_declared
 from mlcourse.course.notebooks import Cell, grade_id, role
 
 # Each graded cell of the assignment, by identity: its points in source/, and now.
@@ -27,7 +27,7 @@ _NUMBERED = re.compile(r"(#+ \**)((?:[A-Za-z]+ ?)?)(\d+(?:\.\d+)*)\b")
 
 
 def follow_points(
-    cells: list[Cell], questions: list[Question], changes: Changes, adaptation: Adaptation
+    cells: list[Cell], questions: list[CellGroup], changes: Changes, adaptation: Adaptation
 ) -> None:
     """A figure changes only if it is the old points of something that it could be about."""
     pieces, texts = pieces_of(cells), dict.fromkeys(map(id, cells), "")
@@ -42,7 +42,7 @@ def follow_points(
         cell["source"] = texts[id(cell)]
 
 
-def _table(text: str, questions: list[Question], changes: Changes, adaptation: Adaptation) -> str:
+def _table(text: str, questions: list[CellGroup], changes: Changes, adaptation: Adaptation) -> str:
     points = {
         question.name if is_declared(cell) else grade_id(cell): changes[id(cell)][1]
         for question in questions
@@ -59,7 +59,7 @@ def _table(text: str, questions: list[Question], changes: Changes, adaptation: A
 
 
 def _mention(
-    pieces: list[Piece], index: int, questions: list[Question], changes: Changes, at: re.Match[str]
+    pieces: list[Piece], index: int, questions: list[CellGroup], changes: Changes, at: re.Match[str]
 ) -> str:
     before = at.string[: at.start()].rpartition("\n")[2]
     sentence = re.split(r"\. ", before)[-1] + re.split(r"\. |\n", at.string[at.end() :])[0]
@@ -72,12 +72,13 @@ def _mention(
     for subject in subjects + (near[::-1] if _WHOLE.search(sentence) else near):
         old, new = (round(sum(changes[key][side] for key in subject), 6) for side in (0, 1))
         if old == float(at[1]):
-            return at[0] if new == old else f"{new:g}{at[2]}{at[3]}{'s' * (new != 1)}"
+            unit = at[3] if new == 1 else f"{at[3]}s"
+            return at[0] if new == old else f"{new:g}{at[2]}{unit}"
     return at[0]
 
 
 def _subjects(
-    pieces: list[Piece], index: int, questions: list[Question], changes: Changes
+    pieces: list[Piece], index: int, questions: list[CellGroup], changes: Changes
 ) -> Iterator[list[int]]:
     """The graded cells that prose here may be about, from the nearest to all of them."""
 

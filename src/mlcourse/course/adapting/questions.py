@@ -9,7 +9,7 @@ from mlcourse.course.notebooks import Cell, Notebook, grade_id, role
 
 
 @dataclass(eq=False)
-class Question:
+class CellGroup:
     """An answer cell and its tests, a cell that a person marks, or a test that stands alone."""
 
     cells: list[Cell]
@@ -29,18 +29,18 @@ class Question:
         return role(first) in ("manual", "task") or in_words
 
 
-def questions_of(notebook: Notebook) -> list[Question]:
-    found: list[Question] = []
+def questions_of(notebook: Notebook) -> list[CellGroup]:
+    found: list[CellGroup] = []
     for cell in notebook["cells"]:
         answers = [one for one in found[::-1] if role(one.cells[0]) == "answer"]
         if role(cell) == "test" and cell["cell_type"] == "code" and answers:
             _tested(cell, answers).cells.append(cell)
         elif role(cell) not in ("", "locked"):
-            found.append(Question([cell]))
+            found.append(CellGroup([cell]))
     return found
 
 
-def _tested(test: Cell, answers: list[Question]) -> Question:
+def _tested(test: Cell, answers: list[CellGroup]) -> CellGroup:
     """The answer that it is named for, or else the nearest above that it uses, or the nearest."""
     for one in answers:
         if TEST_PREFIX + one.name == grade_id(test):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from mlcourse.course.limits import MB, Limits
+from mlcourse.course.naming import WORKED_NOTICE
 from mlcourse.course.notebooks import Notebook
 from mlcourse.judging.repair import Unreadable
 from mlcourse.judging.repair.align import align
@@ -128,9 +129,14 @@ def _read(folder: Folder, name: str, template: Notebook, limits: Limits) -> Work
     try:
         if folder.files[name].st_size > limits.notebook_mb * MB:
             raise Unreadable(f"it is larger than {limits.notebook_mb} MB")
-        return decode_notebook(folder.read(name), limits, template["cells"])
+        work = decode_notebook(folder.read(name), limits, template["cells"])
     except Unreadable as problem:
         raise Unreadable(f"{printable(name)} cannot be read: {problem}") from problem
+    # Its text tells, since its name and metadata may be gone. An author may have quoted it too.
+    is_quoted = any(WORKED_NOTICE in cell["source"] for cell in template["cells"])
+    if not is_quoted and any(WORKED_NOTICE in cell.source for cell in work.cells):
+        raise Unreadable(f"{printable(name)} is the worked solutions, which cannot be handed in")
+    return work
 
 
 def _try_reading(folder: Folder, name: str, template: Notebook, limits: Limits) -> Work | None:

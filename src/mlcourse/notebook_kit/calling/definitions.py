@@ -84,7 +84,7 @@ class Definitions:
     def _read(self, name: str) -> set[str]:
         """Every name that the definition or its helpers mention, which may be a few too many."""
         reached = reached_from(self.latest[name], self.namespace)
-        own = (one for one in reached if _is_defined_in(one, self.namespace))
+        own = (one for one in reached if is_defined_in(one, self.namespace))
         return {found for function in own for found in _mentioned(function.__code__)}
 
 
@@ -92,14 +92,15 @@ def reached_from(answer: Any, namespace: dict[str, Any]) -> list[Any]:
     """The answer, what it holds, and what its functions mention, nearest first."""
     reached, seen = [answer], {id(answer)}
     for value in reached:
-        mentioned = _mentioned(value.__code__) if _is_defined_in(value, namespace) else ()
+        mentioned = _mentioned(value.__code__) if is_defined_in(value, namespace) else ()
         for other in (*map(namespace.get, mentioned), *_wrapped(value)):
-            reached += [other] * (id(other) not in seen)
-            seen.add(id(other))
+            if id(other) not in seen:
+                reached.append(other)
+                seen.add(id(other))
     return reached
 
 
-def _is_defined_in(value: Any, namespace: dict[str, Any]) -> bool:
+def is_defined_in(value: Any, namespace: dict[str, Any]) -> bool:
     return inspect.isfunction(value) and value.__globals__ is namespace
 
 

@@ -76,7 +76,7 @@ def clues_in(seen: Sequence[Seen]) -> str:
     if is_constant(seen) and len(numbers_in(wrong[0].got)) and not any(one.error for one in seen):
         return "Your result is the same whatever the arguments."
     with np.errstate(all="ignore"):
-        # A second slip on some corner need not hide what the ordinary inputs show.
+        # A second mistake on some corner need not hide what the ordinary inputs show.
         main = [one for one in wrong if one.ordinary] or wrong
         found = [
             _corner(seen),

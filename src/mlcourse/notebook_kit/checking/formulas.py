@@ -25,15 +25,12 @@ def _piecewise(*pairs: Any) -> Any:
     return result
 
 
-def _gamma(x: Any) -> Any:
-    return np.vectorize(math.gamma)(x)
-
-
 # Each head has a fixed number of parameters, so that none can be taken for NumPy's `out`.
 def _unary(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda x: function(x)
 
 
+_gamma = _unary(np.vectorize(math.gamma))
 _HEADS: dict[str, Callable[..., Any]] = {
     **{name: _unary(getattr(np, name)) for name in ("exp", "sign", "floor", "conjugate")},
     **{name: _unary(getattr(np, name)) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},

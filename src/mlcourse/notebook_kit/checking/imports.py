@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from types import CodeType
 from typing import Any
 
-from mlcourse.notebook_kit.calling.definitions import reached_from
+from mlcourse.notebook_kit.calling.definitions import is_defined_in, reached_from
 
 # Beside the standard library, every course's grading has these.
 IN_GRADING = frozenset(
@@ -22,7 +22,7 @@ _OF_THE_FRONT_END = {"ipykernel", "google"}
 def lacking_for(answer: Any, namespace: dict[str, Any], more: Collection[str]) -> list[str]:
     """Those that the answer or its helpers use. `more` are the modules of this course."""
     reached = reached_from(answer, namespace)
-    own = [one for one in reached if inspect.isfunction(one) and one.__globals__ is namespace]
+    own = [one for one in reached if is_defined_in(one, namespace)]
     imported = [name for function in own for name in _imported_in(function.__code__)]
     return _lacking([*map(_module_of, reached), *imported], more)
 

@@ -78,7 +78,7 @@ def _likeness(
 ) -> _Likeness | None:
     agreed, whole, closeness, telling, tried = 0, 0, 0.0, set(), 0
     for place, ours in sketches.items():
-        # A second slip, which raises an error, need not hide the first.
+        # A second mistake, which raises an error, need not hide the first.
         if ours is None or (seen[place].error and not ours.error):
             continue
         tried += 1

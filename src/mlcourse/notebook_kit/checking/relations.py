@@ -125,7 +125,7 @@ def _is_telling(pairs: Sequence[Pair]) -> bool:
 
 
 def _throughout(pairs: Sequence[Pair], holds: Holds) -> bool:
-    """Passed inputs count too: a relation that is a slip would have failed them."""
+    """Passed inputs count too: a relation that comes of a mistake would have failed them."""
     misses, allowed = 0, (1 - MOST) * sum(pair.is_far for pair in pairs) + 1e-9
     for got, expected, seen, _ in sorted(pairs, key=lambda pair: not pair.seen.is_wrong):
         try:

@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from dataclasses import dataclass, field
+from types import FrameType
 from typing import Any
 
 from mlcourse.notebook_kit.faults import FAULTS, FailingExample, Fault
@@ -63,10 +64,10 @@ def side_by_side(got: str, expected: str) -> str:
 
 
 def example_text(example: FailingExample, name: str, where: str) -> str:
-    problem = f": {example.problem}" * bool(example.problem)
-    heading = f"{FAULTS[Fault(example.fault)].capitalize()}{problem}.{where}" + (
-        "\n" if where else " "
-    )
+    heading = FAULTS[Fault(example.fault)].capitalize()
+    if example.problem:
+        heading += f": {example.problem}"
+    heading += f".{where}\n" if where else ". "
     if not example.is_short:
         return f'{heading}The input is long; `show_failure("{name}")` prints code to run.'
     # Not indented, so that it can be pasted however it is selected.
@@ -74,10 +75,36 @@ def example_text(example: FailingExample, name: str, where: str) -> str:
     return f"{heading}To see it, run:\n\n{example.inputs}\n\n{results}"
 
 
+def _own_frames(error: BaseException, namespace: dict[str, Any]) -> list[tuple[FrameType, int]]:
+    """Those of the student's code, with their lines. A check cell's function is called `_`."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return [(f, n) for f, n in frames if f.f_globals is namespace and f.f_code.co_name != "_"]
+
+
 def own_line(error: BaseException, namespace: dict[str, Any]) -> str:
     """The innermost line of the student's that led to the error."""
-    frames = traceback.walk_tb(error.__traceback__)
-    own = [(f, n) for f, n in frames if f.f_globals is namespace and f.f_code.co_name != "_"]
-    for place in traceback.StackSummary.extract(iter(own[-1:])):
+    for place in traceback.StackSummary.extract(iter(_own_frames(error, namespace)[-1:])):
         return f"\n  in {place.name}, line {place.lineno}: {place.line}"
     return ""
+
+
+def report_on_stub(error: NotImplementedError, name: str, namespace: dict[str, Any]) -> Report:
+    """Tell an answer that has not been begun from one that still reaches the stub's error."""
+    own = [(frame.f_code, line) for frame, line in _own_frames(error, namespace)]
+    if not own:
+        return Report(is_unwritten=True)
+    code, line = own[-1]
+    owner = code.co_qualname.partition(".")[0]
+    if any(number and code.co_firstlineno < number < line for *_, number in code.co_lines()):
+        return Report(
+            failed=[
+                f"`{code.co_qualname}` reaches NotImplementedError on line {line}. "
+                "If your code above that line is complete, delete the line."
+            ]
+        )
+    if owner == name:
+        return Report(is_unwritten=True)
+    is_called = any(one.co_qualname.partition(".")[0] == name for one, _ in own)
+    if is_called:
+        return Report(failed=[f"It calls `{owner}`, which is not written yet."])
+    return Report(is_unwritten=True, detail=f"These checks need `{owner}` too.")

@@ -82,7 +82,6 @@ class Rule:
         for place in np.argwhere(~within(got, wanted, self.rtol, self.atol))[:1].tolist():
             theirs, ours = float(got[*place]), float(wanted[*place])
             digits = 6 if f"{theirs:.4g}" != f"{ours:.4g}" else 12
-            return (
-                f"{f'at {place} ' * bool(place)}yours is {theirs:.{digits}g}, not {ours:.{digits}g}"
-            )
+            text = f"yours is {theirs:.{digits}g}, not {ours:.{digits}g}"
+            return f"at {place} {text}" if place else text
         return ""

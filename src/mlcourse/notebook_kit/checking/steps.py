@@ -65,7 +65,7 @@ def step_hint(
     if first is None or all(one.error for one in seen):
         return matched
     step = seen[first]
-    # What comes after the first slip may be anything.
+    # What comes after the first wrong step may be anything.
     starting_here = [
         (hint, {0: found[first]}) for hint, found in known if min(found, default=-1) == first
     ]

@@ -29,12 +29,12 @@ from mlcourse.notebook_kit.checking.report import (
     Report,
     example_text,
     own_line,
+    report_on_stub,
     side_by_side,
 )
 from mlcourse.notebook_kit.checking.rule import Rule
 from mlcourse.notebook_kit.checking.steps import seen_steps, step_hint
 from mlcourse.notebook_kit.checking.typesetting import typeset_step
-from mlcourse.notebook_kit.checking.unwritten import report_on_stub
 from mlcourse.notebook_kit.faults import FAULTS, Fault
 from mlcourse.notebook_kit.values import as_data, brief, numeric, snapshot
 from mlcourse.notebook_kit.versions import loaded_versions, record_line
@@ -78,7 +78,7 @@ class Toolkit:
             elif callable(answer) and self.namespace.get(name) is not answer:
                 words = ", ".join(filter(None, [words, "defined again since its check ran"]))
             passed += sign == PASSED
-            print(f"{sign} {name}" + f": {words}" * bool(words))
+            print(f"{sign} {name}: {words}" if words else f"{sign} {name}")
         print(f"\n{passed} of {len(names)} exercises pass their checks.")
         print(record_line(loaded_versions()))
         for warning in self._import_warnings():
@@ -156,7 +156,8 @@ class Toolkit:
         typeset_step(name, step)
 
     def _fail(self, text: str) -> None:
-        self._report.failed += [text] * (text not in self._report.failed)
+        if text not in self._report.failed:
+            self._report.failed.append(text)
 
     @contextmanager
     def _tripwires(self) -> Iterator[None]:

@@ -49,17 +49,24 @@ def _is_number(value: Any) -> bool:
 def _of(value: Any) -> Iterator[str]:
     yield PASSED
     if _is_number(value):
-        yield "is a float" if isinstance(value, float | np.floating) else "is an int"
-        yield from [f"is {value:g}"] * (value in (0, 1))
-        yield from ["is negative"] * bool(value < 0)
-        yield from ["is very large"] * bool(abs(value) >= 1000)
-        yield from ["is tiny"] * bool(0 < abs(value) <= 1e-3)
+        yield from _of_number(value)
     elif isinstance(value, str | bool):
         yield f"is set to `{value!r:.30}`"
     elif isinstance(value, np.ndarray) and value.dtype.kind in _KINDS:
         yield _KINDS[value.dtype.kind]
         yield from _of_shape(value)
         yield from _of_entries(value.astype(float)) if value.size else ()
+
+
+def _of_number(number: Any) -> Iterator[str]:
+    found = {
+        "is a float" if isinstance(number, float | np.floating) else "is an int": True,
+        f"is {number:g}": number in (0, 1),
+        "is negative": number < 0,
+        "is very large": abs(number) >= 1000,
+        "is tiny": 0 < abs(number) <= 1e-3,
+    }
+    return (text for text, holds in found.items() if holds)
 
 
 def _of_shape(array: np.ndarray) -> Iterator[str]:

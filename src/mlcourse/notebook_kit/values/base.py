@@ -8,12 +8,9 @@ import functools
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mlcourse.notebook_kit.faults import Fault, Unusable
-
-if TYPE_CHECKING:
-    from mlcourse.notebook_kit.values.writing import Writer
 
 MAX_DEPTH = 12
 MAX_ITEMS = 200_000
@@ -92,7 +89,7 @@ class ValueType:
         return data
 
     def close(self, got: Any, expected: Any, rtol: float, atol: float) -> bool:
-        return not self.difference(got, expected, rtol, atol) and key(got) == key(expected)
+        return key(got) == key(expected)
 
     def difference(self, got: Any, expected: Any, rtol: float, atol: float) -> str:
         """Why conformed data is not close, where printing both might not show it."""
@@ -129,8 +126,8 @@ class ValueType:
         """For a sentence."""
         return self.describe(data)
 
-    def source(self, value: Any, writer: "Writer") -> str:
-        """An expression that makes the value, with its types."""
+    def source(self, value: Any, writer: Any) -> str:
+        """An expression that makes the value, with its types. `writer` is a `Writer`."""
         raise Unwritable(type(value).__name__)
 
 

@@ -69,9 +69,6 @@ class Text(ValueType):
     def reduce(self, value: Any, depth: int) -> Any:
         return str(value)
 
-    def close(self, got: Any, expected: Any, rtol: float, atol: float) -> bool:
-        return bool(got == expected)
-
     def describe(self, data: Any) -> str:
         return "text"
 
@@ -362,9 +359,6 @@ class Set(ValueType):
         if count > 10 * len(expected.labels) + 1000:
             raise Unusable(Fault.SHAPE, f"it has {count} members, not {len(expected.labels)}")
         return got
-
-    def close(self, got: Any, expected: Any, rtol: float, atol: float) -> bool:
-        return key(got) == key(expected)
 
     def difference(self, got: Any, expected: Any, rtol: float, atol: float) -> str:
         for ours, theirs, text in ((expected, got, "is missing"), (got, expected, "is extra")):

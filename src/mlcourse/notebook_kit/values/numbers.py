@@ -244,8 +244,10 @@ class Array(_Numeric):
             maker = {"b": "bool_", "U": "str_"}.get(kind, dtype.name)
             return f"{writer.name(f'np.{maker}')}({_nested(array, writer)})"
         is_usual = kind == "U" or dtype in (np.float64, np.int64, np.bool_)
-        more = [f"dtype={str(dtype)!r}"] * (not is_usual if array.size else dtype != np.float64)
-        more += ['order="F"'] * (value.flags.f_contiguous and not value.flags.c_contiguous)
+        is_inferred = is_usual if array.size else dtype == np.float64
+        more = [] if is_inferred else [f"dtype={str(dtype)!r}"]
+        if value.flags.f_contiguous and not value.flags.c_contiguous:
+            more.append('order="F"')
         if not array.size:
             return enclosed(writer.name("np.zeros("), [str(array.shape), *more], ")")
         if array.size > 12 and kind in "biuf" and (array == (first := array.flat[0].item())).all():

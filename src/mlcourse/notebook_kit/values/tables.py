@@ -241,7 +241,8 @@ class Frame(ValueType):
         more = [] if is_usual and value.size and not index.name else [_index_source(index, writer)]
         more = [prefixed("index=", text) for text in more]
         if value.ndim == 1:
-            more += [f"name={writer.exactly(value.name)}"] * (value.name is not None)
+            if value.name is not None:
+                more.append(f"name={writer.exactly(value.name)}")
             return enclosed(writer.name("pd.Series("), [_cells_source(value, writer), *more], ")")
         header = value.columns
         by_name = header.is_unique and header.nlevels == 1 and not header.name
@@ -263,7 +264,9 @@ def _cells_source(column: Any, writer: Writer, is_label: bool = False) -> str:
         cells = writer.floats(column.to_numpy()).tolist()
     listed = writer.exactly(cells)
     if isinstance(dtype, pandas.CategoricalDtype):
-        more = [writer.exactly(dtype.categories.tolist()), *["ordered=True"] * bool(dtype.ordered)]
+        more = [writer.exactly(dtype.categories.tolist())]
+        if dtype.ordered:
+            more.append("ordered=True")
         return enclosed(writer.name("pd.Categorical("), [listed, *more], ")")
     if pandas.Series(cells).dtype == dtype or dtype == np.dtype(object):
         return listed
@@ -278,7 +281,8 @@ def _index_source(index: Any, writer: Writer) -> str:
         parts = [enclosed("[", levels, "]"), f"names={writer.exactly(list(index.names))}"]
         return enclosed(writer.name("pd.MultiIndex.from_arrays("), parts, ")")
     parts = [_cells_source(index.get_level_values(0), writer, True)]
-    parts += [f"name={writer.exactly(index.names[0])}"] * (index.names[0] is not None)
+    if index.names[0] is not None:
+        parts.append(f"name={writer.exactly(index.names[0])}")
     return enclosed(writer.name("pd.Index("), parts, ")")
 
 

@@ -133,7 +133,8 @@ class Time(ValueType):
         seconds, nano = divmod(abs(int(data.text)), 10**9)
         days, seconds = divmod(seconds, 86400)
         clock = f"{datetime.timedelta(seconds=seconds)}{f'.{nano:09}'.rstrip('0.')}"
-        return f"{'-' * data.text.startswith('-')}{days} days {clock}"
+        sign = "-" if data.text.startswith("-") else ""
+        return f"{sign}{days} days {clock}"
 
     def source(self, value: Any, writer: Writer) -> str:
         if isinstance(value, np.generic):

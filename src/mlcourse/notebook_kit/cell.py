@@ -2,9 +2,11 @@
 # The long lines at its end hold the checking code and the checks' inputs, compressed.
 import base64 as _base64
 import contextlib as _contextlib
+import functools as _functools
+import importlib as _importlib
+import importlib.machinery as _machinery
 import json as _json
 import sys as _sys
-import types as _types
 import typing as _t
 import zlib as _zlib
 
@@ -19,12 +21,37 @@ class CheckFailed(AssertionError):
         return [str(self)]
 
 
+class _Importer:
+    """Lets `import` find the compressed modules."""
+
+    def __init__(self) -> None:
+        self.sources = _json.loads(_zlib.decompress(_base64.b64decode(_PACKED[""])))
+
+    def find_spec(self, name: str, *_: _t.Any) -> _t.Any:
+        if name in self.sources:
+            return _machinery.ModuleSpec(name, _t.cast(_t.Any, self), is_package=True)
+        return None
+
+    def create_module(self, spec: _t.Any) -> None:
+        pass
+
+    def exec_module(self, module: _t.Any) -> None:
+        exec(compile(self.sources[module.__name__], f"<{module.__name__}>", "exec"), vars(module))
+
+
+@_functools.cache
+def _package() -> str:
+    _sys.meta_path.insert(0, importer := _Importer())
+    return min(importer.sources)
+
+
+def _kit(module: str) -> _t.Any:
+    return _importlib.import_module(f"{_package()}.{module}")
+
+
 def _toolkit() -> _t.Any:
     if not _LOADED:
-        for name, source in _json.loads(_zlib.decompress(_base64.b64decode(_PACKED[""]))):
-            module = _sys.modules.setdefault(name, _types.ModuleType(name))
-            exec(compile(source, f"<{name}>", "exec"), vars(module))
-        _LOADED.append(module.for_notebook(globals(), _PACKED, CheckFailed))
+        _LOADED.append(_kit("checking.toolkit").for_notebook(globals(), _PACKED, CheckFailed))
     return _LOADED[0]
 
 
@@ -40,6 +67,11 @@ check_summary = _helper("check_summary")
 checks_for = _helper("checks_for")
 checks_for_variable = _helper("checks_for_variable")
 show_failure = _helper("show_failure")
+
+
+def sliders(**values: _t.Any) -> _t.Any:
+    """Show the figure that a function draws, with a slider over these values of each argument."""
+    return _kit("sliders").sliders(**values)
 
 
 @_contextlib.contextmanager
