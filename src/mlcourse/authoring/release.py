@@ -91,8 +91,8 @@ def release(
             course.path("source", name) / p.name: p.read_bytes() for p in source.glob("*.ipynb")
         }
         advice: list[str] = []
-        for stem, notebook in for_students(course, name, source, advice.append, new_checks).items():
-            (source / f"{stem}.ipynb").write_text(notebook_text(notebook), "utf-8")
+        for stem, book in for_students(course, name, source, advice.append, new_checks).items():
+            (source / f"{stem}.ipynb").write_text(notebook_text(book), "utf-8")
         full = _generate(course, draft, name)
         withhold_files(course, output)
         templates = {path.stem: read_notebook(path) for path in sorted(output.glob("*.ipynb"))}
