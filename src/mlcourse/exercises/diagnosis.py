@@ -50,7 +50,7 @@ def alike(atol: float, a: Verdict, b: Verdict) -> bool:
 
 
 def _alike_in_numbers(atol: float, theirs: Verdict, ours: Verdict) -> bool:
-    """A second slip, which raises an error or changes an argument, need not hide the first."""
+    """A second bug, which raises an error or changes an argument, need not hide the first."""
     passes = {theirs.fault, ours.fault} <= {None, Fault.CHANGED}
     return passes or theirs.fault == Fault.ERROR or alike(atol, theirs, ours)
 

@@ -48,7 +48,7 @@ class JudgedExercise(BaseExercise):
     noun = "function"
     # A value, unlike a definition, may be computed from any cell and bound again for other ends.
     is_value = False
-    # Whether small changes to a wrong answer are tried, to find the line of its slip.
+    # Whether small changes to a wrong answer are tried, to find the line of its bug.
     tries_edits = False
     # Whether any case gives points for a figure, by whatever method it was reached.
     is_scored = False

@@ -11,6 +11,7 @@ from mlcourse.course.naming import TEST_PREFIX
 from mlcourse.course.notebooks import Cell, grade_id, notebook_text, role
 from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.bug_search import MOST_SECONDS, BugFinder
 from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.digests import WorkDigests
 from mlcourse.judging.errors import add_public_error, explain_missing_name, place_error
@@ -29,7 +30,6 @@ from mlcourse.judging.ordinary_cells import mark_ordinary_cell
 from mlcourse.judging.repair.align import ANSWERS, Aligned, Slot
 from mlcourse.judging.results import Mark, NotebookResult
 from mlcourse.judging.rubrics import add_rubrics
-from mlcourse.judging.slips import MOST_SECONDS, SlipFinder
 from mlcourse.judging.steps import choose_steps
 from mlcourse.judging.student_session import (
     FOR_TIME,
@@ -237,7 +237,7 @@ class NotebookRun:
         seconds = self.seconds_used + max([self.assignment.limits.exercise_seconds, *own])
         right = {judged[m.answer_cell].home for m in marks.values() if m.score == m.points}
         right -= {judged[mark.answer_cell].home for mark in wanted}
-        slips = SlipFinder(self.slots, right)
+        bugs = BugFinder(self.slots, right)
         if any(mark in unexplained for mark in in_sight):
             seconds += MOST_SECONDS
         with self._session(self.steps[: max(ends)], seconds=seconds, for_feedback=True) as session:
@@ -251,7 +251,7 @@ class NotebookRun:
                     if not mark.example:
                         add_public_error(mark, answer, answer_key, session, self.slots)
                     if mark in in_sight and mark in unexplained and answer_key.exercise.tries_edits:
-                        slips.point_out(mark, answer_key.exercise, session)
+                        bugs.point_out(mark, answer_key.exercise, session)
 
     def _ordinary_marks(self, allowed: Collection[str]) -> dict[str, Mark]:
         places = {slot.grade_id: index for index, slot in enumerate(self.slots)}

@@ -14,7 +14,7 @@ from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.calling.snippets import Shown, Snippet
 from mlcourse.notebook_kit.faults import Fault
 from mlcourse.sandbox.process import Stopped, StudentProcess
-from mlcourse.sandbox.runner.edits import Slip
+from mlcourse.sandbox.runner.edits import Bug
 from mlcourse.sandbox.runner.statements import Manner
 from mlcourse.sandbox.runner.wire import Malformed, as_outcome
 from mlcourse.sandbox.zygote_client import ZygoteClient
@@ -84,7 +84,7 @@ class EditPlace(NamedTuple):
     number: int
     cell: int
     line: int
-    slip: Slip
+    bug: Bug
     adds: bool
 
 
@@ -246,14 +246,14 @@ class StudentSession:
         reply, found = self._reply_to("edits", EDIT_SECONDS, **asked), {}
         for item in reply if isinstance(reply, list) else ():
             match item:
-                case [int(n), int(cell), int(line), str(slip), bool(adds), list(outcomes)] if (
+                case [int(n), int(cell), int(line), str(bug), bool(adds), list(outcomes)] if (
                     n in numbers
                     and cell in cells
-                    and slip in Slip.__members__
+                    and bug in Bug.__members__
                     and len(outcomes) == len(requests)
                 ):
                     with suppress(Malformed):
-                        found[EditPlace(n, cell, line, Slip[slip], adds)] = list(
+                        found[EditPlace(n, cell, line, Bug[bug], adds)] = list(
                             map(as_outcome, outcomes)
                         )
         return found

@@ -10,7 +10,7 @@ from mlcourse.exercises.trials import Verdicts
 from mlcourse.notebook_kit.checking.likeness import numbers_in
 from mlcourse.notebook_kit.faults import Fault
 
-# Two programs with the same slip agree to about this many digits, however they are arranged.
+# Two programs with the same bug agree to about this many digits, however they are arranged.
 DIGITS = 6
 
 

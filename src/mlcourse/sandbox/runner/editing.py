@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from mlcourse.course.time_limit import OutOfTime, time_limit
 from mlcourse.notebook_kit.calling.calls import CELL_PREFIX, Outcome
 from mlcourse.notebook_kit.calling.definitions import reached_from
-from mlcourse.sandbox.runner.edits import Edit, Slip, edits_of
+from mlcourse.sandbox.runner.edits import Bug, Edit, edits_of
 
 MOST_EDITS, MOST_FUNCTIONS, MOST_NODES = 3000, 6, 1500
 # An edit may make a loop endless. Counting turns, unlike a clock, gives the same hint every time.
@@ -42,11 +42,10 @@ class Editor:
             for statement, node in _definition(function.__code__):
                 editable = _Editable(function, files[function.__code__.co_filename], statement)
                 edits += [(editable, edit) for edit in edits_of(node)]
-        # An added operation can make up for a slip anywhere, so those come last.
-        rank = {slip: place for place, slip in enumerate(Slip)}
-        self._edits = sorted(edits, key=lambda pair: (pair[1].adds, rank[pair[1].slip]))[
-            :MOST_EDITS
-        ]
+        # An added operation can make up for a bug anywhere, so those come last.
+        rank = {bug: place for place, bug in enumerate(Bug)}
+        edits.sort(key=lambda pair: (pair[1].adds, rank[pair[1].bug]))
+        self._edits = edits[:MOST_EDITS]
 
     def tried(
         self, numbers: Collection[int], ask: Callable[[], list[Outcome]]
@@ -65,13 +64,13 @@ class Editor:
             self._turns_left, outcomes = most, []
             with (
                 suppress(Exception, OutOfTime),
-                _applied(edit),
+                edit.applied(),
                 _recompiled(editable),
                 time_limit(SECONDS),
             ):
                 outcomes = ask()
             if outcomes and not any(outcome.error for outcome in outcomes):
-                yield [number, editable.cell, edit.line, edit.slip.name, edit.adds, outcomes]
+                yield [number, editable.cell, edit.line, edit.bug.name, edit.adds, outcomes]
 
     def _turn(self) -> bool:
         self._turns_left -= 1
@@ -93,16 +92,6 @@ def _definition(code: CodeType) -> Iterator[tuple[ast.stmt, ast.FunctionDef]]:
                 first = min([node.lineno, *(one.lineno for one in node.decorator_list)])
                 if first == code.co_firstlineno and len(list(ast.walk(node))) <= MOST_NODES:
                     yield statement, node
-
-
-@contextmanager
-def _applied(edit: Edit) -> Iterator[None]:
-    before = getattr(edit.node, edit.field)
-    setattr(edit.node, edit.field, edit.value)
-    try:
-        yield
-    finally:
-        setattr(edit.node, edit.field, before)
 
 
 @contextmanager

@@ -1,14 +1,19 @@
-"""Small changes to a function's syntax tree, each of which would undo one kind of slip."""
+"""The one mutator: small changes to a syntax tree, each of which makes or undoes one kind of bug.
+
+The audit makes the basic ones in a reference, and the cases must notice each. The search for a
+bug tries them all on a student's function, to find one that mends it.
+"""
 
 import ast
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from functools import cache, reduce
 from typing import Any, NamedTuple
 
 
-class Slip(StrEnum):
+class Bug(StrEnum):
     """Likeliest first. Each finishes the words "Look for"."""
 
     AXIS = "an axis that is wrong or missing"
@@ -33,32 +38,59 @@ class Slip(StrEnum):
 
 
 class Edit(NamedTuple):
-    """Give the `field` of `node` this `value`. One that `adds` leaves all that was there."""
+    """Give the `field` of `node` this `value`. One that `adds` leaves all that was there.
 
-    slip: Slip
+    A basic edit is one that nearly always changes the result. It has the nodes that it `swaps`.
+    """
+
+    bug: Bug
     line: int
     node: ast.AST
     field: str
     value: Any
     adds: bool = False
+    swaps: tuple[ast.AST, ast.AST] | None = None
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        before = getattr(self.node, self.field)
+        setattr(self.node, self.field, self.value)
+        try:
+            yield
+        finally:
+            setattr(self.node, self.field, before)
 
 
+# What takes a node's place, followed by True if the edit is basic.
+_Changes = Iterator[tuple[Bug, ast.AST] | tuple[Bug, ast.AST, bool]]
 # A missing factor is looked for among this many of the first variables.
 MOST_FACTORS = 8
-_OPERATORS: dict[type, list[type]] = {
-    ast.Add: [ast.Sub, ast.Mult],
-    ast.Sub: [ast.Add, ast.Div],
-    ast.Mult: [ast.Div, ast.MatMult, ast.Pow, ast.Add],
+_BASIC_OPERATORS: dict[type, list[type]] = {
+    ast.Add: [ast.Sub],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Div],
     ast.Div: [ast.Mult, ast.FloorDiv],
-    ast.FloorDiv: [ast.Div, ast.Mod],
+    ast.FloorDiv: [ast.Mult],
     ast.Mod: [ast.FloorDiv],
     ast.Pow: [ast.Mult],
     ast.MatMult: [ast.Mult],
     ast.BitAnd: [ast.BitOr],
     ast.BitOr: [ast.BitAnd],
-    ast.BitXor: [ast.Pow],
     ast.And: [ast.Or],
     ast.Or: [ast.And],
+    ast.Lt: [ast.LtE, ast.Gt],
+    ast.LtE: [ast.Lt, ast.GtE],
+    ast.Gt: [ast.GtE, ast.Lt],
+    ast.GtE: [ast.Gt, ast.LtE],
+    ast.Eq: [ast.NotEq],
+    ast.NotEq: [ast.Eq],
+}
+_FURTHER_OPERATORS: dict[type, list[type]] = {
+    ast.Add: [ast.Mult],
+    ast.Sub: [ast.Div],
+    ast.Mult: [ast.MatMult, ast.Pow, ast.Add],
+    ast.FloorDiv: [ast.Div, ast.Mod],
+    ast.BitXor: [ast.Pow],
 }
 _COMPARISONS = [ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq]
 _RELATIVES = [
@@ -82,7 +114,12 @@ _RELATIVES = [
     ("inv", "pinv"),
     ("nanmean", "mean"),
     ("nanmedian", "nanmean"),
+    ("Max", "Min"),
 ]
+_OPPOSITES = [{"mean", "sum"}, {"max", "min"}, {"maximum", "minimum"}, {"argmax", "argmin"}]
+_OPPOSITES += [{"ceil", "floor"}, {"zeros", "ones"}, {"any", "all"}, {"Max", "Min"}]
+# Dropping one of these changes a type and no value.
+_CONVERSIONS = {"float", "int", "bool", "list", "tuple", "asarray", "astype", "item", "tolist"}
 _REDUCTIONS = {*_RELATIVES[0], "std", "var", "argmax", "argmin", "any", "all", "norm", "nanmean"}
 _REDUCTIONS |= {"sort", "argsort", "concatenate", "stack", "logsumexp", "diff", "average"}
 _REDUCTIONS |= {"softmax", "log_softmax", "quantile", "percentile", "nanstd", "ptp"}
@@ -95,10 +132,12 @@ _OPTIONS: dict[str, dict[str, Sequence[Any]]] = {
     "argsort": {"kind": ("stable",)},
     "svd": {"full_matrices": (False,)},
 }
-_WRAPPED = {
-    Slip.SIGN: ("-_",),
-    Slip.MISSING: ("abs(_)", "_ ** 2", "_ ** 0.5", "1 - _", "1 / _", "2 * _", "_ / 2"),
-}
+_OPERATIONS = ("abs(_)", "_ ** 2", "_ ** 0.5", "1 - _", "1 / _", "2 * _", "_ / 2")
+
+
+def basic_edits(tree: ast.AST) -> Iterator[Edit]:
+    edits = _inside(tree, [], lambda parent, field, child: field == "annotation")
+    return (edit for edit in edits if edit.swaps)
 
 
 def edits_of(function: ast.FunctionDef) -> list[Edit]:
@@ -107,70 +146,77 @@ def edits_of(function: ast.FunctionDef) -> list[Edit]:
         n for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
     )
     variables = list(dict.fromkeys([*names, *(node.id for node in bound)]))[:24]
-    return list(_inside(function, variables))
+    return list(_inside(function, variables, _is_not_searched))
 
 
-def _inside(parent: Any, variables: list[str]) -> Iterator[Edit]:
+def _is_not_searched(parent: ast.AST, field: str, child: ast.AST) -> bool:
+    """A signature, a message or an assertion. An axis is tried with its call."""
+    is_signature = isinstance(parent, ast.FunctionDef) and field != "body"
+    is_axis = getattr(parent, "arg", "") == "axis" and isinstance(child, ast.Constant)
+    return is_signature or is_axis or isinstance(child, ast.JoinedStr | ast.Assert)
+
+
+def _inside(parent: Any, variables: list[str], is_left_out: Callable[..., bool]) -> Iterator[Edit]:
     for field, held in ast.iter_fields(parent):
-        if isinstance(parent, ast.FunctionDef) and field != "body":
-            continue
         children = held if isinstance(held, list) else [held]
         for place, child in enumerate(children):
-            if not isinstance(child, ast.AST) or isinstance(child, ast.JoinedStr | ast.Assert):
+            if not isinstance(child, ast.AST) or is_left_out(parent, field, child):
                 continue
-            for slip, new, adds in _replacements(child, parent, field, variables):
+            for bug, new, is_basic, adds in _replacements(child, parent, field, variables):
                 value = [*held[:place], new, *held[place + 1 :]] if children is held else new
-                yield Edit(slip, getattr(child, "lineno", 0), parent, field, value, adds)
-            yield from _inside(child, variables)
+                swaps = (child, new) if is_basic else None
+                yield Edit(bug, getattr(child, "lineno", 0), parent, field, value, adds, swaps)
+            yield from _inside(child, variables, is_left_out)
         if children and isinstance(children[0], ast.stmt):
             yield from (Edit(*move[:2], parent, field, move[2]) for move in _moves(held))
 
 
-def _moves(block: list[Any]) -> Iterator[tuple[Slip, int, list[ast.stmt]]]:
+def _moves(block: list[Any]) -> Iterator[tuple[Bug, int, list[ast.stmt]]]:
     for n, statement in enumerate(block):
         before, after = block[:n], block[n + 1 :]
         if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
             continue
         if not isinstance(statement, ast.Return):
-            yield Slip.EXTRA, statement.lineno, [*before, ast.Pass(), *after]
+            yield Bug.EXTRA, statement.lineno, [*before, ast.Pass(), *after]
             if after and not isinstance(after[0], ast.Return):
-                yield Slip.PLACE, statement.lineno, [*before, after[0], statement, *after[1:]]
+                yield Bug.PLACE, statement.lineno, [*before, after[0], statement, *after[1:]]
         yield from (
-            (slip, statement.lineno, [*before, new, *after]) for slip, new in _kept(statement)
+            (bug, statement.lineno, [*before, new, *after]) for bug, new in _kept(statement)
         )
         for k, loop in enumerate(after if isinstance(statement, ast.Assign) else ()):
             if isinstance(loop, ast.For | ast.While):
                 inside = changed(loop, body=[statement, *loop.body])
-                yield Slip.PLACE, statement.lineno, [*block[: n + 1 + k], inside, *after[k + 1 :]]
+                yield Bug.PLACE, statement.lineno, [*block[: n + 1 + k], inside, *after[k + 1 :]]
         if isinstance(statement, ast.For | ast.While):
             *body, last = statement.body
             shorter = changed(statement, body=body or [ast.Pass()])
-            yield Slip.PLACE, last.lineno, [*before, shorter, last, *after]
+            yield Bug.PLACE, last.lineno, [*before, shorter, last, *after]
             if after:
                 longer = changed(statement, body=[*statement.body, after[0]])
-                yield Slip.PLACE, after[0].lineno, [*before, longer, *after[1:]]
+                yield Bug.PLACE, after[0].lineno, [*before, longer, *after[1:]]
 
 
-def _kept(statement: Any) -> Iterator[tuple[Slip, ast.stmt]]:
+def _kept(statement: Any) -> Iterator[tuple[Bug, ast.stmt]]:
     """For a result that is thrown away, or that overwrites a running total."""
     match statement:
         case ast.Expr(ast.Call() as call):
             for name in (getattr(call.func, "value", None), *call.args[:1]):
                 if isinstance(name, ast.Name):
-                    yield Slip.UNUSED, ast.Assign([name], call, lineno=0)
+                    yield Bug.UNUSED, ast.Assign([name], call, lineno=0)
         case ast.Assign(
             [ast.Name() | ast.Subscript() as target],
             ast.BinOp(_, ast.Add() | ast.Sub() as sign, term),
         ):
-            yield Slip.OVERWRITTEN, ast.AugAssign(target, sign, term)
+            yield Bug.OVERWRITTEN, ast.AugAssign(target, sign, term)
     match statement:
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
-            yield Slip.OVERWRITTEN, ast.AugAssign(target, ast.Add(), value)
+            yield Bug.OVERWRITTEN, ast.AugAssign(target, ast.Add(), value)
 
 
 def _replacements(
     node: Any, parent: Any, field: str, variables: list[str]
-) -> Iterator[tuple[Slip, ast.AST, bool]]:
+) -> Iterator[tuple[Bug, ast.AST, bool, bool]]:
+    """Each with whether it is basic, and whether it only adds."""
     is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
     is_read = isinstance(node, ast.expr) and not is_stored and field != "func"
     if isinstance(node, ast.BinOp | ast.AugAssign | ast.BoolOp):
@@ -179,47 +225,46 @@ def _replacements(
         found = _of_call(node)
     else:
         found = _of_other(node, parent, variables) if is_read else iter(())
-    yield from ((*one, False) for one in found)
-    yield from ((*one, True) for one in _around(node, parent, field, variables)) if is_read else ()
+    for bug, new, *is_basic in found:
+        yield bug, new, any(is_basic), False
+    if is_read:
+        yield from ((bug, new, False, True) for bug, new in _around(node, parent, field, variables))
 
 
-def _of_operation(node: Any) -> Iterator[tuple[Slip, ast.AST]]:
-    for operator in _OPERATORS.get(type(node.op), []):
+def _of_operation(node: Any) -> _Changes:
+    basic = _BASIC_OPERATORS.get(type(node.op), [])
+    for operator in basic + _FURTHER_OPERATORS.get(type(node.op), []):
         is_sign = {operator, type(node.op)} == {ast.Add, ast.Sub}
-        yield Slip.SIGN if is_sign else Slip.OPERATOR, changed(node, op=operator())
+        yield Bug.SIGN if is_sign else Bug.OPERATOR, changed(node, op=operator()), operator in basic
     if isinstance(node, ast.BoolOp):
-        yield from ((Slip.EXTRA, value) for value in node.values)
+        yield from ((Bug.EXTRA, value) for value in node.values)
     elif isinstance(node, ast.AugAssign):
         target = changed(node.target, ctx=ast.Load())
-        yield Slip.COPY, ast.Assign([node.target], ast.BinOp(target, node.op, node.value), lineno=0)
-        yield Slip.OPERATOR, ast.Assign([node.target], node.value, lineno=0)
+        yield Bug.COPY, ast.Assign([node.target], ast.BinOp(target, node.op, node.value), lineno=0)
+        yield Bug.OPERATOR, ast.Assign([node.target], node.value, lineno=0)
     else:
         left, right = node.left, node.right
         is_count = isinstance(node.op, ast.Add | ast.Sub) and getattr(right, "value", None) == 1
-        yield from [(Slip.INDEX if is_count else Slip.EXTRA, left), (Slip.EXTRA, right)]
+        yield from [(Bug.INDEX if is_count else Bug.EXTRA, left), (Bug.EXTRA, right)]
         if not isinstance(node.op, ast.Add | ast.Mult):
-            slip = Slip.TRANSPOSE if isinstance(node.op, ast.MatMult) else Slip.ORDER
-            yield slip, ast.BinOp(right, node.op, left)
+            bug = Bug.TRANSPOSE if isinstance(node.op, ast.MatMult) else Bug.ORDER
+            yield bug, ast.BinOp(right, node.op, left)
         if isinstance(node.op, ast.MatMult | ast.Mult):
-            yield Slip.FUNCTION, _filled("np.outer(_, __)", left, right)
+            yield Bug.FUNCTION, _filled("np.outer(_, __)", left, right)
         if isinstance(node.op, ast.Div):
-            yield Slip.FUNCTION, _filled("np.linalg.inv(_)", right)
+            yield Bug.FUNCTION, _filled("np.linalg.inv(_)", right)
         if isinstance(node.op, ast.Mult):
-            yield from ((Slip.BRACKETS, one) for one in _under_the_line(node))
+            yield from ((Bug.BRACKETS, one) for one in _under_the_line(node))
         if isinstance(left, ast.BinOp):
-            yield Slip.ORDER, ast.BinOp(ast.BinOp(left.left, left.op, right), node.op, left.right)
-            yield (
-                Slip.BRACKETS,
-                ast.BinOp(left.left, left.op, ast.BinOp(left.right, node.op, right)),
-            )
+            yield Bug.ORDER, ast.BinOp(ast.BinOp(left.left, left.op, right), node.op, left.right)
+            inner = ast.BinOp(left.right, node.op, right)
+            yield Bug.BRACKETS, ast.BinOp(left.left, left.op, inner)
         if isinstance(right, ast.BinOp):
-            yield (
-                Slip.BRACKETS,
-                ast.BinOp(ast.BinOp(left, node.op, right.left), right.op, right.right),
-            )
+            inner = ast.BinOp(left, node.op, right.left)
+            yield Bug.BRACKETS, ast.BinOp(inner, right.op, right.right)
         if isinstance(left, ast.Call) and left.args:
             inner = ast.BinOp(left.args[0], node.op, right)
-            yield Slip.BRACKETS, changed(left, args=[inner, *left.args[1:]])
+            yield Bug.BRACKETS, changed(left, args=[inner, *left.args[1:]])
 
 
 def _under_the_line(product: Any) -> Iterator[ast.AST]:
@@ -232,7 +277,7 @@ def _under_the_line(product: Any) -> Iterator[ast.AST]:
         yield ast.BinOp(product.left, ast.Div(), below)
 
 
-def _of_call(node: ast.Call) -> Iterator[tuple[Slip, ast.AST]]:
+def _of_call(node: ast.Call) -> _Changes:
     key = "attr" if isinstance(node.func, ast.Attribute) else "id"
     name, args = getattr(node.func, key, ""), node.args
     given = {keyword.arg for keyword in node.keywords}
@@ -244,81 +289,89 @@ def _of_call(node: ast.Call) -> Iterator[tuple[Slip, ast.AST]]:
 
     if name in _REDUCTIONS or "axis" in given:
         for axis in (0, 1, -1, None):
-            yield from [
-                (Slip.AXIS, passing(axis=axis)),
-                (Slip.AXIS, passing(axis=axis, keepdims=True)),
-            ]
+            yield Bug.AXIS, passing(axis=axis)
+            yield Bug.AXIS, passing(axis=axis, keepdims=True)
     for option, values in _OPTIONS.get(name, {}).items():
-        slip = Slip.COPY if option == "dtype" else Slip.OPTION
-        yield from ((slip, passing(**{option: value})) for value in values)
+        bug = Bug.COPY if option == "dtype" else Bug.OPTION
+        yield from ((bug, passing(**{option: value})) for value in values)
     for keyword in node.keywords:
-        yield Slip.OPTION, changed(node, keywords=[k for k in node.keywords if k is not keyword])
+        rest = [one for one in node.keywords if one is not keyword]
+        yield Bug.OPTION, changed(node, keywords=rest), keyword.arg == "axis"
     for other in (one for group in _RELATIVES if name in group for one in group if one != name):
-        yield Slip.FUNCTION, changed(node, func=changed(node.func, **{key: other}))
-    for n in range(len(args) - 1):
-        yield Slip.ORDER, changed(node, args=[*args[:n], args[n + 1], args[n], *args[n + 2 :]])
-    yield from ((Slip.EXTRA, arg) for arg in args[:2] if not isinstance(arg, ast.Starred))
-    if isinstance(node.func, ast.Attribute):
-        yield Slip.EXTRA, node.func.value
+        function = changed(node.func, **{key: other})
+        yield Bug.FUNCTION, changed(node, func=function), {name, other} in _OPPOSITES
+    yield from ((Bug.ORDER, changed(node, args=order)) for order in _neighbours_swapped(args))
+    operands = [arg for arg in args[:2] if not isinstance(arg, ast.Starred)]
+    owner = node.func.value if isinstance(node.func, ast.Attribute) else None
+    subject = args[0] if args and args[0] in operands else owner
+    for kept in filter(None, [*operands, owner]):
+        yield Bug.EXTRA, kept, kept is subject and name not in _CONVERSIONS
     if args and isinstance(inner := args[0], ast.BinOp):
         outside = changed(node, args=[inner.left, *args[1:]])
-        yield Slip.BRACKETS, ast.BinOp(outside, inner.op, inner.right)
+        yield Bug.BRACKETS, ast.BinOp(outside, inner.op, inner.right)
 
 
-def _of_other(node: Any, parent: Any, variables: list[str]) -> Iterator[tuple[Slip, ast.AST]]:
+def _of_other(node: Any, parent: Any, variables: list[str]) -> _Changes:
     match node:
         case ast.Compare(ops=[first, *rest]) if type(first) in _COMPARISONS:
-            others = (other for other in _COMPARISONS if other is not type(first))
-            yield from ((Slip.COMPARISON, changed(node, ops=[op(), *rest])) for op in others)
+            for op in (other for other in _COMPARISONS if other is not type(first)):
+                is_basic = op in _BASIC_OPERATORS[type(first)]
+                yield Bug.COMPARISON, changed(node, ops=[op(), *rest]), is_basic
         case ast.UnaryOp():
-            yield Slip.SIGN if isinstance(node.op, ast.USub) else Slip.EXTRA, node.operand
+            yield Bug.SIGN if isinstance(node.op, ast.USub) else Bug.EXTRA, node.operand, True
         case ast.Constant(value=bool(flag)):
-            yield Slip.CONSTANT, ast.Constant(not flag)
-        case ast.Constant(value=int(n) | float(n)) if getattr(parent, "arg", "") != "axis":
+            yield Bug.CONSTANT, ast.Constant(not flag), True
+        case ast.Constant(value=int(n) | float(n)):
             is_index = isinstance(parent, ast.Subscript | ast.Slice | ast.Tuple | ast.UnaryOp)
             is_index |= _is_range(parent)
-            slip = Slip.INDEX if is_index and isinstance(n, int) else Slip.CONSTANT
-            numbers = dict.fromkeys([n + 1, n - 1, 0, 1, -1, 2 * n, n / 2])
-            yield from ((slip, ast.Constant(other)) for other in numbers if other != n)
+            bug = Bug.INDEX if is_index and isinstance(n, int) else Bug.CONSTANT
+            less = n - 1 if isinstance(n, int) else n / 2
+            basic = [n + 1, less] if n else [n + 1]
+            for other in dict.fromkeys([n + 1, n - 1, 0, 1, -1, 2 * n, n / 2]):
+                if other != n or other in basic:
+                    yield bug, ast.Constant(other), other in basic
         case ast.Attribute(attr="T"):
-            yield Slip.TRANSPOSE, node.value
+            yield Bug.TRANSPOSE, node.value, True
         case ast.Name() if node.id in variables:
-            yield from ((Slip.VARIABLE, ast.Name(v, node.ctx)) for v in variables if v != node.id)
-            yield from ((Slip.VARIABLE, _parsed(f"len({v})")) for v in variables[:2])
+            yield from ((Bug.VARIABLE, ast.Name(v, node.ctx)) for v in variables if v != node.id)
+            yield from ((Bug.VARIABLE, _parsed(f"len({v})")) for v in variables[:2])
         case ast.Subscript():
-            yield Slip.INDEX, node.value
+            yield Bug.INDEX, node.value
         case ast.Slice():
-            yield Slip.INDEX, ast.Slice(node.upper, node.lower, node.step)
+            yield Bug.INDEX, ast.Slice(node.upper, node.lower, node.step)
         case ast.Tuple(elts=items) | ast.List(elts=items):
-            slip = Slip.AXIS if isinstance(parent, ast.Subscript) else Slip.ORDER
+            bug = Bug.AXIS if isinstance(parent, ast.Subscript) else Bug.ORDER
             if len(items) == 2 and isinstance(items[0], ast.Slice):
                 rows = _filled("np.arange(_)", _filled("len(_)", items[1]))
-                yield Slip.ROWS, changed(node, elts=[rows, items[1]])
-            for n in range(len(items) - 1):
-                yield (
-                    slip,
-                    changed(node, elts=[*items[:n], items[n + 1], items[n], *items[n + 2 :]]),
-                )
+                yield Bug.ROWS, changed(node, elts=[rows, items[1]])
+            yield from ((bug, changed(node, elts=order)) for order in _neighbours_swapped(items))
+
+
+def _neighbours_swapped(items: list[Any]) -> Iterator[list[Any]]:
+    for n in range(len(items) - 1):
+        yield [*items[:n], items[n + 1], items[n], *items[n + 2 :]]
 
 
 def _around(
     node: Any, parent: Any, field: str, variables: list[str]
-) -> Iterator[tuple[Slip, ast.AST]]:
+) -> Iterator[tuple[Bug, ast.AST]]:
     """Something that should have been done to this value."""
     is_variable = isinstance(node, ast.Name) and node.id in variables
     if not (is_variable or isinstance(node, ast.BinOp | ast.Call | ast.Subscript | ast.Attribute)):
         return iter(())
     counts = field in ("slice", "lower", "upper") or _is_range(parent)
-    forms = [(Slip.INDEX, form) for form in ("_ + 1", "_ - 1")]
+    forms = [(Bug.INDEX, form) for form in ("_ + 1", "_ - 1")]
     if not counts:
-        forms += [(Slip.TRANSPOSE, "_.T"), (Slip.AXIS, "_[:, None]"), (Slip.INDEX, "_[:-1]")]
-        forms += [(Slip.INDEX, "_[1:]"), (Slip.ORDER, "_[::-1]"), (Slip.COPY, "_ * 1.0")]
-        forms += [(slip, form) for slip, texts in _WRAPPED.items() for form in texts]
-        forms += [(Slip.INDEX, "_[0]")] * isinstance(node, ast.Call)
+        forms += [(Bug.TRANSPOSE, "_.T"), (Bug.AXIS, "_[:, None]"), (Bug.INDEX, "_[:-1]")]
+        forms += [(Bug.INDEX, "_[1:]"), (Bug.ORDER, "_[::-1]"), (Bug.COPY, "_ * 1.0")]
+        forms += [(Bug.SIGN, "-_"), *((Bug.MISSING, form) for form in _OPERATIONS)]
+        if isinstance(node, ast.Call):
+            forms.append((Bug.INDEX, "_[0]"))
         for name in variables[:MOST_FACTORS]:
-            forms += [(Slip.MISSING, f"_ * {name}"), (Slip.MISSING, f"_ / {name}")]
-            forms += [(Slip.INDEX, f"{name}[_]")] * is_variable
-    return ((slip, _filled(form, node)) for slip, form in forms)
+            forms += [(Bug.MISSING, f"_ * {name}"), (Bug.MISSING, f"_ / {name}")]
+            if is_variable:
+                forms.append((Bug.INDEX, f"{name}[_]"))
+    return ((bug, _filled(form, node)) for bug, form in forms)
 
 
 def _is_range(node: ast.AST) -> bool:

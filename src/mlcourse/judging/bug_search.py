@@ -1,4 +1,4 @@
-"""Search for small edits that mend a student's answer, wholly or in part, on public inputs."""
+"""As a last resort, find the line on which one small edit would mend an answer on public inputs."""
 
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
@@ -9,12 +9,18 @@ from mlcourse.exercises.diagnosis import alike
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.shown import PUBLIC_SEEDS, public_key
 from mlcourse.exercises.trials import Question, Verdict
+from mlcourse.judging.marking import quoted_line
+from mlcourse.judging.repair.align import Slot
+from mlcourse.judging.results import Mark
 from mlcourse.judging.student_session import EDIT_SECONDS, EditPlace, StudentSession
 from mlcourse.notebook_kit.faults import Fault
 from mlcourse.notebook_kit.values import same_data
 from mlcourse.sandbox.runner.editing import MOST_EDITS
 from mlcourse.sandbox.runner.wire import encode
 
+# Of CPU time, for all the searches in one notebook.
+MOST_SECONDS = 30
+MOST_LINES = 3
 # Entries in the inputs that every edit may be tried on, and in those that confirm a few.
 SMALL, MODERATE = 200, 2000
 # Edits are tried so many at a time, likeliest first, until some mend the answer.
@@ -155,3 +161,30 @@ class Search:
         return {
             n for n, pair in pairs if not verdict.fault or same_data(self._exercise.atol, *pair)
         }
+
+
+class BugFinder:
+    """For one notebook. The cells at `right` hold answers with full marks, and are left alone."""
+
+    def __init__(self, slots: Sequence[Slot], right: Collection[int | None]) -> None:
+        self._slots, self._seconds_left = slots, float(MOST_SECONDS)
+        self._cells = {n for n, slot in enumerate(slots) if not slot.untouched and n not in right}
+
+    def point_out(self, mark: Mark, exercise: JudgedExercise, session: StudentSession) -> None:
+        """On public inputs only. The hint has the line and the kind of bug, and never the edit."""
+        deadline = session.seconds_used + self._seconds_left
+        places, extent = Search(exercise, self._cells, session, deadline).mending_edits()
+        self._seconds_left = deadline - session.seconds_used
+        places = [place for place in places if not place.adds] or places
+        lines = {(p.cell, p.line): quoted_line(self._slots, p.cell, p.line) for p in places}
+        bugs = list(dict.fromkeys(place.bug for place in places))
+        # Different changes on different lines are more likely to be chance than one bug.
+        most = MOST_LINES if len(bugs) == 1 and extent != Extent.PARTLY else 1
+        if not 0 < len(lines) <= most or not all(lines.values()):
+            return
+        where = "the line below" if len(lines) == 1 else "any line below"
+        pointer = f"One small change to {where} {extent}. Look for {', or '.join(bugs[:2])}."
+        if extent == Extent.PARTLY:
+            pointer = "Look closely at the line below. It may not be the only one at fault."
+        mark.hint = f"{mark.hint} {pointer}".strip()
+        mark.hint_lines = "\n".join(text for _, text in sorted(lines.items()))
