@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.workload import Answers, answer_keys, notebook_file
 from mlcourse.course.notebooks import read_notebook
-from mlcourse.exercises.answer_key import quietly
+from mlcourse.exercises.base import quietly
 from mlcourse.exercises.setup_cells import setup_namespace
 
 

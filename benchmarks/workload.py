@@ -13,7 +13,7 @@ from mlcourse.authoring.scaffold import make_course
 from mlcourse.authoring.synthetic import hand_in, synthetic_answers
 from mlcourse.course.folder import Course
 from mlcourse.course.notebooks import read_notebook
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.judging.repair.folder import list_folder
 

@@ -7,7 +7,7 @@ import pytest
 
 from mlcourse.authoring.timing import cpu_seconds, time_problems
 from mlcourse.exercises import Exercise
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from support.course import TINY
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from mlcourse.exercises import Exercise
-from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.corners import CAPPED, PAID
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.notebook_kit.checking.clues import clues_in
 from mlcourse.notebook_kit.checking.evidence import Seen

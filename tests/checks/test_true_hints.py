@@ -7,9 +7,9 @@ import pytest
 from mlcourse.authoring.audit import audit_exercise
 from mlcourse.course.limits import Limits
 from mlcourse.exercises import Choice, Exercise
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
+from mlcourse.judging.exercise_marks import mark_exercise
 from mlcourse.judging.judged_answers import JudgedAnswer
-from mlcourse.judging.marking import mark_exercise
 from mlcourse.judging.results import NotebookResult
 from mlcourse.judging.student_session import Answers
 from mlcourse.notebook_kit.checking.likeness import ONLY_ORDINARY

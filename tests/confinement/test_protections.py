@@ -14,7 +14,7 @@ from mlcourse.course.limits import Limits
 from mlcourse.judging.student_session import Step, StudentSession
 from mlcourse.sandbox import support
 from mlcourse.sandbox.probes import try_protections
-from mlcourse.sandbox.runner.statements import Manner
+from mlcourse.sandbox.runner.statements import RunOptions
 from mlcourse.sandbox.zygote_client import ZygoteClient
 from support.course import RIGHT, TINY
 
@@ -109,7 +109,7 @@ sum(ThreadPoolExecutor(4).map(abs, [-1, -2]))"""
 def test_sleep_is_limited_where_every_process_is_called_running(zygote, monkeypatch):
     """As psutil reports on macOS."""
     monkeypatch.setattr(psutil.Process, "status", lambda self: psutil.STATUS_RUNNING)
-    step = Step(0, "import time; time.sleep(8)", 5, Manner(keep_going=True))
+    step = Step(0, "import time; time.sleep(8)", 5, RunOptions(keep_going=True))
     with closing(StudentSession(zygote, [step], {}, Limits(wall_seconds=0.3))) as session:
         session.start()
     assert step.stopped == "stalled"

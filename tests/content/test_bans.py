@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from mlcourse.exercises.answer_key import quietly
+from mlcourse.exercises.base import quietly
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.trials import run_here
 from mlcourse.notebook_kit.calling import bans

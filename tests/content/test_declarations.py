@@ -10,7 +10,7 @@ import sympy as sp
 from mlcourse.authoring.leaks import leak_problems
 from mlcourse.authoring.toolkit_cell import drawn_in
 from mlcourse.course.notebooks import grade_id, is_illustration, read_notebook, role
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import definition_of, globals_of
 from support.course import REPOSITORY

@@ -5,7 +5,8 @@ from statistics import mean, stdev
 
 import pytest
 
-from mlcourse.exercises.answer_key import AnswerKey, quietly
+from mlcourse.exercises.base import quietly
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_declared, load_exercises
 from support.course import REPOSITORY
 from support.real import LABS

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mlcourse.authoring.scaffold import make_course
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.shown import PUBLIC_SEEDS
 from mlcourse.exercises.sources import as_answer, definition_of

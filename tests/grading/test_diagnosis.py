@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlcourse.exercises import Choice, Exercise
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from support.real import Judged
 
 

@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 from mlcourse.course.notebooks import points_of, role
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_declared, load_exercises
 from mlcourse.exercises.trials import run_here
 from support.course import CourseFolder

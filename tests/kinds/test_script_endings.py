@@ -4,7 +4,7 @@ import pytest
 
 from mlcourse.course.errors import CourseError
 from mlcourse.exercises import Model, Share, construct
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 
 
 def halver():

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import sympy as sp
 
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 from support.course import REPOSITORY
 

@@ -12,9 +12,9 @@ from scipy import sparse
 from values.pairs import CHANGES, EYE, GROUPED, PARIS, REPEATED, RIGHT, SALES, WRONG
 
 from mlcourse.exercises import Exercise
-from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.checks import PublicCheck, checks_for
 from mlcourse.exercises.code_writer import CodeWriter
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.calling.snippets import value_of
 from mlcourse.notebook_kit.faults import Unusable

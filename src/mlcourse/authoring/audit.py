@@ -7,9 +7,8 @@ from typing import Any
 
 from mlcourse.authoring.public_checks import PublicChecks
 from mlcourse.course.time_limit import OutOfTime, time_limit
-from mlcourse.exercises.answer_key import AnswerKey, quietly
-from mlcourse.exercises.base import Function
-from mlcourse.exercises.judged import JudgedExercise, LazyAnswer
+from mlcourse.exercises.base import Function, quietly
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise, LazyAnswer
 from mlcourse.exercises.shown import candidates
 from mlcourse.exercises.trials import Question, Verdict, run_here
 from mlcourse.notebook_kit.calling.bans import watching

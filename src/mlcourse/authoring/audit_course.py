@@ -11,10 +11,9 @@ from mlcourse.authoring.timing import time_problems
 from mlcourse.authoring.toolkit_cell import released_checks
 from mlcourse.course.errors import CourseError
 from mlcourse.course.startup import start_quickly
-from mlcourse.exercises.adapting import adapted
-from mlcourse.exercises.answer_key import AnswerKey
-from mlcourse.exercises.judged import JudgedExercise, Mistake
-from mlcourse.exercises.loading import load_exercises
+from mlcourse.exercises.compared import Mistake
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise
+from mlcourse.exercises.loading import adapted, load_exercises
 from mlcourse.exercises.places import explained
 from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment

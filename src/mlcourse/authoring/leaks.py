@@ -13,8 +13,7 @@ import numpy as np
 
 from mlcourse.course.errors import CourseError
 from mlcourse.exercises import sources
-from mlcourse.exercises.answer_key import quietly
-from mlcourse.exercises.base import Function
+from mlcourse.exercises.base import Function, quietly
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.notebook_kit.calling.snippets import value_of
 from mlcourse.notebook_kit.checking.drawn import Drawn, DrawnCheck

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from mlcourse.exercises.answer_key import quietly
-from mlcourse.exercises.base import Function
+from mlcourse.exercises.base import Function, quietly
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.notebook_kit.checking.drawn import Drawn
 from mlcourse.notebook_kit.checking.toolkit import Toolkit

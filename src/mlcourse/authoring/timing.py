@@ -3,8 +3,8 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from mlcourse.exercises.answer_key import AnswerKey, quietly
-from mlcourse.exercises.base import Function
+from mlcourse.exercises.base import Function, quietly
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.trials import put_all, run_here
 from mlcourse.notebook_kit.calling.bans import watching
 from mlcourse.notebook_kit.calling.calls import Outcome

@@ -17,8 +17,7 @@ from mlcourse.course.adaptation import Adaptation
 from mlcourse.course.adapting.adapt import adapted_notebooks
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
-from mlcourse.exercises.answer_key import quietly
-from mlcourse.exercises.base import BaseExercise, Case
+from mlcourse.exercises.base import BaseExercise, Case, quietly
 from mlcourse.exercises.loading import load_exercises, load_values
 from mlcourse.exercises.places import explain
 from mlcourse.exercises.stated import Value

@@ -2,8 +2,11 @@
 
 import copy
 import inspect
+import io
 import math
+import warnings
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, Self, TypeAlias
@@ -97,3 +100,10 @@ def label_of(function: Function, first_paragraph: bool = False) -> str:
     if not text:
         raise CourseError(f"{function.__name__} needs a docstring")
     return " ".join((text.split("\n\n")[0] if first_paragraph else text).split())
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    with warnings.catch_warnings(), np.errstate(all="ignore"), redirect_stdout(io.StringIO()):
+        warnings.simplefilter("ignore")
+        yield

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.exercises.answer_key import quietly
+from mlcourse.exercises.base import quietly
 from mlcourse.exercises.places import Misdeclared, calling_place
 from mlcourse.notebook_kit.values import Writer, as_data, conform, rebuilt, unknown_type
 

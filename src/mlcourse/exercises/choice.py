@@ -7,10 +7,10 @@ from itertools import chain, product
 from typing import Any
 
 from mlcourse.course.errors import CourseError
-from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import Case, Function
 from mlcourse.exercises.checks import call_text, checks_for
-from mlcourse.exercises.judged import JudgedExercise, LazyAnswer, Mistake, constant
+from mlcourse.exercises.compared import Mistake
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise, LazyAnswer, constant
 from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.checking.forms import option_in

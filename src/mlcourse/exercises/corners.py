@@ -1,20 +1,15 @@
-"""Points where corners are declared: the main idea carries them, and a slip is paid for once."""
-
-from __future__ import annotations
+"""Points where corners are declared: the main idea carries them, and a bug is paid for once."""
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, compress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
-from mlcourse.exercises.base import Case
-from mlcourse.exercises.trials import Credit, Verdict, Verdicts, plain_credit
+from mlcourse.exercises.base import BaseExercise, Case
+from mlcourse.exercises.trials import Credit, Tried, Verdict
 from mlcourse.notebook_kit.checking.rule import Rule
 from mlcourse.notebook_kit.checking.traits import Traits, striking, usual
 from mlcourse.notebook_kit.faults import Fault
-
-if TYPE_CHECKING:
-    from mlcourse.exercises.answer_key import AnswerKey
 
 # Shares of an exercise's points: the most that all its corners can cost, and what one costs that
 # has no case of its own.
@@ -49,10 +44,11 @@ def ordinary_trials(cases: Sequence[Case], traits: Sequence[Sequence[Traits]]) -
     return found
 
 
-def credit_with_corners(key: AnswerKey, verdicts: Verdicts) -> list[Credit]:
-    exercise = key.exercise
-    credits = plain_credit(exercise.cases, verdicts)
-    failures = _failures(key, verdicts, credits) if all(verdicts) else []
+def credit_with_corners(
+    exercise: BaseExercise, trials: list[list[Tried]], credits: list[Credit]
+) -> list[Credit]:
+    """`credits` are those that each case would earn by itself."""
+    failures = _failures(exercise.cases, trials, credits)
     missed = {one.place for one in failures if one.is_main}
     # Without the first main case there is no main idea for the rest to be corners of.
     if _first_main(exercise.cases) in missed:
@@ -72,59 +68,57 @@ def credit_with_corners(key: AnswerKey, verdicts: Verdicts) -> list[Credit]:
         if loss > room + 1e-9:
             loss, note = room, CAPPED
         room -= loss
-        charged += [one] * (note != PAID)
+        if note != PAID:
+            charged.append(one)
         credits[one.place] = Credit(round(one.case.points - loss, 6), note)
     return credits
 
 
-def _failures(key: AnswerKey, verdicts: Verdicts, credits: list[Credit]) -> list[_Failure]:
-    trials = [list(zip(*row, strict=True)) for row in zip(verdicts, key.traits, strict=True)]
-    harmless = usual([traits for row in trials for verdict, traits in row if not verdict.fault])
-    scattered, found = _scattered(key, verdicts, harmless), []
-    for index, (case, row) in enumerate(zip(key.exercise.cases, trials, strict=True)):
-        if signs := [
-            _signs(verdict, traits - harmless) for verdict, traits in row if verdict.fault
-        ]:
+def _failures(
+    cases: Sequence[Case], trials: list[list[Tried]], credits: list[Credit]
+) -> list[_Failure]:
+    harmless = usual([one.traits for one in chain(*trials) if not one.verdict.fault])
+    scattered, found = _scattered(cases, trials, harmless), []
+    for index, (case, row) in enumerate(zip(cases, trials, strict=True)):
+        if signs := [_signs(t.verdict, t.traits - harmless) for t in row if t.verdict.fault]:
             loss, shared = case.points - credits[index].points, frozenset.intersection(*signs)
-            is_main = case.is_main and (
-                index in scattered
-                or not _has_the_idea(verdicts[index], key.ordinary[index], shared)
-            )
+            is_main = case.is_main and (index in scattered or not _has_the_idea(row, shared))
             found.append(_Failure(index, case, loss, is_main, len(signs) / len(row), shared))
     return found
 
 
-def _scattered(key: AnswerKey, verdicts: Verdicts, harmless: Traits) -> set[int]:
+def _scattered(cases: Sequence[Case], trials: list[list[Tried]], harmless: Traits) -> set[int]:
     """The main cases in which a wrong idea shows, even if most of their inputs pass.
 
-    A wrong idea is often right by luck, as when it picks one of a few candidates. Unlike a slip, it
+    A wrong idea is often right by luck, as when it picks one of a few candidates. Unlike a bug, it
     then gives wrong values in several cases, on ordinary inputs too, and with no one cause.
     """
-    cases, failed, passed = key.exercise.cases, Counter[str](), Counter[str]()
-    for verdict, traits in zip(chain(*verdicts), chain(*key.traits), strict=True):
+    failed, passed = Counter[str](), Counter[str]()
+    for _, verdict, traits, _ in chain(*trials):
         if verdict.fault in (None, Fault.CHANGED):
             passed.update(striking(traits))
         elif verdict.fault not in _STOPPED:
             failed.update(striking(traits))
     causes = set(failed - passed)
     unexplained = [
-        (i, j)
-        for question, (i, j) in key.places.items()
-        if _is_far_out(verdicts[i][j], question.expected)
-        and not (cases[i].stated or key.traits[i][j] & causes)
+        (i, one)
+        for i, row in enumerate(trials)
+        for one in row
+        if _is_far_out(one.verdict, one.question.expected)
+        and not (cases[i].stated or one.traits & causes)
     ]
-    signs = [key.traits[i][j] - harmless for i, j in unexplained]
+    signs = [one.traits - harmless for _, one in unexplained]
     if len(unexplained) < LEAST_SCATTERED or len({i for i, _ in unexplained}) < 2:
         return set()
     if frozenset.intersection(*signs):
         return set()
-    found = {i for i, j in unexplained if key.ordinary[i][j]}
+    found = {i for i, one in unexplained if one.is_ordinary}
     # A later main case may hold a corner that no trait describes, so one alone shows too little.
     return found if len(found) > 1 or _first_main(cases) in found else set()
 
 
 def _is_far_out(verdict: Verdict, expected: Any) -> bool:
-    """An error, a NaN or a few lost digits is how a slip shows, and not a wrong idea."""
+    """An error, a NaN or a few lost digits is how a bug shows, and not a wrong idea."""
     if verdict.fault != Fault.VALUE or verdict.note:
         return False
     return bool(_NEARLY.compare(verdict.got, expected).fault)
@@ -134,16 +128,15 @@ def _first_main(cases: Sequence[Case]) -> int:
     return next(place for place, case in enumerate(cases) if case.is_main)
 
 
-def _has_the_idea(
-    verdicts: Sequence[Verdict], ordinary: Sequence[bool], shared: frozenset[str]
-) -> bool:
+def _has_the_idea(row: Sequence[Tried], shared: frozenset[str]) -> bool:
     """Right on the first input and two in three, or on all ordinary ones with one cause left."""
-    right = [verdict.fault in (None, Fault.CHANGED) for verdict in verdicts]
+    right = [one.verdict.fault in (None, Fault.CHANGED) for one in row]
     if right[0] and 3 * sum(right) >= 2 * len(right):
         return True
-    if not all(compress(right, ordinary)):
+    wrong = [one for one, was in zip(row, right, strict=True) if not was]
+    if any(one.is_ordinary for one in wrong):
         return False
-    is_cut_short = all(was or v.fault in _STOPPED for was, v in zip(right, verdicts, strict=True))
+    is_cut_short = all(one.verdict.fault in _STOPPED for one in wrong)
     return is_cut_short or (sum(right) > 1 and bool(striking(shared)))
 
 

@@ -13,12 +13,11 @@ import numpy as np
 
 from mlcourse.course.errors import CourseError
 from mlcourse.exercises import sources
-from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import Case, Function, GeneratedCell, Rng
 from mlcourse.exercises.checks import call_text, checks_for, literal
 from mlcourse.exercises.drawing import sketches
-from mlcourse.exercises.follow_through import Link, carried_slips, link_for
-from mlcourse.exercises.judged import JudgedExercise, LazyAnswer, RunSnippet, constant
+from mlcourse.exercises.follow_through import Link, carried_errors, link_for
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise, LazyAnswer, RunSnippet, constant
 from mlcourse.exercises.places import calling_place, explained
 from mlcourse.exercises.symbols import Symbols
 from mlcourse.exercises.trials import Credit, Question, Trial, Verdict, Verdicts, plain_credit
@@ -67,7 +66,7 @@ class Derivation(JudgedExercise):
         self.add_case(Case(name, label, points, partial(self._draw, self.step_names.index(name))))
 
     def follows(self, name: str, rule: Function) -> None:
-        """Say how a step comes from earlier ones, so that a slip in those is not paid for again.
+        """Say how a step comes from earlier ones, so that an error in those is not paid for again.
 
         The rule's parameters name steps and symbols. It gives the step, or an `Eq` that it solves.
         """
@@ -155,8 +154,8 @@ class Derivation(JudgedExercise):
         found = {q.case.name: (q, v) for q, v in zip(key.questions, chain(*verdicts), strict=True)}
         reference = as_data(self._reference_steps)
         for index, case in enumerate(self.cases):
-            if slips := carried_slips(case.name, found, self._links, reference):
-                names = " and ".join(f"`{name}`" for name in slips)
+            if errors := carried_errors(case.name, found, self._links, reference):
+                names = " and ".join(f"`{name}`" for name in errors)
                 credits[index] = Credit(
                     case.points, f"It follows rightly from your {names}, so it counts."
                 )

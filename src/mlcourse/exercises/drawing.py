@@ -1,25 +1,20 @@
 """Choose public checks from an exercise's hidden cases, under public seeds."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Function
 from mlcourse.exercises.code_writer import CodeWriter
-from mlcourse.exercises.shown import WrittenOut, candidates, public_key, written_out
-from mlcourse.exercises.trials import Question, run_here
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise
+from mlcourse.exercises.shown import candidates, public_key
+from mlcourse.exercises.trials import Question
+from mlcourse.exercises.written_out import WrittenOut, written_out
 from mlcourse.notebook_kit.checking.drawn import Drawn
 from mlcourse.notebook_kit.checking.evidence import Seen
 from mlcourse.notebook_kit.checking.likeness import Sketches, sketch
 from mlcourse.notebook_kit.values import Unwritable
-
-if TYPE_CHECKING:
-    from mlcourse.exercises.judged import JudgedExercise
 
 # Compressed bytes for one check: as a rule, and where a case or a mistake has no smaller one.
 USUAL_BYTES, MOST_BYTES = 700, 12_000
@@ -71,11 +66,8 @@ def _bytes(written: WrittenOut) -> int:
 
 def _failed_by(form: Function, key: AnswerKey, at_hand: Container[str]) -> Iterator[WrittenOut]:
     exercise = key.exercise
-    run = run_here(exercise.runnable(form))
     for question in candidates(exercise, key.questions):
-        with quietly():
-            fails = exercise.verdict(question, question.put(run)).fault
-        for exactly in (False, True) if fails else ():
+        for exactly in (False, True) if exercise.fails(form, [question]) else ():
             written = _written(exercise, question, at_hand, exactly)
             if written and not written.is_passed_by(form):
                 yield replace(written, check=replace(written.check, ordinary=False))

@@ -88,7 +88,7 @@ def link_for(
     return Link(step, uses, (left, right), tuple(map(str, scalars)), is_equation)
 
 
-def carried_slips(
+def carried_errors(
     step: str,
     found: Mapping[str, tuple[Question, Verdict]],
     links: Sequence[Link],
@@ -115,7 +115,7 @@ def carried_slips(
 
 
 def _is_an_attempt(step: Any, reference: Any, values: np.ndarray, expected: np.ndarray) -> bool:
-    """Anything follows from 0, or from a lone symbol. A slip leaves more of the step than that."""
+    """Anything follows from 0, or from a lone symbol. An attempt keeps more of the step."""
     if not np.isfinite(values).all() or not values.any():
         return False
     varies, should = (not np.allclose(one, one[0], 1e-9, 0) for one in (values, expected))

@@ -5,11 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from mlcourse.course.errors import CourseError
-from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.base import Function
-from mlcourse.exercises.diagnosis import hint_with_constants
-from mlcourse.exercises.judged import LazyAnswer, constant
-from mlcourse.exercises.misreadings import misreading_in
+from mlcourse.exercises.judged import AnswerKey, LazyAnswer, constant
+from mlcourse.exercises.misreadings import hint_with_constants, misreading_in
 from mlcourse.exercises.programmed import ProgrammedExercise
 from mlcourse.exercises.scripts import Handle
 from mlcourse.exercises.trials import Trial, Verdicts

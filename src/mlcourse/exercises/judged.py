@@ -1,53 +1,143 @@
-"""An exercise that the judge marks. A kind overrides whatever it does in its own way."""
+"""An exercise that the judge marks, and its questions under one seed.
 
-import inspect
+A kind of exercise overrides whatever it does in its own way.
+"""
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Any, Self, TypeAlias
 
 from mlcourse.course.errors import CourseError
-from mlcourse.course.limits import LEAST_MEMORY_MB, OwnLimits
 from mlcourse.course.naming import DECLARED_TEST, TEST_PREFIX
 from mlcourse.exercises import diagnosis, mutants, sources
-from mlcourse.exercises.answer_key import AnswerKey
-from mlcourse.exercises.base import BaseExercise, Function, GeneratedCell, is_positive, label_of
-from mlcourse.exercises.code_writer import CodeWriter
-from mlcourse.exercises.corners import CORNERS_SHARE, credit_with_corners
-from mlcourse.exercises.shown import WrittenOut, written_out
-from mlcourse.exercises.trials import Credit, Question, Verdict, Verdicts, plain_credit, run_here
+from mlcourse.exercises.base import Function, GeneratedCell, quietly
+from mlcourse.exercises.compared import ComparedExercise, Mistake, set_questions
+from mlcourse.exercises.corners import CORNERS_SHARE, credit_with_corners, ordinary_trials
+from mlcourse.exercises.trials import (
+    Credit,
+    Question,
+    Tried,
+    Verdict,
+    Verdicts,
+    plain_credit,
+    put_all,
+    run_here,
+)
+from mlcourse.exercises.written_out import written_out
 from mlcourse.notebook_kit.calling.bans import CALCULUS, exists
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.calling.snippets import Shown, Snippet
 from mlcourse.notebook_kit.checking.drawn import Drawn
-from mlcourse.notebook_kit.checking.likeness import resembled
+from mlcourse.notebook_kit.checking.evidence import Seen
+from mlcourse.notebook_kit.checking.likeness import Sketches, resembled, sketch
 from mlcourse.notebook_kit.checking.relations import relation_in
-from mlcourse.notebook_kit.checking.rule import Rule
-from mlcourse.notebook_kit.faults import FailingExample, Fault, Unusable
+from mlcourse.notebook_kit.checking.traits import Traits, sizes_of, traits_of
+from mlcourse.notebook_kit.faults import FailingExample, Fault
 
-# Right values that come with a changed argument keep this share of the case's points.
-CHANGED_SHARE = 0.5
 LazyAnswer: TypeAlias = Callable[[Question], Outcome]
 RunSnippet: TypeAlias = Callable[[Snippet], tuple[Outcome, Shown] | None]
+_written_out = lru_cache(maxsize=4096)(written_out)
 
 
-@dataclass(frozen=True, eq=False)
-class Mistake:
-    function: Function
-    hint: str
-    variants: tuple[dict[str, Any], ...]
+class AnswerKey:
+    """An exercise's questions under one seed, and the points that verdicts on them earn."""
+
+    def __init__(
+        self, exercise: "JudgedExercise", seed: int, cases: list[list[Question]] | None = None
+    ) -> None:
+        """`cases` are the seed's questions, if they have been drawn already."""
+        self.exercise = exercise
+        self.cases = cases or [set_questions(exercise, case, seed) for case in exercise.cases]
 
     @property
-    def name(self) -> str:
-        return self.function.__name__
+    def questions(self) -> list[Question]:
+        return [question for case in self.cases for question in case]
+
+    @cached_property
+    def places(self) -> dict[Question, tuple[int, int]]:
+        return {q: (i, j) for i, case in enumerate(self.cases) for j, q in enumerate(case)}
+
+    @cached_property
+    def traits(self) -> list[list[Traits]]:
+        return [[traits_of(self.exercise.arguments(q)) for q in case] for case in self.cases]
+
+    @cached_property
+    def ordinary(self) -> list[list[bool]]:
+        return ordinary_trials(self.exercise.cases, self.traits)
+
+    @cached_property
+    def rounds(self) -> list[list[Question]]:
+        """The order of asking. A hang on a corner must not come before the main idea is seen."""
+        if not self.exercise.has_corners:
+            return self.cases
+        rounds = [
+            [q for q, is_ordinary in zip(*pair, strict=True) if is_ordinary == first]
+            for first in (True, False)
+            for pair in zip(self.cases, self.ordinary, strict=True)
+        ]
+        return list(filter(None, rounds))
+
+    def verdicts(self, outcomes: Sequence[Sequence[Outcome]], stopped: Fault | None) -> Verdicts:
+        """On the outcomes of the first few rounds. `stopped` is why there are no more."""
+        found: dict[Question, Verdict] = {}
+        for number, questions in enumerate(self.rounds):
+            if number < len(outcomes):
+                pairs = zip(questions, outcomes[number], strict=True)
+                found |= {q: self.exercise.verdict(q, outcome) for q, outcome in pairs}
+            else:
+                fault = stopped if stopped and number == len(outcomes) else Fault.UNREACHED
+                found |= dict.fromkeys(questions, Verdict(Outcome(), fault))
+        return [[found[question] for question in case] for case in self.cases]
+
+    def credit(self, verdicts: Verdicts) -> list[Credit]:
+        credits, cases = self.exercise.credit(self, verdicts), self.exercise.cases
+        # Stated values are public, so by themselves they show nothing.
+        if any(one.points for one, case in zip(credits, cases, strict=True) if not case.stated):
+            return credits
+        return [Credit(0.0)] * len(cases)
+
+    def earned(self, verdicts: Verdicts) -> list[float]:
+        return [one.points for one in self.credit(verdicts)]
+
+    def tried(self, verdicts: Verdicts) -> list[list[Tried]]:
+        rows = zip(self.cases, verdicts, self.traits, self.ordinary, strict=True)
+        return [[Tried(*one) for one in zip(*row, strict=True)] for row in rows]
+
+    def seen(self, verdicts: Verdicts) -> list[Seen]:
+        """Of the trials whose results are compared with the reference's."""
+        return [
+            Seen(
+                *(v.fault, v.got, q.expected, v.outcome.error, v.outcome.message, is_ordinary),
+                *(sizes_of(self.exercise.arguments(q)), traits, self.exercise.passes(q)),
+                *(self.exercise.atol, self.exercise.rtol),
+            )
+            for q, v, traits, is_ordinary in chain(*self.tried(verdicts))
+            if q.trial.is_compared
+        ]
+
+    def try_trusted(self, form: Function) -> Verdicts:
+        """Judge an answer of the course's own, in this process."""
+        run = run_here(self.exercise.runnable(form))
+        with quietly():
+            return [list(map(self.exercise.verdict, c, put_all(c, run))) for c in self.cases]
+
+    @cached_property
+    def mistake_verdicts(self) -> list[tuple[Mistake, Verdicts]]:
+        return [(mistake, self.try_trusted(form)) for mistake, form in self.exercise.wrong_forms()]
+
+    @cached_property
+    def mistake_sketches(self) -> list[tuple[str, Sketches]]:
+        """Each with its mistake's hint."""
+        return [(mistake.hint, self.sketches(found)) for mistake, found in self.mistake_verdicts]
+
+    def sketches(self, verdicts: Verdicts) -> Sketches:
+        return {n: sketch(one) for n, one in enumerate(self.seen(verdicts)) if one.is_wrong}
 
 
-class JudgedExercise(BaseExercise):
+class JudgedExercise(ComparedExercise):
     # What feedback calls the answer.
     noun = "function"
-    # A value, unlike a definition, may be computed from any cell and bound again for other ends.
-    is_value = False
     # Whether small changes to a wrong answer are tried, to find the line of its bug.
     tries_edits = False
     # Whether any case gives points for a figure, by whatever method it was reached.
@@ -56,63 +146,8 @@ class JudgedExercise(BaseExercise):
     min_right_forms = 0
     # The audit lets an answer that computes nothing earn this share of the points.
     most_lazy_share = 0.1
-
-    def __init__(
-        self,
-        reference: Function,
-        *,
-        rtol: float = 1e-9,
-        atol: float = 1e-9,
-        banned: Sequence[str] = (),
-        seconds: float | None = None,
-        memory_mb: int | None = None,
-    ) -> None:
-        super().__init__(reference)
-        if isinstance(banned, str):
-            raise CourseError(f"`banned` takes a list, as in banned=[{banned!r}]")
-        if not all(number == 0 or is_positive(number) for number in (rtol, atol)):
-            raise CourseError("`rtol` and `atol` must be numbers, and not negative")
-        if seconds is not None and not is_positive(seconds):
-            raise CourseError(f"`seconds` must be a number above 0, not {seconds!r}")
-        if memory_mb is not None and not (is_positive(memory_mb) and memory_mb >= LEAST_MEMORY_MB):
-            raise CourseError(f"`memory_mb` must be at least {LEAST_MEMORY_MB}, not {memory_mb!r}")
-        self.banned, self.rtol, self.atol = tuple(banned), rtol, atol
-        self.limits = OwnLimits(seconds or 0, int(memory_mb or 0))
-        self.mistakes: list[Mistake] = []
-        self.right_forms: list[Function] = []
-        self.equivalents: dict[str, str] = {}
-        self.accepts: Function | None = None
-        self.any_shape = False
-        # The loader fills these in.
-        self.earlier: dict[str, JudgedExercise] = {}
-        # What no trial may carry to a student's process. The loader adds the other references.
-        self.secrets: Sequence[object] = [reference]
-
-    # ---- Declaring
-
-    def mistake(self, function: Function | None = None, /, **variants: Sequence[Any]) -> Any:
-        """Declare a wrong answer. Its docstring is the hint for a student who matches it.
-
-        `@mistake(eps=[1e-7, 1e-12])` declares it once for each value of its argument `eps`.
-        """
-
-        def declare(wrong: Function) -> Function:
-            if variants and inspect.isclass(wrong):
-                raise CourseError("only a function can be a family of mistakes")
-            settings = [{key: value} for key, values in variants.items() for value in values]
-            self.mistakes.append(Mistake(wrong, label_of(wrong), tuple(settings or [{}])))
-            return wrong
-
-        return declare(function) if function else declare
-
-    def also_right(self, function: Function) -> Function:
-        """Declare another right answer, which must get full marks."""
-        self.right_forms.append(function)
-        return function
-
-    def equivalent(self, mutant: str, because: str) -> None:
-        """Say why a mutant that `mlcourse audit` names is still a right answer."""
-        self.equivalents[mutant] = because
+    # The exercises above it, by name, which the loader fills in.
+    earlier: Mapping[str, "JudgedExercise"] = {}
 
     # ---- The notebook
 
@@ -150,16 +185,6 @@ class JudgedExercise(BaseExercise):
         """What the toolkit cell holds for it, beyond its bans."""
         return Drawn()
 
-    def snippet(self, question: Question, writer: CodeWriter) -> tuple[Snippet, bool]:
-        """The question as code, and whether that ends in a result to compare."""
-        trial = question.trial
-        names = list(inspect.signature(self.reference).parameters)
-        names += [f"argument_{n}" for n in range(len(names), len(trial.args))]
-        given = dict(zip(names, trial.args, strict=False))
-        inputs = [writer.assignment(name, value) for name, value in (given | trial.kwargs).items()]
-        listed = ", ".join([*given, *(f"{key}={key}" for key in trial.kwargs)])
-        return Snippet(writer.code(*filter(None, inputs)), f"{self.name}({listed})"), True
-
     def given_symbols(self) -> list[tuple[str, str]]:
         """The name and assumption of each SymPy symbol that its check cell makes."""
         return []
@@ -192,58 +217,15 @@ class JudgedExercise(BaseExercise):
         """The exercise, told how to get at what the notebook's set-up cells define."""
         return self
 
-    def wrong_forms(self) -> list[tuple[Mistake, Function]]:
-        """Each mistake, once for each member of its family."""
-        return [
-            (mistake, partial(mistake.function, **variant))
-            for mistake in self.mistakes
-            for variant in mistake.variants
-        ]
-
-    def runnable(self, form: Function) -> Function:
-        """What trials are put to, for the reference, a mistake or a right form."""
-        return form
-
-    @property
-    def rule(self) -> Rule:
-        return Rule(self.rtol, self.atol, self.any_shape, accepts=self.accepts)
-
-    def arguments(self, question: Question) -> dict[str, Any]:
-        """Those of its one call, by name and with the defaults."""
-        trial = question.trial
-        if not (trial.args or trial.kwargs):
-            return {}
-        bound = _signature(self.reference).bind(*trial.args, **trial.kwargs)
-        bound.apply_defaults()
-        return dict(bound.arguments)
-
-    def verdict(self, question: Question, outcome: Outcome) -> Verdict:
-        if outcome.error:
-            return Verdict(outcome, Fault.ERROR)
-        trial = question.trial
-        try:
-            got = trial.view(outcome.value) if trial.view else outcome.value
-        except Unusable as problem:
-            return Verdict(outcome, problem.fault, problem.detail, outcome.value)
-        found = self.rule.compare(got, question.expected, (trial.args, trial.kwargs))
-        if outcome.changed and not found.fault:
-            return Verdict(outcome, Fault.CHANGED, got=found.got, share=CHANGED_SHARE)
-        return Verdict(outcome, found.fault, found.detail, found.got)
-
-    def passes(self, question: Question) -> Callable[[Any], bool] | None:
-        """Tries a conformed result, where several are right."""
-        arguments = question.trial.args, question.trial.kwargs
-        passes = partial(self.rule.passes, expected=question.expected, arguments=arguments)
-        return passes if self.accepts else None
-
     @property
     def has_corners(self) -> bool:
         return any(case.is_corner for case in self.cases)
 
     def credit(self, key: AnswerKey, verdicts: Verdicts) -> list[Credit]:
-        if self.has_corners:
-            return credit_with_corners(key, verdicts)
-        return plain_credit(self.cases, verdicts)
+        credits = plain_credit(self.cases, verdicts)
+        if self.has_corners and all(verdicts):
+            return credit_with_corners(self, key.tried(verdicts), credits)
+        return credits
 
     # ---- Feedback
 
@@ -267,7 +249,7 @@ class JudgedExercise(BaseExercise):
         return ""
 
     def matching_mistakes(self, key: AnswerKey, verdicts: Verdicts) -> list[Mistake]:
-        return diagnosis.matching_mistakes(key, verdicts)
+        return diagnosis.matching_mistakes(verdicts, lambda: key.mistake_verdicts, self.atol)
 
     def may_show(self, question: Question) -> bool:
         """Whether feedback may show this question, drawn from a public seed, and its answer."""
@@ -278,7 +260,7 @@ class JudgedExercise(BaseExercise):
     ) -> FailingExample | None:
         """Code that was seen to fail as the question did. `run` tries it beside the answer."""
         for exactly in (False, True):
-            if (written := _written_out(self, question, exactly)) and (
+            if (written := _written_out(self, question, exactly=exactly)) and (
                 ran := run(written.check.snippet)
             ):
                 (outcome, shown), check = ran, written.check
@@ -319,14 +301,6 @@ class JudgedExercise(BaseExercise):
     def advice(self, key: AnswerKey) -> Iterator[str]:
         """What would be better, and does not fail the audit."""
         return iter(())
-
-
-_signature = lru_cache(maxsize=512)(inspect.signature)
-
-
-@lru_cache(maxsize=4096)
-def _written_out(exercise: JudgedExercise, question: Question, exactly: bool) -> WrittenOut | None:
-    return written_out(exercise, question, exactly=exactly)
 
 
 def constant(value: Any) -> LazyAnswer:

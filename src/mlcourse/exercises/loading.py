@@ -1,16 +1,20 @@
-"""Import an assignment's declarations from a course folder."""
+"""Import an assignment's declarations from a course folder, and adapt them to its settings."""
 
 import inspect
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from mlcourse.course.adaptation import Adaptation
 from mlcourse.course.errors import CourseError
-from mlcourse.course.naming import declaration_files, module_of
+from mlcourse.course.naming import TEST_PREFIX, declaration_files, module_of
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.course_code import course_code
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.places import Misdeclared, explained
 from mlcourse.exercises.stated import Value
+
+Kind = TypeVar("Kind", bound=BaseExercise)
 
 
 def load_declared(root: Path, assignment: str) -> list[BaseExercise]:
@@ -51,3 +55,13 @@ def _items(root: Path, assignment: str) -> list[Any]:
             module = code.module(".".join(path.with_suffix("").parts))
         items |= {id(item): item for item in vars(module).values()}
     return list(items.values())
+
+
+def adapted(exercises: Iterable[Kind], adaptation: Adaptation) -> list[Kind]:
+    kept = []
+    for exercise in (one for one in exercises if one.name not in adaptation.left_out):
+        # Points stand on an exercise's answer if a person marks that, and else on its test.
+        cells = exercise.name, TEST_PREFIX + exercise.name
+        points = next(filter(None, map(adaptation.points.get, cells)), None)
+        kept.append(exercise.worth(points) if points else exercise)
+    return kept

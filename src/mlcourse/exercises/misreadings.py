@@ -1,83 +1,61 @@
-"""Notice results that would be right for other arguments: one ignored, rescaled or exchanged."""
-
-from __future__ import annotations
+"""Notice results that would be right for other arguments, or are a mistake's with other numbers."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from itertools import chain, combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from mlcourse.course.time_limit import OutOfTime, time_limit
-from mlcourse.exercises.answer_key import AnswerKey, quietly
+from mlcourse.exercises.base import quietly
+from mlcourse.exercises.compared import Mistake
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise
 from mlcourse.exercises.trials import Question, Verdict, Verdicts
 from mlcourse.notebook_kit.calling.calls import Outcome
-from mlcourse.notebook_kit.checking.likeness import numbers_in
+from mlcourse.notebook_kit.checking.likeness import numbers_in, resembled
 from mlcourse.notebook_kit.faults import Fault
 from mlcourse.notebook_kit.values import as_data, near
 
-if TYPE_CHECKING:
-    from mlcourse.exercises.judged import JudgedExercise
-
 Misreading = Callable[[dict[str, Any]], dict[str, Any]]
 MOST_ENTRIES, MOST_TRIALS, SECONDS = 400, 12, 2
-_RESCALED: dict[str, Callable[[Any, int], Any]] = {
-    "2 * {}": lambda a, n: 2 * a,
-    "{} / 2": lambda a, n: a / 2,
-    "{}**2": lambda a, n: a**2,
-    "sqrt({})": lambda a, n: np.sqrt(a),
-    "-{}": lambda a, n: -a,
-    "1 - {}": lambda a, n: 1 - a,
-    "1 / {}": lambda a, n: 1 / a,
-    "abs({})": lambda a, n: abs(a),
-    "{} * N": lambda a, n: a * n,
-    "{} / N": lambda a, n: a / n,
-    "2 * {} - 1": lambda a, n: 2 * a - 1,
-    "(1 + {}) / 2": lambda a, n: (1 + a) / 2,
-    "{} / 100": lambda a, n: a / 100,
-}
-_COUNTED: dict[str, Callable[[Any, int], Any]] = {
-    "{} - 1": lambda a, n: a - 1,
-    "{} + 1": lambda a, n: a + 1,
-}
-_REARRANGED: dict[str, Callable[[Any, int], Any]] = {
-    "np.sort({})": lambda a, n: np.sort(a),
-    "{}[::-1]": lambda a, n: a[::-1],
-    "{}.T": lambda a, n: a.T if a.T.shape == a.shape else a,
-    "{0} - {0}.mean(axis=0)": lambda a, n: a - a.mean(axis=0),
-}
+MOST_CONSTANTS = 3
+_NUMBER = re.compile(r"(?<![\w.])\d{1,20}\.?\d{0,20}(?:[eE][-+]?\d{1,3})?")
+# Each is shown to the student, and is also the code that is tried. `N` is the number of rows.
+_RESCALED = ["2 * {}", "{} / 2", "{}**2", "sqrt({})", "-{}", "1 - {}", "1 / {}", "abs({})"]
+_RESCALED += ["{} * N", "{} / N", "2 * {} - 1", "(1 + {}) / 2", "{} / 100"]
+_COUNTED = ["{} - 1", "{} + 1"]
+_REARRANGED = ["np.sort({})", "{}[::-1]", "{}.T", "{0} - {0}.mean(axis=0)"]
 
 
 def misreading_in(key: AnswerKey, verdicts: Verdicts) -> str:
     """It must give the answer's results on the passed inputs too."""
     exercise = key.exercise
     trials = [
-        (question, verdict, is_ordinary)
-        for question, verdict, is_ordinary in zip(
-            key.questions, chain(*verdicts), chain(*key.ordinary), strict=True
-        )
-        if question.size <= MOST_ENTRIES and not verdict.outcome.error
+        one
+        for one in chain(*key.tried(verdicts))
+        if one.question.size <= MOST_ENTRIES and not one.verdict.outcome.error
     ]
-    trials.sort(key=lambda trial: (not trial[1].fault, not trial[2], trial[0].size))
-    wrong = [t for t in trials if t[1].fault in (Fault.VALUE, Fault.SHAPE)][:MOST_TRIALS]
-    passed = [t for t in trials if not t[1].fault and t[2]][:MOST_TRIALS]
-    numbers = np.concatenate([[], *(numbers_in(verdict.got)[:50] for _, verdict, _ in wrong)])
+    trials.sort(key=lambda one: (not one.verdict.fault, not one.is_ordinary, one.question.size))
+    wrong = [t for t in trials if t.verdict.fault in (Fault.VALUE, Fault.SHAPE)][:MOST_TRIALS]
+    passed = [t for t in trials if not t.verdict.fault and t.is_ordinary][:MOST_TRIALS]
+    numbers = np.concatenate([[], *(numbers_in(one.verdict.got)[:50] for one in wrong)])
     if len(wrong) < 2 or len(np.unique(numbers[np.isfinite(numbers)])) < 4:
         return ""
-    try:
-        with time_limit(SECONDS), quietly():
-            for hint, misread in _misreadings(exercise, exercise.arguments(wrong[0][0])):
-                misses = 0
-                for question, verdict, is_ordinary in wrong + passed:
-                    missed = not _explains(exercise, misread, question, verdict)
-                    misses += missed
-                    if missed and (is_ordinary or misses > len(wrong) // 5):
-                        break
-                else:
-                    return hint
-    except OutOfTime:
-        pass  # The reference need not end on arguments outside its contract.
+    # The reference need not end on arguments outside its contract.
+    with suppress(OutOfTime), time_limit(SECONDS), quietly():
+        for hint, misread in _misreadings(exercise, exercise.arguments(wrong[0].question)):
+            misses = 0
+            for question, verdict, _, is_ordinary in wrong + passed:
+                missed = not _explains(exercise, misread, question, verdict)
+                misses += missed
+                if missed and (is_ordinary or misses > len(wrong) // 5):
+                    break
+            else:
+                return hint
     return ""
 
 
@@ -116,8 +94,8 @@ def _misreadings(
         yield hint, lambda given, a=a, b=b: {a: given[b], b: given[a]}  # type: ignore[misc]
     for name in numbers:
         is_array = np.ndim(arguments[name]) > 0
-        for text, change in (_RESCALED | (_REARRANGED if is_array else _COUNTED)).items():
-            yield _rescaled(name, text, change)
+        for text in _RESCALED + (_REARRANGED if is_array else _COUNTED):
+            yield _rescaled(name, text)
 
 
 def _ignored(name: str, words: str, fixed: Callable[..., Any]) -> tuple[str, Misreading]:
@@ -125,11 +103,37 @@ def _ignored(name: str, words: str, fixed: Callable[..., Any]) -> tuple[str, Mis
     return hint, lambda given: {name: fixed(given[name])}
 
 
-def _rescaled(name: str, text: str, change: Callable[[Any, int], Any]) -> tuple[str, Misreading]:
+def _rescaled(name: str, text: str) -> tuple[str, Misreading]:
     def misread(given: dict[str, Any]) -> dict[str, Any]:
         rows = next((len(value) for value in given.values() if np.ndim(value)), 1)
-        return {name: change(given[name], rows)}
+        new = eval(text.format("a"), {"a": given[name], "N": rows, "np": np, "sqrt": np.sqrt})
+        is_unfit = text == "{}.T" and new.shape != given[name].shape
+        return {name: given[name] if is_unfit else new}
 
-    rows = ", where `N` is the number of rows" * ("N" in text)
+    rows = ", where `N` is the number of rows" if "N" in text else ""
     hint = f"Your results would be right for `{text.format(name)}` in place of `{name}`{rows}."
     return hint, misread
+
+
+def hint_with_constants(answer_key: AnswerKey, verdicts: Verdicts, code: str) -> str:
+    """Try each family of mistakes with the numbers that the student wrote, such as their `eps`."""
+    numbers = list(dict.fromkeys(map(float, _NUMBER.findall(code))))
+    known = []
+    with suppress(OutOfTime), time_limit(SECONDS):
+        for mistake in answer_key.exercise.mistakes:
+            for variant in _other_variants(mistake, numbers)[:MOST_CONSTANTS]:
+                found = answer_key.try_trusted(partial(mistake.function, **variant))
+                known.append((mistake.hint, answer_key.sketches(found)))
+    return resembled(answer_key.seen(verdicts), known) if known else ""
+
+
+def _other_variants(mistake: Mistake, numbers: list[float]) -> list[dict[str, float]]:
+    declared = [pair for variant in mistake.variants for pair in variant.items()]
+    sizes = [value for _, value in declared if type(value) in (int, float) and value > 0]
+    if not declared or len(sizes) < len(declared) or len({name for name, _ in declared}) > 1:
+        return []
+    is_whole, reach = all(type(size) is int for size in sizes), 1e4 if max(sizes) < 1e-2 else 4
+    near = [
+        n for n in numbers if min(sizes) / reach <= n <= max(sizes) * reach and n not in (0.5, 1, 2)
+    ]
+    return [{declared[0][0]: int(n) if is_whole else n} for n in near if n not in sizes]

@@ -4,8 +4,7 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
-from mlcourse.exercises.answer_key import quietly
-from mlcourse.exercises.base import Function
+from mlcourse.exercises.base import Function, quietly
 from mlcourse.exercises.sources import definition_of, given_lines, globals_of
 from mlcourse.sandbox.runner.edits import basic_edits
 

@@ -10,17 +10,16 @@ import numpy as np
 
 from mlcourse.course.code_names import names_read
 from mlcourse.course.errors import CourseError
-from mlcourse.exercises.answer_key import AnswerKey, quietly
 from mlcourse.exercises.base import Case, Function, Rng, label_of
 from mlcourse.exercises.checks import PublicCheck, checks_for
 from mlcourse.exercises.code_writer import CodeWriter
 from mlcourse.exercises.drawing import drawn_checks
-from mlcourse.exercises.judged import JudgedExercise, LazyAnswer
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise, LazyAnswer
 from mlcourse.exercises.scoring import Scale, ScoredTrial, scored_verdict
 from mlcourse.exercises.scripts import Played, ScriptQuestion, script_trials
 from mlcourse.exercises.shown import candidates
 from mlcourse.exercises.transcripts import script_snippet
-from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts, run_here
+from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.calling.snippets import Snippet
 from mlcourse.notebook_kit.checking.clues import clues_in
@@ -176,10 +175,7 @@ class ProgrammedExercise(JudgedExercise):
     def advice(self, key: AnswerKey) -> Iterator[str]:
         small = [q for q in candidates(self, key.questions) if q.size <= SMALL_EXAMPLE]
         for mistake in self.mistakes if all(map(self.may_show, key.questions)) else ():
-            run = run_here(self.runnable(partial(mistake.function, **mistake.variants[0])))
-            with quietly():
-                found = any(self.verdict(question, question.put(run)).fault for question in small)
-            if not found:
+            if not self.fails(partial(mistake.function, **mistake.variants[0]), small):
                 yield f"feedback has no small failing example for the mistake {mistake.name}"
 
 

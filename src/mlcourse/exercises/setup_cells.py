@@ -8,7 +8,7 @@ from typing import Any
 from mlcourse.course.errors import CourseError
 from mlcourse.course.naming import is_setup
 from mlcourse.course.notebooks import Notebook, grade_id
-from mlcourse.exercises.answer_key import quietly
+from mlcourse.exercises.base import quietly
 from mlcourse.sandbox.runner.folder import write_files
 
 

@@ -8,6 +8,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.exercises.base import Case, Function
 from mlcourse.exercises.packing import pack, portable
 from mlcourse.notebook_kit.calling.calls import Call, Outcome, Request, invoke
+from mlcourse.notebook_kit.checking.traits import Traits
 from mlcourse.notebook_kit.faults import Fault
 from mlcourse.notebook_kit.values import size, unknown_type
 
@@ -95,6 +96,15 @@ class Verdict:
 
 
 Verdicts: TypeAlias = list[list[Verdict]]
+
+
+class Tried(NamedTuple):
+    """A question with its verdict, and what is unusual about its arguments."""
+
+    question: Question
+    verdict: Verdict
+    traits: Traits
+    is_ordinary: bool
 
 
 class Credit(NamedTuple):

@@ -11,10 +11,9 @@ from typing import Any, Self
 
 from mlcourse.course.errors import CourseError
 from mlcourse.exercises import sources
-from mlcourse.exercises.answer_key import AnswerKey, quietly
-from mlcourse.exercises.base import Case, Function, Rng
+from mlcourse.exercises.base import Case, Function, Rng, quietly
 from mlcourse.exercises.checks import call_text, checks_for
-from mlcourse.exercises.judged import LazyAnswer
+from mlcourse.exercises.judged import AnswerKey, LazyAnswer
 from mlcourse.exercises.model import Model
 from mlcourse.exercises.scripts import Script, construct, script_trials
 from mlcourse.exercises.trials import Question, Verdict, Verdicts

@@ -9,7 +9,7 @@ from mlcourse.exercises.diagnosis import alike
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.shown import PUBLIC_SEEDS, public_key
 from mlcourse.exercises.trials import Question, Verdict
-from mlcourse.judging.marking import quoted_line
+from mlcourse.judging.exercise_marks import quoted_line
 from mlcourse.judging.repair.align import Slot
 from mlcourse.judging.results import Mark
 from mlcourse.judging.student_session import EDIT_SECONDS, EditPlace, StudentSession

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from mlcourse.course.limits import Limits
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.shown import public_key
 from mlcourse.judging import wording
 from mlcourse.judging.cell_names import cell_names
+from mlcourse.judging.exercise_marks import quoted_line
 from mlcourse.judging.judged_answers import JudgedAnswer
-from mlcourse.judging.marking import quoted_line
 from mlcourse.judging.notes import what_went_wrong
 from mlcourse.judging.repair.align import Slot
 from mlcourse.judging.results import Mark

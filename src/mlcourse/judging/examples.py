@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from mlcourse.exercises.answer_key import AnswerKey
-from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise
 from mlcourse.exercises.shown import candidates
 from mlcourse.exercises.trials import Question, Verdict
 from mlcourse.judging.results import Mark

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mlcourse.course.errors import CourseError
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 
 AUTHOR_SEED = 0

@@ -8,7 +8,7 @@ A variable is read where its check stands, or where it is first bound if that co
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.trials import Credit, Verdicts
 from mlcourse.judging.student_session import FOR_TIME, Answers, StudentSession
 from mlcourse.notebook_kit.calling.calls import Outcome

@@ -8,10 +8,8 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.limits import MB, Limits
 from mlcourse.course.naming import TEST_PREFIX, is_setup
 from mlcourse.course.notebooks import Notebook, grade_id, points_of, role
-from mlcourse.exercises.adapting import adapted
-from mlcourse.exercises.answer_key import AnswerKey
-from mlcourse.exercises.judged import JudgedExercise
-from mlcourse.exercises.loading import load_exercises
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise
+from mlcourse.exercises.loading import adapted, load_exercises
 from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.exercises.written import Written
 from mlcourse.judging.assignment import Assignment

@@ -9,21 +9,21 @@ from typing import Any, NamedTuple
 from mlcourse.course.limits import MB
 from mlcourse.course.naming import TEST_PREFIX
 from mlcourse.course.notebooks import Cell, grade_id, notebook_text, role
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.bug_search import MOST_SECONDS, BugFinder
 from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.digests import WorkDigests
 from mlcourse.judging.errors import add_public_error, explain_missing_name, place_error
 from mlcourse.judging.examples import failed_in_sight, find_example
-from mlcourse.judging.graded_notebook import graded_notebook
-from mlcourse.judging.judged_answers import JudgedAnswer, judge_answers
-from mlcourse.judging.marking import (
+from mlcourse.judging.exercise_marks import (
     add_clues,
     explain_undefined,
     mark_exercise,
     point_to_earlier,
 )
+from mlcourse.judging.graded_notebook import graded_notebook
+from mlcourse.judging.judged_answers import JudgedAnswer, judge_answers
 from mlcourse.judging.notebook_keys import NotebookKey
 from mlcourse.judging.notes import run_notes
 from mlcourse.judging.ordinary_cells import mark_ordinary_cell

@@ -10,7 +10,7 @@ from mlcourse.sandbox.runner.outputs import CUT_NOTE
 
 def run_notes(steps: list[Step], limits: Limits) -> list[str]:
     notes = []
-    for step in (step for step in steps if not step.manner.test):
+    for step in (step for step in steps if not step.options.test):
         if cause := what_went_wrong(step, limits):
             notes.append(f"{cause} Grading went on{' without that part' if step.stopped else ''}.")
         if any(map(_was_cut, step.outputs)):

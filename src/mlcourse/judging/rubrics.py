@@ -2,8 +2,7 @@
 
 from mlcourse.course.naming import question_subject
 from mlcourse.course.notebooks import grade_id, points_of, role
-from mlcourse.exercises.adapting import adapted
-from mlcourse.exercises.loading import load_declared
+from mlcourse.exercises.loading import adapted, load_declared
 from mlcourse.exercises.written import Written
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.results import Criterion, Mark

@@ -8,7 +8,7 @@ from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.notebook_keys import NotebookKey
 from mlcourse.judging.repair.align import Slot, defined_names
 from mlcourse.judging.student_session import Step
-from mlcourse.sandbox.runner.statements import Manner
+from mlcourse.sandbox.runner.statements import RunOptions
 
 
 def choose_steps(
@@ -36,8 +36,8 @@ def choose_steps(
     if scored:
         tuning |= shown  # A lab's figures fit the student's models, often many times.
 
-    def add(index: int, source: str, answer_to: str = "", **manner: bool) -> None:
-        chosen = Manner(answer_to=answer_to, as_kernel=as_kernel, **manner)
+    def add(index: int, source: str, answer_to: str = "", **options: bool) -> None:
+        chosen = RunOptions(answer_to=answer_to, as_kernel=as_kernel, **options)
         # A variable's work is done in the cell that binds it, wherever the student has put that.
         own = [values[n] for n in values if n == answer_to or n in defined_names(source)]
         limits = own[0] if own else OwnLimits()

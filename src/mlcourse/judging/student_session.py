@@ -15,7 +15,7 @@ from mlcourse.notebook_kit.calling.snippets import Shown, Snippet
 from mlcourse.notebook_kit.faults import Fault
 from mlcourse.sandbox.process import Stopped, StudentProcess
 from mlcourse.sandbox.runner.edits import Bug
-from mlcourse.sandbox.runner.statements import Manner
+from mlcourse.sandbox.runner.statements import RunOptions
 from mlcourse.sandbox.runner.wire import Malformed, as_outcome
 from mlcourse.sandbox.zygote_client import ZygoteClient
 
@@ -50,7 +50,7 @@ class Step:
     index: int
     source: str
     seconds: float
-    manner: Manner = Manner()
+    options: RunOptions = RunOptions()
     memory_mb: int = 0
     defined: set[str] = field(default_factory=set)
     supplied: set[str] = field(default_factory=set)
@@ -280,11 +280,11 @@ class StudentSession:
         replies = process.request(
             "cell",
             step.seconds,
-            0 if step.manner.keep_going else step.seconds,
+            0 if step.options.keep_going else step.seconds,
             replies=len(step.source) // 2,
             index=step.index,
             source=step.source,
-            manner=step.manner,
+            options=step.options,
             skip=step.skipped,
             keep=record,
         )

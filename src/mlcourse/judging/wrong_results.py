@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from mlcourse.exercises.answer_key import AnswerKey
+from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.trials import Verdicts
 from mlcourse.notebook_kit.checking.likeness import numbers_in
 from mlcourse.notebook_kit.faults import Fault

@@ -32,7 +32,7 @@ from mlcourse.sandbox.runner.old_names import restore_old_names
 from mlcourse.sandbox.runner.outputs import Outputs
 from mlcourse.sandbox.runner.server import Server
 from mlcourse.sandbox.runner.shell import Shell
-from mlcourse.sandbox.runner.statements import Manner
+from mlcourse.sandbox.runner.statements import RunOptions
 
 OPEN_FILES = 128
 PRELUDE_CELL = -1
@@ -82,7 +82,7 @@ class Zygote:
         self.shell.outputs.begin(keep=False)
         write_files(data)
         for source in prelude:
-            if errors := self.shell.run_statements(PRELUDE_CELL, source, Manner()):
+            if errors := self.shell.run_statements(PRELUDE_CELL, source, RunOptions()):
                 raise RuntimeError(f"a set-up cell raised {errors[0].error}: {errors[0].message}")
         if bans.CALCULUS in banned:
             self.shell.calculus = CalculusTracker(self.shell.user_ns)

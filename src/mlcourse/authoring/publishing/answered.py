@@ -24,8 +24,8 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
 from mlcourse.course.folder import Course
 from mlcourse.course.notebooks import Cell, Notebook, grade_id, in_run_order, read_notebook, role
-from mlcourse.exercises.adapting import adapted
 from mlcourse.exercises.base import BaseExercise
+from mlcourse.exercises.loading import adapted
 from mlcourse.judging.repair.align import ANSWERS
 
 CELL_SECONDS = 600

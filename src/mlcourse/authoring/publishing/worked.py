@@ -11,7 +11,8 @@ from mlcourse.authoring.publishing.answered import Answered, AnsweredAssignment
 from mlcourse.course.naming import SUMMARY, TEST_PREFIX, WORKED_NOTICE, is_setup
 from mlcourse.course.notebooks import Cell, grade_id, role
 from mlcourse.exercises.base import BaseExercise
-from mlcourse.exercises.judged import JudgedExercise, Mistake
+from mlcourse.exercises.compared import Mistake
+from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.exercises.written import Written
 from mlcourse.judging.repair.align import ANSWERS
 from mlcourse.reports.blocks import Block, code_block, outlined, prose_block

@@ -29,7 +29,7 @@ _local = threading.local()
 
 
 @dataclass(frozen=True)
-class Parcel:
+class WorkerInput:
     """All that a worker needs, so that it needs no disk in common with us."""
 
     assignment: Assignment
@@ -38,34 +38,34 @@ class Parcel:
     preload: tuple[str, ...]
 
 
-def grade_on_worker(parcel: Parcel, pickled: bytes) -> GradedSubmission | GraderFault:
+def grade_on_worker(inputs: WorkerInput, pickled: bytes) -> GradedSubmission | GraderFault:
     """The submission comes pickled, or Dask would search all its cells for tasks."""
-    if differing := [name for name, v in parcel.versions.items() if versions().get(name) != v]:
+    if differing := [name for name, v in inputs.versions.items() if versions().get(name) != v]:
         name = differing[0]
-        raise CourseError(f"it has {name} {versions().get(name)}, not {parcel.versions[name]}")
-    previous = getattr(_local, "parcel", None)
-    if previous is not parcel and previous != parcel:
-        _prepare(parcel)
+        raise CourseError(f"it has {name} {versions().get(name)}, not {inputs.versions[name]}")
+    previous = getattr(_local, "inputs", None)
+    if previous is not inputs and previous != inputs:
+        _prepare(inputs)
     _local.judge.send(_local.assignment, pickle.loads(pickled))
     return _local.judge.receive()
 
 
-def _prepare(parcel: Parcel) -> None:
+def _prepare(inputs: WorkerInput) -> None:
     """A worker started in a course folder uses that copy of the tests; any other gets ours."""
-    _local.parcel = None
+    _local.inputs = None
     if judge := getattr(_local, "judge", None):
         judge.close()
-    name, root = parcel.assignment.name, Path.cwd()
+    name, root = inputs.assignment.name, Path.cwd()
     if not (root / "grader_tests").is_dir():
         root = Path(tempfile.mkdtemp(prefix="mlcourse-tests-"))
         atexit.register(shutil.rmtree, root, ignore_errors=True)
-        for relative, content in parcel.code.items():
+        for relative, content in inputs.code.items():
             (root / relative).parent.mkdir(parents=True, exist_ok=True)
             (root / relative).write_bytes(content)
-    if digest_of(grading_files(root, name)) != parcel.assignment.code_digest:
+    if digest_of(grading_files(root, name)) != inputs.assignment.code_digest:
         raise CourseError(f"its folder holds another version of the tests of {name}")
-    _local.judge = JudgeProcess(Setup(sandbox=True, private=(root,), preload=parcel.preload))
-    _local.assignment, _local.parcel = replace(parcel.assignment, root=root), parcel
+    _local.judge = JudgeProcess(Setup(sandbox=True, private=(root,), preload=inputs.preload))
+    _local.assignment, _local.inputs = replace(inputs.assignment, root=root), inputs
 
 
 class ClusterJudges:
@@ -92,17 +92,17 @@ class ClusterJudges:
         from distributed import KilledWorker
 
         code = grading_files(assignment.root, assignment.name)
-        contents = Parcel(assignment, code, versions(), self._setup.preload)
+        contents = WorkerInput(assignment, code, versions(), self._setup.preload)
         pending = iter(jobs)
         running: dict[Any, Any] = {}
         try:
             # As a task it is sent once, and Dask can restore it after a worker's death.
-            parcel = self._client.submit(pickle.loads, pickle.dumps(contents), pure=False)
+            inputs = self._client.submit(pickle.loads, pickle.dumps(contents), pure=False)
             window = max(1, int(per_thread * self.threads()))
             while True:
                 for tag, submission in islice(pending, window - len(running)):
                     task = self._client.submit(
-                        grade_on_worker, parcel, pickle.dumps(submission), pure=False
+                        grade_on_worker, inputs, pickle.dumps(submission), pure=False
                     )
                     running[task] = tag
                 if not running:

@@ -16,11 +16,11 @@ from mlcourse.notebook_kit.calling.snippets import Snippet, run_snippet
 from mlcourse.sandbox.runner.editing import Editor
 from mlcourse.sandbox.runner.folder import write_files
 from mlcourse.sandbox.runner.shell import Shell, close_figures
-from mlcourse.sandbox.runner.statements import Manner
+from mlcourse.sandbox.runner.statements import RunOptions
 from mlcourse.sandbox.runner.wire import HEADER, encode, framed
 from mlcourse.sandbox.runner.withheld import watch_withheld
 
-_PLAINLY = Manner()
+_PLAINLY = RunOptions()
 # Characters of a text for an example, and bytes of a result under an edit.
 MOST_SHOWN, MOST_EDITED = 4000, 8000
 
@@ -61,7 +61,7 @@ class Server:
         self,
         index: int,
         source: str,
-        manner: Manner = _PLAINLY,
+        options: RunOptions = _PLAINLY,
         skip: Collection[int] = (),
         keep: bool = False,
     ) -> list[Any] | str:
@@ -69,15 +69,15 @@ class Server:
         self.editors.clear()
         close_figures()
         outputs = self.shell.outputs
-        outputs.begin(keep, index if manner.test else None, new_streams=not manner.as_kernel)
+        outputs.begin(keep, index if options.test else None, new_streams=not options.as_kernel)
         try:
             errors = self.shell.run_statements(
                 index,
                 source,
-                manner,
+                options,
                 skip,
                 before=lambda number: self.reply("at", number),
-                after=lambda statement: self.definitions.notice(statement, manner.answer_to),
+                after=lambda statement: self.definitions.notice(statement, options.answer_to),
             )
         except MemoryError:
             self.shell.user_ns.clear()

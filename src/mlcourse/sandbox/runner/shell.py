@@ -21,7 +21,7 @@ from mlcourse.notebook_kit.calling.calls import CELL_PREFIX, Outcome, describe_e
 from mlcourse.sandbox.runner.calculus_tracking import CalculusTracker
 from mlcourse.sandbox.runner.newer_python import readable_here
 from mlcourse.sandbox.runner.outputs import Outputs
-from mlcourse.sandbox.runner.statements import Manner, one_import_each
+from mlcourse.sandbox.runner.statements import RunOptions, one_import_each
 
 
 class NotAvailable(RuntimeError):
@@ -49,7 +49,7 @@ class Shell(InteractiveShell):
     confined = True
     display_formatter: Any
     history_manager: Any
-    _manner = Manner()
+    _options = RunOptions()
     _errors: list[Outcome]
 
     @classmethod
@@ -71,13 +71,13 @@ class Shell(InteractiveShell):
         return super().getoutput(cmd, split, depth + 1)
 
     def _require_shell(self, command: str) -> None:
-        if self.confined or not self._manner.every_magic:
+        if self.confined or not self._options.every_magic:
             what = "package installs" if " install " in command else "shell commands"
             raise NotAvailable(f"{what} do not run in grading")
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         """A `%reset` left in the notebook would wipe out the answers above it."""
-        if magic_name in ("reset", "reset_selective") and not self._manner.every_magic:
+        if magic_name in ("reset", "reset_selective") and not self._options.every_magic:
             return None
         return super().run_line_magic(magic_name, line, _stack_depth + 1)
 
@@ -109,11 +109,11 @@ class Shell(InteractiveShell):
         if result is None:
             return
         self.outputs.used = True
-        if self._manner.as_kernel:
+        if self._options.as_kernel:
             self.displayhook.update_user_ns(result)
         else:
             self.user_ns["_"] = result
-        wanted = self.outputs.room > 0 or self._manner.test
+        wanted = self.outputs.room > 0 or self._options.test
         if wanted and (data := self.display_formatter.format(result)[0]):
             self.outputs.display("execute_result", data)
 
@@ -121,7 +121,7 @@ class Shell(InteractiveShell):
         self,
         index: int,
         source: str,
-        manner: Manner,
+        options: RunOptions,
         skip: Collection[int] = (),
         before: Callable[[int], None] = lambda number: None,
         after: Callable[[ast.stmt], None] = lambda statement: None,
@@ -129,9 +129,9 @@ class Shell(InteractiveShell):
         """Return the errors. `before` is told of each statement, in case it never returns."""
         filename = f"{CELL_PREFIX}{index}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
-        self._manner, self._errors = manner, []
+        self._options, self._errors = options, []
         try:
-            if manner.as_kernel and not manner.only_new:
+            if options.as_kernel and not options.only_new:
                 self._add_to_history(source)
             code, statements = self._parse(source, filename)
             statements = one_import_each(statements)
@@ -139,10 +139,10 @@ class Shell(InteractiveShell):
             return [describe_error(error)]
         for number, statement in enumerate(statements):
             if number in skip:
-                if manner.keep_going:
+                if options.keep_going:
                     continue
                 break
-            if manner.leaves_out(statement, self.user_ns):
+            if options.leaves_out(statement, self.user_ns):
                 continue
             before(number)
             shown = statement is statements[-1] and not _is_silenced(code)
@@ -152,7 +152,7 @@ class Shell(InteractiveShell):
                 raise
             except BaseException as error:
                 self._errors.append(describe_error(error))
-                if not manner.keep_going and not _is_about_the_environment(error):
+                if not options.keep_going and not _is_about_the_environment(error):
                     break
             finally:
                 after(statement)

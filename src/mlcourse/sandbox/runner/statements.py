@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Manner:
+class RunOptions:
+    """How one cell is run."""
+
     # Run the statements after one that fails.
     keep_going: bool = False
     # An ordinary nbgrader test, whose result and standard error decide its mark.

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from mlcourse.course.code_names import names_read
 from mlcourse.course.limits import Limits
 from mlcourse.course.naming import TEST_PREFIX
-from mlcourse.exercises.answer_key import AnswerKey
 from mlcourse.exercises.corners import CORNERS_SHARE
-from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.exercises.judged import AnswerKey, JudgedExercise
 from mlcourse.exercises.trials import Verdict
 from mlcourse.judging import wording
 from mlcourse.judging.judged_answers import JudgedAnswer
