@@ -13,7 +13,7 @@ from benchmarks.measure import on_cores
 from benchmarks.workload import Class
 from mlcourse.actions.grading import judge_setup
 from mlcourse.course.folder import Course
-from mlcourse.judging import judge, judged_answers, notebook_run, submission_run
+from mlcourse.judging import exercise_marks, judge, judged_answers, notebook_run, submission_run
 from mlcourse.judging.judges.unread import Unread
 from mlcourse.judging.repair.folder import list_folder
 from mlcourse.judging.student_session import StudentSession
@@ -31,7 +31,7 @@ _STAGES: list[tuple[Any, str, str | Callable[..., str]]] = [
     (StudentSession, "_run", "running cells"),
     (StudentSession, "ask", lambda session, exercise, *_: _asking(exercise.kind)),
     (judged_answers, "_judge", "comparing"),
-    (notebook_run, "mark_exercise", "hints"),
+    (exercise_marks, "mark_exercise", "hints"),
     (
         notebook_run.NotebookRun,
         "_gather_for_feedback",

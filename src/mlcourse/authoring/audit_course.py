@@ -19,8 +19,8 @@ from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.judges.local import Judges
+from mlcourse.judging.notebook_keys import load_written
 from mlcourse.judging.results import Mark
-from mlcourse.judging.rubrics import load_written
 
 # The form's name, its code, and the mistake that it is, if it is one.
 DeclaredAnswer = tuple[str, str, Mistake | None]

@@ -82,11 +82,11 @@ def _literal(data: Any, writer: Writer) -> str:
         rounded = float(f"{data:.{DIGITS}g}") if not abs(data) < 1e-11 else 0.0
         return repr(rounded) if math.isfinite(data) else f"float('{data}')"
     if isinstance(data, list):
-        return f"({', '.join(_literal(item, writer) for item in data)}{',' * (len(data) == 1)})"
+        items = ", ".join(_literal(item, writer) for item in data)
+        return f"({items},)" if len(data) == 1 else f"({items})"
     if type(data) is dict:
-        return (
-            f"{{{', '.join(f'{key!r}: {_literal(item, writer)}' for key, item in data.items())}}}"
-        )
+        items = ", ".join(f"{key!r}: {_literal(item, writer)}" for key, item in data.items())
+        return f"{{{items}}}"
     if kind := unknown_type(data):
         raise TypeError(f"the result is not plain data: {kind}")
     return writer(rebuilt(conform(data, data), data))

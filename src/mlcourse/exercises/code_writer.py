@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import inspect
 import linecache
 import sys
 from collections.abc import Collection, Container
@@ -12,7 +11,7 @@ from typing import Any
 from mlcourse.course.errors import CourseError
 from mlcourse.exercises import sources
 from mlcourse.exercises.course_code import as_spelt, is_course_module
-from mlcourse.exercises.packing import pack
+from mlcourse.exercises.packing import changed_settings, pack
 from mlcourse.notebook_kit.values import Unwritable, Writer
 from mlcourse.notebook_kit.values.writing import enclosed, prefixed
 
@@ -49,7 +48,7 @@ class CodeWriter(Writer):
         if isinstance(value, MethodType):
             return f"{self(value.__self__)}.{value.__name__}"
         if hasattr(value, "get_params") and not isinstance(value, type):
-            return self._call(self(type(value)), [], _settings(value))
+            return self._call(self(type(value)), [], changed_settings(value))
         module, name = getattr(value, "__module__", ""), getattr(value, "__name__", "")
         if not is_course_module(module):
             return self._imported(value, module or "numpy", name)
@@ -110,16 +109,10 @@ class CodeWriter(Writer):
 
     def _supply(self, name: str, value: Any) -> None:
         if isinstance(value, ModuleType):
-            self.need(f"import {value.__name__}" + f" as {name}" * (name != value.__name__))
+            module = value.__name__
+            self.need(f"import {module}" if name == module else f"import {module} as {name}")
         elif line := self.assignment(name, value):
             self.need(line)
-
-
-def _settings(estimator: Any) -> dict[str, Any]:
-    """Those that are not the default."""
-    parameters = inspect.signature(type(estimator)).parameters
-    found = estimator.get_params(deep=False).items()
-    return {key: value for key, value in found if repr(value) != repr(parameters[key].default)}
 
 
 def _lambda(function: FunctionType) -> ast.Lambda:

@@ -195,7 +195,8 @@ class Derivation(JudgedExercise):
             at, wanted = question.trial.shown or {}, literal(as_data(expected[point]))
             pairs = (f"{code}: {at[key][point]:.6g}" for key, code in self._symbols.spellings())
             maker = "Matrix" if expected.ndim > 1 else "sympify"
-            inputs[0] += ", sympify" * (maker == "sympify")
+            if maker == "sympify":
+                inputs[0] += ", sympify"
             inputs.append(enclosed("point = {", pairs, "}"))
             name = f"{maker}({name}).subs(point).evalf(6)"
         if isinstance(steps, list) and len(steps) == len(self.step_names):

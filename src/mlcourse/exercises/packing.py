@@ -1,7 +1,11 @@
-"""Pickle what the judge sends to the student's process, which cannot import the course."""
+"""Pickle what the judge sends to the student's process, which cannot import the course.
+
+Tables and estimators go in plain parts, to be made again on other versions of the libraries.
+"""
 
 import dis
 import functools
+import inspect
 import io
 import os
 import sys
@@ -16,11 +20,13 @@ import numpy as np
 from mlcourse.course.errors import CourseError
 from mlcourse.exercises.base import BaseExercise
 from mlcourse.exercises.course_code import as_spelt, is_course_module
-from mlcourse.exercises.portable import in_plain_parts
+from mlcourse.notebook_kit.calling import arguments
+from mlcourse.notebook_kit.calling.arguments import Column
 from mlcourse.notebook_kit.calling.calls import Given
 
 _CACHED = type(functools.cache(len))
 _PLAIN = {np.ndarray, np.float64, np.int64, np.bool_}
+Reduced = tuple[Any, tuple[Any, ...]]
 
 
 def pack(value: Any, secrets: Collection[object]) -> bytes:
@@ -68,7 +74,7 @@ class _Packer(cloudpickle.Pickler):
         if type(obj) in _PLAIN or obj is np.ndarray or obj is np.dtype:
             return NotImplemented
         self._require_public(obj)
-        if reduced := in_plain_parts(obj):
+        if reduced := _in_plain_parts(obj):
             return reduced
         if isinstance(obj, _CACHED) and _is_own(obj.__module__):
             return functools.cache, (obj.__wrapped__,)
@@ -132,3 +138,70 @@ def _whole_module(name: str) -> CourseError:
 
 def _refusal(what: str, advice: str) -> CourseError:
     return CourseError(f"an argument would take {what} to the student's code. {advice}.")
+
+
+def _in_plain_parts(value: Any) -> Reduced | None:
+    """What `__reduce__` should give, or None where the value's own will do."""
+    library = type(value).__module__.partition(".")[0]
+    if library == "pandas":
+        return _of_pandas(value)
+    return _of_estimator(value) if library == "sklearn" else None
+
+
+def _of_pandas(value: Any) -> Reduced | None:
+    pandas = sys.modules["pandas"]
+    if type(value) is pandas.DataFrame:
+        columns = [_column(column) for _, column in value.items()]
+        return arguments.make_frame, (columns, value.columns, value.index)
+    if type(value) is pandas.Series:
+        return arguments.make_series, (_column(value), value.index, value.name)
+    if isinstance(value, pandas.RangeIndex):
+        return None
+    if isinstance(value, pandas.MultiIndex):
+        return arguments.make_levels, (list(value.levels), list(value.codes), list(value.names))
+    if isinstance(value, pandas.Index):
+        has_steps = isinstance(value, pandas.DatetimeIndex | pandas.TimedeltaIndex)
+        frequency = value.freqstr if has_steps else None
+        return arguments.make_index, (_column(value), value.name, frequency)
+    if isinstance(value, pandas.api.extensions.ExtensionArray):
+        column = _column(pandas.Series(value))
+        return (arguments.make_array, (column,)) if column.kind else None
+    return None
+
+
+def _column(values: Any) -> Column:
+    """`values` is a Series or an Index."""
+    pandas, dtype = sys.modules["pandas"], values.dtype
+    if isinstance(dtype, pandas.CategoricalDtype):
+        return Column("category", np.array(values.array.codes), (dtype.categories, dtype.ordered))
+    if isinstance(dtype, pandas.DatetimeTZDtype):
+        # By name, since pandas 2 and 3 take their zones from different libraries.
+        zone = getattr(dtype.tz, "key", None) or getattr(dtype.tz, "zone", None) or dtype.tz
+        return Column("time", values.array.tz_convert(None).to_numpy(), zone)
+    if isinstance(dtype, np.dtype) and dtype.kind in "mM":
+        return Column("time", values.to_numpy())
+    # Text has the type `str` from pandas 3 on, and before that `object`.
+    if dtype == pandas.Series([""]).dtype and pandas.api.types.infer_dtype(values) == "string":
+        return Column("text", values.to_numpy(object))
+    if isinstance(dtype, np.dtype):
+        return Column("", values.to_numpy())
+    if isinstance(dtype, pandas.StringDtype) or dtype.kind in "biuf" and str(dtype).isalnum():
+        return Column("named", values.to_numpy(object), str(dtype))
+    return Column("", values.array)
+
+
+def _of_estimator(value: Any) -> Reduced | None:
+    """One that is not fitted goes as its class and the settings that are not the defaults."""
+    if not hasattr(value, "get_params"):
+        return None
+    cls, settings = type(value), value.get_params(deep=False)
+    is_named = settings.keys() <= inspect.signature(cls).parameters.keys()
+    if not is_named or vars(value).keys() != vars(cls(**settings)).keys():
+        return None
+    return arguments.make_estimator, (cls, changed_settings(value))
+
+
+def changed_settings(estimator: Any) -> dict[str, Any]:
+    parameters = inspect.signature(type(estimator)).parameters
+    found = estimator.get_params(deep=False).items()
+    return {key: value for key, value in found if repr(value) != repr(parameters[key].default)}

@@ -9,7 +9,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.naming import is_setup
 from mlcourse.course.notebooks import Notebook, grade_id
 from mlcourse.exercises.base import quietly
-from mlcourse.sandbox.runner.folder import write_files
+from mlcourse.sandbox.scratch import write_files
 
 
 def setup_namespace(notebook: Notebook, assignment: str) -> dict[str, Any]:

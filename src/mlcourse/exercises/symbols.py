@@ -31,18 +31,11 @@ class Symbols:
     parameters: Sequence[str]
 
     def made(self) -> tuple[Any, ...]:
-        import sympy
-
-        def symbol(name: str) -> Any:
-            spec = self.ranges[name]
-            if isinstance(spec, MatrixRange):
-                names = entry_names(name, spec)
-                return sympy.ImmutableMatrix(
-                    [[sympy.Symbol(n, real=True) for n in r] for r in names]
-                )
-            return sympy.Symbol(name, **{self.assumption(name): True})
-
-        return tuple(map(symbol, self.parameters))
+        """By the very lines that a check cell has."""
+        names: dict[str, Any] = {}
+        exec("\n".join(self.lines()), names)
+        made = (names[name] for name in self.parameters)
+        return tuple(one.as_immutable() if one.is_Matrix else one for one in made)
 
     def assumption(self, name: str) -> str:
         spec = self.ranges[name]
@@ -75,7 +68,7 @@ class Symbols:
 
     def lines(self) -> list[str]:
         has_matrix = any(isinstance(spec, MatrixRange) for spec in self.ranges.values())
-        lines = [f"from sympy import {'Matrix, ' * has_matrix}Symbol"]
+        lines = ["from sympy import Matrix, Symbol" if has_matrix else "from sympy import Symbol"]
         for name in self.parameters:
             if isinstance(spec := self.ranges[name], MatrixRange):
                 names = entry_names(name, spec)

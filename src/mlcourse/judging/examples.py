@@ -1,14 +1,19 @@
-"""Find a public input on which an answer fails, to show in feedback."""
+"""Find a public input on which an answer fails, to show in feedback or to quote its error."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from mlcourse.exercises.judged import AnswerKey, JudgedExercise
-from mlcourse.exercises.shown import candidates
+from mlcourse.exercises.shown import candidates, public_key
 from mlcourse.exercises.trials import Question, Verdict
+from mlcourse.judging.exercise_marks import quoted_line, tells_of_error
+from mlcourse.judging.judged_answers import JudgedAnswer
+from mlcourse.judging.repair.align import Slot
 from mlcourse.judging.results import Mark
 from mlcourse.judging.student_session import StudentSession
+from mlcourse.notebook_kit.calling.calls import Outcome
+from mlcourse.notebook_kit.calling.snippets import Snippet
 from mlcourse.notebook_kit.faults import FailingExample, Fault
 
 # Public inputs are tried smallest first, in rounds of these sizes.
@@ -64,3 +69,34 @@ def failures_among(
         for question, outcome in zip(batch, answers.cases[0], strict=True):
             if (verdict := exercise.verdict(question, outcome)).fault:
                 yield question, verdict
+
+
+def add_public_error(
+    mark: Mark,
+    answer: JudgedAnswer,
+    answer_key: AnswerKey,
+    session: StudentSession,
+    slots: Sequence[Slot],
+) -> None:
+    """Quote the error's message, if it comes again where `session` has seen no hidden input."""
+    if not (errors := answer.errors) or not tells_of_error(mark, answer):
+        return
+    for outcome in _on_public_data(answer_key, session):
+        if outcome.error == errors[0].error:
+            line = quoted_line(slots, outcome.cell, outcome.line) or mark.line
+            mark.line = f"{line}\n{outcome.error}: {outcome.message}".strip()
+            mark.problem += " The message below comes from a run on public data."
+            return
+
+
+def _on_public_data(answer_key: AnswerKey, session: StudentSession) -> Iterator[Outcome]:
+    """Its cases under a public seed, where that is allowed, and then the check cell's examples."""
+    exercise = answer_key.exercise
+    if exercise.is_value:
+        return
+    if any(question.trial.is_public for question in answer_key.questions):
+        public = [[q for q in case if q.trial.is_public] for case in public_key(exercise).cases]
+        yield from chain(*session.ask(exercise, list(filter(None, public)), ()).cases)
+    for example in getattr(exercise, "examples", ()):
+        if ran := session.show(exercise, Snippet("", example.code)):
+            yield ran[0]

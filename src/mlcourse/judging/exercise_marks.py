@@ -1,5 +1,6 @@
 """Mark one declared exercise from what the student's function returned."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from mlcourse.course.code_names import names_read
@@ -8,10 +9,12 @@ from mlcourse.course.naming import TEST_PREFIX
 from mlcourse.exercises.corners import CORNERS_SHARE
 from mlcourse.exercises.judged import AnswerKey, JudgedExercise
 from mlcourse.exercises.trials import Verdict
+from mlcourse.exercises.written import Written
 from mlcourse.judging import wording
+from mlcourse.judging.cell_names import cell_names
 from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.repair.align import Slot, defined_names
-from mlcourse.judging.results import ANSWER_CHARACTERS, CaseResult, Mark
+from mlcourse.judging.results import ANSWER_CHARACTERS, CaseResult, Criterion, Mark
 from mlcourse.judging.student_session import Answers, Step
 from mlcourse.judging.wrong_results import wrong_results_digest
 from mlcourse.notebook_kit.calling import bans
@@ -142,3 +145,45 @@ def quoted_line(slots: Sequence[Slot], cell: int, line: int) -> str:
     """The text comes from the submitted notebook, never from the student's process."""
     lines = slots[cell].source.split("\n") if 0 <= cell < len(slots) else []
     return f"line {line}: {lines[line - 1].strip()[:200]}" if 0 < line <= len(lines) else ""
+
+
+def place_error(mark: Mark, answer: JudgedAnswer) -> None:
+    """An error on a few inputs must not read as the cause of an example that raises none."""
+    if mark.example and mark.example.fault != Fault.ERROR and tells_of_error(mark, answer):
+        raised = wording.raised(answer.errors[0].error)
+        mark.problem = f"The example below shows one fault. On some other inputs your code {raised}"
+
+
+def explain_missing_name(
+    mark: Mark, answer: JudgedAnswer, steps: Sequence[Step], limits: Limits
+) -> None:
+    """A name that a failed or stopped statement should have bound is not misspelt."""
+    if not tells_of_error(mark, answer) or answer.errors[0].error != "NameError":
+        return
+    if not (found := re.match(r"name '(\w+)'", answer.errors[0].message)):
+        return
+    for step in reversed(steps[: answer.position]):
+        names = cell_names(step.source)
+        if found[1] in names.binds | names.imports and (
+            cause := wording.what_went_wrong(step, limits)
+        ):
+            mark.problem, mark.hint, mark.hint_lines = f"`{found[1]}` has no value. {cause}", "", ""
+            return
+
+
+def tells_of_error(mark: Mark, answer: JudgedAnswer) -> bool:
+    """Whether the mark's `problem` is the answer's first error."""
+    if mark.score == mark.points or answer.answers.banned or answer.answers.stopped:
+        return False
+    return bool(answer.errors) and answer.errors[0].error not in (
+        "MemoryError",
+        "NotImplementedError",
+    )
+
+
+def add_rubrics(marks: list[Mark], written: dict[str, Written]) -> None:
+    """The model answer stays out, since feedback is made from the marks."""
+    for mark in marks:
+        if exercise := written.get(mark.cell):
+            mark.question = exercise.question
+            mark.rubric = [Criterion(case.label, case.points) for case in exercise.cases]

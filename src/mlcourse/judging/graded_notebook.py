@@ -50,33 +50,37 @@ def graded_notebook(
             if mark.attempted and mark.score != mark.points:
                 cells.append(_markdown(_findings(mark)))
         elif slot.grade_id in guides:
-            cells.append({**_markdown(""), "source": guides[slot.grade_id]})
+            cells.append(new_cell("markdown", guides[slot.grade_id]))
     for number, cell in enumerate(cells):
         cell["id"] = f"cell-{number}"
     kept = {k: v for k, v in template["metadata"].items() if k in ("kernelspec", "language_info")}
     return json.dumps({"metadata": kept, "nbformat": 4, "nbformat_minor": 5, "cells": cells})
 
 
+def new_cell(kind: str, source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    cell: Cell = {"cell_type": kind, "metadata": metadata or {}, "source": source}
+    return {**cell, "outputs": [], "execution_count": None} if kind == "code" else cell
+
+
 def _markdown(text: str) -> Cell:
-    return {"cell_type": "markdown", "metadata": {}, "source": sanitised_markdown(text)}
+    return new_cell("markdown", sanitised_markdown(text))
 
 
 def _cell(slot: Slot) -> Cell:
     ours = slot.released if slot.released and slot.released["source"] == slot.source else None
     metadata = slot.released["metadata"] if slot.released and slot.grade_id else {}
     if slot.kind == "code":
-        blank: Cell = {"outputs": [], "execution_count": None}
-        return {"cell_type": "code", "metadata": metadata, "source": slot.source, **blank}
+        return new_cell("code", slot.source, metadata)
     if ours and ours["cell_type"] == slot.kind:
         return dict(ours)
     text, pictures = gather_pictures(slot.source, addresses_of(slot.attachments))
-    cell = {**_markdown(""), "source": sanitised_markdown(text, True), "metadata": metadata}
     # nbconvert refuses a whole notebook for one picture that is not attached.
-    cell["source"] = re.sub(
+    text = re.sub(
         r"attachment:([^)\s]*)",
         lambda found: found[0] if found[1] in pictures else "missing-picture",
-        cell["source"],
+        sanitised_markdown(text, True),
     )
+    cell = new_cell("markdown", text, metadata)
     return {**cell, "attachments": as_attachments(pictures)} if pictures else cell
 
 
@@ -86,14 +90,12 @@ def _outputs(step: Step, limits: Limits) -> list[dict[str, Any]]:
         match output:
             case ["stdout" | "stderr" as name, str(text)]:
                 outputs.append(_stream(name, text))
-            case ["display_data" | "execute_result" as kind, data] if bundle := sanitised_bundle(
-                data
-            ):
-                outputs.append(_rich(kind, bundle))
+            case ["display_data" | "execute_result" as kind, data]:
+                if bundle := sanitised_bundle(data):
+                    outputs.append(_rich(kind, bundle))
     errors = [(error.error, error.message) for error in step.errors]
     if step.stopped:
-        cause = wording.step_stopped(step, limits)
-        errors.append(("Stopped", f"this cell {cause}"))
+        errors.append(("Stopped", f"this cell {wording.step_stopped(step, limits)}"))
     for name, message in errors:
         trace = [f"{name}: {message}"]
         outputs.append(

@@ -1,4 +1,4 @@
-"""Work out an assignment's answers and set-up code, once for the whole class."""
+"""Work out an assignment's answers, rubrics and set-up code, once for the whole class."""
 
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -6,15 +6,14 @@ from typing import Any
 
 from mlcourse.course.errors import CourseError
 from mlcourse.course.limits import MB, Limits
-from mlcourse.course.naming import TEST_PREFIX, is_setup
+from mlcourse.course.naming import TEST_PREFIX, is_setup, question_subject
 from mlcourse.course.notebooks import Notebook, grade_id, points_of, role
 from mlcourse.exercises.judged import AnswerKey, JudgedExercise
-from mlcourse.exercises.loading import adapted, load_exercises
+from mlcourse.exercises.loading import adapted, load_declared, load_exercises
 from mlcourse.exercises.setup_cells import beside, setup_namespace
 from mlcourse.exercises.written import Written
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.exercise_digests import exercise_digests
-from mlcourse.judging.rubrics import load_written, released_questions
 from mlcourse.sandbox.scratch import MAX_ENTRIES
 
 
@@ -54,7 +53,7 @@ def make_keys(assignment: Assignment) -> dict[str, NotebookKey]:
     loaded = load_exercises(assignment.root, assignment.name) if declared else []
     loaded = adapted(loaded, assignment.adaptation)
     exercises = {TEST_PREFIX + exercise.name: exercise for exercise in loaded}
-    questions = released_questions(assignment)
+    questions = _released_questions(assignment)
     written = load_written(assignment) if declared or questions else {}
     if declared | questions != {name: one.points for name, one in (exercises | written).items()}:
         raise CourseError(
@@ -101,3 +100,18 @@ def _key(
         if is_setup(grade_id(cell)) or grade_id(cell) in stubs:
             key.prelude.append(cell["source"])
     return key
+
+
+def _released_questions(assignment: Assignment) -> dict[str, float]:
+    """The points of each, by the id of its answer cell."""
+    cells = [cell for template in assignment.templates.values() for cell in template["cells"]]
+    asked = {question_subject(grade_id(cell), cell["source"]) for cell in cells}
+    return {
+        grade_id(c): points_of(c) for c in cells if role(c) == "manual" and grade_id(c) in asked
+    }
+
+
+def load_written(assignment: Assignment) -> dict[str, Written]:
+    declared = load_declared(assignment.root, assignment.name)
+    written = [one for one in declared if isinstance(one, Written)]
+    return {one.name: one for one in adapted(written, assignment.adaptation)}

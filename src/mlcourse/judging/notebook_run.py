@@ -8,28 +8,20 @@ from typing import Any, NamedTuple
 
 from mlcourse.course.limits import MB
 from mlcourse.course.naming import TEST_PREFIX
-from mlcourse.course.notebooks import Cell, grade_id, notebook_text, role
+from mlcourse.course.notebooks import grade_id, notebook_text, role
 from mlcourse.exercises.judged import AnswerKey
+from mlcourse.judging import exercise_marks
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.bug_search import MOST_SECONDS, BugFinder
 from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.digests import WorkDigests
-from mlcourse.judging.errors import add_public_error, explain_missing_name, place_error
-from mlcourse.judging.examples import failed_in_sight, find_example
-from mlcourse.judging.exercise_marks import (
-    add_clues,
-    explain_undefined,
-    mark_exercise,
-    point_to_earlier,
-)
-from mlcourse.judging.graded_notebook import graded_notebook
+from mlcourse.judging.examples import add_public_error, failed_in_sight, find_example
+from mlcourse.judging.graded_notebook import graded_notebook, new_cell
 from mlcourse.judging.judged_answers import JudgedAnswer, judge_answers
 from mlcourse.judging.notebook_keys import NotebookKey
-from mlcourse.judging.notes import run_notes
 from mlcourse.judging.ordinary_cells import mark_ordinary_cell
 from mlcourse.judging.repair.align import ANSWERS, Aligned, Slot
 from mlcourse.judging.results import Mark, NotebookResult
-from mlcourse.judging.rubrics import add_rubrics
 from mlcourse.judging.steps import choose_steps
 from mlcourse.judging.student_session import (
     FOR_TIME,
@@ -38,6 +30,7 @@ from mlcourse.judging.student_session import (
     Step,
     StudentSession,
 )
+from mlcourse.judging.wording import run_notes
 from mlcourse.notebook_kit.calling.calls import CELL_PREFIX
 from mlcourse.notebook_kit.faults import Fault
 from mlcourse.sandbox import scratch
@@ -148,22 +141,24 @@ class NotebookRun:
         template, limits = self.assignment.templates[self.name], self.assignment.limits
         self._find_endless_loops()
         marks = {
-            cell: mark_exercise(answer_key, judged[answer_key.exercise.name], slots, limits)
+            cell: exercise_marks.mark_exercise(
+                answer_key, judged[answer_key.exercise.name], slots, limits
+            )
             for cell, answer_key in self.to_judge.items()
         }
         unexplained = [mark for mark in marks.values() if not mark.hint]
         for mark in unexplained:
-            add_clues(mark, key.answer_keys[mark.cell], judged[mark.answer_cell])
+            exercise_marks.add_clues(mark, key.answer_keys[mark.cell], judged[mark.answer_cell])
         with contextlib.suppress(OverBudget, Starved, OtherLibraries):
             self._gather_for_feedback(marks, unexplained)
         for mark in marks.values():
             exercise = key.answer_keys[mark.cell].exercise
             answer, mark.test_digest = judged[exercise.name], key.digests[exercise.name]
             if answer.answers.untouched:
-                explain_undefined(mark, exercise, slots, steps, limits)
-            place_error(mark, answer)
-            explain_missing_name(mark, answer, steps, limits)
-            point_to_earlier(mark, exercise, marks | self.kept)
+                exercise_marks.explain_undefined(mark, exercise, slots, steps, limits)
+            exercise_marks.place_error(mark, answer)
+            exercise_marks.explain_missing_name(mark, answer, steps, limits)
+            exercise_marks.point_to_earlier(mark, exercise, marks | self.kept)
         everything = self._ordinary_marks(allowed) | marks | self.kept
         # We walk our own list of graded cells, never the submitted one.
         ordered = [
@@ -171,7 +166,7 @@ class NotebookRun:
         ]
         result = NotebookResult(self.name, ordered)
         self._add_digests([mark for mark in ordered if mark.cell not in self.kept])
-        add_rubrics(result.marks, key.written)
+        exercise_marks.add_rubrics(result.marks, key.written)
         result.notes = [*self.aligned.notes, *run_notes(steps, limits)]
         result.unanswered = [s.grade_id for s in slots if s.role in ANSWERS and s.is_blank]
         guides = {name: exercise.marking_guide() for name, exercise in key.written.items()}
@@ -194,23 +189,17 @@ class NotebookRun:
     def _run_in_full(self) -> None:
         """As nbgrader would: beside a copy of the notebook, and leaving files for the next."""
         hidden, limits = self.assignment.ordinary_tests[self.name], self.assignment.limits
-        cells: list[Cell] = [
-            {
-                "cell_type": slot.kind,
-                "metadata": {},
-                "source": hidden.get(slot.grade_id, slot.source),
-            }
-            | ({"outputs": [], "execution_count": None} if slot.kind == "code" else {})
-            | ({"metadata": slot.released["metadata"]} if slot.released else {})
-            for slot in self.slots
-            if not slot.replaced
+        cells = [
+            new_cell(s.kind, hidden.get(s.grade_id, s.source), (s.released or {}).get("metadata"))
+            for s in self.slots
+            if not s.replaced
         ]
         copy = {**self.assignment.templates[self.name], "nbformat_minor": 4, "cells": cells}
         self.files = {**self.files, f"{self.name}.ipynb": notebook_text(copy).encode()}
+        withheld = self.assignment.withheld
         own_code = [f"{CELL_PREFIX}{n}>" for n, s in enumerate(self.slots) if not s.untouched]
         own_code += [name for name in self.files if name not in self.assignment.files]
-        watch = self.assignment.withheld, own_code
-        with self._session(self.steps, watch=watch) as session:
+        with self._session(self.steps, withheld=withheld, own_code=own_code) as session:
             session.start()
             self.files = scratch.contents(self.zygote().scratch, limits.disk_mb * MB)
         self.opened = {name for step in self.steps for name in step.opened}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from mlcourse.judging.sanitising import sanitised_pictures
+from mlcourse.judging.sanitising import PICTURE_TYPES, sanitised_bundle
 
 NOT_SHOWN = "(A picture here cannot be shown.)"
 PLAIN_NAME = r"picture-\d+"
@@ -21,8 +21,9 @@ def addresses_of(attachments: dict[str, Any]) -> dict[str, str]:
     """A cell's attached pictures as data addresses, by name."""
     return {
         name: f"data:{form};base64,{''.join(content.split())}"
-        for name, bundle in sanitised_pictures(attachments).items()
-        for form, content in bundle.items()
+        for name, bundle in attachments.items()
+        for form, content in sanitised_bundle(bundle).items()
+        if form in PICTURE_TYPES
     }
 
 

@@ -14,7 +14,7 @@ _HTML = nh3.Cleaner(tags=nh3.ALLOWED_TAGS - {"a", "area", "img"})
 _TEX_HTML = re.compile(r"\\(?=href|url|style|class|cssId|unicode|require|mmlToken|csname|def|let)")
 _FENCE = re.compile(r"(`{3,}|~{3,})[^\n`]*(`?)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
-_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 def sanitised_markdown(text: str, attachments: bool = False) -> str:
@@ -29,15 +29,6 @@ def _without_odd_language(fence: re.Match[str]) -> str:
     return fence[1] if not fence[2] and set(fence[0]) & set("\"'&=") else fence[0]
 
 
-def sanitised_pictures(attachments: dict[str, Any]) -> dict[str, dict[str, str]]:
-    """The attachments of a cell that are plain pictures. Their names may be anything."""
-    return {
-        name: kept
-        for name, bundle in attachments.items()
-        if (kept := {k: v for k, v in sanitised_bundle(bundle).items() if k in _IMAGES})
-    }
-
-
 def sanitised_bundle(data: Any) -> dict[str, str]:
     """Keep the formats of an output or attachment that cannot carry script."""
     kept = {}
@@ -46,7 +37,7 @@ def sanitised_bundle(data: Any) -> dict[str, str]:
             content = "".join(content)
         if not isinstance(content, str):
             continue
-        if name == "text/plain" or (name in _IMAGES and _BASE64.fullmatch(content)):
+        if name == "text/plain" or (name in PICTURE_TYPES and _BASE64.fullmatch(content)):
             kept[name] = content
         elif name in ("text/markdown", "text/latex"):
             kept[name] = sanitised_markdown(content)

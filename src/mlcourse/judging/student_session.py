@@ -88,36 +88,29 @@ class EditPlace(NamedTuple):
     adds: bool
 
 
+@dataclass(eq=False)
 class StudentSession:
     """One pass through the cells. One that is shown hidden inputs must not `record`.
 
-    In one that is `for_feedback`, a cell that is stopped has cost no marks. `watch` names the
-    withheld files, and the student's own cells and files.
+    In one that is `for_feedback`, a cell that is stopped has cost no marks. `seconds` is its
+    budget. It reports any of the `withheld` files that the cells and files of `own_code` open.
     """
 
-    def __init__(
-        self,
-        zygote: ZygoteClient,
-        steps: Sequence[Step],
-        files: Mapping[str, bytes],
-        limits: Limits,
-        exercises: Sequence[JudgedExercise] = (),
-        seconds: float | None = None,
-        record: bool = True,
-        *,
-        for_feedback: bool = False,
-        allows_for_load: bool = False,
-        watch: tuple[Collection[str], Collection[str]] = ((), ()),
-    ) -> None:
-        self._for_feedback, self._allows_for_load = for_feedback, allows_for_load
-        self._withheld, self._own_code = watch
-        self._zygote, self._steps, self._files, self._limits = zygote, steps, files, limits
-        self._exercises, self._record = exercises, record
-        self._budget = limits.submission_seconds if seconds is None else seconds
-        self._process: StudentProcess | None = None
-        self._seconds_of_ended = 0.0
-        self._starts = 0
-        self.position = 0
+    zygote: ZygoteClient
+    steps: Sequence[Step]
+    files: Mapping[str, bytes]
+    limits: Limits
+    exercises: Sequence[JudgedExercise] = ()
+    seconds: float | None = None
+    record: bool = True
+    for_feedback: bool = False
+    allows_for_load: bool = False
+    withheld: Collection[str] = ()
+    own_code: Collection[str] = ()
+    position: int = 0
+    _process: StudentProcess | None = None
+    _seconds_of_ended: float = 0
+    _starts: int = 0
 
     @property
     def seconds_used(self) -> float:
@@ -125,7 +118,7 @@ class StudentSession:
 
     @property
     def next_step(self) -> Step | None:
-        return self._steps[self.position] if self.position < len(self._steps) else None
+        return self.steps[self.position] if self.position < len(self.steps) else None
 
     def run_steps(self) -> Iterator[Step]:
         """Yield each step once it has run. Functions can be called in between."""
@@ -142,27 +135,31 @@ class StudentSession:
         for _ in self.run_steps():
             pass
 
+    def _require_time(self) -> None:
+        budget = self.limits.submission_seconds if self.seconds is None else self.seconds
+        if self.seconds_used > budget:
+            raise OverBudget
+
     def _current(self) -> StudentProcess:
         """A process that has run the steps so far, less any statement that once stopped one."""
         while self._process is None:
             self._starts += 1
-            if self._starts > MAX_RESTARTS or self.seconds_used > self._budget:
+            self._require_time()
+            if self._starts > MAX_RESTARTS:
                 raise OverBudget
-            spare_mb = sum(exercise.limits.memory_mb for exercise in self._exercises)
-            process = self._process = self._zygote.spawn(
-                self._limits, spare_mb, self._allows_for_load
-            )
-            seconds = self._limits.cell_seconds
-            names = {exercise.name: exercise.is_value for exercise in self._exercises}
+            spare_mb = sum(exercise.limits.memory_mb for exercise in self.exercises)
+            process = self._process = self.zygote.spawn(self.limits, spare_mb, self.allows_for_load)
+            seconds = self.limits.cell_seconds
+            names = {exercise.name: exercise.is_value for exercise in self.exercises}
             try:
-                list(process.request("begin", seconds, files=self._files, exercises=names))
-                if self._withheld:
-                    watched: dict[str, Any] = {"names": self._withheld, "own_code": self._own_code}
+                list(process.request("begin", seconds, files=self.files, exercises=names))
+                if self.withheld:
+                    watched: dict[str, Any] = {"names": self.withheld, "own_code": self.own_code}
                     list(process.request("watch", seconds, **watched))
             except Stopped as stop:
-                cause = f"its files do not fit into {self._limits.disk_mb} MB (c.Grader.disk_mb)"
+                cause = f"its files do not fit into {self.limits.disk_mb} MB (c.Grader.disk_mb)"
                 raise Unreadable(cause) if stop.fault == Fault.DISK else stop from None
-            if not all(self._run(process, step) for step in self._steps[: self.position]):
+            if not all(self._run(process, step) for step in self.steps[: self.position]):
                 self.close()
         return self._process
 
@@ -172,16 +169,15 @@ class StudentSession:
             self._seconds_of_ended += self._process.seconds_used
             self._process.close()
             self._process = None
-            self._zygote.end()
+            self.zygote.end()
 
     def ask(
         self, exercise: JudgedExercise, cases: Sequence[Sequence[Question]], banned: Sequence[str]
     ) -> Answers:
         """All the cases share the exercise's time, however many requests they take."""
         process, answers = self._current(), Answers()
-        if self.seconds_used > self._budget:
-            raise OverBudget
-        seconds, requests_made = exercise.limits.within(self._limits).exercise_seconds, count()
+        self._require_time()
+        seconds, requests_made = exercise.limits.within(self.limits).exercise_seconds, count()
         # The size of each request so far, and the CPU time that had been used before it.
         begun: list[tuple[int, float]] = []
 
@@ -200,7 +196,7 @@ class StudentSession:
                     answers.untouched = True
                 elif kind == "case" and isinstance(content, list) and outcomes is None:
                     outcomes = [as_outcome(item) for item in content]
-                elif kind == "unreadable" and self._zygote.has_other_libraries:
+                elif kind == "unreadable" and self.zygote.has_other_libraries:
                     raise OtherLibraries
                 elif kind != "done":
                     raise Malformed
@@ -210,12 +206,11 @@ class StudentSession:
                 raise Malformed
             return outcomes
 
+        send = run_singly if self.allows_for_load else run
         try:
             with process.memory_of_its_own(exercise.limits.memory_mb), suppress(_Undefined):
                 for questions in cases:
-                    answers.cases.append(
-                        put_all(questions, run_singly if self._allows_for_load else run)
-                    )
+                    answers.cases.append(put_all(questions, send))
         except Stopped as stop:
             answers.stopped = stop.fault
         except Malformed:
@@ -231,7 +226,7 @@ class StudentSession:
 
     def show(self, exercise: JudgedExercise, snippet: Snippet) -> tuple[Outcome, Shown] | None:
         """Run an example as its reader would."""
-        seconds = exercise.limits.within(self._limits).exercise_seconds
+        seconds = exercise.limits.within(self.limits).exercise_seconds
         asked = {"name": exercise.name, "snippet": snippet, "is_value": exercise.is_value}
         match self._reply_to("snippet", seconds, **asked):
             case [outcome, [str(code), str(text), str(argument), str(argument_text)]]:
@@ -252,17 +247,15 @@ class StudentSession:
                     and bug in Bug.__members__
                     and len(outcomes) == len(requests)
                 ):
+                    place = EditPlace(n, cell, line, Bug[bug], adds)
                     with suppress(Malformed):
-                        found[EditPlace(n, cell, line, Bug[bug], adds)] = list(
-                            map(as_outcome, outcomes)
-                        )
+                        found[place] = list(map(as_outcome, outcomes))
         return found
 
     def _reply_to(self, action: str, seconds: float, **arguments: Any) -> Any:
         """None if the process had to be stopped."""
         process = self._current()
-        if self.seconds_used > self._budget:
-            raise OverBudget
+        self._require_time()
         try:
             return dict(process.request(action, seconds, **arguments))["done"]
         except Stopped:
@@ -273,10 +266,9 @@ class StudentSession:
         """Whether the process can go on."""
         if step.abandoned:
             return True
-        if self.seconds_used > self._budget:
-            raise OverBudget
+        self._require_time()
         statement: int | None = None
-        record = self._record and not step.recorded
+        record = self.record and not step.recorded
         replies = process.request(
             "cell",
             step.seconds,
@@ -294,7 +286,7 @@ class StudentSession:
                     match reply:
                         case "at", int(number):
                             statement = number
-                        case "opened", str(name) if name in self._withheld:
+                        case "opened", str(name) if name in self.withheld:
                             step.opened.add(name)
                         case "done", [
                             list(outputs),
@@ -316,7 +308,7 @@ class StudentSession:
                         case _:
                             raise Malformed
         except (Stopped, Malformed) as stop:
-            if not self._for_feedback:
+            if not self.for_feedback:
                 step.stopped = stop.fault if isinstance(stop, Stopped) else Fault.GARBLED
             step.abandoned = statement is None or statement in step.skipped or len(step.skipped) > 2
             if statement is not None:

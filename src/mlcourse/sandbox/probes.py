@@ -53,7 +53,7 @@ def try_protections(
         ):
             zygote.prepare(["import os, resource, socket, threading, time"], [], {})
             probes = _barriers(outside.name, listener.getsockname()[1], bystander.pid)
-            for promise, code, endings in probes + _LIMITS * limits:
+            for promise, code, endings in probes + _LIMITS if limits else probes:
                 yield promise, _ending(zygote, code) in endings
             before = os.stat(outside.name).st_mode
             _ending(zygote, f"os.chmod({outside.name!r}, 0o400)")

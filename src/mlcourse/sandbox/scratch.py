@@ -7,6 +7,7 @@ import shutil
 import stat
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 MAX_ENTRIES = 2000
@@ -65,3 +66,11 @@ def bytes_used(folder: Path, pid: int) -> int:
                 status = descriptor.stat()
                 total += status.st_size if status.st_nlink == 0 else 0
     return total
+
+
+def write_files(files: Mapping[str, bytes]) -> None:
+    """A name that ends in a slash is a folder."""
+    for name, content in files.items():
+        os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+        if not name.endswith("/"):
+            Path(name).write_bytes(content)

@@ -1,9 +1,13 @@
-"""Whether this machine can confine student code, and the environment that our processes get."""
+"""Whether this machine can confine student code, and how our own processes are started."""
 
 import os
 import site
 import sys
+from collections.abc import Sequence
+from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
+from subprocess import DEVNULL, Popen
+from typing import Any
 
 import mlcourse
 from mlcourse.course.errors import CourseError
@@ -52,3 +56,24 @@ def import_path(libraries: Path | None = None) -> dict[str, str]:
     if not home.endswith("-packages"):
         folders.append(home)
     return {**settings, "PYTHONPATH": os.pathsep.join(folders)} if folders else settings
+
+
+def start_python(
+    arguments: Sequence[str], env: dict[str, str], cwd: Path | None = None, stderr: Any = DEVNULL
+) -> tuple[Popen[bytes], Connection]:
+    """An interpreter and a connection to it, whose other end is its last argument."""
+    ours, theirs = Pipe()
+    with theirs:
+        process = Popen(
+            [sys.executable, "-P", *arguments, str(theirs.fileno())],
+            pass_fds=[theirs.fileno()],
+            env=env,
+            cwd=cwd,
+            stdin=DEVNULL,
+            # LAPACK prints complaints when a diagnosis tries the reference on odd arguments.
+            stdout=DEVNULL,
+            stderr=stderr,
+            # Ctrl-C is for the parent, which then ends this process.
+            start_new_session=True,
+        )
+    return process, ours

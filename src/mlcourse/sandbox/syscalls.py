@@ -24,17 +24,8 @@ _ALLOWED = """
 """
 # Landlock does not guard these, and shutil.copy needs them to succeed, so they do nothing.
 _IGNORED = "chmod fchmod fchmodat utime utimes utimensat listxattr llistxattr flistxattr"
-_FCNTL = (
-    "F_DUPFD",
-    "F_DUPFD_CLOEXEC",
-    "F_GETFD",
-    "F_SETFD",
-    "F_GETFL",
-    "F_SETFL",
-    "F_GETLK",
-    "F_SETLK",
-)
-_IOCTL = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
+_FCNTL = "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK"
+_IOCTL = "TCGETS TIOCGWINSZ FIONREAD FIONBIO FIOCLEX FIONCLEX"
 _CLONE_THREAD = 0x10000
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 22, 2
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -66,9 +57,9 @@ def build_filter() -> bytes:
         add(name, sc.Arg(flags, sc.MASKED_EQ, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             add(name, sc.Arg(flags, sc.MASKED_EQ, os.O_ACCMODE, mode))
-    for command in _FCNTL:
+    for command in _FCNTL.split():
         add("fcntl", sc.Arg(1, sc.EQ, getattr(fcntl, command)))
-    for request in _IOCTL:
+    for request in _IOCTL.split():
         add("ioctl", sc.Arg(1, sc.EQ, getattr(termios, request)))
     # Threads, but no processes. The C library falls back from clone3, whose flags are unseen.
     add("clone", sc.Arg(0, sc.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))

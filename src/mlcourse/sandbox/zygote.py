@@ -26,7 +26,6 @@ from mlcourse.sandbox import files, scratch, syscalls
 from mlcourse.sandbox.runner import warming
 from mlcourse.sandbox.runner.calculus_tracking import CalculusTracker
 from mlcourse.sandbox.runner.chance import fix_chance
-from mlcourse.sandbox.runner.folder import write_files
 from mlcourse.sandbox.runner.newer_python import add_newer_names
 from mlcourse.sandbox.runner.old_names import restore_old_names
 from mlcourse.sandbox.runner.outputs import Outputs
@@ -80,7 +79,7 @@ class Zygote:
         self.shell.reset(new_session=False)
         self.shell.calculus = None
         self.shell.outputs.begin(keep=False)
-        write_files(data)
+        scratch.write_files(data)
         for source in prelude:
             if errors := self.shell.run_statements(PRELUDE_CELL, source, RunOptions()):
                 raise RuntimeError(f"a set-up cell raised {errors[0].error}: {errors[0].message}")
@@ -139,7 +138,7 @@ class Zygote:
             ceilings[resource.RLIMIT_AS] = size + limits.memory_mb * MB
         for kind, ceiling in ceilings.items():
             hard = resource.getrlimit(kind)[1]
-            pair = ceiling, ceiling + spare_mb * MB * (kind == resource.RLIMIT_AS)
+            pair = ceiling, ceiling + (spare_mb * MB if kind == resource.RLIMIT_AS else 0)
             soft, hard = (n if hard == resource.RLIM_INFINITY else min(n, hard) for n in pair)
             resource.setrlimit(kind, (soft, hard))
         if self.ruleset:

@@ -2,11 +2,8 @@
 
 import os
 import socket
-import subprocess
-import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from multiprocessing.connection import Pipe
 from multiprocessing.reduction import send_handle
 from pathlib import Path
 from typing import Any
@@ -16,7 +13,7 @@ import platformdirs
 from mlcourse.course.errors import CourseError
 from mlcourse.course.limits import Limits
 from mlcourse.sandbox.process import StudentProcess
-from mlcourse.sandbox.support import ONE_THREAD, import_path, require_support
+from mlcourse.sandbox.support import ONE_THREAD, import_path, require_support, start_python
 
 # What the interpreter and its BLAS need to start. The zygote drops them once it has.
 _NEEDED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -46,7 +43,6 @@ class ZygoteClient:
         require_support(sandbox)
         self.has_other_libraries = libraries is not None
         self.scratch = Path(tempfile.mkdtemp(prefix="mlcourse-")).resolve()
-        self._connection, theirs = Pipe()
         environment = {
             **{name: os.environ[name] for name in _NEEDED if name in os.environ},
             **ONE_THREAD,
@@ -67,17 +63,8 @@ class ZygoteClient:
             # Each further arena would reserve 64 MB of the memory limit for one thread.
             "MALLOC_ARENA_MAX": "1",
         }
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "mlcourse.sandbox.zygote_main", str(theirs.fileno())],
-            pass_fds=[theirs.fileno()],
-            env=environment,
-            cwd=self.scratch,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        theirs.close()
+        arguments = "-m", "mlcourse.sandbox.zygote_main"
+        self._process, self._connection = start_python(arguments, environment, self.scratch)
         self._prepared: Any = None
         self._has_child = False
         # Not waited for, so that the judge can import its own libraries meanwhile.
@@ -120,19 +107,15 @@ class ZygoteClient:
         try:
             if self._starting:
                 self._starting, (self._failure, _) = False, self._connection.recv()
-            if self._failure:
-                raise NotPrepared(f"cannot prepare to run student code: {self._failure}")
-            self._connection.send((action, arguments))
-            if handle is not None:
-                send_handle(self._connection, handle, self._process.pid)
-            return self._answer()
+            if not (failure := self._failure):
+                self._connection.send((action, arguments))
+                if handle is not None:
+                    send_handle(self._connection, handle, self._process.pid)
+                failure, result = self._connection.recv()
         except (EOFError, OSError) as error:
             raise ZygoteLost("the process that starts student code ended unexpectedly") from error
-
-    def _answer(self) -> Any:
-        error, result = self._connection.recv()
-        if error:
-            raise NotPrepared(f"cannot prepare to run student code: {error}")
+        if failure:
+            raise NotPrepared(f"cannot prepare to run student code: {failure}")
         return result
 
 

@@ -46,10 +46,8 @@ def main() -> None:
         try:
             if new_assignment:
                 assignment, keys = new_assignment, make_keys(new_assignment)
-                if (
-                    digest_of(grading_files(assignment.root, assignment.name))
-                    != assignment.code_digest
-                ):
+                code = grading_files(assignment.root, assignment.name)
+                if digest_of(code) != assignment.code_digest:
                     raise CourseError(
                         f"refusing to grade {assignment.name} with another version of its tests"
                     )
@@ -58,15 +56,13 @@ def main() -> None:
                 submission = submission.work
             if isinstance(submission, Unread):
                 submission = submission.read(assignment)
-            graded = grade_submission(assignment, keys, submission, zygotes, is_final)
-            parent.send(("graded", graded))
+            parent.send(grade_submission(assignment, keys, submission, zygotes, is_final))
         except CourseError as error:
-            parent.send(("error", str(error)))
-        except (Starved, ZygoteLost) as error:
-            parent.send(("fault", GraderFault(str(error), traceback.format_exc())))
+            parent.send(CourseError(str(error)))
         except Exception as error:
-            cause = f"{type(error).__name__} in the judge"
-            parent.send(("fault", GraderFault(cause, traceback.format_exc())))
+            is_known = isinstance(error, Starved | ZygoteLost)
+            cause = str(error) if is_known else f"{type(error).__name__} in the judge"
+            parent.send(GraderFault(cause, traceback.format_exc()))
 
 
 if __name__ == "__main__":

@@ -5,10 +5,10 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -20,7 +20,7 @@ from mlcourse.judging.judges.unread import Unread
 from mlcourse.judging.repair.locate import Submission
 from mlcourse.judging.results import GradedSubmission
 from mlcourse.judging.ungraded import our_fault
-from mlcourse.sandbox.support import ONE_THREAD, import_path, require_support
+from mlcourse.sandbox.support import ONE_THREAD, import_path, require_support, start_python
 
 # A judge takes about as long to start as to grade this many.
 SUBMISSIONS_PER_JUDGE = 4
@@ -28,9 +28,7 @@ EXIT_SECONDS = 5
 
 
 class Judges(Protocol):
-    def grade(
-        self, assignment: Assignment, jobs: Iterable[Job]
-    ) -> Iterator[tuple[Any, GradedSubmission]]:
+    def grade(self, assignment: Assignment, jobs: Iterable[Job]) -> Graded:
         """Yield each job's tag with its result, in the order of finishing."""
 
     def close(self) -> None: ...
@@ -70,27 +68,10 @@ class JudgeProcess:
     def start(self) -> None:
         if self._process:
             return
-        self.connection, theirs = Pipe()
         self._errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
-        self._process = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-Xfaulthandler",
-                "-m",
-                "mlcourse.judging.judges.judge_main",
-                str(theirs.fileno()),
-            ],
-            pass_fds=[theirs.fileno()],
-            env={**os.environ, **ONE_THREAD, **import_path()},
-            stdin=subprocess.DEVNULL,
-            # LAPACK prints complaints when a diagnosis tries the reference on odd arguments.
-            stdout=subprocess.DEVNULL,
-            stderr=self._errors,
-            # Ctrl-C is for the parent, which then ends the judges.
-            start_new_session=True,
-        )
-        theirs.close()
+        arguments = "-Xfaulthandler", "-m", "mlcourse.judging.judges.judge_main"
+        environment = {**os.environ, **ONE_THREAD, **import_path()}
+        self._process, self.connection = start_python(arguments, environment, stderr=self._errors)
         setup = self.setup
         self.connection.send((setup.sandbox, setup.private, setup.preload, setup.one_zygote))
 
@@ -104,15 +85,14 @@ class JudgeProcess:
 
     def receive(self) -> GradedSubmission | GraderFault:
         try:
-            kind, content = self.connection.recv()
+            reply = self.connection.recv()
         except (EOFError, OSError):
-            kind, content = "fault", self._last_words()
-        if kind == "graded":
-            return content
-        self.close()
-        if kind == "error":
-            raise CourseError(content)
-        return content
+            reply = self._last_words()
+        if not isinstance(reply, GradedSubmission):
+            self.close()
+        if isinstance(reply, CourseError):
+            raise reply
+        return reply
 
     def _last_words(self) -> GraderFault:
         assert self._process

@@ -33,11 +33,11 @@ def compare(course: Course, assignment: str, against: Sequence[Path] = ()) -> Co
     students = list(reader.students())
     outside = [author for place in against for author in read_outside(reader, place, seen)]
     if not students or len(students) + len(outside) < 2:
+        noun = "submission" if len(students) == 1 else "submissions"
+        why = f". {listing(reader.notes, 3)}" if reader.notes else ""
         raise CourseError(
-            f"there is nothing to compare: {len(students)} readable submission"
-            f"{'s' * (len(students) != 1)} of {assignment} under "
-            f"{course.directory.submitted_directory}/{'. ' * bool(reader.notes)}"
-            f"{listing(reader.notes, 3)}"
+            f"there is nothing to compare: {len(students)} readable {noun} of {assignment} under "
+            f"{course.directory.submitted_directory}/{why}"
         )
     answered = [student for student in students if student.parts]
     graded = add_wrong_results(course, assignment, answered)

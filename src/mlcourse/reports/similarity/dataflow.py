@@ -10,8 +10,7 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mlcourse.reports.similarity.names import Names
-from mlcourse.reports.similarity.parsing import DEFINITIONS
+from mlcourse.reports.similarity.parsing import DEFINITIONS, Names
 from mlcourse.reports.similarity.terms import Term, operation, unknown
 
 

@@ -57,21 +57,17 @@ class Evidence:
     def summary(self) -> str:
         alike = sum(bool(one.likeness) for one in self.shared)
         unique, wrong = sum(one.is_unique for one in self.shared), len(self.same_wrong_results)
-        phrases = [
-            "identical work" if self.is_identical else f"{alike} part{'s' * (alike != 1)} alike",
-            f"{unique} that nobody else has" * bool(unique),
-            f"the same wrong results in {wrong}" * bool(wrong),
-        ]
-        return ", ".join(filter(None, phrases))
+        parts = "1 part" if alike == 1 else f"{alike} parts"
+        text = "identical work" if self.is_identical else f"{parts} alike"
+        if unique:
+            text += f", {unique} that nobody else has"
+        return f"{text}, the same wrong results in {wrong}" if wrong else text
 
 
 class Explainer:
     def __init__(self, scorer: Scorer, ranking: Ranking) -> None:
-        self._scorer, self._directed, self._likeness = (
-            scorer,
-            ranking.directed,
-            cache(scorer.likeness),
-        )
+        self._scorer, self._directed = scorer, ranking.directed
+        self._likeness = cache(scorer.likeness)
 
     def explain(self, pair: Pair) -> Evidence:
         authors, one, other = self._scorer.authors, pair.first, pair.second

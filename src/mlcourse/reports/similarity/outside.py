@@ -25,8 +25,10 @@ def read_outside(reader: Reader, place: Path, seen: set[Path]) -> list[Author]:
     authors, is_repeated = [], False
     for path, passages in _sources(reader, place, skipped):
         if (author := reader.author(str(path), passages, is_outside=True)).parts:
-            is_repeated |= path.resolve() in seen
-            authors += [author] * (path.resolve() not in seen)
+            if path.resolve() in seen:
+                is_repeated = True
+            else:
+                authors.append(author)
             seen.add(path.resolve())
     if not (authors or is_repeated):
         why = f" (skipped {listing(skipped, 3)})" if skipped else ""

@@ -12,8 +12,7 @@ from mlcourse.judging.repair.align import squeezed
 from mlcourse.reports.similarity import features
 from mlcourse.reports.similarity.dataflow import shapes
 from mlcourse.reports.similarity.features import Feature, Kind
-from mlcourse.reports.similarity.names import Names
-from mlcourse.reports.similarity.parsing import DEFINITIONS, lines_of, parse_leniently
+from mlcourse.reports.similarity.parsing import DEFINITIONS, Names, lines_of, parse_leniently
 
 _NUMBERS = re.compile(r"(?:(?<![\w.])-?\d[\d.e+-]{0,24}[\], \[]{1,4}){3}")
 

@@ -144,7 +144,7 @@ class Scorer:
     def _against_all(self, index: int) -> np.ndarray:
         parts, evidence = self.authors[index].parts, self.likeness(index).evidence
         # One disguise is likely throughout. To pick each part's best view would flatter chance.
-        cost = np.array([[OTHER_VIEW * part.is_code] for part in parts])
+        cost = np.array([[OTHER_VIEW if part.is_code else 0] for part in parts])
         evidence = np.maximum(evidence, evidence.max(axis=0) - cost)
         rows = {part.title: row for row, part in enumerate(parts)}
         for exercise, wrong in self.wrong_results(index).items():

@@ -73,8 +73,9 @@ def _excerpt(part: Part, marked: set[int]) -> list[Line]:
     start = max(min(start - 3, len(numbers) - MOST_LINES), 0)
     lines = [Line(_short(part.lines[n]), n in marked) for n in numbers[start : start + MOST_LINES]]
     gap = [Line("…", False)]
-    return gap * (start > 0) + lines + gap * (start + MOST_LINES < len(numbers))
+    above, below = gap if start else [], gap if start + MOST_LINES < len(numbers) else []
+    return above + lines + below
 
 
 def _short(text: str) -> str:
-    return text[:LONGEST_LINE] + "…" * (len(text) > LONGEST_LINE)
+    return text if len(text) <= LONGEST_LINE else f"{text[:LONGEST_LINE]}…"

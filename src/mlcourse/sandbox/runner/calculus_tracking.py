@@ -7,6 +7,7 @@ import ast
 import dis
 import inspect
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from types import CodeType
 from typing import Any
@@ -52,12 +53,10 @@ class CalculusTracker:
 
 
 def _top_level_line() -> int:
-    frame: Any = sys._getframe()
-    while frame and not (
-        frame.f_code.co_filename.startswith(CELL_PREFIX) and frame.f_code.co_name == "<module>"
-    ):
-        frame = frame.f_back
-    return frame.f_lineno if frame else 0
+    for frame, line in traceback.walk_stack(sys._getframe()):
+        if frame.f_code.co_filename.startswith(CELL_PREFIX) and frame.f_code.co_name == "<module>":
+            return line
+    return 0
 
 
 def _has_body(node: ast.AST) -> bool:

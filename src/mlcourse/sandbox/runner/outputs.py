@@ -3,6 +3,7 @@
 import base64
 import io
 import sys
+import traceback
 from typing import Any
 
 from mlcourse.notebook_kit.calling.calls import CELL_PREFIX
@@ -27,7 +28,8 @@ class Outputs:
     def begin(
         self, keep: bool = True, test_cell: int | None = None, new_streams: bool = True
     ) -> None:
-        self.items, self.room, self.text_room = [], self.limit * keep, self.limit // 10 * keep
+        room = self.limit if keep else 0
+        self.items, self.room, self.text_room = [], room, room // 10
         self.test_cell, self.test_wrote_to_stderr, self.used = test_cell, False, False
         if new_streams:
             sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
@@ -47,7 +49,7 @@ class Outputs:
             self.items.append([name, ""])
             self.text_room -= 50
         self.text_room -= len(kept)
-        self.items[-1][1] += kept + CUT_NOTE * (self.text_room <= 0)
+        self.items[-1][1] += kept if self.text_room > 0 else kept + CUT_NOTE
 
     def display(self, kind: str, data: dict[str, Any]) -> None:
         kept = {
@@ -83,12 +85,10 @@ class _Stream(io.TextIOBase):
 
 def _written_by_test(cell: int) -> bool:
     """nbgrader fails a test that writes to stderr. Warnings and the student's prints are spared."""
-    frame: Any = sys._getframe()
-    while frame:
+    for frame, _ in traceback.walk_stack(sys._getframe()):
         filename = frame.f_code.co_filename
         if filename.endswith("warnings.py"):
             return False
         if filename.startswith(CELL_PREFIX):
             return filename == f"{CELL_PREFIX}{cell}>"
-        frame = frame.f_back
     return False

@@ -14,11 +14,11 @@ from mlcourse.notebook_kit.calling.calls import Outcome, invoke
 from mlcourse.notebook_kit.calling.definitions import Definitions
 from mlcourse.notebook_kit.calling.snippets import Snippet, run_snippet
 from mlcourse.sandbox.runner.editing import Editor
-from mlcourse.sandbox.runner.folder import write_files
 from mlcourse.sandbox.runner.shell import Shell, close_figures
 from mlcourse.sandbox.runner.statements import RunOptions
 from mlcourse.sandbox.runner.wire import HEADER, encode, framed
 from mlcourse.sandbox.runner.withheld import watch_withheld
+from mlcourse.sandbox.scratch import write_files
 
 _PLAINLY = RunOptions()
 # Characters of a text for an example, and bytes of a result under an edit.
