@@ -8,7 +8,6 @@ import pytest
 from mlcourse.course.errors import CourseError
 from mlcourse.course.notebooks import grade_id
 from mlcourse.exercises.loading import load_declared
-from mlcourse.lms.canvas_feedback import feedback_file
 from support.course import RIGHT, TINY, CourseFolder
 from support.notebooks import cell, find, load, notebook, save
 
@@ -95,11 +94,10 @@ def test_the_marker_sees_the_rubric_and_model_answer_below_an_answer(graded):
 
 def test_feedback_gives_the_rubric_only_after_marking_and_never_the_model_answer(graded):
     for student in ("marked", "waiting", "blank"):
-        page = graded.feedback(student).encode()
-        for content in (page, feedback_file(".ipynb", {"tiny.html": page})):
-            assert b"Answer in two sentences" in content
-            assert b"MODELWORD" not in content
-            assert (b"RUBRICWORD" in content) == (student == "marked")
+        page = graded.feedback(student)
+        assert "Answer in two sentences" in page
+        assert "MODELWORD" not in page
+        assert ("RUBRICWORD" in page) == (student == "marked")
 
 
 def test_a_mark_outlasts_new_words_but_not_new_points(copy):

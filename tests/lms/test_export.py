@@ -4,6 +4,7 @@ import csv
 import json
 import zipfile
 
+import nbformat
 import pytest
 
 from mlcourse.records import lms as records
@@ -165,3 +166,38 @@ def test_feedback_goes_back_under_the_names_that_it_came_with(desk):
         ]
         page = archive.read("Sam Kim_13_assignsubmission_file_/tiny_feedback.html").decode()
     assert page == desk.feedback("kim1")
+
+
+def hand_back(desk):
+    output = desk.mlcourse("feedback", "--zip", "back.zip")
+    with zipfile.ZipFile(desk.root / "back.zip") as archive:
+        return output, {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_canvas_gets_the_kind_of_file_that_the_student_last_gave_it(desk):
+    desk.comment("ann", "mean_square", "Well done.")
+    _, files = hand_back(desk)
+    cells = nbformat.reads(files["leeann_101_900_feedback.ipynb"].decode(), 4).cells
+    assert "**10 of 10**" in cells[1].source and any("Well done." in c.source for c in cells)
+    assert hand_back(desk)[1] == files
+    inner = desk.zip({"hw/tiny.ipynb": "zipped"}).read_bytes()
+    for uploads, expected in [
+        ({"910_my work-1.ipynb": "a", "911_helpers.py": ""}, "leeann_101_910_feedback.ipynb"),
+        ({"920_all.ZIP": inner}, "leeann_101_920_feedback.zip"),
+        ({"930_tiny.ipynb.txt": "b"}, "leeann_101_930_feedback.txt"),
+        ({"905_older.ipynb": "c"}, "leeann_101_930_feedback.txt"),
+        ({"940_tiny.pdf": "%PDF"}, "ann/01-tiny/tiny.html"),
+    ]:
+        desk.collect({f"leeann_101_{name}": content for name, content in uploads.items()})
+        output, files = hand_back(desk)
+        assert expected in files
+    assert "send ann/01-tiny/ in the zip yourself: what they gave Canvas is no notebook" in output
+
+
+def test_an_upload_that_is_not_on_record_is_known_after_collecting_again(desk):
+    with desk.gradebook() as gradebook:
+        gradebook.db.execute(records.canvas_uploads.delete())
+        gradebook.db.commit()
+    assert "send ann/01-tiny/ in the zip yourself: which upload is which" in hand_back(desk)[0]
+    desk.collect({"leeann_LATE_101_900_tiny-1.ipynb": json.dumps(desk.answered())})
+    assert "leeann_101_900_feedback.ipynb" in hand_back(desk)[1]

@@ -52,12 +52,14 @@ def renew_offer(course: Course, name: str, added: Sequence[str] = ()) -> list[st
     So does a version with `added` files, which may have been taken out of release/ on purpose.
     """
     if added:
-        step = f"; if not, run `nbgrader release_assignment {name} --force` to renew the exchange"
-        return [
+        warning = (
             f"warning: {name}: release/ and the zip now also hold {', '.join(added)}. If that is "
             "secret, list it in c.Grader.withheld and release again"
-            f"{step * is_offered(course, name)}."
-        ]
+        )
+        if is_offered(course, name):
+            command = f"nbgrader release_assignment {name} --force"
+            warning += f"; if not, run `{command}` to renew the exchange"
+        return [f"{warning}."]
     try:
         if not offers_older_version(course, name):
             return []

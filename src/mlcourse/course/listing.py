@@ -5,8 +5,8 @@ from difflib import get_close_matches
 
 
 def listing(names: Sequence[str], most: int) -> str:
-    more = len(names) - most
-    return ", ".join(names[:most]) + f" and {more} more" * (more > 0)
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
 
 
 def suggestion(name: str, known: Sequence[str]) -> str:

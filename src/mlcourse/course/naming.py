@@ -56,7 +56,7 @@ def declaration_files(root: Path, module: str) -> list[Path]:
     folder = root / "grader_tests" / module
     single = folder.with_name(f"{module}.py")
     several = sorted(folder.glob("[!_.]*.py")) if module else []
-    return several + [single] * single.is_file()
+    return [*several, single] if single.is_file() else several
 
 
 def declares(root: Path, assignment: str) -> bool:

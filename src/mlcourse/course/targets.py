@@ -1,4 +1,4 @@
-"""Keep a slip in `--to` from overwriting the course, or from publishing grades and answers."""
+"""Keep a mistake in `--to` from overwriting the course, or from publishing grades and answers."""
 
 from pathlib import Path
 

@@ -7,20 +7,22 @@ from typing import Any
 
 
 class OutOfTime(BaseException):
-    pass
+    """Not an Exception, so that nothing on the way takes it for a fault of the code."""
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Of CPU time. Only a process's main thread can set one."""
+def time_limit(seconds: float, by_the_clock: bool = False) -> Iterator[None]:
+    """Of CPU time, unless it is `by_the_clock`. Only a process's main thread can set one."""
 
     def expire(*_: Any) -> None:
         raise OutOfTime
 
-    previous = signal.signal(signal.SIGPROF, expire)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    timer = signal.ITIMER_REAL if by_the_clock else signal.ITIMER_PROF
+    alarm = signal.SIGALRM if by_the_clock else signal.SIGPROF
+    previous = signal.signal(alarm, expire)
+    signal.setitimer(timer, seconds)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
+        signal.setitimer(timer, 0)
+        signal.signal(alarm, previous)

@@ -1,13 +1,16 @@
 """Canvas shows a re-uploaded file under the name of the student's own, so it must be that kind."""
 
-import io
-import zipfile
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 import nbformat
 
-from mlcourse.lms.page_text import page_parts
+from mlcourse.course.files import zipped
+from mlcourse.lms.feedback_text import feedback_cells
+from mlcourse.lms.markup import Markdown, PlainText
+from mlcourse.records.findings import Findings
+from mlcourse.records.standings import Standing
+from mlcourse.reports.feedback import feedback_page
 
 _NOTEBOOKS = (".ipynb", ".json")
 _PAGES = (".html", ".htm")
@@ -26,23 +29,26 @@ def kind_of(name: str) -> str:
     return kind if kind in KINDS else ""
 
 
-def feedback_file(kind: str, pages: Mapping[str, bytes]) -> bytes:
-    """All that it holds comes from the pages, which go by file name."""
+def named_pages(standing: Standing, notebooks: Sequence[Findings]) -> dict[str, bytes]:
+    return {
+        f"{findings.result.name}_feedback.html": feedback_page(standing, findings).encode()
+        for findings in notebooks
+    }
+
+
+def feedback_file(kind: str, standing: Standing, notebooks: Sequence[Findings]) -> bytes:
+    """One file for all the notebooks of one student's work."""
     if kind in _PAGES:
-        return b"".join(pages.values())
+        return b"".join(named_pages(standing, notebooks).values())
     if kind == ".zip":
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for name, page in pages.items():
-                archive.writestr(zipfile.ZipInfo(name), page, zipfile.ZIP_DEFLATED)
-        return buffer.getvalue()
-    parts = [_OPENING]
-    parts += [part for page in pages.values() for part in page_parts(page, kind in _TEXTS)]
+        return zipped(named_pages(standing, notebooks))
+    form = PlainText() if kind in _TEXTS else Markdown()
+    parts = [_OPENING, *(cell for one in notebooks for cell in feedback_cells(standing, one, form))]
     if kind in _TEXTS:
-        lines = "\n\n".join(parts).splitlines()
-        return "".join(f"{'# ' * (kind == '.py')}{line}\n" for line in lines).encode()
+        lines, start = "\n\n".join(parts).splitlines(), "# " if kind == ".py" else ""
+        return "".join(f"{start}{line}\n" for line in lines).encode(errors="replace")
     cells = [nbformat.v4.new_markdown_cell(text, id=f"part-{n}") for n, text in enumerate(parts)]
     # Without a kernel's name, JupyterLab opens on a question about which to start.
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
-    return nbformat.writes(notebook).encode()
+    return nbformat.writes(notebook).encode(errors="replace")

@@ -65,7 +65,7 @@ def shown_mark(answer: Answer, rubric: Sequence[RubricItem]) -> tuple[str, float
 
 def marking_sheet(gradebook: api.Gradebook, answers: Sequence[Answer], with_ids: bool) -> str:
     rubrics = {one: rubric_of(gradebook, one) for one in {answer.question for answer in answers}}
-    rows: list[Sequence[object]] = [("key", *["student_id"] * with_ids, *COLUMNS)]
+    rows: list[Sequence[object]] = [("key", *(["student_id"] if with_ids else []), *COLUMNS)]
     for answer in answers:
         question, finding = answer.question, finding_for(gradebook, answer)
         rubric, notes = rubrics[question], []
@@ -77,7 +77,7 @@ def marking_sheet(gradebook: api.Gradebook, answers: Sequence[Answer], with_ids:
         rows.append(
             (
                 str(Key.of(answer, work_digest(answer, finding), rubric)),
-                *[answer.student] * with_ids,
+                *([answer.student] if with_ids else []),
                 *(question.name, finding.answer if finding else ""),
                 "\n".join(f"{letter} ({item.points:g}): {item.label}" for letter, item in lettered),
                 *(round(question.points, 2), *shown_mark(answer, rubric)),

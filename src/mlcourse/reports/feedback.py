@@ -108,7 +108,7 @@ def feedback_path(course: Course, assignment: str, student: str, notebook: str) 
 
 def write_feedback(
     course: Course, gradebook: api.Gradebook, assignments: Sequence[str]
-) -> Iterator[tuple[Standing, Path]]:
+) -> Iterator[tuple[Standing, Findings, Path]]:
     """Yield each page as it is written."""
     rows = {
         (row.assignment, row.student.id): row for row in standings(course, gradebook, assignments)
@@ -124,4 +124,4 @@ def write_feedback(
                 if secret_in(path.parent):
                     # The exchange copies the mode too, and a strict umask would shut them out.
                     path.chmod(path.stat().st_mode | 0o044)
-                yield rows[assignment, student], path
+                yield rows[assignment, student], findings, path

@@ -22,7 +22,7 @@ _MATHML |= {"mphantom", "mpadded"}
 _MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "accent", "linethickness", "width"}
 _MATHML_ATTRIBUTES |= {"form"}
 # Beside the name of a function, such as `log`.
-NAME_SPACE = "0.17em"
+_NAME_SPACE = "0.17em"
 _CLOSING = ("&#x00029;", ")", "]", "&#x0005D;", "&#x0007D;", "&#x0007C;", "&#x02016;")
 # No picture's address passes this. `written_answer` puts in the student's own afterwards.
 _CLEANER = nh3.Cleaner(
@@ -39,7 +39,7 @@ def _space_as_tex(row: Element) -> None:
         if opens and after.tag == "mo" and after.text == "&#x02212;":
             after.set("form", "prefix")
         if (_is_name(before) and after.tag != "mo") or (_is_name(after) and not opens):
-            row.insert(parts.index(after), Element("mspace", width=NAME_SPACE))
+            row.insert(parts.index(after), Element("mspace", width=_NAME_SPACE))
 
 
 def _is_name(part: Element) -> bool:
@@ -195,7 +195,8 @@ def identifier(name: str) -> Markup:
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + "." * (not text.endswith((".", "?", "!")))
+    end = "" if text.endswith((".", "?", "!")) else "."
+    return text[:1].upper() + text[1:] + end
 
 
 def percent(share: float) -> str:

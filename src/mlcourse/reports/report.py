@@ -124,7 +124,7 @@ def report_page(
     """
     folder = path.resolve().parent
     links: dict[tuple[str, str], str] = {}
-    for row, page in write_feedback(course, gradebook, assignments):
+    for row, _, page in write_feedback(course, gradebook, assignments):
         links.setdefault((row.assignment, row.student.id), _address(page, folder))
     by_assignment = defaultdict(list)
     for row in standings(course, gradebook, assignments):

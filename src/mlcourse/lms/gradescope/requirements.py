@@ -1,10 +1,12 @@
 """What setup.sh installs: the libraries that mlcourse needs, at the versions installed here."""
 
-import re
 import tomllib
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import mlcourse
 from mlcourse.course.errors import CourseError
@@ -14,7 +16,7 @@ def requirements(extra: Sequence[str]) -> str:
     """With their markers, since the Linux-only ones are not installed on an instructor's Mac."""
     installed = _installed()
     for name in extra:
-        if _normal(name) not in installed:
+        if canonicalize_name(name) not in installed:
             raise CourseError(f"{name!r} is not installed here, so it has no version to pin")
     return "".join(f"{line}\n" for line in (*_declared(), *extra))
 
@@ -26,7 +28,7 @@ def constraints() -> str:
 
 def direct_constraints(extra: Sequence[str]) -> str:
     """Only the libraries that are asked for by name, which include all that compute a mark."""
-    names = {_normal(re.split(r"[^\w.-]", line)[0]) for line in (*_declared(), *extra)}
+    names = {canonicalize_name(Requirement(line).name) for line in (*_declared(), *extra)}
     lines = constraints().splitlines(keepends=True)
     return "".join(line for line in lines if line.partition("==")[0] in names)
 
@@ -44,11 +46,7 @@ def _declared() -> list[str]:
 def _installed() -> dict[str, str]:
     # The first on the path is the one that is imported. No index has a local version (+cpu).
     return {
-        _normal(name): found.version.partition("+")[0]
+        canonicalize_name(name): found.version.partition("+")[0]
         for found in reversed(list(metadata.distributions()))
         if (name := found.name) and name != "mlcourse" and found.version[:1].isdigit()
     }
-
-
-def _normal(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()

@@ -15,7 +15,7 @@ def graded_results(notebooks: Sequence[NotebookResult], visibility: str) -> dict
     tests: list[dict[str, Any]] = []
     lines, by_hand = [], []
     for notebook in notebooks:
-        prefix = f"{notebook.name}: " * (len(notebooks) > 1)
+        prefix = f"{notebook.name}: " if len(notebooks) > 1 else ""
         tests += [_test(mark, prefix) | {"visibility": visibility} for mark in notebook.marks]
         by_hand += [prefix + _name(mark) for mark in notebook.marks if mark.score is None]
         lines += [prefix + note for note in notebook.notes]

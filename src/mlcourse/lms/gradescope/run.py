@@ -1,12 +1,10 @@
 """The program that Gradescope runs on each submission."""
 
 import json
-import signal
 import sys
 import time
 import traceback
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +12,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
 from mlcourse.course.libraries.installing import NotInstalled, install
 from mlcourse.course.startup import start_quickly
+from mlcourse.course.time_limit import OutOfTime, time_limit
 from mlcourse.judging.judges.local import LocalJudges, Setup
 from mlcourse.judging.judges.second_judgement import Final
 from mlcourse.judging.repair.folder import list_folder
@@ -23,25 +22,6 @@ from mlcourse.lms.gradescope.results import AS_TEXT, graded_results, not_graded
 from mlcourse.sandbox.probes import try_protections
 from mlcourse.sandbox.support import why_unconfined
 from mlcourse.sandbox.zygote_client import ZygoteLost
-
-
-class OutOfTime(BaseException):
-    """Not an Exception, so that nothing on the way takes it for a fault of the work."""
-
-
-@contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    """At its own limit Gradescope would end the run, and give a 0 that looks final."""
-
-    def ring(*_: object) -> None:
-        raise OutOfTime
-
-    signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def grade(manifest: Manifest, root: Path) -> dict[str, Any]:
@@ -110,7 +90,8 @@ def main() -> None:
         return
     try:
         manifest = Manifest.read(root / "source")
-        with _time_limit(manifest.container.seconds):
+        # At its own limit Gradescope would end the run, and give a 0 that looks final.
+        with time_limit(manifest.container.seconds, by_the_clock=True):
             results = grade(manifest, root)
     except OutOfTime:
         results = not_graded(
