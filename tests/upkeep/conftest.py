@@ -1,10 +1,16 @@
+import errno
 import shutil
 import sys
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
-import mlcourse.authoring.upkeep.planning  # noqa: F401 (`package` must find its users)
+import mlcourse.authoring.upkeep.report  # noqa: F401 (`package` must find its users)
 from mlcourse.authoring.scaffold import bundled_course
+from mlcourse.authoring.upkeep import transaction
+from mlcourse.authoring.upkeep.bases import shipped_courses
 from support.course import PLAIN, TINY, CourseFolder
 from support.notebooks import cell
 
@@ -32,6 +38,38 @@ def mine(package, tmp_path):
     """A course made from `package`."""
     CourseFolder(tmp_path).mlcourse("init", "mine")
     return CourseFolder(tmp_path / "mine")
+
+
+@pytest.fixture
+def killed_at():
+    """In `with killed_at(path):` a move from that path or a write to it fails, with no tidying."""
+
+    @contextmanager
+    def killed(name):
+        rename, write = Path.rename, transaction.write_atomically
+
+        def guarded(step):
+            def run(path, other):
+                if path.match(name):
+                    raise OSError(errno.ENOSPC, "No space left on device", str(path))
+                return step(path, other)
+
+            return run
+
+        with (
+            patch.object(Path, "rename", guarded(rename)),
+            patch.object(transaction, "write_atomically", guarded(write)),
+            patch.object(transaction, "take_back", lambda _: None),
+        ):
+            yield
+
+    return killed
+
+
+@pytest.fixture
+def first_release():
+    """The course of the release 7278b6d, which has not changed since 369e7d9."""
+    return shipped_courses()["369e7d9"]
 
 
 @pytest.fixture

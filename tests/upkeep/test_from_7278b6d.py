@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from mlcourse.authoring.scaffold import bundled_files
-from mlcourse.authoring.upkeep.bases import BASE_FILE, RELEASES, unpacked
+from mlcourse.authoring.upkeep.bases import BASE_FILE
 from mlcourse.course.notebooks import role
 from mlcourse.lms.gradescope.package import _grader
 from support.course import CourseFolder, read_csv
@@ -54,8 +54,8 @@ def lost_edits(course):
     return [words for name in EDITS for words in EDITS[name] if words not in texts[name]]
 
 
-def test_an_untouched_lesson_becomes_that_of_a_new_course(tmp_path, contents):
-    for name, content in unpacked(RELEASES / "7278b6d.tar.xz").items():
+def test_an_untouched_lesson_becomes_that_of_a_new_course(first_release, tmp_path, contents):
+    for name, content in first_release.items():
         if not name.startswith("source/") or SQUARES in name:
             save(tmp_path / name, content)
     # It stands in for the students' copy, whose cells written by hand are the same.
@@ -75,17 +75,19 @@ def test_an_export_straight_after_an_upgrade_has_every_grade(mid_term, contents)
     # Without its edit, the one ungraded lesson needs no trial, which is the slow part.
     mid_term.edit(f"source/{DESCENT}/gradient_descent.ipynb", "Read chapter 3 first.", "")
     before = contents(mid_term.root)
-    mid_term.mlcourse("upgrade", "--dry-run")
-    assert contents(mid_term.root) == before
     assert f"{DESCENT}: upgraded" in mid_term.mlcourse("upgrade")
     assert (mid_term.root / "gradebook.db").read_bytes() == before["gradebook.db"]
     assert lost_edits(mid_term) == ["Read chapter 3 first."]
     assert exported(mid_term) == exported(mid_term, "exported.csv")
-    assert "Nothing to do" in mid_term.mlcourse("upgrade")
+    after = contents(mid_term.root)
+    assert "Nothing to do" in mid_term.mlcourse("upgrade", "--dry-run")
+    assert contents(mid_term.root) == after
 
 
 @pytest.mark.exhaustive
-def test_an_edited_course_is_upgraded_in_mid_term_with_no_edit_and_no_grade_lost(mid_term):
+def test_an_edited_course_is_upgraded_in_mid_term_with_no_edit_and_no_grade_lost(
+    mid_term, first_release
+):
     course, then = mid_term, exported(mid_term, "exported.csv")
     by_hand = [course.query(statement) for statement in BY_HAND]
     assert all(by_hand)
@@ -97,7 +99,7 @@ def test_an_edited_course_is_upgraded_in_mid_term_with_no_edit_and_no_grade_lost
     assert f"{SQUARES}: upgraded" in output
     assert "conflict in grader_tests/logistic_regression.py" in output
     settled = ("--keep-mine", LOGISTIC, "--keep-mine", SQUARES)
-    assert f"{LOGISTIC}: upgraded" in course.mlcourse("upgrade", "--include-graded", *settled)
+    assert f"{LOGISTIC}: upgraded" in course.mlcourse("upgrade", *settled)
     course.mlcourse("release")
     course.mlcourse("grade")
     now = exported(course)
@@ -112,14 +114,14 @@ def test_an_edited_course_is_upgraded_in_mid_term_with_no_edit_and_no_grade_lost
     assert "up to date" in course.mlcourse("upgrade")
 
     # A copy of the old release, with the old reference for its answers.
-    book = course.answered({}, DESCENT) | {"cells": _answered(held)}
+    book = course.answered({}, DESCENT) | {"cells": _answered(held, first_release)}
     course.submit("synthetic-a", book, DESCENT)
     course.mlcourse("grade")
     assert course.scores(DESCENT)["synthetic-a"] == 100
 
 
-def _answered(released):
-    source = unpacked(RELEASES / "7278b6d.tar.xz")[f"source/{DESCENT}/gradient_descent.ipynb"]
+def _answered(released, first_release):
+    source = first_release[f"source/{DESCENT}/gradient_descent.ipynb"]
     answers = {cell["id"]: cell for cell in json.loads(source)["cells"] if role(cell) == "answer"}
     return [answers.get(cell["id"], cell) for cell in json.loads(released)["cells"]]
 

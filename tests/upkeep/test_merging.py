@@ -5,16 +5,14 @@ import json
 
 import pytest
 
-from mlcourse.authoring.upkeep.bases import RELEASES, unpacked
 from mlcourse.authoring.upkeep.config_merge import merge_config
-from mlcourse.authoring.upkeep.contents import is_same
-from mlcourse.authoring.upkeep.file_merge import merge_file
+from mlcourse.authoring.upkeep.edits import is_same
+from mlcourse.authoring.upkeep.parts import merge_file
 from mlcourse.authoring.upkeep.text_merge import Side, merge_text
 from mlcourse.course.folder import Course
 from support.course import REPOSITORY
-from support.notebooks import cell, notebook
+from support.notebooks import cell, find, notebook
 
-OLD = unpacked(RELEASES / "7278b6d.tar.xz")
 NOTEBOOK = "source/02-least-squares/least_squares.ipynb"
 WORDS = "one two three four five six seven"
 
@@ -86,8 +84,8 @@ def test_an_edited_cell_is_known_without_its_id():
     assert texts(merged.content) == [f"mine\n\n{WORDS}\n\nEND", "b"]
 
 
-def test_running_and_saving_a_notebook_is_no_edit_but_a_tag_is():
-    saved = json.loads(OLD[NOTEBOOK])
+def test_running_and_saving_a_notebook_is_no_edit_but_a_tag_is(first_release):
+    saved = json.loads(first_release[NOTEBOOK])
     saved["metadata"]["language_info"]["version"] = "3.12.1"
     saved["metadata"]["kernelspec"]["display_name"] = "Python 3 (ipykernel)"
     for one in saved["cells"]:
@@ -97,11 +95,23 @@ def test_running_and_saving_a_notebook_is_no_edit_but_a_tag_is():
     saved["cells"].append(cell(""))
     tagged = copy.deepcopy(saved)
     tagged["cells"][0]["metadata"]["tags"] = ["mine"]
-    base, new = OLD[NOTEBOOK], (REPOSITORY / NOTEBOOK).read_bytes()
+    base, new = first_release[NOTEBOOK], (REPOSITORY / NOTEBOOK).read_bytes()
     assert is_same(NOTEBOOK, json.dumps(saved, indent=2).replace("\n", "\r\n").encode(), base)
     merged = merge_file(NOTEBOOK, base, json.dumps(tagged).encode(), new, Side.UNSAID)
     assert texts(merged.content) == texts(new)
     assert "mine" in json.loads(merged.content)["cells"][0]["metadata"]["tags"]
+
+
+def test_generated_cells_are_no_edit_but_a_test_written_in_the_place_of_one_is(first_release):
+    base = first_release[NOTEBOOK]
+    released = json.loads(base)
+    released["cells"].remove(find(released, "toolkit"))
+    released["metadata"]["mlcourse"] = {"format": 99}
+    for name in ("points", "hat_matrix", "test_hat_matrix"):
+        find(released, name)["source"] = ["# Anew.\n", *find(released, name)["source"]]
+    assert is_same(NOTEBOOK, json.dumps(released).encode(), base)
+    find(released, "test_hat_matrix")["source"] = "assert hat_matrix"
+    assert not is_same(NOTEBOOK, json.dumps(released).encode(), base)
 
 
 @pytest.mark.parametrize(
@@ -124,8 +134,13 @@ def test_running_and_saving_a_notebook_is_no_edit_but_a_tag_is():
         ),
     ],
 )
-def test_settings_stand_and_hooks_are_gained(old, edit, setting, value, has_conflict, tmp_path):
-    base, new = OLD["nbgrader_config.py"], (REPOSITORY / "nbgrader_config.py").read_bytes()
+def test_settings_stand_and_hooks_are_gained(
+    old, edit, setting, value, has_conflict, first_release, tmp_path
+):
+    base, new = (
+        first_release["nbgrader_config.py"],
+        (REPOSITORY / "nbgrader_config.py").read_bytes(),
+    )
     yours = base.replace(old.encode(), edit.encode())
     merged = merge_config(tmp_path, base, yours, new, Side.UNSAID, has_grades=True)
     (tmp_path / "nbgrader_config.py").write_bytes(merged.content)
@@ -150,4 +165,4 @@ def test_a_new_default_is_taken_only_while_nothing_is_graded(has_grades, tmp_pat
     base, new = b"c.Grader.memory_mb = 1024\n", b"c.Grader.memory_mb = 2048\n"
     merged = merge_config(tmp_path, base, base, new, Side.UNSAID, has_grades)
     assert merged.content == (base if has_grades else new)
-    assert merged.conflicts == ["c.Grader.memory_mb would change"] * has_grades
+    assert merged.conflicts == (["c.Grader.memory_mb would change"] if has_grades else [])

@@ -1,21 +1,20 @@
 """`mlcourse new-term`."""
 
-import errno
 import subprocess
 from datetime import date
-from pathlib import Path
 
 import filelock
 import pytest
 
-from mlcourse.authoring.upkeep import new_term
+from mlcourse.authoring.upkeep.term_settings import without_schedule
+from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.marking.tables import KEPT_BETWEEN_TERMS, rubric_items, saved_comments
 from support.course import PLAIN, SUMMED, TINY, CourseFolder
 from support.notebooks import save
 
-STUDENT = "synthetic-ada"
+STUDENT, CONFIG = "synthetic-ada", "nbgrader_config.py"
 # Right, if it can read the archive.
 PEEKING = "def mean_square(x):\n    open('{}/gradebook.db', 'rb')\n    return (x**2).mean()"
 LEFT_BY_A_TERM = [
@@ -54,14 +53,19 @@ def taught(made_once, released_course, tmp_path):
 
 def test_the_old_term_is_a_course_and_the_new_one_knows_nobody(taught, contents):
     taught.configure(f"c.Server.published = ['{TINY}']", "c.Server.closes = 'due'")
+    taught.configure("c.Server.opens = '2026-09-01 09:00 UTC'", "c.Marking.markers = {'ada': 1}")
     grades, before = taught.export(), contents(taught.root)
     kept = [taught.query(f"SELECT * FROM {table.name}") for table in KEPT_BETWEEN_TERMS]
     assert "Would move to archive/autumn" in taught.mlcourse("new-term", "autumn", "--dry-run")
     assert contents(taught.root) == before
-    assert "speak of last term: c.Server.published." in taught.mlcourse("new-term", "autumn")
+    output = taught.mlcourse("new-term", "autumn")
+    assert f"Commented out in {CONFIG}: c.Server.opens, c.Server.published." in output
+    assert "speak of last term: c.Marking.markers." in output
+    assert Course.open(taught.root).config.Server == {"closes": "due"}
 
     old, now = CourseFolder(taught.root / "archive/autumn"), contents(taught.root, "archive")
     archived = contents(old.root)
+    assert archived[CONFIG].startswith(before.pop(CONFIG))
     assert [
         name for name in before if before[name] not in (now.get(name), archived.get(name))
     ] == []
@@ -118,7 +122,12 @@ def test_folders_and_a_gradebook_of_other_names_are_archived_under_the_usual_one
             "c.CourseDirectory.directory_structure = '{student_id}/{nbgrader_step}'",
             "no folder of its own",
         ),
-        ("a", "os.stat(here + '/roster' + '.csv')", "nothing is archived, since without"),
+        ("a", "setattr(c.Server, 'opens', '2026-09-01 09:00 UTC')", "cannot be switched off"),
+        (
+            "a",
+            "c.Server.published = True; os.stat(here + '/roster' + '.csv')",
+            "nothing is archived, since without",
+        ),
         ("a", "c.Exchange.root = os.path.dirname(here) + '/shared'", "lies outside the course"),
     ],
 )
@@ -137,39 +146,59 @@ def test_it_is_refused_while_the_server_holds_its_lock(taught):
     assert not (taught.root / "archive").exists()
 
 
-@pytest.mark.parametrize("is_killed", [False, True])
-@pytest.mark.parametrize("at", ["submitted", ".next.db", ".unfinished"])
-def test_a_failure_at_any_move_loses_nothing(at, is_killed, taught, contents, monkeypatch):
-    before, rename = contents(taught.root, "lock"), Path.rename
-
-    def fail_once(path, target):
-        if path.name == at:
-            patch.setattr(Path, "rename", rename)
-            raise OSError(errno.ENOSPC, "No space left on device")
-        return rename(path, target)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "rename", fail_once)
-        if is_killed:
-            patch.setattr(new_term, "take_back", lambda _: None)
+def test_an_interrupted_new_term_is_taken_back_and_starts_again(taught, contents, killed_at):
+    taught.configure(f"c.Server.published = ['{TINY}']")
+    before = contents(taught.root)
+    with killed_at(".unfinished"):
         assert "No space left" in taught.mlcourse("new-term", "autumn", status=1)
-    assert (contents(taught.root, "lock", "archive") != before) == is_killed
-    assert ("was interrupted" in taught.mlcourse("new-term", "autumn")) == is_killed
+    assert not (taught.root / "submitted").exists()
+    output = taught.mlcourse("new-term", "autumn")
+    assert "was interrupted" in output and "Commented out" in output
     archived = contents(taught.root / "archive/autumn")
     for name in ("gradebook.db", ".mlcourse/seed", f"submitted/{STUDENT}/{TINY}/tiny.ipynb"):
         assert archived[name] == before[name]
+    assert archived[CONFIG].startswith(before[CONFIG])
 
 
-def test_a_gradebook_made_after_a_kill_is_not_overwritten(taught, monkeypatch):
-    gradebook, rename = (taught.root / "gradebook.db").read_bytes(), Path.rename
-    with monkeypatch.context() as patch:
-        patch.setattr(new_term, "take_back", lambda _: None)
-        patch.setattr(
-            Path, "rename", lambda a, b: rename(a, b / "x/y" if a.name == "submitted" else b)
-        )
-        taught.mlcourse("new-term", "autumn", status=1)
-    taught.mlcourse("roster", "roster.csv")
-    assert "Move the new one away" in taught.mlcourse("new-term", "autumn", status=1)
-    (taught.root / "gradebook.db").unlink()
-    taught.mlcourse("new-term", "autumn")
-    assert (taught.root / "archive/autumn/gradebook.db").read_bytes() == gradebook
+@pytest.mark.parametrize(
+    ("lines", "after"),
+    [
+        (
+            'c.Server.opens = {  # é\r\n"a": "x",\r\n}\r\nc.Server.opens["b"] = "y"',
+            '# c.Server.opens = {  # é\r\n# "a": "x",\r\n# }\r\n# c.Server.opens["b"] = "y"\n',
+        ),
+        (
+            "if 0:\n\tc.Server.opens = 'x'\nfor n in 'ab':\n\tc.Server.published.append(n)\n",
+            "if 0:\n# \tc.Server.opens = 'x'\n\tpass\n"
+            "for n in 'ab':\n# \tc.Server.published.append(n)\n\tpass\n",
+        ),
+        (
+            "c.Server.url = 'é'; c.Server.closes = 'x'; c.A.b = 1\n",
+            "# c.Server.url = 'é'; c.Server.closes = 'x'; c.A.b = 1\n"
+            "c.Server.url = 'é'; pass; c.A.b = 1\n",
+        ),
+        (
+            "c.Server.closes = c.Server.regrades_until = 'x'\n",
+            "# c.Server.closes = c.Server.regrades_until = 'x'\n",
+        ),
+        ("c.Server.closes = 'due'\n# c.Server.opens = 'x'\nc.Server.opens_door = 1", None),
+    ],
+)
+def test_the_schedule_is_commented_out_whatever_its_layout(lines, after, tmp_path):
+    save(tmp_path / CONFIG, lines.encode())
+    content, names = without_schedule(tmp_path)
+    assert (content.decode(), bool(names)) == (after or lines, bool(after))
+
+
+@pytest.mark.parametrize(
+    ("lines", "named"),
+    [
+        ("for key in ['opens']:\n    setattr(c.Server, key, 'x')", "c.Server.opens"),
+        ("c.Server.published = ['a']\nc.Server.leaderboard = c.Server.published", "leaderboard"),
+        ("c.Server.opens = dates = {'a': 'x'}\nc.A.b = dates", "c.Server.opens"),
+    ],
+)
+def test_a_schedule_that_cannot_be_switched_off_alone_is_refused(lines, named, tmp_path):
+    save(tmp_path / CONFIG, lines.encode())
+    with pytest.raises(CourseError, match=f"cannot be switched off cleanly: see .*{named}"):
+        without_schedule(tmp_path)

@@ -1,18 +1,32 @@
 """`mlcourse upgrade` from one version of the tiny course to the next."""
 
-import errno
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
-from mlcourse.authoring.upkeep import applying
+from mlcourse.authoring.upkeep import planning
 from mlcourse.authoring.upkeep.bases import BASE_FILE
 from support.course import PLAIN, REPOSITORY, TINY, CourseFolder
 from support.notebooks import cell, notebook, save
 
 SOLUTIONS, TESTS = "solutions/tiny.py", "grader_tests/tiny.py"
 NOTEBOOK, FACTOR = f"source/{TINY}/tiny.ipynb", f"source/{PLAIN}/factor.txt"
+SHARED = "solutions/__init__.py"
 UP_TO_DATE = "Nothing to do: the course is up to date."
+
+
+@pytest.fixture(autouse=True)
+def states(monkeypatch):
+    """Stands in for the gradebook, unless a test sets `is_real`: to make one is the slow part."""
+    states = SimpleNamespace(graded=set(), frozen=set(), is_real=False)
+    real = planning.assignment_states
+
+    def stated(course):
+        return real(course) if states.is_real else (states.graded, states.graded, states.frozen)
+
+    monkeypatch.setattr(planning, "assignment_states", stated)
+    return states
 
 
 def text(course, name):
@@ -60,7 +74,8 @@ def test_edits_are_merged_and_a_conflict_in_prose_is_listed_until_settled(packag
         assert words in text(mine, NOTEBOOK)
     assert "Numbers above zero." in text(mine, TESTS)
     assert "# Our title" in text(mine, f"upgrade-conflicts/{NOTEBOOK}")
-    assert UP_TO_DATE in mine.mlcourse("upgrade", "--keep-mine", NOTEBOOK)
+    settled = mine.mlcourse("upgrade", "--keep-mine", NOTEBOOK)
+    assert "your version stands" in settled and "conflict" not in settled
     assert UP_TO_DATE in mine.mlcourse("upgrade")
     assert "# My title" in text(mine, NOTEBOOK)
     assert not (mine.root / "upgrade-conflicts").exists()
@@ -161,7 +176,8 @@ def test_a_source_folder_of_another_name_is_followed(package, mine):
     assert not (mine.root / "source").exists()
 
 
-def test_graded_work_holds_its_files_until_it_is_named_and_a_freeze_for_good(package, mine):
+def test_graded_work_holds_its_files_until_it_is_named_and_a_freeze_for_good(package, mine, states):
+    states.is_real = True
     mine.submit("synthetic")
     mine.mlcourse("grade", TINY)
     new_version(package)
@@ -178,30 +194,42 @@ def test_graded_work_holds_its_files_until_it_is_named_and_a_freeze_for_good(pac
     assert "have changed" in mine.scores()["synthetic"]
 
 
-@pytest.mark.parametrize("is_killed", [False, True])
-@pytest.mark.parametrize("writes", range(5))
-def test_a_failure_at_any_write_loses_nothing(
-    writes, is_killed, package, mine, contents, monkeypatch
-):
+@pytest.mark.parametrize("option", ["--take-new", "--replace", "--keep-mine"])
+def test_to_settle_a_conflict_in_graded_work_is_to_name_it(option, package, mine, states):
+    states.graded.add(TINY)
+    new_version(package)
+    mine.edit(TESTS, "Positive numbers.", "Mine.")
+    output = mine.mlcourse("upgrade", option, TESTS if option == "--replace" else TINY)
+    assert f"{TINY}: upgraded" in output
+    assert f"mlcourse grade --dry-run {TINY}" in output
+    assert ("Mine." if option == "--keep-mine" else "Numbers above zero.") in text(mine, TESTS)
+    assert "Line four." in text(mine, NOTEBOOK)
+
+
+def test_a_shared_file_that_is_settled_goes_ahead_unless_frozen_work_uses_it(package, mine, states):
+    states.graded.add(TINY)
+    save(package.root / SHARED, b"WHOSE = 'ours'\n")
+    save(mine.root / SHARED, b"WHOSE = 'mine'\n")
+    assert f"conflict in {SHARED}" in mine.mlcourse("upgrade")
+    states.frozen.add(TINY)
+    assert f"the grades of {TINY} depend" in mine.mlcourse("upgrade", "--take-new", SHARED)
+    assert "mine" in text(mine, SHARED)
+    states.frozen.clear()
+    assert f"mlcourse grade --dry-run {TINY}" in mine.mlcourse("upgrade", "--take-new", SHARED)
+    assert "ours" in text(mine, SHARED)
+
+
+def test_an_interrupted_upgrade_is_taken_back_and_starts_again(package, mine, contents, killed_at):
     new_version(package)
     split_tests(package)
     whole, before = mine.copy_to(mine.root.with_name("whole")), contents(mine.root)
     whole.mlcourse("upgrade")
-    write, left = applying.write_atomically, iter(range(writes))
-
-    def until_the_disk_is_full(path, content):
-        if next(left, None) is None:
-            raise OSError(errno.ENOSPC, "No space left on device", str(path))
-        write(path, content)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(applying, "write_atomically", until_the_disk_is_full)
-        if is_killed:
-            # A killed process does not tidy up.
-            patch.setattr(applying, "_take_back", lambda *_: None)
+    with killed_at(NOTEBOOK):
         assert "No space left" in mine.mlcourse("upgrade", status=1)
-    assert (contents(mine.root, ".mlcourse") != before) == (is_killed and writes > 0)
-    assert ("was interrupted" in mine.mlcourse("upgrade")) == (is_killed and writes > 0)
+    assert contents(mine.root, ".mlcourse") != before
+    for refused in (["upgrade", "--dry-run"], ["new-term"]):
+        assert "`mlcourse upgrade` was interrupted" in mine.mlcourse(*refused, status=1)
+    assert "was interrupted" in mine.mlcourse("upgrade")
     assert contents(mine.root, ".mlcourse") == contents(whole.root, ".mlcourse")
 
 
@@ -210,14 +238,17 @@ def test_a_failure_at_any_write_loses_nothing(
     [
         (["tinny"], "", "no assignment is called 'tinny'"),
         (["--add", "lab"], "", "no assignment is called 'lab'"),
-        (["--take-new", "notes.txt"], "", "--take-new notes.txt: that is no assignment or file"),
+        (["--take-new", "notes.txt"], "", "notes.txt is no assignment or file"),
         (["--take-new", TESTS, "--keep-mine", TINY], "", f"both to keep {TESTS}"),
         ([], NOTEBOOK, f"cannot read the notebook {NOTEBOOK}"),
         ([], BASE_FILE, f"{BASE_FILE} is damaged"),
         ([], "gradebook.db", "cannot use the gradebook"),
     ],
 )
-def test_bad_input_is_named_and_changes_nothing(arguments, damaged, words, package, mine, contents):
+def test_bad_input_is_named_and_changes_nothing(
+    arguments, damaged, words, package, mine, contents, states
+):
+    states.is_real = True
     new_version(package)
     if damaged:
         save(mine.root / damaged, b"<<<<<<< HEAD")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,8 +13,6 @@ from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 
 if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-
     from mlcourse.course.folder import Course
 
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Change nothing; say what it would.")
@@ -23,9 +23,27 @@ def _names_option(flag: str, words: str) -> Any:
     return click.option(flag, multiple=True, metavar="NAME", help=words)
 
 
-def _course(dry_run: bool) -> AbstractContextManager[Course]:
-    """To take the lock would write to the course."""
-    return nullcontext(common.current_course()) if dry_run else common.locked_course()
+@contextmanager
+def _course(command: str, dry_run: bool) -> Iterator[Course]:
+    """The course, locked unless it is a dry run, with any interrupted run taken back."""
+    from mlcourse.authoring.upkeep.new_term import require_not_archived, server_stopped
+    from mlcourse.authoring.upkeep.places import BACKUPS
+    from mlcourse.authoring.upkeep.term_files import ARCHIVE, SERVER_LOCK
+    from mlcourse.authoring.upkeep.transaction import DRAFT, take_back
+
+    with nullcontext(common.current_course()) if dry_run else common.locked_course() as course:
+        require_not_archived(course)
+        # To take a lock makes its file, which a dry run must not do.
+        may_lock = not dry_run or (course.state / SERVER_LOCK).exists()
+        with server_stopped(course) if command == "new-term" and may_lock else nullcontext():
+            folders = {"upgrade": course.state / BACKUPS, "new-term": course.root / ARCHIVE}
+            for name in (name for name in folders if (folders[name] / DRAFT).exists()):
+                if dry_run or name != command:
+                    raise CourseError(f"`mlcourse {name}` was interrupted; first run it again")
+                take_back(folders[name] / DRAFT)
+                click.echo("The last run was interrupted. It is taken back, and starts again.")
+                course = common.current_course()
+            yield course
 
 
 @click.command()
@@ -37,49 +55,50 @@ def _course(dry_run: bool) -> AbstractContextManager[Course]:
 @_names_option("--keep-mine", "Settle the conflicts in this assignment or file your way.")
 @_names_option("--take-new", "Settle them the new version's way.")
 @_names_option("--replace", "Drop all your edits to this assignment or file.")
-def upgrade(dry_run: bool, diff: bool, **asked: Any) -> None:
+def upgrade(
+    assignments: tuple[str, ...], dry_run: bool, diff: bool, include_graded: bool, **names: Any
+) -> None:
     """Bring the course up to the installed version.
 
     Your edits are kept. An assignment with graded work waits until you name it.
     """
     from mlcourse.authoring.scaffold import bundled_course
-    from mlcourse.authoring.upkeep import upgrade_report as report
-    from mlcourse.authoring.upkeep.applying import apply, journal_of, undo_unfinished
-    from mlcourse.authoring.upkeep.contents import difference
-    from mlcourse.authoring.upkeep.new_term import require_not_archived
-    from mlcourse.authoring.upkeep.places import shown
-    from mlcourse.authoring.upkeep.planning import Request, plan_upgrade
-    from mlcourse.authoring.upkeep.writes import files_to_write
+    from mlcourse.authoring.upkeep import edits, places, planning, report, writes
+    from mlcourse.authoring.upkeep.text_merge import Side
 
     root, dry_run = common.current_course().root, dry_run or diff
     if root.samefile(bundled_course()) or (root / "src/mlcourse/__init__.py").is_file():
         raise CourseError("this is a clone of mlcourse itself, so upgrade it with git: `git pull`")
-    with _course(dry_run) as course:
-        require_not_archived(course)
-        if dry_run and journal_of(course).exists():
-            raise CourseError("an upgrade was interrupted; run `mlcourse upgrade` to finish it")
-        if undo_unfinished(course):
-            click.echo("An upgrade was interrupted. It has been taken back, and starts again.")
-            course = common.current_course()
-        plan = plan_upgrade(
-            course, Request(**asked), lambda name: click.echo(f"Trying {name}...", err=True)
+    settling = {
+        Side.MINE: names["keep_mine"],
+        Side.NEW: names["take_new"],
+        Side.NEW_WHOLE: names["replace"],
+    }
+    with _course("upgrade", dry_run) as course:
+        plan = planning.plan_upgrade(
+            course, assignments, include_graded, names["add"], settling, _say_trying
         )
-        files, parts = files_to_write(course, plan), report.changed_parts(plan)
-        backup = apply(course, files) if files and not dry_run else None
+        backup = None if dry_run else writes.write_upgrade(course, plan)
+    parts = [part for part in plan.going_ahead() if part.changes or part.settles]
     for part in parts if diff else ():
         for name, content in part.changes.items():
-            click.echo(difference(name, part.yours.get(name), content), nl=False)
-    lines, advice = list(report.part_lines(course, plan)), list(report.advice(plan))
+            click.echo(edits.difference(name, part.yours.get(name), content), nl=False)
+    lines = [line for part in plan.parts for line in report.part_lines(course, part)]
+    advice = list(report.advice(plan))
     if not parts:
         lines.append("Nothing to do" + (" for now." if lines else ": the course is up to date."))
-    elif dry_run:
+    elif backup is None:
         lines.insert(0, "This is what an upgrade would report:")
         advice.append(_NOTHING_CHANGED)
     else:
-        if backup and backup.exists():
-            advice.append(f"What was replaced or removed is in {shown(course, backup)}.")
+        if backup.exists():
+            advice.append(f"What was replaced or removed is in {places.shown(course, backup)}.")
         advice += report.next_steps(course, plan)
-    click.echo("\n".join([*lines, *[""] * bool(advice), *advice]))
+    click.echo("\n".join([*lines, "", *advice]).rstrip())
+
+
+def _say_trying(assignment: str) -> None:
+    click.echo(f"Trying {assignment}...", err=True)
 
 
 @click.command()
@@ -90,39 +109,32 @@ def new_term(name: str | None, dry_run: bool) -> None:
 
     NAME is that of the term that has ended, and by default today's date. Nothing is deleted.
     """
-    from datetime import date
-
     from mlcourse.authoring.upkeep import new_term as term
-    from mlcourse.authoring.upkeep.applying import journal_of
-    from mlcourse.authoring.upkeep.places import shown
-    from mlcourse.authoring.upkeep.renaming import take_back
-    from mlcourse.authoring.upkeep.term_files import SERVER_LOCK, loose_files_that_stay
+    from mlcourse.authoring.upkeep import places, term_files, term_settings
 
-    with _course(dry_run) as course:
-        term.require_not_archived(course)
-        if journal_of(course).exists():
-            raise CourseError("an upgrade was interrupted; first run `mlcourse upgrade`")
-        if dry_run and term.draft_of(course).exists():
-            raise CourseError("a new term was interrupted; run `mlcourse new-term` to finish it")
-        is_served = not dry_run or (course.state / SERVER_LOCK).exists()
-        with term.server_stopped(course) if is_served else nullcontext():
-            if take_back(term.draft_of(course)):
-                click.echo("A new term was interrupted. It has been taken back, and starts again.")
-            archiving = term.plan_archiving(course, str(date.today()) if name is None else name)
-            if not dry_run:
-                term.archive(course, archiving)
-    folder = shown(course, archiving.folder)
-    moved = ", ".join(dict.fromkeys(n.partition("/")[0] for n in archiving.moves.values()))
-    click.echo(f"{'Would move' if dry_run else 'Moved'} to {folder}: {moved or 'nothing'}.")
+    with _course("new-term", dry_run) as course:
+        folder = term.archive_folder(course, str(date.today()) if name is None else name)
+        moves = term_files.files_to_move(course)
+        config, switched_off = term_settings.without_schedule(course.root)
+        if not dry_run:
+            term.archive(course, folder, moves, config)
+    moved = ", ".join(dict.fromkeys(n.partition("/")[0] for n in moves.values())) or "nothing"
+    click.echo(
+        f"{'Would move' if dry_run else 'Moved'} to {places.shown(course, folder)}: {moved}."
+    )
     if dry_run:
         click.echo(f"It would copy the course's own files there too. {_NOTHING_CHANGED}")
     else:
         click.echo("That folder is a course too: `mlcourse export` there gives the old grades.")
-        if fault := term.why_not_a_course(archiving.folder):
+        if fault := term.why_not_a_course(folder):
             click.echo(f"warning: first give it what its settings read: {fault}")
         click.echo("This course has a new seed, and no students, links or due dates.")
         click.echo("Next: `mlcourse roster FILE`, then `mlcourse release NAME --due TIME`.")
-    if staying := loose_files_that_stay(course):
+    if switched_off:
+        verb = "Would comment" if dry_run else "Commented"
+        click.echo(f"{verb} out in nbgrader_config.py: {', '.join(switched_off)}.")
+    if staying := term_files.loose_files_that_stay(course):
         click.echo(f"Your settings or tests name these, so they stay here: {', '.join(staying)}.")
-    if settings := term.settings_of_last_term(course):
-        click.echo(f"These settings may still speak of last term: {', '.join(settings)}.")
+    left = term_settings.settings_of_last_term(common.current_course())
+    if left := [name for name in left if not (dry_run and name in switched_off)]:
+        click.echo(f"These settings may still speak of last term: {', '.join(left)}.")

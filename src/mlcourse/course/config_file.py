@@ -23,7 +23,7 @@ def read_config(folder: Path, sections: Mapping[str, Collection[str]]) -> Config
     config = Config({"CourseDirectory": {"root": str(folder)}})
     for place in [*map(Path, reversed(jupyter_config_path())), folder]:
         if (path := place / CONFIG_FILE).is_file():
-            found = _run(path)
+            found = run_config(path, path.read_bytes())
             _check_names(path, found, sections)
             if place == folder:
                 _check_whole(path, found)
@@ -36,13 +36,14 @@ def settings_of(kind: type[Configurable]) -> set[str]:
     return set(kind.class_trait_names(config=True)).union(*map(settings_of, kind.__subclasses__()))
 
 
-def _run(path: Path) -> Config:
+def run_config(path: Path, content: bytes) -> Config:
+    """What the file at `path` sets, if it holds this."""
     loader = PyFileConfigLoader(path.name, str(path.parent))
     config = loader.config
     names = {"c": config, "get_config": lambda: config, "load_subconfig": loader.load_subconfig}
     namespace: dict[str, Any] = {"__file__": str(path), **names}
     try:
-        tree = ast.parse(path.read_bytes(), path)
+        tree = ast.parse(content, path)
         exec(compile(tree, path, "exec"), namespace)
     except KeyboardInterrupt:
         raise

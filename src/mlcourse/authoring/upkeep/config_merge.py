@@ -2,15 +2,12 @@
 
 import ast
 import re
-import tempfile
 from pathlib import Path
 
-from traitlets.config.loader import PyFileConfigLoader
-
-from mlcourse.authoring.upkeep.contents import as_bytes, as_text
+from mlcourse.authoring.upkeep.edits import as_bytes, as_text, is_same
 from mlcourse.authoring.upkeep.text_merge import Merged, Side, merge_text
+from mlcourse.course.config_file import CONFIG_FILE, run_config
 from mlcourse.course.errors import CourseError
-from mlcourse.course.folder import CONFIG_FILE
 
 # In the value of each setting that names one of our classes.
 _HOOK = "mlcourse."
@@ -19,9 +16,13 @@ _HOOK = "mlcourse."
 def merge_config(
     root: Path, base: bytes | None, yours: bytes, new: bytes, side: Side, has_grades: bool
 ) -> Merged:
-    """With grades, a default that we have changed is a conflict too, as it could move them."""
+    """Merge by line. With grades, a changed default is a conflict too, as it could move them."""
+    if side is Side.NEW_WHOLE:
+        return Merged(new, new)
+    if is_same(CONFIG_FILE, base, new) or is_same(CONFIG_FILE, yours, new):
+        return Merged(yours, new)
     mine, ours = as_text(yours), as_text(new)
-    was, now = _settings(root, as_text(base or b"")), _settings(root, mine)
+    was, now = settings_in(root, base or b""), settings_in(root, yours)
     if base is None:
         text = ours if side is Side.NEW else mine
         conflicts = ["it differs, and its original is not known"]
@@ -29,7 +30,7 @@ def merge_config(
         text, lines = merge_text(as_text(base), mine, ours, side)
         conflicts = [f"line {line}" for line in lines]
     try:
-        then = _settings(root, text)
+        then = settings_in(root, as_bytes(text))
     except CourseError as error:
         if side is Side.NEW:
             raise CourseError(f"with the new lines, {error}; use --replace instead") from error
@@ -48,19 +49,11 @@ def merge_config(
     return Merged(as_bytes(text), base if conflicts else new, conflicts)
 
 
-def _settings(root: Path, text: str) -> dict[str, str]:
-    """What this text would set, if it were the course's file."""
-    with tempfile.TemporaryDirectory() as temporary:
-        real = str(root / CONFIG_FILE)
-        path = Path(temporary, CONFIG_FILE)
-        path.write_text(f"__file__ = {real!a}\nexec(compile({as_bytes(text)!r}, __file__, 'exec'))")
-        try:
-            config = PyFileConfigLoader(str(path), str(root)).load_config()
-        except Exception as error:
-            raise CourseError(f"{CONFIG_FILE} fails: {type(error).__name__}: {error}") from error
+def settings_in(root: Path, content: bytes) -> dict[str, str]:
+    """The `repr` of each setting, if this were the course's file."""
     return {
         f"c.{section}.{key}": re.sub(r" at 0x\w+", "", repr(value))
-        for section, values in config.items()
+        for section, values in run_config(root / CONFIG_FILE, content).items()
         if isinstance(values, dict)
         for key, value in values.items()
     }
@@ -69,7 +62,7 @@ def _settings(root: Path, text: str) -> dict[str, str]:
 def _plain_settings(text: str) -> dict[str, str]:
     """The lines that can stand anywhere, as they use no other name than `c`."""
     return {
-        ast.unparse(node.targets[0]): ast.get_source_segment(text, node) or ""
+        ast.unparse(node.targets[0]): ast.unparse(node)
         for node in ast.parse(text).body
         if isinstance(node, ast.Assign)
         if {name.id for name in ast.walk(node) if isinstance(name, ast.Name)} == {"c"}

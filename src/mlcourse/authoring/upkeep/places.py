@@ -1,13 +1,17 @@
 """Where the files of a new course lie in this one, whose folders may have other names."""
 
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
+from mlcourse.authoring.upkeep.transaction import content_of
 from mlcourse.course.folder import Course
+
+BACKUPS = "backups"
 
 
 def place(course: Course, name: str) -> Path:
-    """`name` is a path as `mlcourse init` writes it."""
+    """The path of the file that `mlcourse init` writes as `name`."""
     step, *rest = name.split("/")
     if step in ("source", "release"):
         return course.path(step, rest[0]).joinpath(*rest[1:])
@@ -16,12 +20,15 @@ def place(course: Course, name: str) -> Path:
 
 
 def read(course: Course, name: str) -> bytes | None:
-    path = place(course, name)
-    return path.read_bytes() if path.is_file() else None
+    return content_of(place(course, name))
+
+
+def assignments_in(names: Iterable[str]) -> list[str]:
+    return sorted({name.split("/")[1] for name in names if name.startswith("source/")})
 
 
 def copy_folder(folder: Path, target: Path) -> None:
-    """With what its links lead to. An editor's lock is a link that leads nowhere."""
+    """Copy it with what its links lead to. An editor's lock is a link that leads nowhere."""
 
     def left_out(parent: str, names: list[str]) -> list[str]:
         return [name for name in names if name == "__pycache__" or not Path(parent, name).exists()]

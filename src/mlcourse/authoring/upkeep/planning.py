@@ -1,34 +1,21 @@
 """Work out an upgrade, without changing anything."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mlcourse.authoring.scaffold import bundled_course, bundled_files, rows_without
 from mlcourse.authoring.upkeep.bases import Files, find_base, without_release
 from mlcourse.authoring.upkeep.config_merge import merge_config
-from mlcourse.authoring.upkeep.contents import is_same
-from mlcourse.authoring.upkeep.parts import Decisions, Part, State, assignments_in, paths_by_part
-from mlcourse.authoring.upkeep.places import place, read
-from mlcourse.authoring.upkeep.trial import code_of
-from mlcourse.authoring.upkeep.vetting import Vetting
+from mlcourse.authoring.upkeep.parts import Part, State, paths_by_part
+from mlcourse.authoring.upkeep.places import assignments_in, place, read
+from mlcourse.authoring.upkeep.text_merge import Side
+from mlcourse.authoring.upkeep.trial import Trials, code_of
 from mlcourse.authoring.values import TABLE
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, Course, chosen_assignments
 from mlcourse.course.naming import PACKAGES
 from mlcourse.records.carrying import assignment_states
-
-
-@dataclass(frozen=True)
-class Request:
-    """The last three hold assignments, files or folders, as they were typed."""
-
-    assignments: Sequence[str] = ()
-    include_graded: bool = False
-    add: Sequence[str] = ()
-    keep_mine: Sequence[str] = ()
-    take_new: Sequence[str] = ()
-    replace: Sequence[str] = ()
 
 
 @dataclass
@@ -46,13 +33,22 @@ class Plan:
         return [part for part in self.parts if part.state is State.GOES_AHEAD]
 
 
-def plan_upgrade(course: Course, request: Request, on_trial: Callable[[str], None]) -> Plan:
+def plan_upgrade(
+    course: Course,
+    assignments: Sequence[str],
+    include_graded: bool,
+    add: Sequence[str],
+    settling: Mapping[Side, Sequence[str]],
+    on_trial: Callable[[str], None],
+) -> Plan:
+    """`settling` holds assignments or files, as they were typed. To settle one is to name it."""
     bundled = bundled_files()
     new, present = without_release(bundled), course.assignments()
-    base = find_base(course.root, new, lambda name: read(course, name))
-    ours = assignments_in(new)
-    adding = chosen_assignments(request.add, ours) if request.add else []
-    named = _named(request, [*present, *adding], ours)
+    base, ours = find_base(course, new), assignments_in(new)
+    adding = chosen_assignments(add, ours) if add else []
+    for name in sorted(set(assignments).intersection(ours).difference(present, adding)):
+        raise CourseError(f"this course does not have {name}; to add it, give --add {name}")
+    named = chosen_assignments(assignments, [*present, *adding]) if assignments else []
     on_offer = [name for name in ours if name not in (*present, *adding, *assignments_in(base))]
     new[TABLE.as_posix()] = rows_without(new[TABLE.as_posix()], on_offer)
     parts = _parts(course, base, new, [name for name in ours if name in (*present, *adding)])
@@ -60,37 +56,37 @@ def plan_upgrade(course: Course, request: Request, on_trial: Callable[[str], Non
         if own.name in adding:
             raise CourseError(f"this course has a {own.name} of its own; rename that to add ours")
         parts.remove(own)
-    decisions = _decisions(course, request, parts, [n for n in adding if n not in present])
+    sides = _sides(course, settling, parts)
+    for part in parts:
+        part.is_named = part.name in named or not sides.keys().isdisjoint(part.paths)
+    for name in _missing(parts, set(adding).difference(present)):
+        sides[name] = Side.NEW_WHOLE
+    if named:
+        parts = [p for p in parts if p.is_named or p.name in adding or not p.is_assignment]
 
     registered, graded, frozen = assignment_states(course)
-    allowed = set(present if request.include_graded and not named else named)
-    protected = (graded - allowed | frozen) & set(present)
+    allowed = {*named, *(part.name for part in parts if part.is_named)}
+    waiting = set() if include_graded and not named else graded.intersection(present) - allowed
     for part in parts:
-        part.merge(decisions)
-        if part.name == CONFIG_FILE:
-            _merge_settings(course, part, decisions, bool(graded))
-        is_unasked = part.is_assignment and named and part.name not in (*named, *adding)
+        if (name := part.name) == CONFIG_FILE:
+            versions = base.get(name), part.yours[name], new[name]
+            side = sides.get(name, Side.UNSAID)
+            part.merged[name] = merge_config(course.root, *versions, side, bool(graded))
+        else:
+            part.merge(sides)
         is_blocked = any(one.in_code for one in part.merged.values())
         if part.name in frozen and (part.changes or is_blocked):
-            part.hold(State.FROZEN)
-        elif is_unasked and not decisions.concern(part.paths):
-            part.hold(State.NOT_ASKED)
-        elif part.name in protected and part.changes:
+            part.hold(State.FROZEN, "it is frozen")
+        elif part.name in waiting and part.changes:
             part.hold(State.WAITS, "it has graded work")
         elif is_blocked:
-            part.hold(State.IN_CONFLICT)
-    Vetting(course, parts, graded, protected, on_trial).run()
+            part.hold(State.IN_CONFLICT, "of a conflict")
+    Trials(course, parts, on_trial).run(graded, waiting, frozen.intersection(present))
     return Plan(parts, base, bundled, on_offer, graded - frozen, registered)
 
 
-def _named(request: Request, present: list[str], ours: list[str]) -> list[str]:
-    for name in (name for name in request.assignments if name in ours and name not in present):
-        raise CourseError(f"this course does not have {name}; to add it, give --add {name}")
-    return chosen_assignments(request.assignments, present) if request.assignments else []
-
-
 def _parts(course: Course, base: Files, new: Files, assignments: list[str]) -> list[Part]:
-    """What is left of an assignment that is not in source/ stays as it is."""
+    """Those of these assignments and the shared files. What is left of any other stays as it is."""
     everything, parts = assignments_in(base | new), []
     for name, paths in paths_by_part(base | new).items():
         is_unneeded = not assignments and name.startswith(PACKAGES)
@@ -101,41 +97,38 @@ def _parts(course: Course, base: Files, new: Files, assignments: list[str]) -> l
     return parts
 
 
-def _decisions(course: Course, request: Request, parts: list[Part], adding: list[str]) -> Decisions:
-    def files_meant(option: str, words: Sequence[str]) -> set[str]:
-        found = set()
-        for word in words:
-            given = Path(word).resolve()
-            meant = {
-                path
-                for part in parts
-                for path in part.paths
-                if given in (place(course, path).resolve(), place(course, path).parent.resolve())
-                or Path(word) == Path(part.name)
-            }
-            if not meant:
-                raise CourseError(
-                    f"{option} {word}: that is no assignment or file that mlcourse supplies here"
-                )
-            found |= meant
-        return found
+def _sides(
+    course: Course, settling: Mapping[Side, Sequence[str]], parts: list[Part]
+) -> dict[str, Side]:
+    """The side that the instructor has chosen, by file."""
+    sides: dict[str, Side] = {}
+    for side, words in settling.items():
+        for name in (name for word in words for name in _files_meant(course, word, parts)):
+            if sides.get(name) is Side.MINE and side is not Side.MINE:
+                raise CourseError(f"you ask both to keep {name} and to take the new one")
+            sides[name] = side
+    return sides
 
-    mine = files_meant("--keep-mine", request.keep_mine)
-    new = files_meant("--take-new", request.take_new)
-    replaced = files_meant("--replace", request.replace)
-    for path in sorted(mine & (new | replaced)):
-        raise CourseError(f"you ask both to keep {path} and to take the new one; choose one")
-    # An assignment that is asked for comes with all that it needs, even what was once deleted.
-    needed = {path for name in adding for path in code_of(bundled_course(), name)}
+
+def _files_meant(course: Course, word: str, parts: list[Part]) -> list[str]:
+    given, meant = Path(word).resolve(), []
     for part in parts:
-        wanted = set(part.new) if part.name in adding else needed & set(part.new)
-        replaced |= wanted - set(part.yours)
-    return Decisions(mine, new, replaced)
+        for name in part.paths:
+            path = place(course, name)
+            is_own_folder = name.count("/") > 1 and given == path.parent.resolve()
+            if Path(word) == Path(part.name) or given == path.resolve() or is_own_folder:
+                meant.append(name)
+    if not meant:
+        raise CourseError(f"{word} is no assignment or file that mlcourse supplies here")
+    return meant
 
 
-def _merge_settings(course: Course, part: Part, decisions: Decisions, has_grades: bool) -> None:
-    base, yours, new = part.versions(CONFIG_FILE)
-    is_settled = is_same(CONFIG_FILE, base, new) or is_same(CONFIG_FILE, yours, new)
-    if yours is not None and new and not is_settled and CONFIG_FILE not in decisions.replace:
-        side = decisions.side(CONFIG_FILE)
-        part.merged[CONFIG_FILE] = merge_config(course.root, base, yours, new, side, has_grades)
+def _missing(parts: list[Part], adding: set[str]) -> list[str]:
+    """What these assignments need and the course lacks, even if it was once deleted."""
+    needed = {path for name in adding for path in code_of(bundled_course(), name)}
+    return [
+        name
+        for part in parts
+        for name in part.new
+        if name not in part.yours and (part.name in adding or name in needed)
+    ]

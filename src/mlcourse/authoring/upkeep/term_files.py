@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from mlcourse.authoring.upkeep.applying import BACKUPS
+from mlcourse.authoring.upkeep.places import BACKUPS
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, STEPS, Course
 from mlcourse.course.naming import PACKAGES, WORKED_SOLUTIONS
@@ -19,7 +19,7 @@ _LOOSE = ("*.csv", "*.xlsx", "*.zip", "report.html", "similar-*.html")
 
 
 def files_to_move(course: Course) -> dict[Path, str]:
-    """Each with its path in the archive, where folders have their usual names."""
+    """The term's files, each with its path in the archive, where folders have their usual names."""
     _require_archivable(course)
     steps = dict(zip(STEPS, course.step_folders, strict=True))
     folders = {steps[step]: step for step in ("submitted", "autograded", "feedback")}
@@ -40,7 +40,15 @@ def files_to_move(course: Course) -> dict[Path, str]:
         _require_apart(course, folder, set(folders))
         moves |= _entries(folder, name, staying)
     needed = _needed_by_code(course)
-    return moves | {path: path.name for path in _loose_files(course) if path not in needed}
+    moves |= {path: path.name for path in _loose_files(course) if path not in needed}
+    archive = course.root / ARCHIVE
+    disk = (archive if archive.exists() else course.root).stat().st_dev
+    for path in (path for path in moves if path.lstat().st_dev != disk):
+        raise CourseError(
+            f"{path} is on another file system than {archive}, so it cannot be moved there "
+            f"in one step. Bring it into the course, or make {ARCHIVE} a link to that file system"
+        )
+    return moves
 
 
 def files_to_copy(course: Course) -> dict[Path, str]:

@@ -1,6 +1,6 @@
 """Merge the instructor's edits and ours, line by line. No result holds a conflict marker."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from enum import Enum, auto
@@ -14,6 +14,7 @@ class Side(Enum):
     UNSAID = auto()
     MINE = auto()
     NEW = auto()
+    NEW_WHOLE = auto()  # Without any of the instructor's edits.
 
 
 @dataclass
@@ -39,13 +40,16 @@ def merge_text(
     lines: list[str] = []
     conflicts: list[int] = []
     for line, old, mine, ours in _stretches(*(text.split("\n") for text in (base, yours, new))):
-        if old == mine or ours in (old, mine):
-            lines += ours if old == mine else mine
-        elif (both := _side_by_side(old, mine, ours, is_list)) is not None:
+        if old == mine:
+            lines += ours
+        elif ours in (old, mine):
+            lines += mine
+        elif (old or is_list) and (both := _side_by_side(old, mine, ours)) is not None:
             lines += both
         else:
             lines += ours if side is Side.NEW else mine
-            conflicts += [line] * (side is Side.UNSAID)
+            if side is Side.UNSAID:
+                conflicts.append(line)
     return "\n".join(lines), conflicts
 
 
@@ -68,11 +72,9 @@ def _places(old: Lines, edited: Lines) -> dict[int, int]:
     return {block.a + n: block.b + n for block in blocks for n in range(block.size)}
 
 
-def _side_by_side(
-    base: Sequence[str], yours: Sequence[str], new: Sequence[str], is_list: bool
-) -> list[str] | None:
-    """It is no conflict when one only adds lines next to those that the other changed."""
-    for adding, changed in [(new, yours), (yours, new)] if base or is_list else []:
+def _side_by_side(base: Lines, yours: Lines, new: Lines) -> Lines | None:
+    """Both edits, if one only adds lines next to those that the other changed."""
+    for adding, changed in (new, yours), (yours, new):
         for start in range(len(adding) - len(base) + 1):
             before, after = adding[:start], adding[start + len(base) :]
             is_there_already = any(line.strip() and line in changed for line in (*before, *after))

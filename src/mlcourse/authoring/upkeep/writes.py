@@ -1,26 +1,23 @@
-"""Every file that a planned upgrade writes or removes."""
+"""Write what an upgrade has planned."""
 
-from mlcourse.authoring.upkeep.bases import BASE_FILE, packed
-from mlcourse.authoring.upkeep.contents import (
-    as_base,
-    difference,
-    is_notebook,
-    is_release_of,
-    is_same,
-)
+from contextlib import suppress
+from pathlib import Path
+
+from mlcourse.authoring.upkeep.bases import BASE_FILE, Files, packed
+from mlcourse.authoring.upkeep.edits import as_base, difference, is_notebook, is_same
 from mlcourse.authoring.upkeep.parts import Part, State
-from mlcourse.authoring.upkeep.places import read
+from mlcourse.authoring.upkeep.places import BACKUPS, place, read
 from mlcourse.authoring.upkeep.planning import Plan
+from mlcourse.authoring.upkeep.transaction import change_files, time_stamp, transaction
 from mlcourse.course.folder import Course
 
 # Not inside source/ or grader_tests/, where a second copy would be released or loaded.
 CONFLICTS = "upgrade-conflicts"
-_YOUR_EDITS = ".yours.diff"
 
 
-def files_to_write(course: Course, plan: Plan) -> dict[str, bytes | None]:
-    """None removes a file. The record of the base comes last."""
-    files: dict[str, bytes | None] = {}
+def write_upgrade(course: Course, plan: Plan) -> Path:
+    """Return the folder that holds what was replaced, if anything was. Call it with the lock."""
+    files = _copies_to_compare(course, plan)
     base = dict(plan.base)
     for part in plan.going_ahead():
         files |= part.changes
@@ -30,48 +27,48 @@ def files_to_write(course: Course, plan: Plan) -> dict[str, bytes | None]:
             base.pop(name, None)
             if merged.base is not None:
                 base[name] = as_base(name, merged.base)
-    files |= _copies_to_compare(course, plan)
     if base != plan.base or (base and read(course, BASE_FILE) is None):
         files[BASE_FILE] = packed(base)
-    return {name: content for name, content in files.items() if content != read(course, name)}
+    backup = course.state / BACKUPS / time_stamp()
+    with transaction(backup) as draft:
+        change_files(draft, {}, {place(course, n): (files[n], draft / n) for n in files})
+    with suppress(OSError):
+        backup.rmdir()
+    return backup
 
 
-def _shipped_release(course: Course, plan: Plan, part: Part) -> dict[str, bytes]:
-    """Ours replaces the one that `init` copied, if nothing in the assignment is edited."""
+def _shipped_release(course: Course, plan: Plan, part: Part) -> Files:
+    """Our students' copy, to replace the one that `init` brought if nothing has been edited."""
     sources = {
         name.replace("source/", "release/", 1): content
         for name, content in part.base.items()
         if name.startswith("source/")
     }
-    is_untouched = (
+    if (
         any(map(is_notebook, sources))
-        and all(is_release_of(n, read(course, n), content) for n, content in sources.items())
-        and all(is_same(n, one.content, part.new.get(n)) for n, one in part.merged.items())
+        and all(is_same(n, read(course, n), sources[n], one_is_released=True) for n in sources)
+        and part.is_unedited
         and not course.settings.adapting(part.name)
-    )
-    folder = f"release/{part.name}/"
-    return {
-        n: content for n, content in plan.bundled.items() if is_untouched and n.startswith(folder)
-    }
+    ):
+        return {n: one for n, one in plan.bundled.items() if n.startswith(f"release/{part.name}/")}
+    return {}
 
 
 def _copies_to_compare(course: Course, plan: Plan) -> dict[str, bytes | None]:
-    """The new version of what is in conflict, and the instructor's own edits to it."""
+    """The new version of what is in conflict and the instructor's edits. None removes a copy."""
     copies: dict[str, bytes | None] = {}
     for part in (p for p in plan.parts if p.state in (State.GOES_AHEAD, State.IN_CONFLICT)):
+        is_held = part.state is State.IN_CONFLICT
         for name in part.paths:
             base, yours, new = part.versions(name)
-            is_open = part.state is State.IN_CONFLICT or name in part.conflicts
-            is_open &= not is_same(name, yours, new)
-            # A notebook's conflicts are named by cell, and the rest of it is merged already.
-            has_edits = is_open and part.state is State.IN_CONFLICT and base is not None
-            edits = difference(name, base, yours).encode() if has_edits else b""
-            copies[f"{CONFLICTS}/{name}"] = new if is_open else None
-            copies[f"{CONFLICTS}/{name}{_YOUR_EDITS}"] = edits or None
+            copy, edits = f"{CONFLICTS}/{name}", f"{CONFLICTS}/{name}.yours.diff"
+            copies[copy] = copies[edits] = None
+            if (is_held or name in part.conflicts) and not is_same(name, yours, new):
+                copies[copy] = new
+                # A part that went ahead has its conflicts named, and the rest merged already.
+                if is_held and base is not None:
+                    copies[edits] = difference(name, base, yours).encode() or None
     ignore = f"{CONFLICTS}/.gitignore"
-    there = {
-        path.relative_to(course.root).as_posix()
-        for path in filter(lambda path: path.is_file(), (course.root / CONFLICTS).rglob("*"))
-    }
-    is_in_use = any(copies.values()) or there - {ignore, *copies}
-    return copies | {ignore: b"*\n" if is_in_use else None}
+    there = filter(Path.is_file, (course.root / CONFLICTS).rglob("*"))
+    others = {path.relative_to(course.root).as_posix() for path in there} - {ignore, *copies}
+    return copies | {ignore: b"*\n" if others or any(copies.values()) else None}

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from mlcourse.authoring.upkeep.contents import is_same
+from mlcourse.authoring.upkeep.edits import is_same
 from mlcourse.authoring.upkeep.parts import Part, State
 from mlcourse.authoring.upkeep.places import place, shown
 from mlcourse.authoring.upkeep.planning import Plan
@@ -13,49 +13,35 @@ from mlcourse.course.folder import Course
 from mlcourse.course.listing import listing
 
 
-def changed_parts(plan: Plan) -> list[Part]:
-    return [part for part in plan.going_ahead() if part.changes]
-
-
-def part_lines(course: Course, plan: Plan) -> Iterator[str]:
-    for part in plan.parts:
-        if part.state is State.GOES_AHEAD:
-            yield from _changes(course, part)
-        elif part.state is State.FROZEN:
-            yield f"{part.name}: left as it is, because it is frozen"
-        elif part.state is not State.NOT_ASKED:
-            yield f"{part.name}: left as it is, because {part.reason or 'of a conflict'}"
-        for name, places in part.conflicts.items() if _shows_conflicts(part) else ():
-            yield f"  conflict in {shown(course, place(course, name))}: {'; '.join(places)}"
-
-
-def _shows_conflicts(part: Part) -> bool:
-    return part.state in (State.GOES_AHEAD, State.IN_CONFLICT)
-
-
-def _changes(course: Course, part: Part) -> Iterator[str]:
+def part_lines(course: Course, part: Part) -> Iterator[str]:
     groups: dict[str, list[str]] = {}
     for name, content in part.changes.items():
-        base, yours, _ = part.versions(name)
-        if yours is None or content is None:
-            verb = "added" if yours is None else "removed"
-        elif is_same(name, yours, base) or is_same(name, content, part.new.get(name)):
-            verb = "replaced"
-        else:
-            verb = "merged with your edits"
-        groups.setdefault(verb, []).append(shown(course, place(course, name)))
-    if part.is_assignment and groups:
+        groups.setdefault(_verb(part, name, content), []).append(shown(course, place(course, name)))
+    if part.state is not State.GOES_AHEAD:
+        yield f"{part.name}: left as it is, because {part.reason}"
+    elif part.is_assignment and groups:
         yield f"{part.name}: {'upgraded' if part.yours else 'added'}"
         yield from (f"  {verb}: {listing(names, 2)}" for verb, names in groups.items())
-    elif groups or part.conflicts:
+    elif groups or part.conflicts or part.settles:
         yield f"{part.name}: {next(iter(groups), 'your version stands where both changed it')}"
+    for name, places in part.conflicts.items():
+        yield f"  conflict in {shown(course, place(course, name))}: {'; '.join(places)}"
+
+
+def _verb(part: Part, name: str, content: bytes | None) -> str:
+    if name not in part.yours:
+        return "added"
+    if content is None:
+        return "removed"
+    base, yours, new = part.versions(name)
+    if is_same(name, yours, base) or is_same(name, content, new):
+        return "replaced"
+    return "merged with your edits"
 
 
 def advice(plan: Plan) -> Iterator[str]:
-    """On what was left."""
-    if any(
-        p.state is State.IN_CONFLICT or (p.conflicts and _shows_conflicts(p)) for p in plan.parts
-    ):
+    """What the instructor can do about the parts that were left."""
+    if any(part.state is State.IN_CONFLICT or part.conflicts for part in plan.parts):
         yield (
             f"In each conflict your version stands, and the new one goes to {CONFLICTS}/. Settle "
             "it with `mlcourse upgrade --keep-mine NAME` or `--take-new NAME`, where NAME is the "
@@ -71,20 +57,18 @@ def advice(plan: Plan) -> Iterator[str]:
 
 
 def next_steps(course: Course, plan: Plan) -> Iterator[str]:
-    """Call it once the files are written."""
-    parts = changed_parts(plan)
-    changed = {name for part in parts for name in part.changes}
-    affected = [
+    """The commands to run, once the files are written."""
+    changed = {name for part in plan.going_ahead() for name in part.changes}
+    upgraded = [part.name for part in plan.going_ahead() if part.is_assignment and part.changes]
+    if graded := shlex.join(
         name
         for name in course.assignments()
-        if any(part.name == name for part in parts)
-        or not changed.isdisjoint(code_of(course.root, name))
-    ]
-    if graded := shlex.join(name for name in affected if name in plan.graded):
+        if name in plan.graded and (name in upgraded or changed & code_of(course.root, name).keys())
+    ):
         yield "Graded work needs review until it is released and graded again. Next:"
         yield f"  mlcourse grade --dry-run {graded}  # shows whose marks would move"
         yield f"  mlcourse release {graded}"
         yield f"  mlcourse grade {graded}"
-    if others := shlex.join(p.name for p in parts if p.is_assignment and p.name not in plan.graded):
+    if others := shlex.join(name for name in upgraded if name not in plan.graded):
         yield "To give students the new notebooks:"
         yield f"  mlcourse release {others}"
