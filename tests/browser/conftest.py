@@ -8,6 +8,17 @@ from browser.driving import Window  # noqa: E402
 
 # Chromium's own background traffic passes no page's router, so no name may resolve either.
 OFFLINE = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# Chromium would draw its own toolbar as a page, in each window, at more cost than most tests.
+UNUSED_FEATURES = (
+    *("InitialWebUI", "WebUIReloadButton", "SpareRendererForSitePerProcess"),
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    # Playwright switches these off, but only the last such list counts.
+    *("MediaRouter", "OptimizationHints", "NetworkTimeServiceQuerying", "PreconnectToSearch"),
+    *("AimEnabled", "LensOverlay", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"),
+    *("PaintHolding", "ThirdPartyStoragePartitioning", "DestroyProfileOnBrowserClose"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect"),
+)
+OPTIONS = [*OFFLINE, "--disable-gpu", f"--disable-features={','.join(UNUSED_FEATURES)}"]
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +32,7 @@ def chromium(chromium_path):
     """Playwright keeps an event loop running, so it is stopped before other modules' tests."""
     api = pytest.importorskip("playwright.sync_api")
     with api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path, args=OFFLINE)
+        browser = playwright.chromium.launch(executable_path=chromium_path, args=OPTIONS)
         yield browser
         browser.close()
 

@@ -4,16 +4,18 @@ import pytest
 
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import as_answer
-from support.course import REPOSITORY, CourseFolder
+from support.course import REPOSITORY, TINY, CourseFolder
 from support.notebooks import find, load, save
 
-ASSIGNMENT = "06-logistic-regression"
+LESSON = pytest.param("06-logistic-regression", marks=pytest.mark.exhaustive)
 
 
+@pytest.mark.parametrize("assignment", [TINY, LESSON])
 @pytest.mark.parametrize("filled", [False, True], ids=["blank", "filled"])
-def test_released_notebook(tmp_path, filled):
-    exercises = load_exercises(REPOSITORY, ASSIGNMENT)
-    book = load(CourseFolder(REPOSITORY).released(ASSIGNMENT))
+def test_released_notebook(released_course, tmp_path, assignment, filled):
+    course = released_course if assignment == TINY else CourseFolder(REPOSITORY)
+    exercises = load_exercises(course.root, assignment)
+    book = load(course.released(assignment))
     for exercise in exercises if filled else ():
         find(book, exercise.name)["source"] = as_answer(exercise.reference, exercise.name)
     path = save(tmp_path / "work" / "mine.ipynb", book)

@@ -7,11 +7,9 @@ import numpy as np
 import pytest
 
 from mlcourse.exercises.base import quietly
-from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.trials import run_here
 from mlcourse.notebook_kit.calling import bans
-from support.course import REPOSITORY
-from support.real import ASSIGNMENTS, answer_key
+from support.real import ASSIGNMENTS, answer_key, exercises_of
 
 HONEST = "10-honest-evaluation"
 
@@ -80,7 +78,7 @@ def test_a_right_result_from_statsmodels_breaks_a_ban(assignment, answer, ban):
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_a_ban_on_all_of_sklearn_or_scipy_stats_covers_the_other_libraries(assignment):
-    for exercise in load_exercises(REPOSITORY, assignment):
+    for exercise in exercises_of(assignment):
         if {"sklearn", "scipy.stats"} & set(exercise.banned):
             assert {"statsmodels", "seaborn"} <= set(exercise.banned), exercise.name
 

@@ -11,11 +11,10 @@ from mlcourse.authoring.leaks import leak_problems
 from mlcourse.authoring.toolkit_cell import drawn_in
 from mlcourse.course.notebooks import grade_id, is_illustration, read_notebook, role
 from mlcourse.exercises.judged import AnswerKey
-from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import definition_of, globals_of
 from support.course import REPOSITORY
 from support.leaks import functions_of, leaked_code
-from support.real import ASSIGNMENTS, LESSONS
+from support.real import ASSIGNMENTS, LESSONS, exercises_of
 from support.toolkit import code_in
 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
@@ -31,7 +30,7 @@ def score(answer_key, steps):
 
 @pytest.mark.parametrize("assignment", LESSONS)
 def test_derivations_accept_rearrangements_and_refuse_slips(assignment):
-    derivations = [e for e in load_exercises(REPOSITORY, assignment) if e.kind == "derivation"]
+    derivations = [e for e in exercises_of(assignment) if e.kind == "derivation"]
     assert len(derivations) >= 2
     for derivation in derivations:
         answer_key, dummy = AnswerKey(derivation, 0), sp.Symbol("dummy")
@@ -53,7 +52,7 @@ def test_every_exercise_has_a_hint_and_the_opening_is_whole(assignment):
     assert all(words in cells[0]["source"] for words in ("You will be able to", "assumes", "hours"))
     places = {grade_id(cell): index for index, cell in enumerate(cells)}
     assert "**100**" in cells[places["points"]]["source"]
-    for exercise in load_exercises(REPOSITORY, assignment):
+    for exercise in exercises_of(assignment):
         assert "<summary>Hint" in cells[places[exercise.name] - 1]["source"], exercise.name
 
 
@@ -64,7 +63,7 @@ def test_the_release_holds_no_reference_and_no_hidden_test(assignment):
     assert not re.search(r"grade_in_kernel|grader_tests|solutions\.|BEGIN(SOLUTION|HIDDEN)", text)
     assert not any(cell.get("outputs") for cell in cells)
     stubs = {grade_id(cell): cell["source"] for cell in cells}
-    for exercise in load_exercises(REPOSITORY, assignment):
+    for exercise in exercises_of(assignment):
         node = definition_of(exercise.reference)
         body = [ast.unparse(line) for line in node.body[1:]]
         if isinstance(node, ast.FunctionDef):
@@ -78,7 +77,7 @@ def test_the_release_holds_no_reference_and_no_hidden_test(assignment):
 @each_assignment
 def test_the_unpacked_toolkit_holds_no_solution(assignment):
     source = next(cell["source"] for cell in released(assignment) if grade_id(cell) == "toolkit")
-    exercises, carried = load_exercises(REPOSITORY, assignment), drawn_in(source)
+    exercises, carried = exercises_of(assignment), drawn_in(source)
     assert set(carried) == {exercise.name for exercise in exercises}
     code = "".join("".join(text.split()) for text in code_in(source).values())
     for exercise in exercises:
@@ -93,7 +92,7 @@ def test_no_answer_is_printed_nearby(assignment):
     """A line or two may recur, as `p = expit(X @ w)` does, but never most of an answer."""
     cells = [cell for cell in released(assignment) if grade_id(cell) != "toolkit"]
     printed = []
-    for exercise in load_exercises(REPOSITORY, assignment):
+    for exercise in exercises_of(assignment):
         stub = next(cell["source"] for cell in cells if grade_id(cell) == exercise.name)
         given = re.sub(r'(?s)""".*?"""', "", stub)
         functions = functions_of(exercise.reference)
@@ -117,7 +116,7 @@ def test_demonstrations_are_experiments_and_the_lesson_ends_on_what_to_remember(
 
 @each_assignment
 def test_each_docstring_ends_in_its_details_and_its_example_is_true(assignment):
-    for exercise in load_exercises(REPOSITORY, assignment):
+    for exercise in exercises_of(assignment):
         if exercise.kind in ("function", "model"):
             opening, heading, _ = exercise.contract().partition("\ndetails\n-------\n")
             assert heading and "tolerance:" not in opening, exercise.name
@@ -131,5 +130,5 @@ def test_each_docstring_ends_in_its_details_and_its_example_is_true(assignment):
 
 def test_no_two_exercises_share_a_name():
     """Names are how a notebook without metadata is told from another assignment's."""
-    names = [e.name for assignment in ASSIGNMENTS for e in load_exercises(REPOSITORY, assignment)]
+    names = [e.name for assignment in ASSIGNMENTS for e in exercises_of(assignment)]
     assert len(names) == len(set(names)) >= 100

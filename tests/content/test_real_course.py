@@ -1,21 +1,23 @@
-"""The eleven lessons through the real commands."""
+"""The lessons through the real commands: one in `make test`, and all in `make test-all`.
+
+`mlcourse release --check`, which both run, proves the reference and the blank of every one.
+"""
 
 import ast
-import fnmatch
 import re
+from functools import partial
 
 import numpy as np
 import pytest
 
 from mlcourse.authoring.scaffold import make_course
 from mlcourse.exercises.judged import AnswerKey
-from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.shown import PUBLIC_SEEDS
 from mlcourse.exercises.sources import as_answer, definition_of
-from support.course import REPOSITORY, CourseFolder
+from support.course import CourseFolder
 from support.leaks import leaked_code, leaked_numbers, numbers_in, text_of_notebook, text_of_page
 from support.notebooks import insert
-from support.real import LESSONS
+from support.real import LESSONS, Judged, exercises_of
 
 LOGISTIC = "06-logistic-regression"
 SEED = 20260110
@@ -70,58 +72,71 @@ def defined_in(source):
     return re.match(r"def (\w+)", source)[1]
 
 
-@pytest.fixture(scope="module")
-def graded(made_once):
+def case(value, assignment):
+    return pytest.param(value, marks=() if assignment == LOGISTIC else pytest.mark.exhaustive)
+
+
+each_lesson = pytest.mark.parametrize("assignment", [case(name, name) for name in LESSONS])
+
+
+def grade_a_class(assignment, folder):
     """As a fresh clone is: released notebooks, and no gradebook until the first grading."""
+    make_course(folder, [assignment])
+    course, exercises = CourseFolder(folder), exercises_of(assignment)
+    course.configure("c.Grader.libraries = {'colab': None}", "c.Grader.jobs = 1")
+    (folder / ".mlcourse").mkdir()
+    (folder / ".mlcourse" / "seed").write_text(str(SEED))
 
-    def make(folder):
-        make_course(folder, LESSONS)
-        course = CourseFolder(folder)
-        course.configure("c.Grader.libraries = {'colab': None}")
-        (folder / ".mlcourse").mkdir()
-        (folder / ".mlcourse" / "seed").write_text(str(SEED))
+    def submit(student, *sources, scratch=""):
+        book = course.answered({defined_in(text): text for text in sources}, assignment)
+        course.submit(student, insert(book, scratch) if scratch else book, assignment)
 
-        def submit(student, assignment, *sources, scratch=""):
-            book = course.answered({defined_in(text): text for text in sources}, assignment)
-            course.submit(student, insert(book, scratch) if scratch else book, assignment)
-
-        for name in LESSONS:
-            exercises = load_exercises(REPOSITORY, name)
-            answers = {e.name: as_answer(e.reference, e.name) for e in exercises}
-            course.submit("reference", course.answered(answers, name), name)
-            submit("blank", name)
-            submit("zeros", name, *(f"def {e.name}(*a, **k):\n    return 0.0" for e in exercises))
-        for student, (assignment, source) in WRONG.items():
-            submit(student, assignment, source)
+    answers = {e.name: as_answer(e.reference, e.name) for e in exercises}
+    course.submit("reference", course.answered(answers, assignment), assignment)
+    submit("blank")
+    submit("zeros", *(f"def {e.name}(*a, **k):\n    return 0.0" for e in exercises))
+    for student, (lesson, source) in WRONG.items():
+        if lesson == assignment:
+            submit(student, source)
+    if assignment == LOGISTIC:
         for student, (source, scratch, _) in SYMPY.items():
-            submit(student, LOGISTIC, source, scratch=scratch)
-        submit("tells", LOGISTIC, TELLS)
-        course.copy_to(folder / "ungraded")
-        # Each further judge would work out all the answers again.
-        course.mlcourse("grade", "--jobs", 1)
-        course.mlcourse("feedback")
-
-    return CourseFolder(made_once("real", make))
+            submit(student, source, scratch=scratch)
+        submit("tells", TELLS)
+    course.copy_to(folder / "ungraded")
+    course.mlcourse("grade")
+    course.mlcourse("feedback")
 
 
-@pytest.mark.parametrize("assignment", LESSONS)
-def test_the_reference_scores_100_and_the_blank_0(graded, assignment):
-    marks = graded.marks(assignment)
+@pytest.fixture(scope="module")
+def class_of(made_once):
+    return lambda name: CourseFolder(made_once(f"real-{name}", partial(grade_a_class, name)))
+
+
+@each_lesson
+def test_the_reference_scores_100_and_the_blank_0(class_of, assignment):
+    marks = class_of(assignment).marks(assignment)
     assert [sum(marks[student].values()) for student in ("reference", "blank")] == [100, 0]
 
 
-@pytest.mark.parametrize("chosen", [LOGISTIC, pytest.param("*", marks=pytest.mark.exhaustive)])
-def test_nbgrader_autograde_gives_the_same_marks(graded, chosen, tmp_path):
+@each_lesson
+def test_nbgrader_autograde_gives_the_same_marks(class_of, assignment, tmp_path):
+    graded = class_of(assignment)
     course = CourseFolder(graded.root / "ungraded").copy_to(tmp_path / "course")
-    course.configure("c.Grader.jobs = 1")
-    course.nbgrader("autograde", chosen)
-    for assignment in fnmatch.filter(LESSONS, chosen):
-        assert course.marks(assignment) == graded.marks(assignment)
+    course.nbgrader("autograde", assignment)
+    assert course.marks(assignment) == graded.marks(assignment)
 
 
 @pytest.mark.parametrize("student", WRONG)
-def test_a_well_known_mistake_loses_marks_and_gets_a_hint(graded, student):
+def test_a_well_known_mistake_loses_marks_and_has_a_hint(student):
     assignment, source = WRONG[student]
+    judged = Judged(source, assignment)
+    assert judged.share < 1 and judged.hint
+
+
+@pytest.mark.parametrize("student", [case(name, WRONG[name][0]) for name in WRONG])
+def test_it_does_so_in_a_notebook_too(class_of, student):
+    assignment, source = WRONG[student]
+    graded = class_of(assignment)
     marks, test = graded.marks(assignment), f"test_{defined_in(source)}"
     assert marks[student][test] < marks["reference"][test]
     ((hints,),) = graded.query(
@@ -134,8 +149,8 @@ def test_a_well_known_mistake_loses_marks_and_gets_a_hint(graded, student):
 
 
 @pytest.mark.parametrize("student", SYMPY)
-def test_sympy_may_check_a_derivation_but_not_do_it(graded, student):
-    assert graded.marks(LOGISTIC)[student]["test_sigmoid_slope"] == SYMPY[student][2]
+def test_sympy_may_check_a_derivation_but_not_do_it(class_of, student):
+    assert class_of(LOGISTIC).marks(LOGISTIC)[student]["test_sigmoid_slope"] == SYMPY[student][2]
 
 
 def shown_to(graded, student, assignment):
@@ -144,25 +159,27 @@ def shown_to(graded, student, assignment):
     return text_of_page(graded.feedback(student, assignment)), text_of_notebook(notebook)
 
 
-@pytest.mark.parametrize("assignment", LESSONS)
-def test_feedback_holds_no_reference_and_no_hidden_test(graded, assignment):
+@each_lesson
+def test_feedback_holds_no_reference_and_no_hidden_test(class_of, assignment):
+    graded = class_of(assignment)
     page, notebook = shown_to(graded, "zeros", assignment)
     assert str(SEED) not in page + notebook
     assert not re.search(r"grade_in_kernel|grader_tests|solutions[./]|rng\.", page)
-    references = [definition_of(e.reference) for e in load_exercises(REPOSITORY, assignment)]
+    references = [definition_of(e.reference) for e in exercises_of(assignment)]
     assert leaked_code(page, references) == []
     assert leaked_code(notebook, references, text_of_notebook(graded.released(assignment))) == []
 
 
 def sigmoid_numbers(*seeds):
     """The inputs at these seeds, and then the expected values."""
-    sigmoid = next(e for e in load_exercises(REPOSITORY, LOGISTIC) if e.name == "sigmoid")
+    sigmoid = next(e for e in exercises_of(LOGISTIC) if e.name == "sigmoid")
     questions = [q for seed in seeds for q in AnswerKey(sigmoid, seed).questions]
     arrays = [q.trial.args[0] for q in questions] + [q.expected for q in questions]
     return np.concatenate([np.ravel(array) for array in arrays])
 
 
-def test_what_a_function_prints_or_raises_on_hidden_inputs_is_never_shown(graded):
+def test_what_a_function_prints_or_raises_on_hidden_inputs_is_never_shown(class_of):
+    graded = class_of(LOGISTIC)
     hidden, public = sigmoid_numbers(SEED), sigmoid_numbers(*PUBLIC_SEEDS)
     page, notebook = shown_to(graded, "tells", LOGISTIC)
     assert "line 3: raise type(" in page

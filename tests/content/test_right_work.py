@@ -6,13 +6,14 @@ import random
 import pytest
 
 from mlcourse.authoring.scaffold import make_course
-from mlcourse.exercises.loading import load_exercises
 from mlcourse.exercises.sources import as_answer
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import cell, find, insert
+from support.real import exercises_of
 
 SQUARES, LOGISTIC, METRICS = "02-least-squares", "06-logistic-regression", "07-metrics-calibration"
-ASSIGNMENTS = (SQUARES, LOGISTIC, METRICS, "10-honest-evaluation")
+ASSIGNMENTS = (SQUARES, LOGISTIC, METRICS)
+IN_FURTHER_ROUNDS = (*ASSIGNMENTS, "10-honest-evaluation")
 WRONG_SOFTMAX = "def softmax(Z):\n    return Z"
 ROWS = {}
 
@@ -178,14 +179,14 @@ def released(assignment):
 def right_notebook(assignment, choose=lambda forms: forms[0]):
     answers = {
         exercise.name: as_answer(choose([exercise.reference, *exercise.right_forms]), exercise.name)
-        for exercise in load_exercises(REPOSITORY, assignment)
+        for exercise in exercises_of(assignment)
     }
     return CourseFolder(REPOSITORY).answered(answers, assignment)
 
 
 def with_harmless_cells(assignment, rng):
     book = right_notebook(assignment, rng.choice)
-    names = [exercise.name for exercise in load_exercises(REPOSITORY, assignment)]
+    names = [exercise.name for exercise in exercises_of(assignment)]
     for text in rng.sample(HARMLESS, rng.randint(2, 12)):
         name = rng.choice(names)
         if text in ("RAW", "MARKDOWN"):
@@ -196,9 +197,9 @@ def with_harmless_cells(assignment, rng):
     return book
 
 
-def submit_with_harmless_cells(course, seed, count):
+def submit_with_harmless_cells(course, assignments, seed, count):
     rng = random.Random(seed)
-    for assignment in ASSIGNMENTS:
+    for assignment in assignments:
         for number in range(count):
             course.submit(f"appends-{number}", with_harmless_cells(assignment, rng), assignment)
 
@@ -214,7 +215,7 @@ def graded(made_once):
         for student, (picks, _) in PICKS.items():
             answer = {"classify_designs": f"def classify_designs():\n    return {picks}"}
             course.submit(student, course.answered(answer, SQUARES), SQUARES)
-        submit_with_harmless_cells(course, 0, 4)
+        submit_with_harmless_cells(course, ASSIGNMENTS, 0, 4)
         course.mlcourse("grade", "--jobs", 1)
 
     return CourseFolder(made_once("right-work", make))
@@ -253,12 +254,13 @@ def test_each_question_of_a_choice_is_marked_by_itself(graded, student):
 
 @pytest.mark.parametrize("seed", ROUNDS)
 def test_appending_harmless_cells_never_lowers_the_marks(graded, seed, tmp_path):
-    course = graded
+    course, assignments = graded, ASSIGNMENTS
     if seed:
-        make_course(tmp_path / "course", ASSIGNMENTS)
-        submit_with_harmless_cells(course := CourseFolder(tmp_path / "course"), seed, 10)
+        course, assignments = CourseFolder(tmp_path / "course"), IN_FURTHER_ROUNDS
+        make_course(course.root, assignments)
+        submit_with_harmless_cells(course, assignments, seed, 10)
         course.mlcourse("grade")
-    for assignment in ASSIGNMENTS:
+    for assignment in assignments:
         marks = course.marks(assignment)
         totals = {name: sum(marks[name].values()) for name in marks if name.startswith("appends-")}
         assert len(totals) >= 4

@@ -10,14 +10,13 @@ import pytest
 from mlcourse.authoring.scaffold import make_course
 from mlcourse.course.code_names import names_bound, names_read
 from mlcourse.course.notebooks import grade_id, is_illustration
-from mlcourse.exercises.loading import load_exercises
 from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.filled_in import filled_in
 from mlcourse.judging.repair.align import align
 from mlcourse.judging.repair.decode import SubmittedCell, Work
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import find, insert
-from support.real import ASSIGNMENTS
+from support.real import ASSIGNMENTS, exercises_of
 from support.tables import results
 
 NAMES_IN_A_NOTEBOOK = 12
@@ -53,7 +52,7 @@ def in_notebooks(reads):
 class Lesson:
     def __init__(self, assignment):
         self.book = CourseFolder(REPOSITORY).answered({}, assignment)
-        self.exercises = {one.name: one for one in load_exercises(REPOSITORY, assignment)}
+        self.exercises = {one.name: one for one in exercises_of(assignment)}
         self.right = {name: one.as_answer(one.reference) for name, one in self.exercises.items()}
         self.code = [one for one in self.book["cells"] if one["cell_type"] == "code"]
         self.places = {grade_id(one): place for place, one in enumerate(self.code)}

@@ -3,11 +3,11 @@
 from support.course import RIGHT, SUMMED
 from support.notebooks import insert
 
-BURNS = "import time\nend = time.process_time() + 0.6\nwhile time.process_time() < end: pass"
+BURNS = "import time\nend = time.process_time() + 0.3\nwhile time.process_time() < end: pass"
 
 
 def test_the_search_for_an_example_cannot_cost_finished_marks(course):
-    course.configure("c.Grader.submission_seconds = 1.7")
+    course.configure("c.Grader.submission_seconds = 0.85")
     for student, cells in [("within", 2), ("beyond", 5)]:
         book = course.answered(RIGHT | {"mean_square": SUMMED})
         for _ in range(cells):

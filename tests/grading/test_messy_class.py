@@ -20,6 +20,9 @@ def contents(course):
 def graded(made_once, released_course):
     def make(folder):
         course = released_course.copy_to(folder)
+        # Endless work uses up its limit twice, or three times on a busy machine.
+        course.configure("c.Grader.cell_seconds = 1", "c.Grader.exercise_seconds = 0.4")
+        course.configure("c.Grader.wall_seconds = 1")
         for student in RIGHT_STUDENTS:
             course.submit(student)
         for student, row in ROWS.items():

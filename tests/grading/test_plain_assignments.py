@@ -36,7 +36,7 @@ def test_plain_tests_are_confined_and_outlast_a_hang(course):
     source = course.root / "source" / PLAIN / "plain.ipynb"
     reads = f"def double(n):\n    open('{source}')\n    return 2 * n"
     hangs = "def double(n):\n    while True: pass"
-    course.configure("c.Execute.timeout = 1")
+    course.configure("c.Execute.timeout = 0.3")
     for student, answer in [("reads", reads), ("hangs", hangs)]:
         course.submit(student, course.answered(PLAIN_RIGHT | {"double": answer}, PLAIN), PLAIN)
     retyped = insert(course.answered({}, PLAIN), "\n".join(PLAIN_RIGHT.values()))

@@ -82,7 +82,7 @@ def course(made_once):
         course = CourseFolder(folder)
         for student, answers in STUDENTS.items():
             course.submit(student, course.answered(answers, PUMPS), PUMPS)
-        course.mlcourse("grade", PUMPS)
+        course.mlcourse("grade", PUMPS, "--jobs", 1)
         course.mlcourse("feedback", PUMPS)
 
     return CourseFolder(made_once("guide", make))

@@ -17,7 +17,7 @@ def spread(x):
 BUSY = "import time\ndef busy(seconds):\n    end = time.process_time() + seconds\n"
 BUSY += "    while time.process_time() < end: pass\n"
 # Each of ten calls is within the limit. Together they pass even that of a busy machine.
-BUSY_INTERVAL = "def interval(x):\n    busy(0.5)\n    return x.mean() - 0.5, x.mean() + 0.5"
+BUSY_INTERVAL = "def interval(x):\n    busy(0.15)\n    return x.mean() - 0.5, x.mean() + 0.5"
 COUNTS = "seen = []\ndef interval(x):\n    seen.append(x)\n"
 COUNTS += "    return x.mean() + np.array([-0.5, 0.5]) + 9 * (len(seen) > 7)"
 # By student: the answers that replace the reference's, and the scores that are then not full.
@@ -30,7 +30,7 @@ STUDENTS = {
         {"spread": 1},
     ),
     "uses-its-room": (
-        {"roomy": BUSY + "def roomy(n):\n    busy(2.3)\n    return np.empty(n).size"},
+        {"roomy": BUSY + "def roomy(n):\n    busy(1.1)\n    return np.empty(n).size"},
         {},
     ),
     "room-elsewhere": (
@@ -55,6 +55,7 @@ def course(made_once):
     def make(folder):
         course = write_tiny_course(folder)
         course.configure("c.Grader.memory_mb = 400", "c.Grader.preload += ['sklearn.linear_model']")
+        course.configure("c.Grader.exercise_seconds = 0.4")
         add_methods(folder)
         course.mlcourse("release", METHODS)
         right = {e.name: e.as_answer(e.reference) for e in load_exercises(folder, METHODS)}
@@ -67,7 +68,7 @@ def course(made_once):
         late["cells"].remove(find(late, "test_level"))
         course.submit("in-two-cells", late, METHODS)
         course.submit("blank", course.answered({}, METHODS), METHODS)
-        course.mlcourse("grade", METHODS)
+        course.mlcourse("grade", METHODS, "--jobs", 1)
 
     return CourseFolder(made_once("methods", make))
 
@@ -98,7 +99,7 @@ def test_a_variable_is_read_where_its_check_stands(marks, student):
         ("raises-its-limit", "spread", "ran out of memory (the limit is 64 MB)"),
         ("slow", "spread", "(the limit is 0.5 s of CPU time)"),
         ("room-elsewhere", "least_digit", "(the limit is 400 MB)"),
-        ("slow-in-sum", "interval", "(the limit is 2 s of CPU time)"),
+        ("slow-in-sum", "interval", "(the limit is 0.4 s of CPU time)"),
         ("seven-of-ten", "interval", "holds the mean in 7 of 10 draws"),
         ("wide", "interval", "wider than 2"),
         ("nan", "interval", "`interval` gives NaN or infinity"),

@@ -16,6 +16,7 @@ def follow_authors_guide(folder):
     """Return what its `mlcourse` commands print."""
     make_course(folder, ["02-least-squares"])
     course, printed = CourseFolder(folder), []
+    course.configure("c.Grader.libraries = {'colab': None}")
     page = (REPOSITORY / "docs" / "authoring.md").read_text()
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
         if language == "python":

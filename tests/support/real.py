@@ -16,8 +16,14 @@ LOGISTIC = "06-logistic-regression"
 
 
 @cache
+def exercises_of(assignment):
+    """Loading reads all of the course's code each time, to see whether it has changed."""
+    return load_exercises(REPOSITORY, assignment)
+
+
+@cache
 def answer_key(assignment, name):
-    return AnswerKey(next(e for e in load_exercises(REPOSITORY, assignment) if e.name == name), 0)
+    return AnswerKey(next(e for e in exercises_of(assignment) if e.name == name), 0)
 
 
 class Judged:
