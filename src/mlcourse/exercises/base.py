@@ -41,7 +41,7 @@ class Case:
 
 @dataclass(frozen=True)
 class GeneratedCell:
-    """`flags` go into nbgrader's metadata."""
+    """A cell that release writes into the source notebook. `flags` are nbgrader's metadata."""
 
     name: str
     source: str
@@ -50,7 +50,10 @@ class GeneratedCell:
 
 
 class BaseExercise:
-    """`kind` is stored with each mark, and `task` stands in the notebook's table of points."""
+    """A part of an assignment that is worth points, declared by its reference.
+
+    `kind` is stored with each mark, and `task` stands in the notebook's table of points.
+    """
 
     kind = ""
     task = ""

@@ -27,7 +27,7 @@ class PublicCheck:
     place: str = field(default_factory=calling_place)
 
     def written(self, namespace: dict[str, Any], with_figure: bool = False) -> str:
-        """`namespace` holds the reference, which supplies the expected value.
+        """The check as code. `namespace` holds the reference, which supplies the expected value.
 
         `with_figure` has an inequality say what the student's side of it came to.
         """
@@ -67,7 +67,7 @@ def _figure_in(code: str, last: ast.stmt) -> str:
 
 
 def literal(data: Any) -> str:
-    """Of numbers, text and their containers."""
+    """Code for these numbers, text or containers of them, to a few digits."""
     return _literal(data, Writer(DIGITS))
 
 

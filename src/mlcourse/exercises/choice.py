@@ -18,7 +18,7 @@ from mlcourse.notebook_kit.faults import Fault, Unusable
 
 
 class Choice(JudgedExercise):
-    """The reference takes nothing and returns a dict from question to option."""
+    """Questions with options. The reference returns a dict from each question to its option."""
 
     kind = "choice"
     task = "choose"
@@ -88,14 +88,14 @@ class Choice(JudgedExercise):
         return [*super().lazy_answers(key), *throughout]
 
     def verdict(self, question: Question, outcome: Outcome) -> Verdict:
-        """Only a question with no valid option has a note, which the server shows at once."""
+        """Add a note where a question has no valid option, which the server shows at once."""
         verdict = super().verdict(question, outcome)
         if verdict.fault in (Fault.TYPE, Fault.BLANK):
             return replace(verdict, note=verdict.detail)
         return verdict
 
     def _picked(self, key: str, answers: Any) -> str:
-        """A problem is put in our own words alone, and never depends on which option is right."""
+        """The option picked for one question. No problem's words depend on which one is right."""
         options = f"The options are {_listed(self.options)}."
         if not isinstance(answers, dict):
             keys = _listed(case.name for case in self.cases)

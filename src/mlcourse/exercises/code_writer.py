@@ -17,7 +17,7 @@ from mlcourse.notebook_kit.values.writing import enclosed, prefixed
 
 
 class CodeWriter(Writer):
-    """A function of solutions/ goes by its name if the notebook has it `at_hand`.
+    """Writes values as code. A function of solutions/ that is `at_hand` goes by its name.
 
     `given` holds those. Without `at_hand`, the notebook is taken to have them all.
     """
@@ -35,7 +35,7 @@ class CodeWriter(Writer):
         return "\n".join([*sorted(imports, key=lambda line: line[0] == "f"), *others, *lines])
 
     def assignment(self, name: str, value: Any) -> str:
-        """Empty if the name stands for that already."""
+        """The line that binds the name to the value, or nothing if it stands for that already."""
         text = self(value)
         if self._bound.setdefault(name, value) is not value:
             raise Unwritable(f"two things called {name}")
@@ -116,7 +116,7 @@ class CodeWriter(Writer):
 
 
 def _lambda(function: FunctionType) -> ast.Lambda:
-    """A line may hold several, so take the innermost one whose body holds all of its code."""
+    """Find a lambda's syntax tree: the innermost one on its line that holds all of its code."""
     code = function.__code__
     linecache.checkcache(code.co_filename)
     tree = ast.parse("".join(linecache.getlines(code.co_filename)))

@@ -24,7 +24,7 @@ _STOPPED = (Fault.TIMEOUT, Fault.STALLED, Fault.MEMORY, Fault.CRASH, Fault.UNREA
 
 
 class _Failure(NamedTuple):
-    """`signs` are what all the case's failures have in common, and so may be their cause."""
+    """A case that lost points. `signs` are common to its failures, and so may be their cause."""
 
     place: int
     case: Case
@@ -35,7 +35,7 @@ class _Failure(NamedTuple):
 
 
 def ordinary_trials(cases: Sequence[Case], traits: Sequence[Sequence[Traits]]) -> list[list[bool]]:
-    """In each main case, those with the fewest traits that are unusual both there and at first."""
+    """Mark the trials of each main case with the fewest traits unusual both there and at first."""
     mains = [own for case, own in zip(cases, traits, strict=True) if case.is_main]
     expected, found = usual(mains[0]) if mains else frozenset(), []
     for case, own in zip(cases, traits, strict=True):
@@ -47,7 +47,7 @@ def ordinary_trials(cases: Sequence[Case], traits: Sequence[Sequence[Traits]]) -
 def credit_with_corners(
     exercise: BaseExercise, trials: list[list[Tried]], credits: list[Credit]
 ) -> list[Credit]:
-    """`credits` are those that each case would earn by itself."""
+    """Limit what the corners cost. `credits` are those that each case would earn by itself."""
     failures = _failures(exercise.cases, trials, credits)
     missed = {one.place for one in failures if one.is_main}
     # Without the first main case there is no main idea for the rest to be corners of.
@@ -118,7 +118,7 @@ def _scattered(cases: Sequence[Case], trials: list[list[Tried]], harmless: Trait
 
 
 def _is_far_out(verdict: Verdict, expected: Any) -> bool:
-    """An error, a NaN or a few lost digits is how a bug shows, and not a wrong idea."""
+    """Whether a value shows a wrong idea. An error, a NaN or a few lost digits shows only a bug."""
     if verdict.fault != Fault.VALUE or verdict.note:
         return False
     return bool(_NEARLY.compare(verdict.got, expected).fault)

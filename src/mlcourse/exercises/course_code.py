@@ -32,7 +32,7 @@ class CourseCode:
         return stem.with_name(f"{stem.name}.py").is_file() or (stem / "__init__.py").is_file()
 
     def module(self, name: str) -> ModuleType:
-        """`name` is as the course spells it, such as `solutions.given`."""
+        """Import a module by the name that the course has for it, such as `solutions.given`."""
         # For any module of the instructor's own that stands beside the two packages.
         sys.path.insert(0, str(self.root))
         try:
@@ -60,7 +60,7 @@ def is_course_module(name: str | None) -> bool:
 
 
 def as_spelt(text: str) -> str:
-    """Without the private name of the package, which means nothing to an instructor."""
+    """The text without the private name of the package, which means nothing to an instructor."""
     return re.sub(rf"{_PREFIX}[0-9a-f]{{16}}\.", "", text)
 
 

@@ -40,7 +40,7 @@ PUBLIC_POINTS = 16
 
 
 class Derivation(JudgedExercise):
-    """The reference takes symbols and ends in `return step, step, ...`.
+    """Steps of algebra. The reference takes symbols and ends in `return step, step, ...`.
 
     `symbols` gives each argument a range `(low, high)`, a `matrix(...)`, a function of
     earlier ones, or a `range` of whole numbers.
@@ -109,7 +109,7 @@ class Derivation(JudgedExercise):
         steps = as_data(self.reference(*self.symbols()))
 
         def telling(point: dict[str, np.ndarray]) -> tuple[int, int]:
-            """A vanishing step, a 1 or two equal symbols would let wrong answers through."""
+            """Rank a point. A vanishing step, a 1 or two equal symbols lets errors through."""
             sizes = {abs(float(values[0])) for values in point.values()} - {0, 0.5, 1, 2}
             return sum(bool(evaluate(step, point).any()) for step in steps), len(sizes)
 

@@ -38,6 +38,6 @@ def alike(atol: float, a: Verdict, b: Verdict) -> bool:
 
 
 def _alike_in_numbers(atol: float, theirs: Verdict, ours: Verdict) -> bool:
-    """A second bug, which raises an error or changes an argument, need not hide the first."""
+    """Like `alike`, but blind to a second bug that raises an error or changes an argument."""
     passes = {theirs.fault, ours.fault} <= {None, Fault.CHANGED}
     return passes or theirs.fault == Fault.ERROR or alike(atol, theirs, ours)

@@ -81,7 +81,7 @@ def _seen(written: WrittenOut, form: Function) -> Seen:
 
 
 def _options(exercise: JudgedExercise) -> tuple[dict[str, object], bool]:
-    """Those of its Rule. Results cannot be compared in public by a judge that uses an answer."""
+    """Its Rule's options, and whether they can be public: not if its judge uses an answer."""
     rule = exercise.rule
     options = {name: value for name, value in vars(rule).items() if name != "accepts"}
     with suppress(Unwritable):

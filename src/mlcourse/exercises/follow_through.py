@@ -34,7 +34,7 @@ class Link:
     is_equation: bool
 
     def holds(self, steps: Mapping[str, Any], points: Points) -> bool:
-        """`steps` is data, each of the shape of the reference's."""
+        """Whether the sides agree for these `steps`, which are data shaped like the reference's."""
         known: dict[str, Any] = dict(points)
         for name in (self.step, *self.uses):
             for (row, column), entry in _entries(steps[name]).items():
@@ -58,7 +58,7 @@ class Link:
 def link_for(
     step: str, rule: Function, arguments: Mapping[str, Any], reference: Mapping[str, Any]
 ) -> Link:
-    """`arguments` holds the symbols, and `reference` its own steps."""
+    """Turn a rule into a Link. `arguments` holds the symbols, and `reference` its own steps."""
     import sympy
 
     scalars = [s for one in arguments.values() for s in (one if one.is_Matrix else [one])]

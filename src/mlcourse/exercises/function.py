@@ -15,7 +15,7 @@ from mlcourse.notebook_kit.checking.rule import Rule
 
 
 class Exercise(ProgrammedExercise):
-    """With `indices`, the result is for indexing arrays, so a whole float does not pass."""
+    """A function to write. With `indices`, its result indexes arrays, so a float does not pass."""
 
     kind = "function"
     min_mistakes = 3

@@ -79,7 +79,7 @@ class AnswerKey:
         return list(filter(None, rounds))
 
     def verdicts(self, outcomes: Sequence[Sequence[Outcome]], stopped: Fault | None) -> Verdicts:
-        """On the outcomes of the first few rounds. `stopped` is why there are no more."""
+        """Judge the outcomes of the first few rounds. `stopped` is why there are no more."""
         found: dict[Question, Verdict] = {}
         for number, questions in enumerate(self.rounds):
             if number < len(outcomes):
@@ -105,7 +105,7 @@ class AnswerKey:
         return [[Tried(*one) for one in zip(*row, strict=True)] for row in rows]
 
     def seen(self, verdicts: Verdicts) -> list[Seen]:
-        """Of the trials whose results are compared with the reference's."""
+        """The evidence for a diagnosis, from the trials that are compared with the reference."""
         return [
             Seen(
                 *(v.fault, v.got, q.expected, v.outcome.error, v.outcome.message, is_ordinary),

@@ -18,7 +18,7 @@ Kind = TypeVar("Kind", bound=BaseExercise)
 
 
 def load_declared(root: Path, assignment: str) -> list[BaseExercise]:
-    """In the order of one module, or else of their references. An ordinary assignment has none."""
+    """An assignment's exercises, if any: in one module's order, or else their references'."""
     found = [item for item in _items(root, assignment) if isinstance(item, BaseExercise)]
     if len(declaration_files(root, module_of(root, assignment))) > 1:
         found.sort(key=lambda exercise: inspect.getsourcelines(exercise.reference)[1])

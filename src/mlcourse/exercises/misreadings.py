@@ -32,7 +32,7 @@ _REARRANGED = ["np.sort({})", "{}[::-1]", "{}.T", "{0} - {0}.mean(axis=0)"]
 
 
 def misreading_in(key: AnswerKey, verdicts: Verdicts) -> str:
-    """It must give the answer's results on the passed inputs too."""
+    """A hint for the misreading that gives the answer's results, on the passed inputs too."""
     exercise = key.exercise
     trials = [
         one

@@ -9,7 +9,7 @@ from mlcourse.exercises.scripts import script_trials
 
 
 class Model(ProgrammedExercise):
-    """Each case is a script. What it returns with the answer is compared with the reference's."""
+    """An object to make. Each case is a script, whose result is compared with the reference's."""
 
     kind = "model"
     min_mistakes = 2
@@ -20,7 +20,7 @@ class Model(ProgrammedExercise):
         self.noun = "class" if isinstance(reference, type) else self.noun
 
     def case(self, points: float, *, any_shape: bool = False) -> Callable[[Function], Function]:
-        """With `any_shape`, the results of its steps may differ in size from the reference's."""
+        """Declare a script. With `any_shape`, its results need not have the reference's sizes."""
         return self.declaring(points, lambda script: script_trials(script, any_shape))
 
     def corner(self, points: float, *, any_shape: bool = False) -> Callable[[Function], Function]:

@@ -49,7 +49,7 @@ def pack(value: Any, secrets: Collection[object]) -> bytes:
 
 
 def portable(argument: Any, secrets: Collection[object]) -> Any:
-    """A function that students are given, and that calls an answer, must call their own."""
+    """The argument as it is sent. A given function that calls an answer goes by its name."""
     if isinstance(argument, FunctionType) and argument not in secrets:
         module, name = argument.__module__, argument.__qualname__
         if as_spelt(module).startswith("solutions.") and name.isidentifier():
@@ -118,7 +118,7 @@ def _is_part(obj: Any, secret: Any) -> bool:
 
 @functools.cache
 def _is_own(name: str | None) -> bool:
-    """In one of the course's two packages, or in a module that stands beside them."""
+    """Whether a module is in one of the course's two packages, or stands beside them."""
     if name not in sys.modules:
         return False
     top = sys.modules.get(name.partition(".")[0])
@@ -170,7 +170,7 @@ def _of_pandas(value: Any) -> Reduced | None:
 
 
 def _column(values: Any) -> Column:
-    """`values` is a Series or an Index."""
+    """A Series or an Index as plain arrays."""
     pandas, dtype = sys.modules["pandas"], values.dtype
     if isinstance(dtype, pandas.CategoricalDtype):
         return Column("category", np.array(values.array.codes), (dtype.categories, dtype.ordered))

@@ -15,7 +15,7 @@ _IN_COURSE = re.compile(rf".*/((?:{'|'.join(PACKAGES)})/.*)")
 
 
 class Misdeclared(CourseError):
-    """Its message begins with the file and the line."""
+    """A fault in the course's code. Its message begins with the file and the line."""
 
     def __init__(self, text: str) -> None:
         super().__init__(as_spelt(" ".join(text.split())).removeprefix(": "))
@@ -27,7 +27,7 @@ def calling_place() -> str:
 
 
 def explain(error: BaseException, place: str = "") -> str:
-    """`place` is for an error that did not pass through the course's code."""
+    """The error in one line. `place` is for one that did not pass through the course's code."""
     if isinstance(error, Misdeclared):
         return str(error)
     place = _first_place(reversed(list(traceback.walk_tb(error.__traceback__)))) or place

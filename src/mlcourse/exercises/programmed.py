@@ -31,7 +31,7 @@ SMALL_EXAMPLE = 60
 
 
 class ProgrammedExercise(JudgedExercise):
-    """A number passes when it is within `atol`, or within `rtol` times the expected one."""
+    """An answer in code. A number passes within `atol`, or `rtol` times the expected one."""
 
     task = "implement"
     tries_edits = True

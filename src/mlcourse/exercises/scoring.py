@@ -56,7 +56,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class ScoredTrial(ScriptTrial):
-    """`hint` is for an answer that falls short and matches no declared mistake."""
+    """A script that earns a share. `hint` is for a shortfall that matches no declared mistake."""
 
     is_compared = False
     scale: Scale | None = None
@@ -89,7 +89,7 @@ class ScoredTrial(ScriptTrial):
 
 
 def scored_verdict(played: Played) -> Verdict:
-    """A mistake is recognised by its results, since many answers have the same share."""
+    """The share earned, with the results by which a mistake is recognised."""
     results = [move.data for move in played.moves if move.is_data]
     fault = None if played.value == 1 else Fault.SHORT
     return Verdict(

@@ -125,7 +125,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Played(Outcome):
-    """`value` is what the script `returned`, as data, unless a `problem` ended it."""
+    """One run of a script. `value` is what it `returned`, as data, unless a `problem` ended it."""
 
     returned: Any = None
     moves: list[Move] = field(default_factory=list)
@@ -187,7 +187,7 @@ class ScriptQuestion(Question):
 
     @property
     def size(self) -> int:
-        """Of the steps up to the first result, which is where most failures show."""
+        """The entries in the steps up to the first result, which is where most failures show."""
         moves = self.of_reference.moves
         first = next((n for n, move in enumerate(moves) if move.is_data), len(moves))
         return size_of([arg for move in moves[: first + 1] for arg in move.arguments])
@@ -246,7 +246,7 @@ class ScriptQuestion(Question):
         return rebuilt(conformed, expected)
 
     def note_on(self, played: Played, name: str) -> str:
-        """In the judge's words alone, as an answer could spell out hidden inputs in a shape."""
+        """Say which step failed, in the judge's words alone, which cannot carry hidden inputs."""
         if played.note:
             return played.note
         last = played.moves[-1]

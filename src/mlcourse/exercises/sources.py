@@ -65,7 +65,7 @@ def given_cell(function: Function) -> str:
 
 
 def with_solution_regions(reference: Function, visible_statements: int = 0) -> str:
-    """The body of the function, or of each method, is hidden unless the author has marked some.
+    """The reference as a cell. Each body is a solution region, unless the author has marked some.
 
     `visible_statements` at the end of a body stay outside the region.
     """
@@ -178,7 +178,7 @@ def _with_requirements(function: Function, done: set[str]) -> tuple[list[str], D
 
 
 def _module_imports(function: Function, name: str, module: str) -> list[str]:
-    """`import scipy.special` binds only `scipy`, so repeat the statements as they stand."""
+    """The lines that import a module. `import scipy.special` binds `scipy`, so it is repeated."""
     dotted = [
         f"import {alias.name}"
         for node in _module_body(function.__module__)

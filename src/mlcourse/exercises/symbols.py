@@ -25,13 +25,13 @@ def matrix(rows: int, columns: int = 1, low: float = -2, high: float = 2) -> Mat
 
 @dataclass(frozen=True)
 class Symbols:
-    """`parameters` is the order in which the derivation takes them."""
+    """A derivation's symbols with their ranges. `parameters` is the order of its arguments."""
 
     ranges: Mapping[str, Any]
     parameters: Sequence[str]
 
     def made(self) -> tuple[Any, ...]:
-        """By the very lines that a check cell has."""
+        """SymPy's objects, made by the very lines that a check cell has."""
         names: dict[str, Any] = {}
         exec("\n".join(self.lines()), names)
         made = (names[name] for name in self.parameters)

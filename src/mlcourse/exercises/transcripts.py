@@ -78,7 +78,7 @@ class _Transcript:
             self.objects[number] = name if is_spent else self._free(name)
 
     def _last_uses(self) -> dict[int, int]:
-        """By the step that made each object."""
+        """For each step that made an object, the last step that uses it."""
         uses: dict[int, int] = {}
         for number, move in enumerate(self.moves):
             for request in (pending := [move.request]):

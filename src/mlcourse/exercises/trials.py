@@ -62,7 +62,7 @@ class Question:
 
     @property
     def calls(self) -> int:
-        """Of the answer itself."""
+        """How often it calls the answer itself."""
         return 1
 
     def put(self, run: Run) -> Outcome:
@@ -80,7 +80,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`detail` and `got` may hold what student code produced. `note` is the judge's alone.
+    """The judgement of one result. `detail` and `got` may come from student code; `note` never.
 
     `share` is the part of the case's points that is kept in spite of a fault.
     `figure` is that of a scored case, with the share that it would earn if there were no bounds.
@@ -130,7 +130,7 @@ def put_all(questions: Sequence[Question], run: Run) -> list[Outcome]:
 
 
 def run_here(answer: Function) -> Run:
-    """For the course's own code only, as nothing confines it."""
+    """Carry out requests in this process, unconfined, and so only for the course's own code."""
     kept: dict[int, Any] = {}
     return lambda requests: [invoke(answer, packed, kept) for packed in requests]
 

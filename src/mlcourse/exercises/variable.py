@@ -26,7 +26,7 @@ NEAR_MISS = 0.005
 
 
 class Variable(Model):
-    """The reference is a function whose body becomes the cell, and whose result is the value.
+    """A value to compute. The reference's body becomes the cell, and its result is the value.
 
     Its parameters name variables that the notebook has by then: those of the set-up cells, and
     earlier exercises. `points` go to the value as a whole; cases may be declared besides.
@@ -61,7 +61,7 @@ class Variable(Model):
         return "".join(f"# {line}".rstrip() + "\n" for line in contract.splitlines()) + code
 
     def public_checks(self, namespace: dict[str, Any]) -> str:
-        """Only its form is checked, since its value is the answer."""
+        """Check only its form, since its value is the answer."""
         value = self.as_in_notebook(self.reference, namespace)
         form = None if self.any_shape else form_of(value)
         if not (form or self.examples):
@@ -101,7 +101,7 @@ class Variable(Model):
         return form(**{name: argument(name) for name in _parameters(form)})
 
     def verdict(self, question: Question, outcome: Outcome) -> Verdict:
-        """With no failing example, a near miss needs words."""
+        """Put a near miss into words, as there can be no failing example."""
         verdict, note = super().verdict(question, outcome), ""
         if verdict.fault != Fault.VALUE or verdict.note or self.accepts:
             return verdict
@@ -112,7 +112,7 @@ class Variable(Model):
         return replace(verdict, note=note)
 
     def diagnose(self, key: AnswerKey, verdicts: Verdicts) -> str:
-        """A relation to the right value would give that away."""
+        """For a bare value, name only a declared mistake. A relation would give the value away."""
         if any(question.trial.is_compared and not question.size for question in key.questions):
             matches = self.matching_mistakes(key, verdicts)
             return matches[0].hint if len(matches) == 1 else ""

@@ -15,7 +15,7 @@ _REGION = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 
 
 class Written(BaseExercise):
-    """The reference's docstring is the question, and it returns the model answer, in Markdown.
+    """A question in words: the reference's docstring. It returns the model answer, in Markdown.
 
     Its cases are the items of the rubric.
     """

@@ -26,14 +26,14 @@ DELIBERATE = 1e-6
 
 @dataclass(frozen=True)
 class WrittenOut:
-    """`given` holds the notebook's own functions that the check names."""
+    """A question as a public check. `given` holds the notebook's own functions that it names."""
 
     exercise: ComparedExercise
     check: DrawnCheck
     given: dict[str, Any]
 
     def run(self, form: Function) -> Ran:
-        """For the course's own code only."""
+        """Try an answer of the course's own on the check, in this process."""
         return _run(self.exercise, self.check.snippet, self.given, form)
 
     def is_passed_by(self, form: Function) -> bool:
@@ -47,7 +47,7 @@ def written_out(
     at_hand: Container[str] | None = None,
     exactly: bool = False,
 ) -> WrittenOut | None:
-    """With the shortest numbers on which all the right forms agree, if it can be written at all."""
+    """The question as a check, if possible, with the shortest numbers that suit all right forms."""
     forms, as_drawn = [exercise.reference, *exercise.right_forms], None
     for digits in (None,) if exactly else (None, *INPUT_DIGITS):
         writer = ShortWriter(digits, exercise.secrets, at_hand)
@@ -79,7 +79,7 @@ def _run(
 
 
 def _is_much_the_same(result: np.ndarray, as_drawn: Any) -> bool:
-    """Otherwise the input stood on a knife's edge, which is what it is there to test."""
+    """Whether rounding left the result near. If not, the exact input is what the case tests."""
     if result.shape != as_drawn.shape or (np.isfinite(result) != np.isfinite(as_drawn)).any():
         return False
     finite = np.isfinite(result)
@@ -146,7 +146,7 @@ def _summing_to_one(shares: np.ndarray) -> np.ndarray:
 
 
 def _is_like(short: np.ndarray, array: np.ndarray) -> bool:
-    """In spread, centring and singular values: a column that varied little may now vary more."""
+    """Whether rounding kept the spread, the centring and the singular values."""
     if not np.allclose(short.std(axis=0), array.std(axis=0), 0.05, 0):
         return False
     if not np.allclose(short.mean(axis=0), array.mean(axis=0), 0.5, 1e-12 * abs(array).max()):

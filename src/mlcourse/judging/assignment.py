@@ -14,7 +14,9 @@ AnswerTexts = dict[str, dict[str, str]]
 
 @dataclass(frozen=True)
 class Assignment:
-    """`ordinary_tests` holds, by notebook and grade id, the full text of ordinary nbgrader tests,
+    """A released assignment, with the settings and files that grading it takes.
+
+    `ordinary_tests` holds, by notebook and grade id, the full text of ordinary nbgrader tests,
     and of any other read-only cell that has a hidden part.
 
     `code_digest` covers solutions/ and grader_tests/; `digest` covers the released files too.
@@ -43,5 +45,5 @@ class Assignment:
 
     @property
     def adaptation(self) -> Adaptation:
-        """That of its declared exercises, as released. They stand in a notebook of their own."""
+        """What the settings changed in its declared exercises, which have their own notebook."""
         return next(map(Adaptation.of, self.templates.values()), Adaptation())

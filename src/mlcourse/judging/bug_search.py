@@ -42,7 +42,7 @@ class Extent(StrEnum):
 
 
 class Search:
-    """`cells` may be edited, until the session has used `deadline` seconds."""
+    """Looks for edits to `cells` that mend one answer, until `deadline` seconds are used."""
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class Search:
         return found[best], best
 
     def _among(self, numbers: range, failed: list[Question]) -> Iterator[tuple[Extent, EditPlace]]:
-        """An edit must achieve the same thing on the whole of the first failed case."""
+        """The edits with these numbers that gain the same on the whole of the first failed case."""
         first = failed[0]
         is_main = first in self._ordinary
         same_case = [q for q in self._before if q.case.name == first.case.name and q is not first]
@@ -164,14 +164,14 @@ class Search:
 
 
 class BugFinder:
-    """For one notebook. The cells at `right` hold answers with full marks, and are left alone."""
+    """Adds lines to one notebook's hints. The cells at `right` have full marks, and are spared."""
 
     def __init__(self, slots: Sequence[Slot], right: Collection[int | None]) -> None:
         self._slots, self._seconds_left = slots, float(MOST_SECONDS)
         self._cells = {n for n, slot in enumerate(slots) if not slot.untouched and n not in right}
 
     def point_out(self, mark: Mark, exercise: JudgedExercise, session: StudentSession) -> None:
-        """On public inputs only. The hint has the line and the kind of bug, and never the edit."""
+        """Add the line and the kind of bug to the hint, never the edit. It uses public inputs."""
         deadline = session.seconds_used + self._seconds_left
         places, extent = Search(exercise, self._cells, session, deadline).mending_edits()
         self._seconds_left = deadline - session.seconds_used

@@ -22,7 +22,7 @@ _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
 @dataclass
 class CellNames:
-    """`reads` must have come from other cells. `reads_later` are read when its functions run.
+    """A cell's names. `reads` come from other cells, and `reads_later` when its functions run.
 
     `binds` are bound whenever it runs to its end. `may_change` are bound on some paths only, or
     have a part set or a method called. `imports` are among the one or the other.
@@ -43,7 +43,7 @@ class CellNames:
 
 @lru_cache(maxsize=1024)
 def cell_names(source: str, shows: bool | None = None) -> CellNames:
-    """With `shows`, only of the statements that are, or are not, the course's figures."""
+    """Its names. With `shows`, only in statements that are, or are not, the course's figures."""
     statements = _statements(source)
     if statements is not None:
         chosen = [one for one in statements if shows in (None, only_shows(one))]

@@ -69,7 +69,7 @@ class Dependencies:
         return any(map(_MAY_NOT_END.search, (code, *sources)))
 
     def _place_of_call(self, name: str, check: int) -> int:
-        """At its check, or after its last definition if that comes later."""
+        """Where an answer is called: at its check, or after its last definition if later."""
         homes = [n + 1 for n in self._writers.get(name, ()) if name in self._parts[n].names.binds]
         return max([bisect_left(self._starts, check), *homes])
 
@@ -157,5 +157,5 @@ def _parts_of(slots: Sequence[Slot]) -> Iterator[_Part]:
 
 
 def _is_small_setup(slot: Slot) -> bool:
-    """The toolkit is long, and binds only the checks' helpers."""
+    """Whether it is a set-up cell other than the toolkit, which binds only the checks' helpers."""
     return is_setup(slot.grade_id) and slot.grade_id != "toolkit"

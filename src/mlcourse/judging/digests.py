@@ -12,7 +12,7 @@ MAX_PARSED = 20_000
 
 
 class WorkDigests:
-    """`files` are those that the student made or changed, beside the notebook."""
+    """The digests of one notebook. `files` are those beside it that the student made or changed."""
 
     def __init__(self, slots: Sequence[Slot], files: Mapping[str, bytes]) -> None:
         self._own, self._files = [slot for slot in slots if not slot.untouched], files

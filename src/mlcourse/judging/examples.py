@@ -44,7 +44,7 @@ def failed_in_sight(mark: Mark, answer_key: AnswerKey) -> list[Question]:
 def find_example(
     mark: Mark, answer_key: AnswerKey, session: StudentSession
 ) -> FailingExample | None:
-    """`session` must not have seen hidden inputs, or the example could carry them out."""
+    """A short failing example. `session` must not have seen hidden inputs, lest it show them."""
     exercise, found = answer_key.exercise, []
     failures = failures_among(
         exercise, candidates(exercise, failed_in_sight(mark, answer_key)), session

@@ -21,7 +21,7 @@ _BY_COMPUTED_NAME = {"getattr", "globals", "vars", "__dict__", "eval", "exec", "
 
 @dataclass(frozen=True)
 class _Statement:
-    """`name` is set for a bare definition, which does nothing unless something mentions it."""
+    """A top-level statement. `name` marks a bare definition, which matters only if mentioned."""
 
     tree: str
     words: frozenset[str]
@@ -29,7 +29,7 @@ class _Statement:
 
 
 def exercise_digests(assignment: Assignment, exercises: Iterable[JudgedExercise]) -> dict[str, str]:
-    """By name: of its code, its points and cells, and the cells and files that all share."""
+    """A digest by name: of each one's code, points and cells, and of what all of them share."""
     exercises = list(exercises)
     declarations = declaration_digests(assignment.root, assignment.name, exercises)
     cells = [c for book in assignment.templates.values() for c in book["cells"]]
@@ -53,7 +53,7 @@ def exercise_digests(assignment: Assignment, exercises: Iterable[JudgedExercise]
 def declaration_digests(
     root: Path, assignment: str, exercises: Iterable[JudgedExercise]
 ) -> dict[str, str]:
-    """By name: of the course's code that each one reaches."""
+    """A digest by name, of the course's code that each exercise reaches."""
     declaring = declaration_files(root, module_of(root, assignment))
     file_sets, digests = [files_used_by(root, [path]) for path in declaring], {}
     for exercise in exercises:

@@ -87,7 +87,7 @@ def _fault(verdicts: Sequence[Verdict], answers: Answers) -> Fault | None:
 
 
 def point_to_earlier(mark: Mark, exercise: JudgedExercise, marks: Mapping[str, Mark]) -> None:
-    """A right line of code gives a wrong value if what it is computed from is wrong."""
+    """Name the wrong earlier answers that this one is computed from, as they may be the cause."""
     if mark.score == mark.points:
         return
     used = names_read(mark.answer) & set(exercise.earlier)
@@ -148,7 +148,7 @@ def quoted_line(slots: Sequence[Slot], cell: int, line: int) -> str:
 
 
 def place_error(mark: Mark, answer: JudgedAnswer) -> None:
-    """An error on a few inputs must not read as the cause of an example that raises none."""
+    """Say that an error came on other inputs, where the failing example raises none."""
     if mark.example and mark.example.fault != Fault.ERROR and tells_of_error(mark, answer):
         raised = wording.raised(answer.errors[0].error)
         mark.problem = f"The example below shows one fault. On some other inputs your code {raised}"
@@ -157,7 +157,7 @@ def place_error(mark: Mark, answer: JudgedAnswer) -> None:
 def explain_missing_name(
     mark: Mark, answer: JudgedAnswer, steps: Sequence[Step], limits: Limits
 ) -> None:
-    """A name that a failed or stopped statement should have bound is not misspelt."""
+    """Blame a NameError on the failed or stopped statement that should have bound the name."""
     if not tells_of_error(mark, answer) or answer.errors[0].error != "NameError":
         return
     if not (found := re.match(r"name '(\w+)'", answer.errors[0].message)):
@@ -182,7 +182,7 @@ def tells_of_error(mark: Mark, answer: JudgedAnswer) -> bool:
 
 
 def add_rubrics(marks: list[Mark], written: dict[str, Written]) -> None:
-    """The model answer stays out, since feedback is made from the marks."""
+    """Give written answers their question and rubric. Feedback must not get the model answer."""
     for mark in marks:
         if exercise := written.get(mark.cell):
             mark.question = exercise.question

@@ -14,7 +14,7 @@ def filled_in(template: Notebook, answers: dict[str, str]) -> Notebook:
 
 
 def submission_of(assignment: Assignment, answers: AnswerTexts, libraries: str = "") -> Submission:
-    """It is graded on the set of `libraries` with that name, or else on the grader's own."""
+    """These answers handed in, for the set of `libraries` with that name or the grader's own."""
     return Submission(
         {
             name: decode_notebook(

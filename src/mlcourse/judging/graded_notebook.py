@@ -25,7 +25,7 @@ def graded_notebook(
     limits: Limits,
     guides: Mapping[str, str],
 ) -> str:
-    """Only our own metadata is kept, and nothing of the student's can run in a browser.
+    """The notebook's text, with our metadata alone and nothing of theirs that a browser could run.
 
     `guides` is the course's own Markdown for the marker, by the id of the answer that it follows.
     """

@@ -30,7 +30,7 @@ def grade_submission(
     zygotes: Zygotes,
     is_final: bool = True,
 ) -> GradedSubmission:
-    """The marks come from one set of libraries: the best of those that the student may have had.
+    """Grade on one set of libraries: the best of those that the student may have had.
 
     Unless this `is_final`, work that loses marks for time gets none yet, and is `stopped_for_time`.
     """
@@ -90,7 +90,7 @@ def uses_libraries(assignment: Assignment, submission: Submission) -> bool:
 
 
 def _better(best: SubmissionRun | None, new_run: NewRun, libraries: LibrarySet) -> SubmissionRun:
-    """Most wrong answers are wrong on any libraries, so those are tried alone at first."""
+    """The better of `best` and a run on these libraries, which first tries only what was wrong."""
     if best is None:
         return new_run(libraries).run()
     run = new_run(libraries).run(only=best.may_gain)

@@ -19,7 +19,7 @@ MAX_RETRIES = 3
 
 
 class StoppedForTime(Exception):
-    """The machine's load may be the cause, so the work must be judged again."""
+    """Work ran out of time. The machine's load may be the cause, so it must be judged again."""
 
 
 @dataclass
@@ -49,7 +49,7 @@ class JudgedAnswer:
         return not (self.errors or self.answers.untouched or self.answers.stopped == Fault.CRASH)
 
     def improves_on(self, other: "JudgedAnswer") -> bool:
-        """Only by lacking less. Otherwise several guesses could be handed in at once."""
+        """Whether it raises less and earns no less. More points alone would allow guessing."""
         if self.answers.banned or self.answers.stopped:
             return False
         return len(self.errors) < len(other.errors) and sum(self.earned) >= sum(other.earned)

@@ -114,7 +114,7 @@ class NotebookRun:
             self._run_in_full()
 
     def tallies(self) -> dict[str, Tally]:
-        """By test cell."""
+        """What each test says of these libraries, by its cell."""
         found = {}
         for mark in self._ordinary_marks(allowed=self.opened).values():
             if not mark.is_by_hand:
@@ -136,7 +136,7 @@ class NotebookRun:
         return found
 
     def result(self, allowed: Collection[str]) -> tuple[NotebookResult, str]:
-        """With the graded notebook. `allowed` are the withheld files that an answer may open."""
+        """The findings and the graded notebook. `allowed` are withheld files that may be opened."""
         key, slots, steps, judged = self.key, self.slots, self.steps, self.judged
         template, limits = self.assignment.templates[self.name], self.assignment.limits
         self._find_endless_loops()
@@ -205,7 +205,7 @@ class NotebookRun:
         self.opened = {name for step in self.steps for name in step.opened}
 
     def _find_endless_loops(self) -> None:
-        """Without such a loop, code that was stopped can only have been too slow."""
+        """Tell stopped code that could loop for ever from code that was only too slow."""
         for step in (step for step in self.steps if step.stopped == Fault.TIMEOUT):
             step.never_ends = self.dependencies.may_not_end(step.source, step.index)
         for name, answer in self.judged.items():
@@ -214,7 +214,7 @@ class NotebookRun:
                 answer.answers.never_ends = self.dependencies.may_not_end(name, slot)
 
     def _gather_for_feedback(self, marks: dict[str, Mark], unexplained: Collection[Mark]) -> None:
-        """The marks are final by now, so this has time of its own and may be cut short."""
+        """Find outputs, examples and bugs. The marks are final, so this may be cut short."""
         judged, keys = self.judged, self.key.answer_keys
         in_sight = [mark for mark in marks.values() if failed_in_sight(mark, keys[mark.cell])]
         wanted = [m for m in marks.values() if m in in_sight or judged[m.answer_cell].errors]

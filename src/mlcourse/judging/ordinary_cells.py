@@ -21,7 +21,7 @@ def mark_ordinary_cell(
     assignment: Assignment,
     opened: Sequence[str],
 ) -> Mark:
-    """`answer` is the answer cell nearest above a test.
+    """Mark a test, or leave a cell to a person. `answer` is the answer cell nearest above a test.
 
     `opened` are the withheld files that the student's code has opened by the end of the test.
     """

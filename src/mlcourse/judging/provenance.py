@@ -39,7 +39,7 @@ def versions_with(sets: Iterable[LibrarySet]) -> str:
 
 
 def settings_of(assignment: Assignment) -> dict[str, object]:
-    """Those that can change a score, as JSON would give them back."""
+    """The settings that can change a score, as JSON would give them back."""
     return {
         **asdict(assignment.limits),
         "plain_cell_seconds": assignment.ordinary_cell_seconds,

@@ -26,7 +26,7 @@ def needs_newer_python(work: Work, steps: Iterable[Step]) -> str:
 
 
 def _is_of_python(error: Outcome) -> bool:
-    """Its syntax or its standard library, and not another library."""
+    """Whether an error is about Python's syntax or standard library, and not another library."""
     module = re.search(r"(?:from|module|named) '(\w+)", error.message)
     if error.error in ("ImportError", "AttributeError"):
         return bool(module and module[1] in sys.stdlib_module_names)

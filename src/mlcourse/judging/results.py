@@ -14,7 +14,7 @@ ANSWER_CHARACTERS = 20_000
 
 @dataclass
 class CaseResult:
-    """`note` is a sentence from the judge, such as the student's figure in a scored case.
+    """The points of one case. `note` is a sentence from the judge, such as the student's figure.
 
     `figure` is that figure, and the share that it would earn if there were no bounds.
     """
@@ -90,7 +90,7 @@ class Mark:
 
 @dataclass
 class NotebookResult:
-    """`review` says why the notebook could not be graded, if it could not.
+    """The findings for one notebook. `review` says why it could not be graded, if it could not.
 
     `libraries` names the set that it ran on, with the versions; formats 1 to 6 have none.
     """
@@ -116,7 +116,7 @@ class GradedBefore(Submission):
 
 @dataclass
 class GradedSubmission:
-    """`notebooks` is the text for autograded/. `retry` marks a fault that may pass.
+    """All that grading gives. `notebooks` go to autograded/. `retry` marks a fault that may pass.
 
     `files` are those that notebooks with ordinary tests wrote or changed.
     Work that was `stopped_for_time` has no results yet, and must be judged once more.

@@ -25,7 +25,7 @@ def sanitised_markdown(text: str, attachments: bool = False) -> str:
 
 
 def _without_odd_language(fence: re.Match[str]) -> str:
-    """A code block's language ends up in an attribute. With a closing backtick it is no block."""
+    """Drop a code block's language if it could break out of the attribute that it ends up in."""
     return fence[1] if not fence[2] and set(fence[0]) & set("\"'&=") else fence[0]
 
 

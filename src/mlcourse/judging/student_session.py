@@ -253,7 +253,7 @@ class StudentSession:
         return found
 
     def _reply_to(self, action: str, seconds: float, **arguments: Any) -> Any:
-        """None if the process had to be stopped."""
+        """Send a request, and give its last reply, or None if the process had to be stopped."""
         process = self._current()
         self._require_time()
         try:

@@ -26,7 +26,7 @@ Test = tuple[str, str]
 
 @dataclass
 class SubmissionRun:
-    """Unless it `is_final`, a stop for time that may have cost marks raises StoppedForTime."""
+    """Marks a submission. Unless it `is_final`, a costly stop for time raises StoppedForTime."""
 
     assignment: Assignment
     keys: dict[str, NotebookKey]
@@ -92,7 +92,7 @@ class SubmissionRun:
         return self
 
     def graded(self, allowed: Collection[str]) -> GradedSubmission:
-        """With its feedback. `allowed` are the withheld files that an answer may open."""
+        """The marks with their feedback. `allowed` are the withheld files that may be opened."""
         graded = GradedSubmission(files=self._written)
         for found in self._notebooks.values():
             graded.add(*(self._result(found, allowed) if isinstance(found, NotebookRun) else found))
@@ -126,7 +126,7 @@ class SubmissionRun:
         return run
 
     def _kept_marks(self, name: str) -> dict[str, Mark]:
-        """Those that these libraries gave, to exercises that have not changed since."""
+        """The earlier marks that these libraries gave, to exercises that have not changed since."""
         earlier = self.submission.earlier if isinstance(self.submission, GradedBefore) else ()
         return {
             mark.cell: mark

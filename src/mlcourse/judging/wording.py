@@ -43,7 +43,7 @@ def raised(name: str) -> str:
 
 
 def error_name(name: str) -> str:
-    """Only a well-known name is repeated, since an invented one could spell out hidden inputs."""
+    """The name to show: only a well-known one, since an invented one could spell out inputs."""
     known = getattr(builtins, name, None) if name.isidentifier() else None
     is_builtin = isinstance(known, type) and issubclass(known, BaseException)
     return f"`{name}`" if is_builtin or name in _LIBRARY_ERRORS else "an error"

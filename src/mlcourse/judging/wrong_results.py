@@ -15,7 +15,7 @@ DIGITS = 6
 
 
 def wrong_results_digest(answer_key: AnswerKey, verdicts: Verdicts) -> str:
-    """Empty for what many get alone: an error, a NaN, a placeholder or a declared mistake."""
+    """A digest, but none for an error, a NaN, a placeholder or a mistake, which many get alone."""
     wrong = {
         place: np.nan_to_num(numbers_in(verdict.got), posinf=0, neginf=0)
         for place, verdict in enumerate(chain(*verdicts))

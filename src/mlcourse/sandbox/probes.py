@@ -66,7 +66,7 @@ def try_protections(
 def try_libraries(
     sandbox: bool, private: Sequence[Path], preload: Sequence[str], libraries: Path | None
 ) -> Iterator[tuple[str, bool]]:
-    """Some builds of the libraries want files or calls at first use that confinement denies."""
+    """Yield each task and whether it works confined. Some builds want denied files or calls."""
     with closing(ZygoteClient(sandbox, private, preload, libraries)) as zygote:
         zygote.prepare(["import numpy as np\nA = np.eye(300) + 1"], [], {})
         for promise, code in _LIBRARY_WORK.items():

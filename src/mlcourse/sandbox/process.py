@@ -38,7 +38,7 @@ class Starved(Exception):
 
 
 class StudentProcess:
-    """One that `allows_for_load` gets more CPU time while the machine is busy."""
+    """A handle on one process. If it `allows_for_load`, a busy machine gives it more time."""
 
     def __init__(
         self, channel: socket.socket, pid: int, limits: Limits, scratch: Path, allows_for_load: bool
@@ -218,7 +218,7 @@ class StudentProcess:
             raise Stopped(Fault.CRASH) from error
 
     def _has_running_thread(self) -> bool:
-        """The status of a process is that of its first thread, which may be waiting for another."""
+        """Whether any thread runs. A process has the status of its first, which may wait."""
         with suppress(psutil.Error):
             threads = self._process.threads() if sys.platform == "linux" else []
             statuses = (psutil.Process(thread.id).status() for thread in threads)

@@ -69,7 +69,7 @@ def bytes_used(folder: Path, pid: int) -> int:
 
 
 def write_files(files: Mapping[str, bytes]) -> None:
-    """A name that ends in a slash is a folder."""
+    """Write these into the current folder. A name that ends in a slash is a folder."""
     for name, content in files.items():
         os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
         if not name.endswith("/"):

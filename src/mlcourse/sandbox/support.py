@@ -18,7 +18,7 @@ ONE_THREAD = dict.fromkeys(
 
 
 def why_unconfined() -> str:
-    """Empty where Landlock and seccomp are both there."""
+    """Why this machine cannot confine code, or nothing where it has Landlock and seccomp."""
     if sys.platform != "linux":
         return f"confinement needs Linux, and this is {sys.platform}"
     try:

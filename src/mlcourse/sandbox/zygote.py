@@ -90,7 +90,7 @@ class Zygote:
         gc.freeze()
 
     def spawn(self, limits: Limits, spare_mb: int) -> int:
-        """`spare_mb` is the memory that the judge may grant later, to exercises that declare it."""
+        """Fork a student's process. The judge may grant it `spare_mb` more memory later."""
         descriptor = recv_handle(self.judge)
         size = psutil.Process().memory_info().vms
         parent, chance = os.getpid(), random.getstate()

@@ -13,7 +13,7 @@ SECONDS_BETWEEN_INSTALLS = 300
 
 
 class Zygotes:
-    """With `one_at_a_time`, each ends before another starts, which saves memory."""
+    """A zygote for each set of libraries. To save memory, they can run `one_at_a_time`."""
 
     def __init__(
         self,

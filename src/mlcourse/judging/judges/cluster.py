@@ -39,7 +39,7 @@ class WorkerInput:
 
 
 def grade_on_worker(inputs: WorkerInput, pickled: bytes) -> GradedSubmission | GraderFault:
-    """The submission comes pickled, or Dask would search all its cells for tasks."""
+    """Grade one submission. It comes pickled, or Dask would search all its cells for tasks."""
     if differing := [name for name, v in inputs.versions.items() if versions().get(name) != v]:
         name = differing[0]
         raise CourseError(f"it has {name} {versions().get(name)}, not {inputs.versions[name]}")

@@ -36,7 +36,7 @@ class Judges(Protocol):
 
 @dataclass(frozen=True)
 class Setup:
-    """`private` are the paths that student code must not read, wherever they lie.
+    """How judges are started. `private` are the paths that student code must not read.
 
     `logs` is the folder for the tracebacks of faults. To save memory, a judge can keep
     `one_zygote` at a time.

@@ -14,7 +14,7 @@ MOST_SENT = 16 * MB
 
 @dataclass
 class Unread:
-    """`earlier` is what this very grader found in the same files."""
+    """A folder for a judge to read. `earlier` is what this very grader found in the same files."""
 
     folder: Folder
     earlier: list[NotebookResult] = field(default_factory=list)

@@ -83,7 +83,7 @@ _squeezed_ours = lru_cache(maxsize=4096)(squeezed)
 
 
 def align(work: Work, template: Notebook) -> Aligned:
-    """Every released cell with a role comes back exactly once, in the student's order."""
+    """Repair the notebook. Every released cell with a role comes back once, in their order."""
     released: list[Cell] = template["cells"]
     work, aside = _without_left_out(work, Adaptation.of(template))
     ours_squeezed = {cell["source"]: _squeezed_ours(cell["source"]) for cell in released}
@@ -140,7 +140,7 @@ Note = Callable[[str, str], None]
 
 
 def _without_left_out(work: Work, adaptation: Adaptation) -> tuple[Work, set[int]]:
-    """In a copy from before the settings changed, the tests of what is left out are not run.
+    """Drop the tests of what is left out, from a copy that was fetched before that was set.
 
     Its other cells stay as the student's own, since an answer may use them. Return their places.
     """
@@ -294,7 +294,7 @@ def _require_same_assignment(work: Work, template: Notebook, matches: dict[int, 
 def _place_for(
     position: int, released: list[Cell], placed: dict[int, Slot], slots: list[Slot]
 ) -> int:
-    """A test goes as late as it can, so that scratch work above it has run. The rest go early."""
+    """Where a missing cell goes back: early, but a test late, so that scratch work has run."""
     where = {id(slot): index for index, slot in enumerate(slots)}
     earlier = [where[id(placed[p])] for p in range(position) if p in placed]
     index = max(earlier, default=-1) + 1
@@ -321,7 +321,7 @@ def _find_stray_answers(slots: list[Slot], note: Note) -> None:
 
 
 def _find_stray_writing(slots: list[Slot], note: Note) -> None:
-    """A person must look before an unanswered question is given 0 beside the student's own text.
+    """Link each blank question to the student's own text beside it, so that a person looks.
 
     For a question that their copy did not have, that text may be anywhere.
     """

@@ -58,7 +58,7 @@ class Work:
 
 
 def decode_notebook(content: bytes, limits: Limits, released: Sequence[Cell] = ()) -> Work:
-    """`released` are the cells of the current release, whose checksums need no computing."""
+    """Read a notebook, or raise Unreadable. Checksums of `released` cells need no computing."""
     notes: list[str] = []
     document = _parse(text := _text(content, notes))
     if _deeper_than(document, limits.notebook_depth):
@@ -84,7 +84,7 @@ def decode_notebook(content: bytes, limits: Limits, released: Sequence[Cell] = (
 
 
 def saved_outputs(content: bytes) -> list[list[Any]]:
-    """By cell, and unchecked. They are for a person to look at, and no mark depends on them."""
+    """The outputs in the file, by cell and unchecked. They are only for a person to look at."""
     cells = _raw_cells(_parse(_text(content, [])), [])
     found = (cell.get("outputs") if isinstance(cell, dict) else None for cell in cells)
     return [outputs if isinstance(outputs, list) else [] for outputs in found]

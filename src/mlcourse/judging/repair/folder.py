@@ -15,7 +15,7 @@ _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules
 
 @dataclass
 class Folder:
-    """`files` maps relative names to their status. `problem` is why the list is incomplete.
+    """A submission's `files`, with the status of each. `problem` is why the list is incomplete.
 
     `contents` holds the files that `load` has read.
     """

@@ -18,7 +18,7 @@ from mlcourse.reports.similarity.scoring import Scorer
 
 @dataclass
 class Comparison:
-    """`students` were read, with or without answers. `notes` say what limits the evidence."""
+    """The pairs found among all `students` that were read. `notes` say what limits the evidence."""
 
     assignment: str
     students: int

@@ -27,7 +27,7 @@ def shapes(statements: Iterable[ast.stmt], names: Names) -> Iterator[tuple[int, 
 
 
 class _Flow:
-    """`effects` are what is returned, tested or done. `held` is what each variable now holds.
+    """Follows code: `effects` are what is returned, tested or done, and `held` are the variables.
 
     All of a helper counts as written on the line that it is `called_on`.
     """
@@ -145,7 +145,7 @@ class _Flow:
         return operation(label, [self._term(child) for child in inside], line)
 
     def _call(self, node: ast.Call, line: int) -> Term:
-        """`np.sum(x)`, `sum(x)` and `x.sum()` are one term."""
+        """The term for a call. `np.sum(x)`, `sum(x)` and `x.sum()` are one term."""
         operands, callee = [self._term(one) for one in node.args], node.func
         if helper := self.names.helpers.get(_dotted(callee)):
             # One level only, so recursion ends.

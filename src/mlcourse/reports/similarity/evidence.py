@@ -131,7 +131,7 @@ class Explainer:
 
 
 def _in_words(part: Part, theirs: Part, view: np.ndarray, others: int, tried: int) -> str:
-    """The count of `others` is for this view, so `wrote this` is said only of all that it sees."""
+    """Say how alike two parts are. `wrote this` is said only of all that the view sees."""
     differing = {feature.kind for feature in part.features.keys() ^ theirs.features.keys()}
     seen = [feature for feature in part.features if view[feature.kind]]
     share = math.floor(100 * sum(feature in theirs.features for feature in seen) / len(seen))

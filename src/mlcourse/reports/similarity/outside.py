@@ -18,7 +18,7 @@ _NOT_WORK = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
 
 
 def read_outside(reader: Reader, place: Path, seen: set[Path]) -> list[Author]:
-    """Each source is named by its path. `seen` gains those that are read, so none counts twice."""
+    """The sources under `place`, named by path. `seen` gains each, so that none counts twice."""
     if not place.exists():
         raise CourseError(f"there is no folder {place} to compare against")
     skipped: list[str] = []

@@ -17,7 +17,7 @@ _MOST_NODES, _MOST_USES = 80, 12
 
 
 def parse_leniently(source: str) -> ast.Module | None:
-    """A line that does not parse is replaced, so every other line keeps its number."""
+    """The syntax tree. A line that does not parse is replaced, so the others keep their numbers."""
     lines = _MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", source)).split("\n")
     for _ in range(MOST_MENDS):
         try:
@@ -47,7 +47,7 @@ def lines_of(node: ast.stmt) -> range:
 
 
 class Names(NamedTuple):
-    """Only what is imported, `given` by the course or built in keeps its name.
+    """The names that mean something: those imported, `given` by the course or built in.
 
     `imports` say what each is called in its library: `np` is `numpy`.
     """

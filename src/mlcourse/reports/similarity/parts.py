@@ -98,7 +98,7 @@ class Released:
     def _definitions(
         self, tree: ast.Module | None, cell: Part
     ) -> tuple[list[Part], dict[int, Part]]:
-        """With the part that each line belongs to. Comments go with what follows them."""
+        """A part for each definition, and each line's part. Comments go with what follows them."""
         homes: dict[int, Part] = {}
         parts, start = [], 1
         for node in tree.body if tree else ():

@@ -22,7 +22,7 @@ RUNNERS_UP, LEAST_LISTED = 10, 1.5
 
 @dataclass(frozen=True)
 class Pair:
-    """`first` is a student. Both are places in the list of authors."""
+    """Two places in the list of authors, with their score. `first` is a student."""
 
     first: int
     second: int
@@ -31,7 +31,7 @@ class Pair:
 
 
 class Ranking:
-    """`scores` has each pair once, above its diagonal. `bar` is the score that stands out."""
+    """The `scores` of all pairs, each once above the diagonal, and the `bar` for standing out."""
 
     def __init__(self, scorer: Scorer) -> None:
         self.authors, self.directed = scorer.authors, scorer.scores()
@@ -51,7 +51,7 @@ class Ranking:
         self.bar = round(max(math.log(self.compared or 1) + MARGIN, LOWEST_BAR), 1)
 
     def pairs(self) -> list[Pair]:
-        """Most alike first."""
+        """The pairs to list, most alike first."""
         found = [
             Pair(first, second, float(score), bool(score >= self.bar))
             for first, second in np.argwhere(self.scores >= LEAST_LISTED).tolist()

@@ -36,7 +36,7 @@ class Author:
 
 
 class Reader:
-    """`notes` gathers what was skipped or cut."""
+    """Turns submissions into authors and their parts. `notes` gathers what was skipped or cut."""
 
     def __init__(self, course: Course, assignment: str) -> None:
         self.course, self.assignment = course, assignment

@@ -44,7 +44,7 @@ UNIQUE_WRONG_RESULTS = 2.0
 
 @dataclass
 class Likeness:
-    """Of one author to every other. Each array goes by view, part and other author.
+    """How like one author is to every other. Each array goes by view, part and other author.
 
     `as_close` counts the other authors who have about as much of the part, out of `tried`.
     """
@@ -79,7 +79,7 @@ class Scorer:
         self.with_wrong_results = Counter(w for a in authors for w in a.wrong_results.items())
 
     def _first_uses(self, parts: Sequence[Part]) -> list[list[int]]:
-        """A habit that shows in every answer is one coincidence, and not many."""
+        """Each part's features that no earlier part has. A habit is a single coincidence."""
         homes = {f: n for n, part in reversed(list(enumerate(parts))) for f in part.features}
         return [
             [self._columns[f] for f in part.features if homes[f] == n]

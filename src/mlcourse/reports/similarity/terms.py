@@ -41,7 +41,7 @@ class Term:
 
 
 def unknown(which: int = 0) -> Term:
-    """It could be anything. Only the whole digest tells one argument from another."""
+    """A term that could be anything. Only the whole digest tells one argument from another."""
     term = Term("")
     term.digests = [0] * (DEPTH + 1) + [which]
     return term

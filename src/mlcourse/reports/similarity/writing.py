@@ -26,7 +26,7 @@ class Line(NamedTuple):
 
 
 def label(author: Author) -> str:
-    """A long path keeps its end, which is what tells it from the others."""
+    """The name to show. A long path keeps its end, which is what tells it from the others."""
     name = printable(author.name[-150:])
     return f"outside: {name}" if author.is_outside else name
 
@@ -67,7 +67,7 @@ def _side_by_side(pairs: Sequence[Evidence]) -> Iterator[int]:
 
 
 def _excerpt(part: Part, marked: set[int]) -> list[Line]:
-    """Without blank lines, or the docstring that every student was given."""
+    """The lines to show, without blank ones or the docstring that every student was given."""
     numbers = [n for n, text in part.lines.items() if text.strip() and n not in part.contract]
     start = next((place for place, n in enumerate(numbers) if n in marked), 0)
     start = max(min(start - 3, len(numbers) - MOST_LINES), 0)

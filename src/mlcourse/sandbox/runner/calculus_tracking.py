@@ -64,7 +64,7 @@ def _has_body(node: ast.AST) -> bool:
 
 
 def _simple_statements(node: ast.AST) -> Iterator[list[Any]]:
-    """A loop or block is taken apart, since only some of its lines may use calculus."""
+    """Take a loop or block apart, since only some of its lines may use calculus."""
     if isinstance(node, _DEFINITIONS) or not _has_body(node):
         yield [node]
         return

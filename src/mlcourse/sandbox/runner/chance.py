@@ -12,7 +12,7 @@ _seed = random.Random.seed
 
 
 def fix_chance() -> None:
-    """Each generator that is given no seed still gets a stream of its own."""
+    """Seed every source of chance. Each generator that has no seed still gets its own stream."""
     _entropy.seed(0)
     # NumPy's generators and the `secrets` module draw from the second.
     vars(os)["urandom"] = vars(random)["_urandom"] = _entropy.randbytes

@@ -22,7 +22,7 @@ _WHILE = re.compile(r"^( *)while (.*):$", re.MULTILINE)
 
 
 class _Editable(NamedTuple):
-    """`statement` is the function's own definition, or that of its class."""
+    """A student's function. `statement` is its own definition, or that of its class."""
 
     function: Any
     cell: int
@@ -30,7 +30,7 @@ class _Editable(NamedTuple):
 
 
 class Editor:
-    """`cells` are those that the student wrote. The functions of any other are left alone."""
+    """Tries edits on the functions that an answer reaches in `cells`, which the student wrote."""
 
     def __init__(self, answer: Any, namespace: dict[str, Any], cells: Collection[int]) -> None:
         self._namespace, self._turns_left = namespace, 0
@@ -80,7 +80,7 @@ class Editor:
 
 
 def _definition(code: CodeType) -> Iterator[tuple[ast.stmt, ast.FunctionDef]]:
-    """Nothing for a lambda, a function inside another, or one that is very long."""
+    """A function's syntax tree, unless it is a lambda, is inside another or is very long."""
     lines = [re.sub(r"^[%!]", "#", line) for line in linecache.getlines(code.co_filename)]
     try:
         statements = ast.parse("".join(lines)).body

@@ -197,7 +197,7 @@ def _moves(block: list[Any]) -> Iterator[tuple[Bug, int, list[ast.stmt]]]:
 
 
 def _kept(statement: Any) -> Iterator[tuple[Bug, ast.stmt]]:
-    """For a result that is thrown away, or that overwrites a running total."""
+    """Store a result that is thrown away, or add one that overwrites a running total."""
     match statement:
         case ast.Expr(ast.Call() as call):
             for name in (getattr(call.func, "value", None), *call.args[:1]):
@@ -216,7 +216,7 @@ def _kept(statement: Any) -> Iterator[tuple[Bug, ast.stmt]]:
 def _replacements(
     node: Any, parent: Any, field: str, variables: list[str]
 ) -> Iterator[tuple[Bug, ast.AST, bool, bool]]:
-    """Each with whether it is basic, and whether it only adds."""
+    """What could take the node's place, with whether that is basic and whether it only adds."""
     is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
     is_read = isinstance(node, ast.expr) and not is_stored and field != "func"
     if isinstance(node, ast.BinOp | ast.AugAssign | ast.BoolOp):

@@ -20,7 +20,7 @@ _NAMED_CHARACTER = re.compile(r"\\N\{[^{}]*\}")
 
 
 def add_newer_names() -> None:
-    """The additions to the standard library that an answer is likely to use."""
+    """Supply the later additions to the standard library that an answer is likely to use."""
     vars(itertools).setdefault("batched", _batched)
     vars(math).setdefault("sumprod", lambda p, q: sum(a * b for a, b in zip(p, q, strict=True)))
     for name in typing_extensions.__all__:

@@ -55,7 +55,7 @@ def restore_old_names() -> None:
 
 
 def _add_methods(cls: type, **methods: Any) -> None:
-    """Python has no other way to add to a compiled class."""
+    """Add methods to a compiled class, for which Python has no other way."""
     (members,) = gc.get_referents(vars(cls))
     members.update(methods)
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(cls))

@@ -13,7 +13,7 @@ CUT_NOTE = "\n[The grader cut this output short. That does not affect the marks.
 
 
 class Outputs:
-    """Each item is `[kind, content]`. One cell's text may take a tenth of the whole limit.
+    """One cell's outputs, each `[kind, content]`. Its text may take a tenth of the whole limit.
 
     `used` tells whether the cell had anything to show, kept or not.
     """

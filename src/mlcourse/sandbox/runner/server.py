@@ -99,7 +99,7 @@ class Server:
             self.reply("case", outcomes)
 
     def snippet(self, name: str, snippet: Snippet, is_value: bool) -> list[Any]:
-        """Its outcome, and what a kernel would show."""
+        """Run an example, and give its outcome and what a kernel would show."""
         self.shell.outputs.begin(keep=False)
         with self.definitions.restored(name) as answer:
             ran = run_snippet(snippet, self.shell.user_ns, name, answer, is_value)

@@ -76,13 +76,13 @@ class Shell(InteractiveShell):
             raise NotAvailable(f"{what} do not run in grading")
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        """A `%reset` left in the notebook would wipe out the answers above it."""
+        """Run a magic, but not a `%reset`, which would wipe out the answers above it."""
         if magic_name in ("reset", "reset_selective") and not self._options.every_magic:
             return None
         return super().run_line_magic(magic_name, line, _stack_depth + 1)
 
     def transform_cell(self, raw_cell: str) -> str:
-        """Magics such as `%%time` call this too, on the code that they run."""
+        """Turn magics and newer syntax into this Python's. `%%time` and the like call this too."""
         try:
             ast.parse(code := super().transform_cell(raw_cell))
         except SyntaxError:
@@ -92,7 +92,7 @@ class Shell(InteractiveShell):
         return code
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
-        """Magics such as `%%capture` report an error here and do not raise it."""
+        """Record an error that a magic such as `%%capture` reports and does not raise."""
         self._errors.append(describe_error(evalue))
 
     def enable_gui(self, gui: Any = None) -> None:
@@ -219,6 +219,6 @@ def _flush_figures() -> None:
 
 
 def close_figures() -> None:
-    """Those that an answer has left open, which the next cell would otherwise have to draw."""
+    """Close those that an answer has left open, which the next cell would otherwise draw."""
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")

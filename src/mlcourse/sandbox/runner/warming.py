@@ -17,7 +17,7 @@ REPEATS = 30
 
 
 def warm_libraries(shell: Shell) -> None:
-    """They put some work off until their first use."""
+    """Do the work that libraries put off until their first use."""
     shell.transform_cell("%time 1")
     shell.display_formatter.format(1)
     if sympy := sys.modules.get("sympy"):

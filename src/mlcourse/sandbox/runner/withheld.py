@@ -13,7 +13,7 @@ from mlcourse.notebook_kit.calling.calls import CELL_PREFIX
 def watch_withheld(
     names: Collection[str], own_code: Collection[str], report: Callable[[str], None]
 ) -> None:
-    """`own_code` names the student's cells, as a traceback does, and their files.
+    """Report the files that `own_code` opens: the student's cells, as in a traceback, and files.
 
     A file is known under any path or later name. Each is reported once, before it is read.
     """
@@ -36,7 +36,7 @@ def _identity(path: Any) -> tuple[int, int]:
 
 
 def _is_for_student(own: Collection[str]) -> bool:
-    """The nearest cell or file of either side decides, as a test may pass a function that reads."""
+    """Whether the nearest cell or file on the stack is theirs. A test may pass in a function."""
     for frame, _ in traceback.walk_stack(sys._getframe()):
         if (filename := frame.f_code.co_filename) in own:
             return True
