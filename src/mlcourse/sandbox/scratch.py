@@ -68,9 +68,9 @@ def bytes_used(folder: Path, pid: int) -> int:
     return total
 
 
-def write_files(files: Mapping[str, bytes]) -> None:
-    """Write these into the current folder. A name that ends in a slash is a folder."""
+def write_files(files: Mapping[str, bytes], folder: Path = Path()) -> None:
+    """Write these into the folder. A name that ends in a slash is a folder itself."""
     for name, content in files.items():
-        os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+        (folder / os.path.dirname(name)).mkdir(parents=True, exist_ok=True)
         if not name.endswith("/"):
-            Path(name).write_bytes(content)
+            (folder / name).write_bytes(content)

@@ -20,6 +20,7 @@ from mlcourse.judging.judges.local import JudgeProcess, Setup
 from mlcourse.judging.judges.second_judgement import Graded, Job, with_second_judgements
 from mlcourse.judging.provenance import digest_of, grading_files, versions
 from mlcourse.judging.results import GradedSubmission
+from mlcourse.sandbox.scratch import write_files
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60
@@ -59,9 +60,7 @@ def _prepare(inputs: WorkerInput) -> None:
     if not (root / "grader_tests").is_dir():
         root = Path(tempfile.mkdtemp(prefix="mlcourse-tests-"))
         atexit.register(shutil.rmtree, root, ignore_errors=True)
-        for relative, content in inputs.code.items():
-            (root / relative).parent.mkdir(parents=True, exist_ok=True)
-            (root / relative).write_bytes(content)
+        write_files(inputs.code, root)
     if digest_of(grading_files(root, name)) != inputs.assignment.code_digest:
         raise CourseError(f"its folder holds another version of the tests of {name}")
     _local.judge = JudgeProcess(Setup(sandbox=True, private=(root,), preload=inputs.preload))
