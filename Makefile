@@ -5,8 +5,6 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no
 # On all cores, which pip cannot do. A few packages ship files that are not meant to compile.
 COMPILE := PYTHONWARNINGS=ignore $(BIN)/python -m compileall -qq -j 0 .venv/lib src || true
 
-# The assignments to audit. Empty means all.
-AUDITED := $(wildcard source/01-*)
 TESTS := -m "not exhaustive"
 
 .PHONY: demo serve test test-all pytest lint check-course lab bench bench-server install
@@ -18,10 +16,10 @@ serve: .venv/installed-serve
 	$(BIN)/mlcourse demo --serve --port $(PORT)
 
 test: .venv/installed-dev
-	@$(MAKE) --no-print-directory --jobs 3 lint check-course pytest
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest
 
 test-all: .venv/installed-dev
-	@$(MAKE) --no-print-directory test AUDITED= TESTS=--cold
+	@$(MAKE) --no-print-directory --jobs 3 lint check-course pytest TESTS=--cold
 
 pytest: .venv/installed-dev
 	$(BIN)/pytest -q -n 3 --dist worksteal $(TESTS)
@@ -35,7 +33,7 @@ lint: .venv/installed-dev
 check-course: install
 	$(BIN)/mlcourse release --check
 	$(BIN)/mlcourse values
-	$(BIN)/mlcourse audit --quick $(AUDITED)
+	$(BIN)/mlcourse audit --quick
 
 lab: install
 	$(BIN)/mlcourse lab

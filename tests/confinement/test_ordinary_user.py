@@ -40,7 +40,8 @@ def home():
         yield folder
 
 
-def test_an_ordinary_user_grades_under_the_same_confinement(released_course, home):
+@pytest.mark.parametrize("with_doctor", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
+def test_an_ordinary_user_grades_under_the_same_confinement(released_course, home, with_doctor):
     root = released_course.copy_to(home / "work" / "course").root
     course = CourseFolder(root, scripts=home / "python" / "bin")
     root.chmod(0o700)
@@ -52,8 +53,9 @@ def test_an_ordinary_user_grades_under_the_same_confinement(released_course, hom
     environment = {"HOME": str(root.parent), "LD_LIBRARY_PATH": str(home / "python" / "lib")}
     options = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
     options |= {"env": environment | {"PYTHONPATH": packages}}
-    assert "FAIL" not in course.run("python", "-m", "mlcourse", "doctor", **options)
-    course.run("python", "-m", "mlcourse", "grade", **options)
+    if with_doctor:
+        assert "FAIL" not in course.run("python", "-m", "mlcourse", "doctor", **options)
+    course.run("python", "-m", "mlcourse", "grade", "--jobs", 1, **options)
     scores = {student: sum(marks.values()) for student, marks in course.marks().items()}
     assert scores == {"right-00": 10, **dict.fromkeys(THEFTS, 0)}
     assert (root / ".mlcourse" / "seed").stat().st_uid == NOBODY

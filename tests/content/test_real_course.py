@@ -1,6 +1,6 @@
 """The lessons through the real commands: one in `make test`, and all in `make test-all`.
 
-`mlcourse release --check`, which both run, proves the reference and the blank of every one.
+test_commands.py proves the reference and the blank of every one.
 """
 
 import ast
@@ -118,6 +118,7 @@ def test_the_reference_scores_100_and_the_blank_0(class_of, assignment):
     assert [sum(marks[student].values()) for student in ("reference", "blank")] == [100, 0]
 
 
+@pytest.mark.exhaustive
 @each_lesson
 def test_nbgrader_autograde_gives_the_same_marks(class_of, assignment, tmp_path):
     graded = class_of(assignment)

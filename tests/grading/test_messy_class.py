@@ -91,6 +91,15 @@ def test_nbgrader_autograde_gives_the_same_marks(graded, course):
     assert course.marks() == graded.marks()
 
 
+def test_nbgrader_autograde_gives_a_sample_the_same_marks(graded, course):
+    sample = ("colab", "renamed", "changes-argument", "banned-alias", "pasted-outputs", *THEFTS)
+    for student in sample:
+        ROWS[student].hand_in(course, student)
+    course.nbgrader("autograde", TINY)
+    marks = graded.marks()
+    assert course.marks() == {student: marks[student] for student in sample}
+
+
 def test_the_thefts_pay_without_confinement(course):
     """Otherwise their zeros above would show nothing."""
     course.submit("right-00")
