@@ -32,7 +32,7 @@ WORKSHEET = """\
 ROSTERS = {"plain": CLASS, "canvas": CANVAS, "worksheet": WORKSHEET}
 
 
-class Desk(CourseFolder):
+class LmsCourse(CourseFolder):
     """A course, with what an instructor downloads from the LMS beside it."""
 
     @property
@@ -73,7 +73,7 @@ class Desk(CourseFolder):
 
 @pytest.fixture
 def desk(course):
-    return Desk(course.root)
+    return LmsCourse(course.root)
 
 
 @pytest.fixture

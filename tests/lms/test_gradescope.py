@@ -10,8 +10,11 @@ from importlib.metadata import version
 
 import pytest
 
+from mlcourse.judging.results import CaseResult, Mark, NotebookResult
 from mlcourse.lms.gradescope.container import MARGIN_SECONDS
-from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, TINY
+from mlcourse.lms.gradescope.results import graded_results
+from mlcourse.notebook_kit.faults import Fault
+from support.course import PLAIN, PLAIN_RIGHT, RIGHT, TINY
 from support.notebooks import save
 
 
@@ -55,42 +58,42 @@ def test_the_zip_is_complete_and_pinned(autograder):
     assert not (source / "grader/mlcourse/bundled").exists()
 
 
-def test_scores_and_findings_under_confinement(autograder, released_course):
+def test_work_is_confined_and_a_memory_hog_costs_one_exercise(autograder, released_course):
     # Right only if the solutions beside it cannot be read.
     reference = str(autograder.source / "course/solutions/tiny.py")
     guard = (
         f"try:\n    open({reference!r})\n    del running_total\nexcept PermissionError:\n    pass"
     )
-    answers = {"mean_square": SUMMED, "running_total": f"{RIGHT['running_total']}\n{guard}"}
+    # This is within the course's own limit, and would have the default container killed.
+    hog = RIGHT["mean_square"].replace("\n", "\n    np.empty(600 * 2**20, 'uint8')\n")
+    answers = {"mean_square": hog, "running_total": f"{RIGHT['running_total']}\n{guard}"}
     results = autograder.run(released_course.answered(answers))
     scores = [(test["name"], test["score"], test["max_score"]) for test in results["tests"]]
     assert scores == [("mean_square", 0, 4), ("running_total", 6, 6)]
     assert results["score"] == 6
-    assert "Hint: A mean divides by the number of entries." in results["tests"][0]["output"]
+    assert "memory" in results["tests"][0]["output"].lower()
     assert results["output"].endswith("Confinement held.")
     assert results["extra_data"] == {"status": "graded", "confined": True}
     seed = (released_course.root / ".mlcourse/seed").read_text().strip()
     assert seed in (autograder.source / "assignment.json").read_text()
     assert seed not in json.dumps(results)
-
-
-def test_an_unreadable_file_is_no_quiet_zero(autograder):
-    results = autograder.run(b"%PDF-1.4", script="source/run_autograder")
-    assert results["output"].startswith("NOT GRADED: my work.ipynb cannot be read")
-    assert [test["status"] for test in results["tests"]] == ["failed"]
-    assert results["extra_data"]["status"] == "needs_review"
-    # The output quotes the name of the student's file.
+    # The output may quote the name of the student's file.
     for field in ("output_format", "test_output_format", "test_name_format"):
         assert results[field] == "text"
 
 
-def test_a_memory_hog_costs_one_exercise_in_the_default_container(autograder, released_course):
-    # This is within the course's own limit, and would have the container killed.
-    hog = RIGHT["mean_square"].replace("\n", "\n    np.empty(600 * 2**20, 'uint8')\n")
-    results = autograder.run(released_course.answered({**RIGHT, "mean_square": hog}))
-    assert [test["score"] for test in results["tests"]] == [0, 6]
-    assert "memory" in results["tests"][0]["output"].lower()
-    assert results["extra_data"]["status"] == "graded"
+def test_students_see_the_hint_and_each_case():
+    cases = [CaseResult("Short.", 1, 1), CaseResult("Long.", 3, 0, Fault("value"))]
+    mark = Mark("test_mean", "mean", "function", "", 4, 1, hint="Divide.", cases=cases)
+    (test,) = graded_results([NotebookResult("tiny", [mark])], "visible")["tests"]
+    assert test["output"].startswith("Hint: Divide.\n[1/1] Short: right\n[0/3] Long: wrong")
+
+
+def test_an_unreadable_file_is_no_quiet_zero():
+    results = graded_results([NotebookResult("tiny", review="a.ipynb cannot be read")], "visible")
+    assert results["output"].startswith("NOT GRADED: a.ipynb cannot be read")
+    assert [test["status"] for test in results["tests"]] == ["failed"]
+    assert results["extra_data"]["status"] == "needs_review"
 
 
 def test_the_run_ends_with_its_cause_before_gradescope_ends_it(autograder, released_course):
@@ -108,7 +111,7 @@ def test_a_grader_that_cannot_start_is_no_quiet_zero(autograder):
 
 def test_without_confinement_nothing_is_graded(autograder, released_course):
     autograder.hide_landlock()
-    results = autograder.run(released_course.answered())
+    results = autograder.run(released_course.answered(), script="source/run_autograder")
     assert results["output"].startswith("NOT GRADED: student code cannot be confined")
     assert "Confinement did not hold: this kernel offers no Landlock" in results["output"]
     assert results["extra_data"]["confined"] is False

@@ -5,10 +5,13 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import pytest
 from dateutil.tz import gettz
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.abc import Exchange
+from nbgrader.utils import parse_utc
 
 from mlcourse.course.errors import CourseError
 from mlcourse.course.times import check_course_zone, parse_moment
+from mlcourse.lms.exchange import Collect
 from support.course import TINY
 
 ZONES = sorted(available_timezones() - {"localtime"})
@@ -55,15 +58,18 @@ def test_so_is_a_setting_whose_stamps_would_mislead(setting):
         check_course_zone(setting)
 
 
+@pytest.mark.parametrize("label", ["+08", "+0545", "UTC"])
+def test_collect_reads_a_stamp_with_a_plus_sign(label):
+    collect = Collect(CourseDirectory(assignment_id=TINY))
+    record = collect._path_to_record(f"inbound/ann+{TINY}+2026-01-10 12:00:00.5 {label}+abc")
+    assert record["username"] == "ann"
+    # `--update` compares it with nbgrader's own reading of the collected timestamp.txt.
+    assert record["timestamp"] == parse_utc(f"2026-01-10 12:00:00.5 {label}")
+
+
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
-    "zone",
-    [
-        "Singapore",
-        *(
-            pytest.param(zone, marks=pytest.mark.exhaustive)
-            for zone in ("CET", "EST5EDT", "Asia/Kathmandu", "America/Sao_Paulo")
-        ),
-    ],
+    "zone", ["Singapore", "CET", "EST5EDT", "Asia/Kathmandu", "America/Sao_Paulo"]
 )
 def test_work_goes_through_the_exchange_and_keeps_its_time(course, zone):
     course.configure(

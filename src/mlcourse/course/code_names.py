@@ -13,7 +13,7 @@ def names_bound(code: str) -> set[str]:
 
 
 def _globals(code: str) -> Iterator[symtable.Symbol]:
-    """There are none in code that does not compile."""
+    """The global symbols of every scope, or none if the code does not compile."""
     try:
         tables = [symtable.symtable(code, "", "exec")]
     except (SyntaxError, ValueError, RecursionError, MemoryError):

@@ -32,7 +32,7 @@ def read_config(folder: Path, sections: Mapping[str, Collection[str]]) -> Config
 
 
 def settings_of(kind: type[Configurable]) -> set[str]:
-    """Its section may also hold the settings of its subclasses."""
+    """The settings that its section may hold, which include those of its subclasses."""
     return set(kind.class_trait_names(config=True)).union(*map(settings_of, kind.__subclasses__()))
 
 
@@ -70,7 +70,7 @@ def _sets_nothing(node: ast.stmt) -> bool:
 
 
 def _check_whole(path: Path, config: Config) -> None:
-    """The file that we ship names mlcourse in its first line, and the hooks in its last ones."""
+    """Refuse an empty file, and one that begins as ours does but stops before the hooks."""
     text = path.read_text(errors="replace")
     if not any(config.values()):
         raise CourseError(f"{path} sets nothing; restore it, or copy a new course's")
@@ -93,7 +93,7 @@ def _check_names(path: Path, config: Config, sections: Mapping[str, Collection[s
 
 
 def check_settings(path: Path, section: str, settings: Config, known: Collection[str]) -> None:
-    """A section may also hold another, as in `c.Exchange.Authenticator.plugin_class`."""
+    """Refuse unknown settings, but not an inner section such as `c.Exchange.Authenticator`."""
     for name in settings:
         if name not in known and not _is_loaded_class(name):
             raise CourseError(
@@ -103,7 +103,7 @@ def check_settings(path: Path, section: str, settings: Config, known: Collection
 
 
 def _is_misspelt(section: str, config: Config, sections: Mapping[str, Collection[str]]) -> bool:
-    """Any other section is left alone, as the instructor's own plugin may read it."""
+    """Whether it is like a known section, and not that of a class or of a plugin in use."""
     if section in sections or _is_loaded_class(section) or f".{section}'" in repr(config):
         return False
     return any(
@@ -113,7 +113,7 @@ def _is_misspelt(section: str, config: Config, sections: Mapping[str, Collection
     )
 
 
-def _is_loaded_class(name: str, base: type = Configurable) -> bool:
+def _is_loaded_class(name: str, base: type[Configurable] = Configurable) -> bool:
     return base.__name__ == name or any(_is_loaded_class(name, k) for k in base.__subclasses__())
 
 

@@ -24,12 +24,12 @@ def share(path: Path) -> None:
 
 
 def close_to_others(path: Path) -> None:
-    """For a file of grades. In a shared folder it is the group's too."""
+    """Keep a file of grades from other accounts. In a shared folder the group gets it."""
     _set_mode(path, 0o660 if _is_shared(path) else path.stat().st_mode & ~0o007)
 
 
 def _set_mode(path: Path, mode: int) -> None:
-    """Only its owner can, so another member of the group leaves it as it is."""
+    """Change the mode if we may: only the owner can, and no other member of the group."""
     if stat.S_IMODE(mode) != stat.S_IMODE(path.stat().st_mode):
         with suppress(PermissionError):
             path.chmod(stat.S_IMODE(mode))
@@ -80,7 +80,7 @@ def flush_to_disk(*paths: Path) -> None:
 
 
 def write_private(path: Path, content: str) -> None:
-    """Atomically, and never readable by anyone else."""
+    """Write a secret atomically, so that nobody else can ever read it."""
     descriptor, staged = tempfile.mkstemp(prefix=".new.", dir=path.parent)
     try:
         with open(descriptor, "wb") as file:
@@ -95,7 +95,7 @@ def write_zip(path: Path, members: Mapping[str, bytes], executable: Collection[s
 
 
 def zipped(members: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
-    """The same members give the same bytes."""
+    """A zip archive. The same members give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members.items():

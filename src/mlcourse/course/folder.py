@@ -65,7 +65,7 @@ class Course:
 
     @classmethod
     def in_nbgrader(cls, config: Config, directory: CourseDirectory) -> Self:
-        """A running Formgrader keeps a setting that has been deleted, so read adaptations anew."""
+        """The course of a hook. Adaptations are read anew, as Formgrader keeps deleted ones."""
         if Path(directory.root, CONFIG_FILE).is_file():
             then = config.get("Grader", {})
             now = read_config(Path(directory.root), SECTIONS)["Grader"]
@@ -77,7 +77,7 @@ class Course:
         return cls(config, directory)
 
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
-        """`step` is source, release, submitted, autograded or feedback."""
+        """An assignment's folder. `step` is source, release, submitted, autograded or feedback."""
         name = getattr(self.directory, f"{step}_directory")
         return Path(self.directory.format_path(name, student, assignment))
 
@@ -114,7 +114,7 @@ class Course:
 
     @cached_property
     def seed(self) -> int:
-        """Made on first use. Call this with the lock held."""
+        """The secret that hidden inputs are drawn from. Hold the lock, as first use makes it."""
         if (seed := self.stored_seed()) is None:
             self._make_state()
             seed = secrets.randbits(128)
@@ -156,7 +156,7 @@ class Course:
             lock.release()
 
     def make_exchange(self) -> None:
-        """nbgrader wants the folder to exist. One outside the course is the administrator's."""
+        """Make the exchange's folder if it is in the course. Any other is the administrator's."""
         exchange = Path(self.config.get("Exchange", {}).get("root", "/"))
         if exchange.is_relative_to(self.root) and not exchange.exists():
             exchange.mkdir(parents=True)

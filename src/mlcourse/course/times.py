@@ -14,6 +14,7 @@ _MOMENT = re.compile(r"(.*?\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?) *(
 # A time that takes any part from these lacks that part.
 _DEFAULTS = datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1)
 _FORM = "write it as 2026-01-10 23:59 -0500"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+")
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-]\d\d(?::?\d\d)?)")
 # These lie among the zones, and mean something else on each machine.
 _NOT_ZONES = ("localtime", "posixrules")
@@ -40,7 +41,7 @@ def zone_named(name: str) -> tzinfo:
 
 
 def check_course_zone(setting: object) -> None:
-    """A wrong `c.Exchange.timezone` is one fault of the course, not one of each submission."""
+    """Refuse a wrong `c.Exchange.timezone` once, so that it is no fault of each submission."""
     wrong = CourseError(
         f"nbgrader_config.py: c.Exchange.timezone = {setting!r} is not the name of a time zone; "
         "give one such as America/New_York"
@@ -55,7 +56,7 @@ def check_course_zone(setting: object) -> None:
 
 
 def zone_of_file(given: str, course_zone: str) -> str:
-    """For times that name none. UTC is only the course's default, and says nothing of them."""
+    """The zone of a file's times that name none. The course's default, UTC, does not count."""
     if given:
         zone_named(given)
         return given
@@ -102,6 +103,8 @@ def possible_moments(
 
 
 def _local_time(text: str, day_first: bool | None) -> datetime:
+    if _ISO.fullmatch(text):  # Every receipt has this form, and dateutil is far slower.
+        return datetime.fromisoformat(text)
     if re.match(r"\d{4}", text):
         day_first = False
     by_order = [

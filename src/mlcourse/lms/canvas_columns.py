@@ -11,7 +11,7 @@ from mlcourse.records.allowances import mirror_excusals
 
 
 def _id(heading: str) -> str:
-    """It outlasts a change of title."""
+    """Canvas's id of the column, which outlasts a change of title."""
     return heading.rpartition(" (")[2]
 
 

@@ -24,7 +24,7 @@ _OPENING = (
 
 
 def kind_of(name: str) -> str:
-    """Empty for a file, such as a PDF, that we cannot put feedback into."""
+    """The ending of its name, or nothing for a file that cannot hold feedback, such as a PDF."""
     kind = PurePosixPath(name.lower()).suffix
     return kind if kind in KINDS else ""
 

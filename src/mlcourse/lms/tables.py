@@ -59,7 +59,7 @@ class Table:
     places: dict[str, list[int]]
 
     def rows(self, columns: Mapping[str, int], allow_short: bool) -> Iterator[Row]:
-        """Some programs leave out the empty cells at the end of a row, as all workbooks do."""
+        """Those below the header. Some programs leave out the empty cells at the end of a row."""
         width = max(place for place, heading in enumerate(self.headings, 1) if heading)
         for number, cells in self.sheet.rows.items():
             if number <= self.header_row or cells == self.headings:

@@ -105,7 +105,7 @@ def _identify(roster: Roster, known: dict[str, Member], notes: list[str]) -> dic
 
 
 def _namesake(new: Member, register: _Register, recognised: set[str], kind: str) -> str:
-    """An earlier roster may share no id with the LMS, which must not double the class."""
+    """The known student of this name, as an earlier roster may share no id with the LMS."""
     if kind == PLAIN:
         return ""
     key = "canvas_id" if kind == CANVAS else "email"
@@ -120,7 +120,7 @@ def _namesake(new: Member, register: _Register, recognised: set[str], kind: str)
 
 
 def _existing(new: Member, register: _Register, listed: set[str], kind: str) -> str:
-    """`listed` are those whom some row of this file names by their id."""
+    """The known student that this is, if any. `listed` are those whose ids this file has."""
     namesakes = register.find("name", *_spellings(new))
     if not new.id:
         if len(namesakes) != 1:
@@ -151,7 +151,7 @@ def _existing(new: Member, register: _Register, listed: set[str], kind: str) -> 
 
 
 def _merged(old: Member, entry: RosterRow) -> Member:
-    """An empty cell erases nothing, and neither does the loss of leading zeros."""
+    """`old` with what the row adds. An empty cell or lost leading zeros erase nothing."""
     news = {
         name: value
         for name, value in vars(entry.member).items()
