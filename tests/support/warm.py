@@ -21,6 +21,7 @@ from pathlib import Path
 import filelock
 import platformdirs
 
+from mlcourse.sandbox import support
 from mlcourse.sandbox.zygote_client import ZygoteClient
 
 # It names the folder of the templates' sockets. Without it, every program starts in the real way.
@@ -44,7 +45,8 @@ _preload = []
 
 def install():
     """Once in each process that starts such programs."""
-    subprocess.Popen, start = Popen, ZygoteClient.__init__
+    subprocess.Popen = support.Popen = Popen
+    start = ZygoteClient.__init__
 
     @functools.wraps(start)
     def noting_the_preload(self, sandbox, private, preload, *rest, **options):
