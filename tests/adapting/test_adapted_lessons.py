@@ -182,15 +182,6 @@ def test_shares_are_tidy():
     assert shares(100, [1, 1, 1]) == [34, 33, 33]
 
 
-def test_values_pass_over_what_is_left_out(tmp_path):
-    make_course(tmp_path / "course", ["06-logistic-regression"])
-    course = CourseFolder(tmp_path / "course")
-    course.configure("c.Grader.leave_out = {'06-logistic-regression': ['safe_step']}")
-    output = course.mlcourse("values")
-    assert "safe_step" not in output and "MISMATCH" not in output
-    assert re.search(r"Left out: [1-9] values? of exercises in c.Grader.leave_out", output)
-
-
 def test_a_part_of_an_adapted_checkout_keeps_only_its_own_settings(tmp_path, monkeypatch):
     names = ["02-least-squares", "06-logistic-regression"]
     make_course(tmp_path / "checkout", names)

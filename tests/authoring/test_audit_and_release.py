@@ -92,6 +92,15 @@ def test_values_exits_with_an_error_on_a_mismatch(course):
     assert course.mlcourse("values", status=1).count("MISMATCH") == 2
 
 
+def test_values_pass_over_what_is_left_out(course):
+    append(course, STATED)
+    (course.root / "grader_tests/stated_values.csv").write_text("id,stated,accept\nthree_four,1,\n")
+    course.configure(f"c.Grader.leave_out = {{'{TINY}': ['mean_square']}}")
+    output = course.mlcourse("values")
+    assert "three_four" not in output
+    assert "Left out: 1 value of exercises in c.Grader.leave_out" in output
+
+
 @pytest.mark.parametrize(
     ("stated", "accept", "near", "far"),
     [

@@ -13,7 +13,7 @@ HANGS = """def mean_square(x):
     while x.min() < 0:
         pass
     return (x**2).mean()"""
-SLIPS = {
+BUGS = {
     "index": ("def mean_square(x):\n    total = 0\n    for i in range(1, len(x)):\n"
               "        total += x[i] ** 2\n    return total / len(x)", 3, "an index"),
     "helper": ("def square(v):\n    return v * 2\n\ndef mean_square(x):\n"
@@ -40,6 +40,7 @@ def graded(released_course, made_once):
         course = released_course.copy_to(folder)
         course.edit("grader_tests/tiny.py", "case(points=2)\ndef neg", "corner(points=1)\ndef neg")
         course.edit("grader_tests/tiny.py", "case(points=2)", "case(points=3)")
+        course.configure("c.Grader.exercise_seconds = 0.25")
         course.mlcourse("release", TINY)
         drawn = drawn_in(find(load(course.released()), "toolkit")["source"])["mean_square"]
         known = {}
@@ -47,23 +48,23 @@ def graded(released_course, made_once):
             value_of(check.snippet.inputs, names := {})
             known[tuple(names["x"].tolist())] = float(check.wanted())
         copied = f"def mean_square(x):\n    return {known | {(1, 3): 5}}.get(tuple(x.tolist()), 0)"
-        answers = {name: slip[0] for name, slip in SLIPS.items()} | OTHERS | {"copies": copied}
+        answers = {name: bug[0] for name, bug in BUGS.items()} | OTHERS | {"copies": copied}
         for student, source in answers.items():
             name = "running_total" if "running_total" in source else "mean_square"
             course.submit(student, course.answered({name: source}))
         course.mlcourse("grade", "--jobs", 1)
         course.mlcourse("feedback")
 
-    return CourseFolder(made_once("slips", make))
+    return CourseFolder(made_once("bugs", make))
 
 
 def mark_of(graded, student):
     return next(mark for mark in findings(graded, TINY)[student].values() if mark["attempted"])
 
 
-@pytest.mark.parametrize("student", SLIPS)
-def test_one_small_slip_is_pointed_to_and_never_mended(graded, student):
-    source, line, kind = SLIPS[student]
+@pytest.mark.parametrize("student", BUGS)
+def test_one_small_bug_is_pointed_to_and_never_mended(graded, student):
+    source, line, kind = BUGS[student]
     mark = mark_of(graded, student)
     assert mark["hint_lines"] == f"line {line}: {source.splitlines()[line - 1].strip()}"
     assert kind in mark["hint"]
@@ -72,7 +73,7 @@ def test_one_small_slip_is_pointed_to_and_never_mended(graded, student):
     assert "<b>`" not in graded.feedback(student)
 
 
-def test_one_of_two_slips_is_pointed_to_if_the_other_is_a_known_mistake(graded):
+def test_one_of_two_bugs_is_pointed_to_if_the_other_is_a_known_mistake(graded):
     mark = mark_of(graded, "two")
     assert "Look closely at the line below" in mark["hint"]
     assert mark["hint_lines"] == "line 2: squares = x[1:] ** 2"
@@ -82,7 +83,7 @@ def test_nothing_is_pointed_to_where_no_small_edit_helps(graded):
     assert mark_of(graded, "hopeless")["hint_lines"] == ""
 
 
-@pytest.mark.parametrize("student", [*SLIPS, "hopeless", "changes", "raises", "generator"])
+@pytest.mark.parametrize("student", [*BUGS, "hopeless", "changes", "raises", "generator"])
 def test_the_example_gives_what_it_shows(graded, student):
     mark = mark_of(graded, student)
     example = mark["example"]

@@ -37,7 +37,7 @@ def graded(tmp_path_factory):
     shutil.copytree(Path(__file__).with_name("course"), root)
     shutil.copy(REPOSITORY / "nbgrader_config.py", root)
     course = CourseFolder(root)
-    course.configure("c.Grader.preload = []")
+    course.configure("c.Grader.libraries = {'colab': None}")
     save(root / "source" / NAME / "sales.ipynb", notebook(cell(SETUP, "locked", "setup")))
     course.mlcourse("release")
     changing = RIGHT | {"daily_sales": DAILY.format("", "")}

@@ -2,6 +2,7 @@
 
 import builtins
 from dataclasses import dataclass
+from functools import lru_cache
 
 from mlcourse.course import code_names
 from mlcourse.course.naming import DECLARED_TEST, TEST_PREFIX
@@ -53,15 +54,17 @@ def is_declared(cell: Cell) -> bool:
     return DECLARED_TEST in cell["source"]
 
 
-def names_bound(cell: Cell) -> set[str]:
-    return code_names.names_bound(_code(cell))
+def names_bound(cell: Cell) -> frozenset[str]:
+    return _names(cell["source"] if cell["cell_type"] == "code" else "")[0]
 
 
-def names_used(cell: Cell) -> set[str]:
+def names_used(cell: Cell) -> frozenset[str]:
     """Those that it takes from other cells."""
-    return code_names.names_read(_code(cell)) - names_bound(cell) - set(dir(builtins))
+    return _names(cell["source"] if cell["cell_type"] == "code" else "")[1]
 
 
-def _code(cell: Cell) -> str:
-    lines = cell["source"].split("\n") if cell["cell_type"] == "code" else []
-    return "\n".join(line for line in lines if not line.lstrip().startswith(("%", "!")))
+@lru_cache(maxsize=1024)
+def _names(source: str) -> tuple[frozenset[str], frozenset[str]]:
+    lines = (line for line in source.split("\n") if not line.lstrip().startswith(("%", "!")))
+    bound = code_names.names_bound(code := "\n".join(lines))
+    return frozenset(bound), frozenset(code_names.names_read(code) - bound - set(dir(builtins)))
