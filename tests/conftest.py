@@ -40,6 +40,11 @@ def pytest_configure(config):
         os.environ[warm.TEMPLATES] = folder.name
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "content")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
     """The mark `cold` covers the fixtures that the test sets up, too."""

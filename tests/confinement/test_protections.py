@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import psutil
@@ -145,6 +146,7 @@ def mean_square(x):
         family = []
         while len(family) < 3 or not os.path.exists(f"/proc/{family[-1].pid}/cwd/started"):
             assert process.poll() is None
+            time.sleep(0.02)
             family = psutil.Process(process.pid).children(recursive=True)
         family[-1].suspend()
         with pytest.raises(subprocess.TimeoutExpired):

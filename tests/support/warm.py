@@ -15,7 +15,6 @@ import select
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import filelock
@@ -138,21 +137,27 @@ def _connect(flags, program, environment):
     conditions = flags, program, modules, variables, limits, umask, os.sched_getaffinity(0)
     folder = Path(os.environ[TEMPLATES])
     address = folder / hashlib.sha256(repr(conditions).encode()).hexdigest()[:12]
-    with filelock.FileLock(f"{address}.lock"), ExitStack() as stack:
-        if not address.exists():
-            listener = stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
-            listener.bind(str(address))
-            listener.listen()
-            main, owner = Path(__file__).with_name("warm_main.py"), (folder / "owner").read_text()
-            template = _RealPopen(
-                [sys.executable, *flags, main, str(listener.fileno()), owner, program, *modules],
-                pass_fds=[listener.fileno()],
-                env=environment,
-                cwd=folder,
-                start_new_session=True,
-                **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL),
-            )
-            template.returncode = 0  # Nobody waits for it: it ends with the test run.
     connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-    connection.connect(str(address))
+    with filelock.FileLock(f"{address}.lock"):
+        if connection.connect_ex(str(address)):
+            _start_template(address, flags, [program, *modules], environment)
+            connection.connect(str(address))
     return connection
+
+
+def _start_template(address, flags, arguments, environment):
+    # A judge that was killed in here may have left a socket on which nobody listens.
+    address.unlink(missing_ok=True)
+    main, owner = Path(__file__).with_name("warm_main.py"), address.with_name("owner").read_text()
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        listener.bind(str(address))
+        listener.listen()
+        template = _RealPopen(
+            [sys.executable, *flags, main, str(listener.fileno()), owner, *arguments],
+            pass_fds=[listener.fileno()],
+            env=environment,
+            cwd=address.parent,
+            start_new_session=True,
+            **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL),
+        )
+    template.returncode = 0  # Nobody waits for it: it ends with the test run.
