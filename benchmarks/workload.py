@@ -79,7 +79,7 @@ def scores(folder: Path) -> Scores:
 
 def findings(folder: Path) -> dict[str, str]:
     """All that the judge said of each student's work: marks, hints and examples."""
-    query = """SELECT student_id, findings FROM mlcourse_result
+    query = """SELECT student_id, findings FROM mlcourse_attempt_result
         JOIN submitted_assignment s ON s.id = submission_id"""
     with closing(sqlite3.connect(folder / "gradebook.db")) as database:
         return dict(database.execute(query))
@@ -109,7 +109,7 @@ def fill_the_term(folder: Path) -> None:
                 (path / "work.ipynb").touch()
                 signatures.append((list_folder(path).signature(), student, name))
             database.executemany(
-                f"UPDATE mlcourse_result SET signature = ? WHERE submission_id = ({_SUBMISSION})",
+                f"UPDATE mlcourse_attempt_result SET signature = ? WHERE submission_id = ({_SUBMISSION})",
                 signatures,
             )
 
@@ -121,7 +121,7 @@ def _copy_submission(database: sqlite3.Connection, assignment: str, first: str) 
         ("grade", f"t.notebook_id IN ({notebooks})", ("id", "notebook_id")),
         ("comment", f"t.notebook_id IN ({notebooks})", ("id", "notebook_id")),
         ("submitted_notebook", f"t.id IN ({notebooks})", ("id", "assignment_id")),
-        ("mlcourse_result", f"t.submission_id = ({_SUBMISSION})", ("submission_id",)),
+        ("mlcourse_attempt_result", f"t.submission_id = ({_SUBMISSION})", ("submission_id",)),
         ("submitted_assignment", f"t.id = ({_SUBMISSION})", ("id",)),
     ]:
         changed = {"student_id": "s.id", **{name: f"t.{name} || s.id" for name in ids}}

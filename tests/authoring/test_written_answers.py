@@ -175,7 +175,7 @@ def test_an_assignment_of_written_answers_alone(course):
 
 
 def test_the_rubric_is_stored_as_data(graded):
-    findings = json.loads(graded.query("SELECT findings FROM mlcourse_result")[0][0])
+    findings = json.loads(graded.query("SELECT findings FROM mlcourse_attempt_result")[0][0])
     assert [item["points"] for item in findings[0]["marks"][-1]["rubric"]] == [2, 1]
     assert "MODELWORD" not in json.dumps(findings)
 

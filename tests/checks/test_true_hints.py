@@ -15,7 +15,8 @@ from mlcourse.judging.student_session import Answers
 from mlcourse.notebook_kit.checking.likeness import ONLY_ORDINARY
 from mlcourse.notebook_kit.checking.rule import Rule
 from mlcourse.notebook_kit.values import as_data
-from mlcourse.web.practice import NO_PICKS, as_shown, invalid_choices
+from mlcourse.records.results import NO_PICKS, invalid_choices
+from mlcourse.web.practice import as_shown
 from support.course import REPOSITORY, CourseFolder
 from support.notebooks import load
 from support.real import Judged
@@ -196,18 +197,23 @@ def test_the_audit_refuses_a_key_only_if_one_option_earns_over_two_thirds():
 )
 @pytest.mark.parametrize("valid", [{"x": "B", "y": " a"}, {"x": "C", "y": "C"}])
 def test_an_invalid_pick_is_named_alike_beside_right_and_wrong_ones(valid, rest, words):
-    told = invalid_choices([marked(lambda: valid | rest)])
-    assert told == [("picks", f"{words} The options are `a`, `b`, `c`.")]
+    told = invalid_choices(marked(lambda: valid | rest).marks)
+    assert told == [{"exercise": "picks", "message": f"{words} The options are `a`, `b`, `c`."}]
 
 
 def test_a_result_that_is_no_dict_is_named_once():
-    ((_, message),) = invalid_choices([marked(lambda: ["B", "A", "B"])])
-    assert message == "Return a dict with the keys `x`, `y`, `z`. The options are `a`, `b`, `c`."
-    assert invalid_choices([marked(lambda: 1 / 0)]) == [("picks", NO_PICKS)]
+    (told,) = invalid_choices(marked(lambda: ["B", "A", "B"]).marks)
+    assert (
+        told["message"]
+        == "Return a dict with the keys `x`, `y`, `z`. The options are `a`, `b`, `c`."
+    )
+    assert invalid_choices(marked(lambda: 1 / 0).marks) == [
+        {"exercise": "picks", "message": NO_PICKS}
+    ]
 
 
 def test_nothing_is_told_of_valid_picks_while_they_are_held_back():
     result = marked(lambda: dict.fromkeys("xyz", "C"))
     result.marks[0].problem = "This builds on `earlier`, which lost marks."
-    assert invalid_choices([result]) == []
+    assert invalid_choices(result.marks) == []
     assert as_shown(result, with_hints=True, with_choices=False).result.marks[0].problem == ""

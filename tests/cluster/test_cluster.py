@@ -51,7 +51,7 @@ def cluster(tmp_path):
 
 def findings(course):
     rows = course.query(
-        """SELECT student_id, findings, notebooks FROM mlcourse_result
+        """SELECT student_id, findings, notebooks FROM mlcourse_attempt_result
         JOIN submitted_assignment ON id = submission_id"""
     )
     return course.marks(), sorted(rows)

@@ -141,7 +141,7 @@ def test_it_does_so_in_a_notebook_too(class_of, student):
     marks, test = graded.marks(assignment), f"test_{defined_in(source)}"
     assert marks[student][test] < marks["reference"][test]
     ((hints,),) = graded.query(
-        f"""SELECT count(*) FROM mlcourse_result
+        f"""SELECT count(*) FROM mlcourse_attempt_result
         JOIN submitted_assignment s ON s.id = submission_id,
         json_each(findings, '$[0].marks') WHERE student_id = '{student}'
         AND json_extract(value, '$.hint') != ''"""

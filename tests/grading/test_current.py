@@ -114,7 +114,7 @@ def test_an_ordinary_test_that_is_edited_and_not_yet_released(course, edit):
 def test_an_upgrade_unsettles_nothing(course):
     with closing(sqlite3.connect(course.root / "gradebook.db")) as database, database:
         database.execute(
-            """UPDATE mlcourse_result SET versions = '{"mlcourse": "0.1", "numpy": "1.26"}',
+            """UPDATE mlcourse_attempt_result SET versions = '{"mlcourse": "0.1", "numpy": "1.26"}',
             settings = json_set(json_remove(settings, '$.threads'), '$.sandbox', json('false'))"""
         )
     assert course.scores() == {"ann": 10, "bo": 10}

@@ -69,7 +69,7 @@ def test_a_regrade_keeps_the_marks_of_unchanged_exercises_only(course):
     def grade_after_marking_the_records(*options):
         with closing(sqlite3.connect(course.root / "gradebook.db")) as database, database:
             database.execute(
-                "UPDATE mlcourse_result SET findings = json_set(findings, "
+                "UPDATE mlcourse_attempt_result SET findings = json_set(findings, "
                 "'$[0].marks[0].title', 'kept', '$[0].marks[1].title', 'kept')"
             )
         course.mlcourse("grade", TINY, *options)

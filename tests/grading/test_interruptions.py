@@ -23,8 +23,8 @@ def state(course):
     tables = ("student", "submitted_assignment", "submitted_notebook", "grade", "comment")
     sizes = [course.query(f"SELECT count(*) FROM {table}") for table in tables]
     records = course.query(
-        """SELECT student_id, submission, tests, seed, notebooks, review, findings
-        FROM mlcourse_result JOIN submitted_assignment ON id = submission_id ORDER BY 1"""
+        """SELECT student_id, work, tests, seed, notebooks, review, findings
+        FROM mlcourse_attempt_result JOIN submitted_assignment ON id = submission_id ORDER BY 1"""
     )
     by_hand = course.query("SELECT manual_score FROM grade WHERE manual_score IS NOT NULL")
     folder = course.root / "autograded"

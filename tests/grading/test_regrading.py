@@ -56,7 +56,7 @@ def test_exactly_what_changed_is_graded_again(course):
     assert counts(course) == (2, 0)
     assert counts(course, "--force", "--student", "bo") == (1, 0)
     ((submission, tests, seed, versions),) = course.query(
-        "SELECT submission, tests, seed, versions FROM mlcourse_result LIMIT 1"
+        "SELECT work, tests, seed, versions FROM mlcourse_attempt_result LIMIT 1"
     )
     assert len({submission, tests, seed}) == 3
     assert {"mlcourse", "numpy", "python"} <= set(json.loads(versions))

@@ -15,11 +15,12 @@ from mlcourse.lms.canvas_feedback import feedback_file
 from mlcourse.lms.markup import Markdown, fenced
 from mlcourse.notebook_kit.faults import FailingExample, Fault
 from mlcourse.records.findings import CellGrade, Findings, RubricLine
-from mlcourse.records.standings import Person, Standing
+from mlcourse.records.people import Person
+from mlcourse.records.standing import Grade
 from mlcourse.reports.feedback import feedback_page
 
 PICTURE = "data:image/png;base64,AAAA"
-STANDING = Standing("hw", None, 30, Person("ann", "Lee", "Ann"), status="graded", raw_score=11)
+STANDING = Grade("hw", None, 30, Person("ann", "Ann", "Lee"), status="graded", raw_score=11)
 WRONG = Mark(
     *("test_mean", "mean", "function", "The `mean` of w**2", 4, 1),
     problem="It raised ValueError.",

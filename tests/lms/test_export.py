@@ -7,7 +7,7 @@ import zipfile
 import nbformat
 import pytest
 
-from mlcourse.records import lms as records
+from mlcourse.records.schema import collected
 from support.course import RIGHT, SUMMED
 
 
@@ -155,7 +155,7 @@ def test_a_wrong_target_is_left_alone(desk):
 
 def test_feedback_goes_back_under_the_names_that_it_came_with(desk):
     with desk.gradebook() as gradebook:
-        gradebook.db.execute(records.collected.delete().filter_by(student_id="kim2"))
+        gradebook.db.execute(collected.delete().filter_by(student_id="kim2"))
         gradebook.db.commit()
     desk.mlcourse("feedback", "--zip", "back.zip")
     with zipfile.ZipFile(desk.root / "back.zip") as archive:

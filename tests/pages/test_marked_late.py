@@ -2,11 +2,10 @@
 
 import json
 import zipfile
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from pages.reading import parse, rows, texts
 
-from mlcourse.records.late import grant_extension
 from support.course import TINY
 from support.notebooks import save
 
@@ -18,9 +17,8 @@ def test_an_extension_is_not_counted_as_lateness(course, tmp_path):
     def extend(*students):
         with course.gradebook() as gradebook:
             gradebook.update_or_create_assignment(TINY, duedate=datetime(2026, 3, 2, 12))
-            for student in students:
-                grant_extension(gradebook, TINY, student, timedelta(days=2))
-                gradebook.db.commit()
+        for student in students:
+            course.mlcourse("extend", TINY, student, "--days", 2)
 
     with course.gradebook() as gradebook, zipfile.ZipFile(tmp_path / "all.zip", "w") as download:
         for name, number in STUDENTS.items():

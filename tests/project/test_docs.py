@@ -10,11 +10,11 @@ import click
 import pytest
 
 from mlcourse.cli import cli
+from mlcourse.course.rules import Server
 from mlcourse.course.settings import Grader
 from mlcourse.records.late import LatePolicy
 from mlcourse.records.marking.settings import Marking
 from mlcourse.reports.scheme import FinalGrade
-from mlcourse.web.settings import Server
 from support.course import REPOSITORY, CourseFolder, read_csv
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]

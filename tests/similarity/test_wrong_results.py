@@ -38,7 +38,7 @@ def test_they_are_evidence_only_while_the_grades_are_current(course):
 
     digests = [
         mark["wrong_results"]
-        for (findings,) in course.query("SELECT findings FROM mlcourse_result")
+        for (findings,) in course.query("SELECT findings FROM mlcourse_attempt_result")
         for mark in json.loads(findings)[0]["marks"]
         if mark["wrong_results"]
     ]

@@ -4,13 +4,13 @@ import shutil
 
 import pytest
 
-from mlcourse.records.gradebook import FORMAT
+from mlcourse.records.schema import FORMAT
 from support.course import PLAIN, TINY, read_csv, unpacked
 from support.notebooks import find, load, save
 from support.serving import User, serving
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+@pytest.mark.parametrize("number", range(1, FORMAT))
 def test_a_stored_course_opens_whole_and_regrades_to_the_same_marks(number, tmp_path):
     course = unpacked(number, tmp_path / "course")
     exported = read_csv(course.root / "exported.csv")
@@ -21,7 +21,9 @@ def test_a_stored_course_opens_whole_and_regrades_to_the_same_marks(number, tmp_
     course.mlcourse("grade", "--force")
     course.mlcourse("export", "--to", "now.csv")
     assert read_csv(course.root / "now.csv") == exported
-    assert course.query("SELECT student_id FROM mlcourse_extension") == [("absent",)]
+    assert course.query("SELECT student_id FROM mlcourse_allowance WHERE kind = 'extension'") == [
+        ("absent",)
+    ]
     assert ("102",) in course.query("SELECT canvas_id FROM mlcourse_account")
 
 

@@ -29,7 +29,7 @@ def add_methods(root):
 def findings(course: CourseFolder, assignment):
     """The stored marks, as {student: {exercise: mark}}."""
     rows = course.query(
-        f"""SELECT student_id, findings FROM mlcourse_result
+        f"""SELECT student_id, findings FROM mlcourse_attempt_result
         JOIN submitted_assignment s ON s.id = submission_id
         JOIN assignment a ON a.id = s.assignment_id WHERE a.name = '{assignment}'"""
     )

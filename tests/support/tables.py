@@ -58,7 +58,7 @@ def answered(course, answers, ran_on=None):
 def results(course):
     """What is stored of each student's one notebook."""
     rows = course.query(
-        """SELECT student_id, findings FROM mlcourse_result
+        """SELECT student_id, findings FROM mlcourse_attempt_result
         JOIN submitted_assignment s ON s.id = submission_id"""
     )
     return {student: json.loads(text)[0] for student, text in rows}

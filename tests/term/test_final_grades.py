@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlcourse.records.standings import Person, Standing
+from mlcourse.records.people import Person
+from mlcourse.records.standing import Grade
 from mlcourse.reports.final import best_without, two_places
 from support.course import PLAIN, TINY, read_csv
 from support.serving import MIXED
@@ -105,7 +106,7 @@ def test_a_wrong_scheme_is_named_and_writes_nothing(course):
 )
 def test_dropping_leaves_the_best_result(pairs, dropped):
     rows = [
-        Standing(str(n), None, most, Person("s"), raw_score=most * tenths / 10)
+        Grade(str(n), None, most, Person("s"), raw_score=most * tenths / 10)
         for n, (tenths, most) in enumerate(pairs)
     ]
 

@@ -10,7 +10,7 @@ from mlcourse.authoring.upkeep.term_settings import without_schedule
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.marking.tables import KEPT_BETWEEN_TERMS, rubric_items, saved_comments
+from mlcourse.records.schema import KEPT_BETWEEN_TERMS, rubric_items, saved_comments
 from support.course import PLAIN, SUMMED, TINY, CourseFolder
 from support.notebooks import save
 

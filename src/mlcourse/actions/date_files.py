@@ -1,8 +1,6 @@
 """Extensions and hand-in times from a spreadsheet: all of them, or none."""
 
-import os
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,20 +8,21 @@ from typing import Generic, TypeVar
 
 from nbgrader import api
 
+from mlcourse.actions.dates import extension_length
+from mlcourse.actions.filing import changing, settle
+from mlcourse.actions.hand_in import with_other_time
 from mlcourse.course.errors import CourseError
-from mlcourse.course.files import stage
 from mlcourse.course.folder import Course
-from mlcourse.course.times import TimeReader, format_moment, utc_now
-from mlcourse.judging.repair import Unreadable
-from mlcourse.judging.repair.folder import list_folder
-from mlcourse.judging.repair.locate import TIMESTAMP
+from mlcourse.course.times import TimeReader, utc_now
 from mlcourse.lms.tables import STUDENT_HEADINGS, Row, Students, read_each, read_rows
-from mlcourse.records.allowances import Allowances, Work
-from mlcourse.records.deadlines import due_date
-from mlcourse.records.freezing import require_unfrozen
-from mlcourse.records.hand_in import handed_in
-from mlcourse.records.late import grant_extension
+from mlcourse.records.allowances import read_allowances, set_extension
+from mlcourse.records.attempts import Attempt
+from mlcourse.records.loading import load
+from mlcourse.records.schedule import due_date, require_unfrozen
+from mlcourse.records.standing import contenders
 
+# An assignment and a student.
+Work = tuple[str, str]
 T = TypeVar("T")
 MOST_DAYS = 3650
 _WORK = {"student_id": STUDENT_HEADINGS, "assignment": "assignment assignmentid assignmentname"}
@@ -49,8 +48,7 @@ class Imported(Generic[T]):
 def import_extensions(
     course: Course, gradebook: api.Gradebook, path: Path, assignment: str, times: TimeReader
 ) -> Imported[timedelta]:
-    """The caller commits."""
-    before = Allowances.read(gradebook).extensions
+    before = read_allowances(gradebook)
 
     def length(row: Row, work: Work) -> timedelta:
         if not (due := due_date(gradebook, work[0])):
@@ -63,22 +61,24 @@ def import_extensions(
         given |= {times.read(row["until"]) - due} if row["until"] else set()
         if len(given) > 1:
             raise CourseError("`days` and `until` give different deadlines; empty one of them")
-        grant_extension(gradebook, *work, *given)
-        return given.pop()
+        return extension_length(gradebook, *work, given.pop())
 
     found, empty = _by_work(course, gradebook, path, assignment, _EXTENSION, length)
-    return Imported(
-        {work: (before.get(work, timedelta()), new) for work, new in found.items()}, empty
-    )
+    with changing(course, gradebook):
+        for work, new in found.items():
+            set_extension(gradebook, *work, new)
+    old = {(name, who): before[who].extensions.get(name, timedelta()) for name, who in found}
+    return Imported({work: (old[work], new) for work, new in found.items()}, empty)
 
 
 def import_times(
     course: Course, gradebook: api.Gradebook, path: Path, assignment: str, times: TimeReader
 ) -> Imported[datetime]:
-    """Write them beside the work."""
+    """Each is the time of the student's newest work."""
+    newest = newest_attempts(course, gradebook)
 
     def moment(row: Row, work: Work) -> datetime:
-        if not course.path("submitted", *work).is_dir():
+        if work not in newest:
             raise CourseError(
                 f"{work[1]} has no work for {work[0]} in submitted/; collect it first"
             )
@@ -87,25 +87,22 @@ def import_times(
         return found
 
     found, empty = _by_work(course, gradebook, path, assignment, _TIME, moment)
-    done = Imported({work: (time_of(course, work), new) for work, new in found.items()}, empty)
-    staged: dict[Path, Path] = {}
-    try:
-        for work, (_, new) in done.changes.items():
-            receipt = course.path("submitted", *work) / TIMESTAMP
-            staged[stage(receipt, format_moment(new).encode())] = receipt
-        for draft, receipt in staged.items():
-            os.replace(draft, receipt)
-    finally:
-        for draft in staged:
-            draft.unlink(missing_ok=True)
+    done = Imported({work: (newest[work].handed_in, new) for work, new in found.items()}, empty)
+    for work, (_, new) in done.changes.items():
+        with_other_time(course, newest[work], new)
+    settle(course, gradebook)
     return done
 
 
-def time_of(course: Course, work: Work) -> datetime | None:
-    """By its timestamp.txt, if it has one that can be read."""
-    with suppress(Unreadable):
-        return handed_in(list_folder(course.path("submitted", *work)), course.timezone)
-    return None
+def newest_attempts(course: Course, gradebook: api.Gradebook) -> dict[Work, Attempt]:
+    settle(course, gradebook)
+    return {
+        (name, who): attempt
+        for who, student in load(course, gradebook).students.items()
+        for name, work in student.work.items()
+        for attempt in contenders(work.attempts)[-1:]
+        if attempt.folder
+    }
 
 
 def _by_work(

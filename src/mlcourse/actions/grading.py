@@ -1,18 +1,18 @@
-"""Grade whatever in submitted/ is out of date."""
+"""Judge each attempt that counts and has no current marks, and first any that must be compared."""
 
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from nbgrader import api
 
+from mlcourse.actions.filing import mirror_scores, settle
 from mlcourse.actions.proof import require_stock_scores
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course, is_safe_id
-from mlcourse.course.limits import MB
 from mlcourse.course.times import check_course_zone
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.judges.local import (
@@ -25,18 +25,22 @@ from mlcourse.judging.judges.local import (
 from mlcourse.judging.judges.second_judgement import Job
 from mlcourse.judging.judges.unread import MOST_SENT, Unread
 from mlcourse.judging.repair import Unreadable
-from mlcourse.judging.repair.folder import list_folder, printable
+from mlcourse.judging.repair.folder import printable
 from mlcourse.judging.repair.locate import RECEIPTS, Submission
-from mlcourse.records.current import Current, provenance, records
-from mlcourse.records.deadlines import apply_deadlines
-from mlcourse.records.findings import stored_findings
-from mlcourse.records.freezing import frozen_assignments
+from mlcourse.judging.results import GradedSubmission, NotebookResult
+from mlcourse.records.attempts import Attempt, folders_of
+from mlcourse.records.current import CurrentTests, provenance
 from mlcourse.records.gradebook import gradebook_file, open_gradebook
-from mlcourse.records.hand_in import RECEIPT_BYTES, handed_in
+from mlcourse.records.inbox import RECEIPT_BYTES
 from mlcourse.records.late import late_rules
-from mlcourse.records.penalties import apply_late_policy
+from mlcourse.records.loading import load
+from mlcourse.records.people import people_in
+from mlcourse.records.registered import Registered
 from mlcourse.records.released import load_released
-from mlcourse.records.writer import Entry, Writer, digest_notebooks
+from mlcourse.records.results import Result, for_practice, practice_result, stored_findings
+from mlcourse.records.schedule import frozen_assignments
+from mlcourse.records.standing import Standing
+from mlcourse.records.writer import Judged, Writer, digest_notebooks
 
 # Results are written this often, or once so many wait. Markers cannot save during a write.
 COMMIT_SECONDS, MOST_WAITING = 2, 50
@@ -65,11 +69,11 @@ class Summary:
 
 @dataclass
 class Plan:
+    """`provenance` gives the fields of each result that say what judged it."""
+
     assignment: Assignment
     provenance: dict[str, str]
-    students: list[str] = field(default_factory=list)
-    # By student, the record whose marks hold for each exercise that has not changed.
-    earlier: dict[str, Any] = field(default_factory=dict)
+    rows: list[Standing] = field(default_factory=list)
 
 
 def judge_setup(course: Course, sandbox: bool) -> Setup:
@@ -88,59 +92,61 @@ def grade(
     summary, setup = Summary(), judge_setup(course, options.sandbox)
     late_rules(course)
     check_course_zone(course.timezone)
-    wanted = students_to_grade(course, names, options, summary)
+    begun = with_work(course, names, options, summary)
     with open_gradebook(course) as gradebook:
-        plans, frozen = [], frozen_assignments(gradebook)
+        frozen, plans = frozen_assignments(gradebook), {}
         summary.frozen = [name for name in names if name in frozen]
-        for name in (name for name in names if wanted[name] and name not in frozen):
-            try:
-                plans.append(
-                    _plan(course, gradebook, name, wanted[name], options.force, setup.sandbox)
-                )
-            except CourseError as error:
-                summary.problems.append(str(error))
-                continue
-            summary.graded[name], summary.unchanged[name] = (
-                [],
-                len(wanted[name]) - len(plans[-1].students),
-            )
-        if total := sum(len(plan.students) for plan in plans):
+        for name in (name for name in begun if name not in frozen):
+            with _noting_problems(summary):
+                plans[name] = _plan(course, gradebook, name, begun[name], setup.sandbox)
+        if plans:
+            rows = _decided(course, gradebook, plans, options, summary)
+            for name, plan in plans.items():
+                own = [row for row in rows if row.assignment == name]
+                plan.rows = [row for row in own if options.force or _is_due(course, plan, row)]
+                summary.graded[name], summary.unchanged[name] = [], len(own) - len(plan.rows)
+        if total := sum(len(plan.rows) for plan in plans.values()):
             with closing(judges_for(course, options, setup, total)) as judges:
                 on_progress(0, total)
-                finished = (
-                    e for plan in plans for e in _run(course, gradebook, plan, judges, summary)
+                runs = (
+                    _run(course, gradebook, p, judges, options, summary) for p in plans.values()
                 )
-                for done, _ in enumerate(finished, 1):
+                for done, _ in enumerate(chain.from_iterable(runs), 1):
                     on_progress(done, total)
-        apply_deadlines(gradebook)
-        apply_late_policy(course, gradebook)
+        mirror_scores(course, gradebook, options.students)
     return summary
 
 
-def students_to_grade(
+@contextmanager
+def _noting_problems(summary: Summary) -> Iterator[None]:
+    """A fault in one assignment's tests must not hold up the others."""
+    try:
+        yield
+    except CourseError as error:
+        summary.problems.append(str(error))
+
+
+def with_work(
     course: Course, names: Sequence[str], options: Options, summary: Summary
 ) -> dict[str, list[str]]:
-    wanted = {name: _students(course, name, options, summary) for name in names}
-    for student in sorted(set(options.students) - course.excluded):
-        if not any(student in students for students in wanted.values()):
-            where = f" for {names[0]}" if len(names) == 1 else ""
-            raise CourseError(f"the student {student!r} has no submission{where} in submitted/")
-    return wanted
-
-
-def _students(course: Course, name: str, options: Options, summary: Summary) -> list[str]:
-    students = []
-    for student in course.submitters(name):
-        if student in course.excluded or (options.students and student not in options.students):
-            continue
-        if is_safe_id(student):
-            students.append(student)
-        else:
+    """The students to grade, for each assignment that has any."""
+    found: dict[str, set[str]] = {name: set(course.submitters(name)) for name in names}
+    for place in folders_of(course, names, options.students):
+        _, student, name, _ = place.split("/")
+        found[name].add(student)
+    for name, students in found.items():
+        students -= course.excluded
+        students &= set(options.students) or students
+        for student in sorted(one for one in students if not is_safe_id(one)):
+            students.remove(student)
             summary.problems.append(
                 f"{name}: not graded, because {printable(student)!r} cannot be a student id; "
                 "rename that folder in submitted/"
             )
-    return students
+    for student in sorted(set(options.students) - course.excluded.union(*found.values())):
+        where = f" for {names[0]}" if len(names) == 1 else ""
+        raise CourseError(f"the student {student!r} has no submission{where} in submitted/")
+    return {name: sorted(students) for name, students in found.items() if students}
 
 
 def judges_for(course: Course, options: Options, setup: Setup, total: int) -> Judges:
@@ -153,104 +159,136 @@ def judges_for(course: Course, options: Options, setup: Setup, total: int) -> Ju
 
 
 def _plan(
-    course: Course,
-    gradebook: api.Gradebook,
-    name: str,
-    students: list[str],
-    force: bool,
-    sandbox: bool,
+    course: Course, gradebook: api.Gradebook, name: str, students: list[str], sandbox: bool
 ) -> Plan:
     assignment = load_released(course, gradebook, name)
-    current = Current(course, gradebook, name)
     if not course.config.get("Autograde", {}).get("create_student", True):
-        for student in sorted(set(students) - {known.id for known in gradebook.students}):
+        strangers = set(students).intersection(course.submitters(name)) - set(people_in(gradebook))
+        for student in sorted(strangers):
             raise CourseError(
                 f"{name}: {student!r} is not on the roster, and create_student is off; "
                 "add them with `mlcourse roster`"
             )
-    plan = Plan(assignment, provenance(course, gradebook, assignment, sandbox))
-    stored = records(gradebook, name)
-    plan.students = [
-        student
-        for student in students
-        if force or student not in stored or _is_due(course, plan, current, stored[student])
-    ]
-    plan.earlier = {} if force else reusable_records(stored, plan.provenance)
-    return plan
+    cells = Registered(gradebook, name).digest
+    return Plan(assignment, provenance(assignment, sandbox) | {"cells": cells})
 
 
-def reusable_records(stored: dict[str, Any], now: dict[str, str]) -> dict[str, Any]:
-    return {
-        student: record
-        for student, record in stored.items()
-        if not record.retry and all(getattr(record, key) == now[key] for key in _SAME_GRADER)
-    }
+def _decided(
+    course: Course,
+    gradebook: api.Gradebook,
+    plans: dict[str, Plan],
+    options: Options,
+    summary: Summary,
+) -> list[Standing]:
+    """Each standing with an attempt to grade, once those that must be compared are judged."""
+
+    practice: dict[str, Result] = {}
+
+    def settled(results: Sequence[Result] = ()) -> list[Standing]:
+        problems = settle(course, gradebook, plans, options.students, results)
+        summary.problems += [f"{name}, {who}: {why}" for (name, who), why in problems.items()]
+        loaded = load(course, gradebook, plans, options.students)
+        practice.update(loaded.term.practice)
+        tests = {name: CurrentTests(name, plan.assignment.digest) for name, plan in plans.items()}
+        loaded.term = replace(loaded.term, tests=tests)
+        rows = (row for row in loaded.standings() if row.student.id not in course.excluded)
+        return [row for row in rows if row.attempt and row.attempt.folder]
+
+    rows = settled()
+    if not (waiting := [attempt for row in rows for attempt in row.to_judge]):
+        return rows
+    setup, results = judge_setup(course, options.sandbox), []
+    with closing(judges_for(course, options, setup, len(waiting))) as judges:
+        for name, plan in plans.items():
+            tests = for_practice(plan.assignment)
+            own = [attempt for attempt in waiting if attempt.assignment == name]
+            jobs = (job_for(course, tests, attempt) for attempt in own)
+            with _noting_problems(summary):
+                for judged, graded in judges.grade(tests, jobs) if own else ():
+                    last = practice.get(judged.attempt.id)
+                    results.append(practice_result(judged.attempt, graded, tests, last))
+                    _note_fault(summary, judged.attempt, graded)
+    return [row for row in settled(results) if not row.to_judge]
 
 
-def _is_due(course: Course, plan: Plan, current: Current, record: Any) -> bool:
+def _is_due(course: Course, plan: Plan, row: Standing) -> bool:
     """Beyond what is out of date, redo what an upgrade, a fault or a kill has left behind."""
-    if record.retry or any(getattr(record, key) != now for key, now in plan.provenance.items()):
+    result = row.work.marks and row.work.marks.result
+    if not (result and row.attempt) or result.attempt != row.attempt.id or result.retry:
         return True
-    if current.is_outdated(record):
+    if any(getattr(result, key) != now for key, now in plan.provenance.items()):
         return True
-    autograded = course.path("autograded", plan.assignment.name, record.student_id)
+    autograded = course.path("autograded", row.assignment, row.student.id)
     paths = (autograded / f"{name}.ipynb" for name in plan.assignment.templates)
-    return digest_notebooks(paths) != record.notebooks
+    return digest_notebooks(paths) != result.notebooks
 
 
 def _run(
-    course: Course, gradebook: api.Gradebook, plan: Plan, judges: Judges, summary: Summary
-) -> Iterator[Entry]:
-    if not plan.students:
+    course: Course,
+    gradebook: api.Gradebook,
+    plan: Plan,
+    judges: Judges,
+    options: Options,
+    summary: Summary,
+) -> Iterator[Judged]:
+    if not plan.rows:
         return
     name = plan.assignment.name
-    writer = Writer(course, gradebook, name)
-    waiting: list[Entry] = []
+    writer = Writer(course, gradebook, name, plan.provenance)
+    waiting: list[Judged] = []
     committed_at = -math.inf  # The first result is written at once, so a full disk shows early.
 
     def commit() -> None:
         writer.write(waiting)
-        for entry in waiting:
-            summary.graded[name].append(entry.student)
-            notes = [note for result in entry.graded.results for note in result.notes]
-            if entry.graded.retry:
-                cause = entry.graded.results[0].review
-                summary.problems.append(f"{name}, {entry.student}: {cause}; grade again")
-            summary.repaired += [(name, entry.student, " ".join(notes))] * bool(notes)
+        for judged in waiting:
+            summary.graded[name].append(judged.attempt.student)
+            _note_fault(summary, judged.attempt, judged.graded)
+            if notes := [note for result in judged.graded.results for note in result.notes]:
+                summary.repaired.append((name, judged.attempt.student, " ".join(notes)))
         waiting.clear()
 
-    jobs = (job_for(course, gradebook, plan, student) for student in plan.students)
-    try:
+    with _noting_problems(summary):
         require_stock_scores(course, plan.assignment, judges)
-        for entry, graded in judges.grade(plan.assignment, jobs):
-            entry.graded = graded
-            waiting.append(entry)
+        for judged, graded in judges.grade(
+            plan.assignment, jobs_of(course, gradebook, plan, options)
+        ):
+            judged.graded = graded
+            waiting.append(judged)
             if time.monotonic() - committed_at > COMMIT_SECONDS or len(waiting) >= MOST_WAITING:
                 commit()
                 committed_at = time.monotonic()
-            yield entry
-    except CourseError as error:
-        # A fault in one assignment's tests must not hold up the others.
-        summary.problems.append(str(error))
+            yield judged
     commit()
 
 
-def job_for(course: Course, gradebook: api.Gradebook, plan: Plan, student: str) -> Job:
-    assignment = plan.assignment
-    folder = list_folder(course.path("submitted", assignment.name, student))
-    is_loaded = folder.load(MOST_SENT)
-    digest = folder.digest(assignment.limits.notebook_mb * MB)
-    work = {"signature": folder.signature(), "submission": digest}
-    entry = Entry(student, plan.provenance | work)
+def _note_fault(summary: Summary, attempt: Attempt, graded: GradedSubmission) -> None:
+    if graded.retry:
+        cause = graded.results[0].review
+        summary.problems.append(f"{attempt.assignment}, {attempt.student}: {cause}; grade again")
+
+
+def jobs_of(
+    course: Course, gradebook: api.Gradebook, plan: Plan, options: Options
+) -> Iterator[Job]:
+    """What this very grader found in the same work is passed on, for the unchanged exercises."""
+    for row in plan.rows:
+        if not (attempt := row.work.placed or row.attempt):
+            continue
+        last, earlier = row.work.marks and row.work.marks.result, []
+        is_same = last and all(getattr(last, key) == plan.provenance[key] for key in _SAME_GRADER)
+        if last and is_same and last.work == attempt.digest and not (last.retry or options.force):
+            earlier = stored_findings(gradebook, last.submission_id)
+        yield job_for(course, plan.assignment, attempt, earlier)
+
+
+def job_for(
+    course: Course, assignment: Assignment, attempt: Attempt, earlier: Sequence[NotebookResult] = ()
+) -> Job:
+    folder = attempt.listing(course)
+    is_loaded, unread = folder.load(MOST_SENT), Unread(folder, list(earlier))
+    small = [n for n in RECEIPTS if n in folder.files and folder.files[n].st_size <= RECEIPT_BYTES]
     try:
-        entry.timestamp = handed_in(folder, course.timezone)
-        small = [name for name in RECEIPTS if name in folder.files]
-        entry.receipts = {
-            n: folder.read(n) for n in small if folder.files[n].st_size <= RECEIPT_BYTES
-        }
+        judged = Judged(attempt, {name: folder.read(name) for name in small})
     except Unreadable as error:
-        return entry, Submission.not_read(assignment.templates, str(error))
-    unread = Unread(folder)
-    if (record := plan.earlier.get(student)) and record.submission == digest:
-        unread.earlier = stored_findings(gradebook, record.submission_id)
-    return entry, unread if is_loaded else unread.read(assignment)
+        return Judged(attempt), Submission.not_read(assignment.templates, str(error))
+    return judged, unread if is_loaded else unread.read(assignment)

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from string import ascii_uppercase as LETTERS
 
 from nbgrader import api
 
 from mlcourse.course.errors import CourseError
 from mlcourse.course.listing import suggestion
-from mlcourse.lms.marking_sheet import LETTERS, Key, digest, letters_of
+from mlcourse.lms.marking_sheet import Key, digest, letters_of
 from mlcourse.lms.names import squash
 from mlcourse.lms.spreadsheet import tidy, with_layout
 from mlcourse.lms.tables import STUDENT_HEADINGS, Row, Students, read_each, read_rows
-from mlcourse.records.freezing import require_unfrozen
+from mlcourse.records.gradebook import lock_assignment
 from mlcourse.records.marking import marks
 from mlcourse.records.marking.answers import (
     Answer,
@@ -28,6 +29,7 @@ from mlcourse.records.marking.answers import (
 from mlcourse.records.marking.history import Author
 from mlcourse.records.marking.marks import RubricItem
 from mlcourse.records.marking.rubrics import stored_rubric
+from mlcourse.records.schedule import require_unfrozen
 
 HEADINGS = {
     "key": "key",
@@ -55,7 +57,7 @@ def import_marks(
 ) -> Imported:
     """An empty cell erases nothing. The caller commits, and on an error does not."""
     rows = read_rows(path, HEADINGS, *_NEEDED)
-    marks.take_turn(gradebook, assignment)
+    lock_assignment(gradebook, assignment)
     require_unfrozen(gradebook, assignment)
     importer = _Importer(gradebook, assignment, by, overwrite)
     read_each(rows, importer.take)

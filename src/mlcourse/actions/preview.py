@@ -1,19 +1,23 @@
 """What grading would change, worked out with nothing written."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbgrader import api
 
-from mlcourse.actions.grading import Plan, job_for, reusable_records
+from mlcourse.actions.grading import Options, Plan, job_for, jobs_of, judge_setup
 from mlcourse.course.folder import Course
 from mlcourse.course.naming import TEST_PREFIX
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.judges.local import Judges
+from mlcourse.judging.repair.folder import list_folder
 from mlcourse.judging.results import NotebookResult
-from mlcourse.records.current import grader_provenance, records
+from mlcourse.records import inbox
+from mlcourse.records.current import provenance
 from mlcourse.records.findings import Findings, read_findings
+from mlcourse.records.loading import standings
 from mlcourse.records.marking.history import score_of
+from mlcourse.records.schedule import scheduled_rows
 
 
 @dataclass(frozen=True)
@@ -44,29 +48,38 @@ def forecasts(
     draft: Assignment,
     students: Sequence[str],
     judges: Judges,
-    sandbox: bool,
-    force: bool,
+    options: Options,
     on_progress: Callable[[int, int], None],
 ) -> Iterator[Forecast]:
     """`draft` is the assignment as a release would now make it."""
-    stored = records(gradebook, draft.name)
-    plan = Plan(draft, grader_provenance(course, draft, sandbox))
-    plan.earlier = {} if force else reusable_records(stored, plan.provenance)
-    jobs = (job_for(course, gradebook, plan, student) for student in students)
-    is_known = draft.name in {known.name for known in gradebook.assignments}
-    before = dict(read_findings(gradebook, draft.name)) if is_known else {}
-    for done, (entry, graded) in enumerate(judges.grade(draft, jobs), 1):
+    name, plan = (
+        draft.name,
+        Plan(draft, provenance(draft, judge_setup(course, options.sandbox).sandbox)),
+    )
+    if name in scheduled_rows(gradebook):
+        rows = standings(course, gradebook, [name], students)
+        before = dict(read_findings(gradebook, name))
+        jobs = jobs_of(course, gradebook, replace(plan, rows=rows), options)
+    else:
+        rows, before = [], {}
+        folders = {who: list_folder(course.path("submitted", name, who)) for who in students}
+        jobs = (
+            job_for(course, draft, inbox.as_attempt(course, name, *one)) for one in folders.items()
+        )
+    marked = {r.student.id: r.work.marks.result for r in rows if r.work.marks}
+    for done, (judged, graded) in enumerate(judges.grade(draft, jobs), 1):
         on_progress(done, len(students))
-        record, old = stored.get(entry.student), before.get(entry.student, [])
+        attempt = judged.attempt
+        last, old = marked.get(attempt.student), before.get(attempt.student, [])
         moves, total = _compared(old, graded.results)
         yield Forecast(
-            entry.student,
+            attempt.student,
             round(sum(one.score for found in old for one in found.grades.values()), 6)
             if old
             else None,
             total,
             moves if old else [],
-            record is not None and record.submission != entry.provenance["submission"],
+            last is not None and last.work != attempt.digest,
             graded.review,
         )
 
@@ -80,8 +93,10 @@ def _compared(old: Sequence[Findings], new: Sequence[NotebookResult]) -> tuple[l
         before, manual, extra = (
             (grade.auto, grade.manual, grade.extra_credit) if grade else [None] * 3
         )
-        total += (score_of(auto, manual, extra) or 0) * (key in scores)
+        if key in scores:
+            total += score_of(auto, manual, extra) or 0
         if (before is None) != (auto is None) or abs((before or 0) - (auto or 0)) > 1e-6:
-            name = f"{key[0]}/" * (len(new) > 1) + key[1].removeprefix(TEST_PREFIX)
+            name = key[1].removeprefix(TEST_PREFIX)
+            name = f"{key[0]}/{name}" if len(new) > 1 else name
             moves.append(Move(name, before, auto, manual is not None and key in scores))
     return moves, round(total, 6)

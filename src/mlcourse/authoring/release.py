@@ -40,10 +40,9 @@ from mlcourse.exercises.setup_cells import beside
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.judges.local import Judges
-from mlcourse.records.freezing import require_unfrozen
-from mlcourse.records.late import set_due_date
 from mlcourse.records.register import forget_other_notebooks, register
 from mlcourse.records.released import describe
+from mlcourse.records.schedule import require_unfrozen, set_due_date
 
 
 @dataclass

@@ -1,36 +1,52 @@
-"""The `mlcourse` command. Each command imports what it needs only when it runs."""
+"""The `mlcourse` command. The module of a command is imported only when that runs."""
 
+import ast
 import os
 import sys
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
 
 from mlcourse import __version__
-from mlcourse.cli import (
-    authoring,
-    dates,
-    demo,
-    exporting,
-    grading,
-    lms,
-    machine,
-    marking,
-    publishing,
-    serving,
-    similar,
-    student,
-    term,
-    upkeep,
-)
 from mlcourse.course.errors import CourseError
+from mlcourse.course.listing import suggestion
 from mlcourse.course.startup import start_quickly
 from mlcourse.sandbox.support import ONE_THREAD
+
+# Each is a module and a function in it, in the order of the help.
+_PLACES = """
+    demo.demo machine.init lms.roster authoring.release dates.schedule lms.collect dates.times
+    grading.grade marking.marks similar.similar grading.feedback grading.report exporting.export
+    term.publish term.freeze student.student dates.extend term.accommodate term.excuse
+    lms.gradescope publishing.solutions publishing.site serving.links serving.serve
+    upkeep.upgrade upkeep.new_term machine.lab authoring.new authoring.values authoring.audit
+    machine.libraries machine.doctor
+"""
+COMMANDS = {one.split(".")[1].replace("_", "-"): one.split(".") for one in _PLACES.split()}
+
+
+def _summary(module: str, function: str) -> str:
+    """Read from the file, since to import every command would take seconds."""
+    tree = ast.parse(Path(__file__).with_name(f"{module}.py").read_bytes())
+    found = next(n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == function)
+    return str(ast.get_docstring(found)).partition("\n")[0]
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"no command is called {cmd_name!r}; {suggestion(cmd_name, list(COMMANDS))}")
+        module, function = COMMANDS[cmd_name]
+        return getattr(import_module(f"{__name__}.{module}"), function)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, _summary(*place)) for name, place in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -53,18 +69,6 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def cli() -> None:
     """Run the course in the current folder. With no assignment named, a command acts on all."""
-
-
-for _command in (
-    *(demo.demo, machine.init, lms.roster, authoring.release, lms.collect, dates.times),
-    *(grading.grade, marking.marks, similar.similar, grading.feedback, grading.report),
-    *(exporting.export, term.freeze, student.student, dates.extend, term.accommodate, term.excuse),
-    *(lms.gradescope, publishing.solutions, publishing.site, serving.links, serving.serve),
-    *(upkeep.upgrade, upkeep.new_term),
-    *(machine.lab, authoring.new, authoring.values, authoring.audit),
-    *(machine.libraries, machine.doctor),
-):
-    cli.add_command(_command)
 
 
 def main() -> None:

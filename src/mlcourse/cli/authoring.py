@@ -1,22 +1,34 @@
 """Commands that build and check the course itself."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys
 from contextlib import closing, nullcontext
-from typing import TYPE_CHECKING
 
 import click
 
+from mlcourse.actions.grading import judge_setup
+from mlcourse.authoring import release as releasing
+from mlcourse.authoring.audit import Finding
+from mlcourse.authoring.audit_course import audit_assignments, exercises_of
+from mlcourse.authoring.audit_record import AuditRecord
+from mlcourse.authoring.declared import declared_exercises
+from mlcourse.authoring.new_assignment import add_assignment
+from mlcourse.authoring.toolkit_cell import has_older_checks
+from mlcourse.authoring.values import compare_values
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-
-if TYPE_CHECKING:
-    from mlcourse.authoring.audit import Finding
-    from mlcourse.exercises.judged import JudgedExercise
-    from mlcourse.judging.assignment import Assignment
+from mlcourse.course.exchange import renew_offer
+from mlcourse.course.files import write_zip
+from mlcourse.course.libraries.installing import is_installed
+from mlcourse.course.libraries.sets import library_sets
+from mlcourse.course.times import format_moment, parse_moment
+from mlcourse.exercises.judged import JudgedExercise
+from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.judges.local import LocalJudges, usable_cores
+from mlcourse.records.changed_exercises import asked_for, change_warnings
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.schedule import frozen_assignments
 
 QUICK_SEEDS = 2
 MUTANT_TARGET = 0.98
@@ -26,8 +38,6 @@ MUTANT_TARGET = 0.98
 @click.argument("assignment")
 def new(assignment: str) -> None:
     """Write a small working assignment to start from."""
-    from mlcourse.authoring.new_assignment import add_assignment
-
     with common.locked_course() as course:
         paths = add_assignment(course, assignment)
     click.echo("Wrote the lesson, its solutions and its tests:")
@@ -50,19 +60,6 @@ def release(
     assignments: tuple[str, ...], due: str | None, check: bool, new_checks: bool, no_sandbox: bool
 ) -> None:
     """Refresh, prove and generate the students' notebooks."""
-    from mlcourse.actions.grading import judge_setup
-    from mlcourse.authoring import release as releasing
-    from mlcourse.authoring.toolkit_cell import has_older_checks
-    from mlcourse.course.exchange import renew_offer
-    from mlcourse.course.files import write_zip
-    from mlcourse.course.libraries.installing import is_installed
-    from mlcourse.course.libraries.sets import library_sets
-    from mlcourse.course.times import format_moment, parse_moment
-    from mlcourse.judging.judges.local import LocalJudges
-    from mlcourse.records.changed_exercises import asked_for, change_warnings
-    from mlcourse.records.freezing import frozen_assignments
-    from mlcourse.records.gradebook import open_gradebook
-
     deadline = parse_moment(due) if due is not None else None
     stale = []
     with common.locked_course() as course:
@@ -114,8 +111,6 @@ def release(
 @common.assignments_argument
 def values(assignments: tuple[str, ...]) -> None:
     """Compare each stated value with what the solutions compute."""
-    from mlcourse.authoring.values import compare_values
-
     rows, left_out = compare_values(common.current_course(), assignments)
     table = [(r.id, r.stated, r.computed, "ok" if r.agrees else "MISMATCH", r.origin) for r in rows]
     common.print_table(("id", "stated", "computed", "verdict", "from"), table, text_columns=5)
@@ -144,13 +139,6 @@ def audit(
     no_sandbox: bool,
 ) -> None:
     """Test the tests, with right forms, mistakes and mutants."""
-    from mlcourse.actions.grading import judge_setup
-    from mlcourse.authoring import release as releasing
-    from mlcourse.authoring.audit_course import audit_assignments, exercises_of
-    from mlcourse.authoring.audit_record import AuditRecord
-    from mlcourse.authoring.declared import declared_exercises
-    from mlcourse.judging.judges.local import LocalJudges, usable_cores
-
     course = common.current_course()
     names = [name for name in course.assignments(assignments) if declared_exercises(course, name)]
     if not names:

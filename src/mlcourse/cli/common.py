@@ -1,22 +1,19 @@
 """Options and output that several commands share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from nbgrader.api import Gradebook
 
 from mlcourse.course.errors import CourseError
+from mlcourse.course.files import write_atomically
+from mlcourse.course.folder import Course, chosen_assignments
 from mlcourse.course.listing import listing
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-
-    from mlcourse.course.folder import Course
-    from mlcourse.records.standings import Standing
+from mlcourse.course.targets import check_target
+from mlcourse.records.standing import Standing
+from mlcourse.reports.grades_csv import csv_text
 
 SHOWN_STUDENTS = 20
 # More students than this who wait for the same reason share a line.
@@ -36,8 +33,6 @@ sandbox_option = click.option(
 
 
 def current_course() -> Course:
-    from mlcourse.course.folder import Course
-
     return Course.open(Path.cwd())
 
 
@@ -105,15 +100,14 @@ def print_reviews(rows: Sequence[Standing], result: str = "") -> None:
         waiting.setdefault(key, []).append(row.student.id)
     for (awaits_marker, name, reason), ids in waiting.items():
         for who in ids if len(ids) <= SEPARATE_LINES else [", ".join(ids)]:
-            say(f"needs_review{' (to mark)' * awaits_marker}{result}: {name}, {who}: {reason}")
+            status = "needs_review (to mark)" if awaits_marker else "needs_review"
+            say(f"{status}{result}: {name}, {who}: {reason}")
 
 
 def show_table(
     course: Course, path: Path | None, headings: Sequence[str], rows: Sequence[Sequence[object]]
 ) -> None:
     """On the screen, or as CSV in `path`."""
-    from mlcourse.reports.grades_csv import csv_text
-
     if path:
         write_csv(course, path, csv_text([headings, *rows]))
         click.echo(f"Wrote {count(len(rows), 'row')} to {path}.")
@@ -124,9 +118,6 @@ def show_table(
 
 
 def write_csv(course: Course, path: Path, text: str) -> None:
-    from mlcourse.course.files import write_atomically
-    from mlcourse.course.targets import check_target
-
     check_target(course, path, ".csv")
     write_atomically(path, text)
 
@@ -144,8 +135,6 @@ def importing(gradebook: Gradebook, path: Path) -> Iterator[None]:
 
 def known_assignment(course: Course, gradebook: Gradebook, name: str) -> str:
     """It may have left source/, if the gradebook still has it."""
-    from mlcourse.course.folder import chosen_assignments
-
     known = {*course.assignments(), *(one.name for one in gradebook.assignments)}
     return chosen_assignments([name], sorted(known))[0]
 
@@ -158,4 +147,4 @@ def released_assignment(course: Course, gradebook: Gradebook, name: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

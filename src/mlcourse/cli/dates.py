@@ -1,23 +1,24 @@
 """Commands for extensions and hand-in times, one by one or from a spreadsheet."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from nbgrader.api import Gradebook
 
+from mlcourse.actions import dates
+from mlcourse.actions.date_files import Imported, import_extensions, import_times, newest_attempts
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-
-    from mlcourse.actions.date_files import Imported
-    from mlcourse.course.folder import Course
-    from mlcourse.course.times import TimeReader
+from mlcourse.course.folder import Course
+from mlcourse.course.times import TimeReader, format_moment, parse_moment, utc_now, zone_of_file
+from mlcourse.records.allowances import Accommodation, read_allowances
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.late import late_rules
+from mlcourse.records.schedule import due_date, read_schedules, scheduled_rows
+from mlcourse.records.window import Window
 
 
 def _file_options(command: Callable[..., None]) -> Any:
@@ -36,8 +37,6 @@ def _file_options(command: Callable[..., None]) -> Any:
 
 
 def _time_reader(course: Course, timezone: str, day_first: bool | None) -> TimeReader:
-    from mlcourse.course.times import TimeReader, zone_of_file
-
     return TimeReader(zone_of_file(timezone, course.timezone), day_first)
 
 
@@ -60,21 +59,13 @@ def extend(
     target: Path | None,
 ) -> None:
     """Give students longer, before or after they submit."""
-    from mlcourse.actions.date_files import import_extensions
-    from mlcourse.course.times import format_moment, parse_moment
-    from mlcourse.records.allowances import Allowances
-    from mlcourse.records.freezing import require_unfrozen
-    from mlcourse.records.late import grant_extension
-    from mlcourse.records.lms import open_records
-    from mlcourse.records.penalties import apply_late_policy
-
     is_one = bool(student) or days is not None or until is not None
     if is_one + bool(source) + (listing or bool(target)) != 1 or (is_one and not student):
         raise CourseError("name an assignment and a student, or give one of --from and --list")
     if is_one and (days is None) == (until is None):
         raise CourseError("give either --days or --until")
     deadline = parse_moment(until) if until is not None else timedelta(days=days or 0)
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         name = course.assignments([assignment])[0] if assignment else ""
         if source:
             with common.importing(gradebook, source):
@@ -82,30 +73,60 @@ def extend(
                 done = import_extensions(course, gradebook, source, name, reader)
             _print_import(done, "extension")
         elif is_one:
-            require_unfrozen(gradebook, name)
-            due = grant_extension(gradebook, name, student, deadline)
-            gradebook.db.commit()
-            later = Allowances.read(gradebook).deadline(name, student) or due
-            more = f" Their accommodation gives them until {format_moment(later)}." * (later > due)
-            click.echo(f"{name} is due from {student} at {format_moment(due)}.{more}")
+            dates.extend(course, gradebook, name, student, deadline)
+            due, given = due_date(gradebook, name), read_allowances(gradebook)[student]
+            assert due
+            own, later = due + given.granted(name, due), due + given.extension(name, due)
+            click.echo(f"{name} is due from {student} at {format_moment(own)}.")
+            if later > own:
+                click.echo(f"Their accommodation gives them until {format_moment(later)}.")
         else:
-            return _list_extensions(course, gradebook, name, target)
-        return apply_late_policy(course, gradebook)
+            _list_extensions(course, gradebook, name, target)
 
 
 def _list_extensions(course: Course, gradebook: Gradebook, only: str, target: Path | None) -> None:
-    from mlcourse.course.times import format_moment
-    from mlcourse.records.allowances import Allowances
-
-    dates = Allowances.read(gradebook)
+    given = read_allowances(gradebook)
     rows = [
-        (name, student, (due := dates.due.get(name)) and format_moment(due + length))
-        for (name, student), length in sorted(dates.extensions.items())
-        if only in ("", name)
+        (name, student, row.duedate and format_moment(row.duedate + length))
+        for name, row in sorted(scheduled_rows(gradebook).items())
+        for student, own in sorted(given.items())
+        if only in ("", name) and (length := own.granted(name, row.duedate))
     ]
     common.show_table(course, target, ("assignment", "student_id", "until"), rows)
-    if dates.accommodations and not target:
+    if not target and any(own.accommodation != Accommodation() for own in given.values()):
         click.echo("Some students have longer for everything: `mlcourse accommodate` lists them.")
+
+
+@click.command()
+@click.argument("assignment", default="")
+@click.option("--opens", metavar="TIME", help="When students are offered it.")
+@click.option("--due", metavar="TIME", help='Such as "2026-01-10 23:59 America/New_York".')
+@click.option("--closes", metavar="TIME", help="When the server stops taking work.")
+def schedule(assignment: str, **given: str | None) -> None:
+    """Set an assignment's dates, or list them. The time `none` takes one away."""
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
+        zone = zone_of_file("", course.timezone)
+        wanted = {
+            word: None if text.lower() == "none" else parse_moment(text, zone)
+            for word, text in given.items()
+            if text is not None
+        }
+        if wanted and not assignment:
+            raise CourseError("name the assignment that these dates are for")
+        name = assignment and common.released_assignment(course, gradebook, assignment)
+        if wanted:
+            dates.set_dates(course, gradebook, name, **wanted)
+        late, found = late_rules(course), read_schedules(course, gradebook, for_students=True)
+    windows = [Window(one, late, utc_now()) for one in found.values() if name in ("", one.name)]
+    rows = [
+        (one.schedule.name, one.state, *map(_in_words, (one.rules.opens, one.due, one.closes)))
+        for one in windows
+    ]
+    common.show_table(course, None, ("assignment", "state", "opens", "due", "closes"), rows)
+
+
+def _in_words(moment: datetime | str | None) -> str | None:
+    return format_moment(moment) if isinstance(moment, datetime) else moment
 
 
 @click.command()
@@ -115,17 +136,13 @@ def times(
     assignment: str, source: Path | None, timezone: str, day_first: bool | None, target: Path | None
 ) -> None:
     """List when work was handed in, or import the times."""
-    from mlcourse.actions.date_files import import_times, time_of
-    from mlcourse.course.times import format_moment
-    from mlcourse.records.lms import open_records
-
     if source and target:
         raise CourseError("give either --from or --to")
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         names = course.assignments([assignment] if assignment else [])
         if not source:
-            works = [(name, student) for name in names for student in course.submitters(name)]
-            rows = [(*w, (at := time_of(course, w)) and format_moment(at)) for w in works]
+            newest = sorted(newest_attempts(course, gradebook).items())
+            rows = [(*work, _in_words(one.handed_in)) for work, one in newest if work[0] in names]
             return common.show_table(
                 course, target, ("assignment", "student_id", "handed_in"), rows
             )
@@ -142,4 +159,4 @@ def _print_import(done: Imported[Any], noun: str, step: str = "") -> None:
     if done.empty_rows:
         click.echo(f"note: no {noun} is in these rows: {common.some([*map(str, done.empty_rows)])}")
     read, new = common.count(len(done.values), noun), len(done.changes)
-    click.echo(f"Read {read}: {new} new or changed.{step * bool(new)}")
+    click.echo(f"Read {read}: {new} new or changed.{step if new else ''}")

@@ -7,8 +7,25 @@ from pathlib import Path
 
 import click
 
-from mlcourse.cli import authoring, common, exporting, grading, publishing, serving
+from mlcourse.actions.hand_in import add_attempt
+from mlcourse.authoring.scaffold import make_course
+from mlcourse.authoring.synthetic import colab_answers, hand_in, synthetic_answers
+from mlcourse.cli import authoring, common, dates, exporting, grading, publishing, serving, term
 from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.course.libraries.installing import is_installed
+from mlcourse.course.libraries.sets import COLAB, shipped_set
+from mlcourse.course.notebooks import read_notebook
+from mlcourse.course.times import format_moment, utc_now
+from mlcourse.exercises.loading import load_exercises
+from mlcourse.judging.repair.locate import TIMESTAMP
+from mlcourse.records.access import Account, Role, issue_tokens
+from mlcourse.records.attempts import Attempt, Route
+from mlcourse.records.findings import read_findings
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.loading import standings
+from mlcourse.sandbox.support import why_unconfined
+from mlcourse.web.links import personal_link
 
 ASSIGNMENTS = (
     *("02-least-squares", "06-logistic-regression", "07-metrics-calibration"),
@@ -45,10 +62,6 @@ def demo(
     port: int,
 ) -> None:
     """Grade a synthetic class, in a folder of its own."""
-    from mlcourse.authoring.scaffold import make_course
-    from mlcourse.course.folder import CONFIG_FILE
-    from mlcourse.sandbox.support import why_unconfined
-
     if serve:
         serving.require_extra()
     folder, names = folder.absolute(), assignments or (SERVED if serve else ASSIGNMENTS)
@@ -62,6 +75,8 @@ def demo(
     with contextlib.chdir(folder):
         click.secho("Releasing", bold=True)
         context.invoke(authoring.release, assignments=names, no_sandbox=no_sandbox)
+        for name in names:
+            context.invoke(dates.schedule, assignment=name, opens=format_moment(utc_now()))
         students = _hand_in_synthetic_work(as_attempts=serve)
         click.secho(f"\nGrading {len(students)} synthetic students", bold=True)
         try:
@@ -84,16 +99,11 @@ def demo(
             if len(names) > 1:
                 click.echo(f"Publishing the grades and worked solutions of {names[0]}.")
                 context.invoke(publishing.solutions, assignments=names[:1])
-                with (folder / CONFIG_FILE).open("a") as file:
-                    file.write(f"c.Server.published = [{Path(names[0]).name!r}]\n")
+                context.invoke(term.publish, assignment=names[0])
             serving.run_server(serving.DEFAULT_HOST, port, then=_print_links)
 
 
 def _print_links(address: str) -> None:
-    from mlcourse.records.access import Account, Role, issue_tokens
-    from mlcourse.records.gradebook import open_gradebook
-    from mlcourse.web.links import personal_link
-
     student, staff = Account(Role.STUDENT, "synthetic-shaky"), Account(Role.STAFF, "instructor")
     with open_gradebook(common.current_course()) as gradebook:
         tokens = issue_tokens(gradebook, [student, staff])
@@ -104,17 +114,8 @@ def _print_links(address: str) -> None:
 
 def _hand_in_synthetic_work(as_attempts: bool) -> list[str]:
     """Return the students. With no network, the one on Colab is left out."""
-    from mlcourse.authoring.synthetic import colab_answers, hand_in, synthetic_answers
-    from mlcourse.course.libraries.installing import is_installed
-    from mlcourse.course.libraries.sets import COLAB, shipped_set
-    from mlcourse.course.notebooks import read_notebook
-    from mlcourse.course.times import utc_now
-    from mlcourse.exercises.loading import load_exercises
-    from mlcourse.web.attempts import AttemptStore
-    from mlcourse.web.filing import file_attempt
-
     course, rng = common.current_course(), random.Random(0)
-    attempts, colab = AttemptStore(course.root), shipped_set(COLAB)
+    colab = shipped_set(COLAB)
     for name in course.assignments():
         exercises = load_exercises(course.root, name)
         (released,) = course.path("release", name).glob("*.ipynb")
@@ -125,18 +126,24 @@ def _hand_in_synthetic_work(as_attempts: bool) -> list[str]:
             path = course.path("submitted", name, who) / released.name
             hand_in(path, read_notebook(released), answers, colab if who == ON_COLAB else None)
             if as_attempts:
-                files = {path.name: path.read_bytes()}
-                with attempts.staged(name, who, files) as staged:
-                    attempt = attempts.add(name, who, staged, utc_now())
-                file_attempt(course, attempt, [attempt])
+                _as_if_by_the_server(course, name, who, path)
     return list(work)
 
 
-def _print_scores(students: list[str]) -> None:
-    from mlcourse.records.findings import read_findings
-    from mlcourse.records.gradebook import open_gradebook
-    from mlcourse.records.standings import standings
+def _as_if_by_the_server(course: Course, name: str, student: str, path: Path) -> None:
+    def fill(folder: Path) -> None:
+        path.rename(folder / path.name)
+        path.parent.rmdir()
+        (folder / TIMESTAMP).write_text(format_moment(now))
 
+    now = utc_now()
+    with open_gradebook(course) as gradebook:
+        gradebook.update_or_create_student(student)
+    attempt = Attempt(name, student, Route.SERVER, now, now)
+    add_attempt(course, attempt, course.released_notebooks(name), fill)
+
+
+def _print_scores(students: list[str]) -> None:
     course = common.current_course()
     with open_gradebook(course) as gradebook:
         scores = {

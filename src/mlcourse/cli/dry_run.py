@@ -12,17 +12,15 @@ from mlcourse.authoring.release import release
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
-from mlcourse.records.freezing import frozen_assignments
 from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.schedule import frozen_assignments
 from mlcourse.reports.rendering import points
 
 
 def dry_run(course: Course, names: Sequence[str], options: grading.Options) -> list[str]:
     """By the tests as they are now, released or not. Return what kept work from being judged."""
     summary, setup = grading.Summary(), grading.judge_setup(course, options.sandbox)
-    wanted = {
-        n: s for n, s in grading.students_to_grade(course, names, options, summary).items() if s
-    }
+    wanted = grading.with_work(course, names, options, summary)
     if not (total := sum(map(len, wanted.values()))):
         click.echo("Nothing to grade: there is no work under submitted/<student>/<assignment>/.")
         return summary.problems
@@ -32,7 +30,7 @@ def dry_run(course: Course, names: Sequence[str], options: grading.Options) -> l
             try:
                 draft = release(course, None, name, judges)
                 with common.progress_bar(name) as update:
-                    job = draft.assignment, students, judges, setup.sandbox, options.force, update
+                    job = draft.assignment, students, judges, options, update
                     found = sorted(forecasts(course, gradebook, *job), key=lambda one: one.student)
             except CourseError as error:
                 summary.problems.append(str(error))
@@ -77,9 +75,11 @@ def _result(one: Forecast) -> tuple[float | None, str]:
 def _cause(one: Forecast) -> str:
     if one.problem or one.old is None:
         return one.problem or "not yet graded"
-    return "newer work: " * one.is_other_work + ", ".join(map(_in_words, one.moves))
+    moves = ", ".join(map(_in_words, one.moves))
+    return f"newer work: {moves}" if one.is_other_work else moves
 
 
 def _in_words(move: Move) -> str:
     old, new = ("none" if score is None else points(score) for score in (move.old, move.new))
-    return f"{move.name} {old} -> {new}" + " (the mark by hand stands)" * move.by_hand
+    words = f"{move.name} {old} -> {new}"
+    return f"{words} (the mark by hand stands)" if move.by_hand else words

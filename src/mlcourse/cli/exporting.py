@@ -1,22 +1,27 @@
 """The command that writes grades for a spreadsheet or an LMS."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from nbgrader.api import Gradebook
 
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-
-    from mlcourse.course.folder import Course
-    from mlcourse.lms.grade_files import GradeFile
-    from mlcourse.records.standings import Standing
+from mlcourse.course.folder import Course
+from mlcourse.course.targets import check_target
+from mlcourse.course.times import format_moment
+from mlcourse.judging.results import GRADED, MISSING
+from mlcourse.lms import grade_files
+from mlcourse.lms.canvas_columns import excused_work, follow_canvas_excusals
+from mlcourse.lms.grade_files import GradeFile
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.loading import standings, warnings
+from mlcourse.records.marking.regrades import regrade_requests
+from mlcourse.records.people import marked_late
+from mlcourse.records.standing import Grade, Standing
+from mlcourse.reports.final import final_csv, final_grades
+from mlcourse.reports.grades_csv import grades_csv
 
 _NOTHING = "there is nothing to export: no work has been handed in yet"
 
@@ -39,14 +44,9 @@ def export(
     assignments: tuple[str, ...], path: Path, layout: str, missing_as_zero: bool, final: bool
 ) -> None:
     """Write the grades as plain CSV, or for Canvas or Moodle."""
-    from mlcourse.course.targets import check_target
-    from mlcourse.lms.canvas_columns import follow_canvas_excusals
-    from mlcourse.records.lms import open_records
-    from mlcourse.records.standings import standings, warnings
-
     if final and assignments:
         raise CourseError("--final is for the whole course; c.FinalGrade.groups says what counts")
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         check_target(course, path, ".csv")
         follow_canvas_excusals(course, gradebook)
         rows = standings(course, gradebook, course.assignments(assignments) if assignments else ())
@@ -61,17 +61,13 @@ def export(
 
 def _begun(rows: Sequence[Standing]) -> list[Standing]:
     """An empty column would erase whatever grades the LMS has for that assignment."""
-    from mlcourse.judging.results import MISSING
-
     begun = {row.assignment for row in rows if row.status != MISSING}
     return [row for row in rows if row.assignment in begun]
 
 
 def _for_lms(
-    gradebook: Gradebook, rows: Sequence[Standing], layout: str, missing_as_zero: bool
+    gradebook: Gradebook, rows: Sequence[Grade], layout: str, missing_as_zero: bool
 ) -> GradeFile:
-    from mlcourse.lms import grade_files
-
     if not rows:
         raise CourseError(_NOTHING)
     make = grade_files.canvas_file if layout == "canvas" else grade_files.moodle_file
@@ -94,8 +90,6 @@ def _export_scores(
     layout: str,
     missing_as_zero: bool,
 ) -> None:
-    from mlcourse.reports.grades_csv import grades_csv
-
     made = None if layout == "csv" else _for_lms(gradebook, rows, layout, missing_as_zero)
     common.write_csv(course, path, made.text if made else grades_csv(rows))
     _print_excusals(gradebook, rows, layout)
@@ -113,14 +107,10 @@ def _export_scores(
 def _export_finals(
     course: Course, gradebook: Gradebook, rows: Sequence[Standing], path: Path, layout: str
 ) -> None:
-    from mlcourse.judging.results import MISSING
-    from mlcourse.records.marking.regrades import regrade_requests
-    from mlcourse.reports.final import final_csv, final_grades
-
-    grades = final_grades(course, gradebook, rows)
+    grades = final_grades(course, rows)
     if not (finals := grades.finals):
         raise CourseError(_NOTHING)
-    column = [final.as_standing for final in finals]
+    column = [final.as_grade for final in finals]
     made = None if layout == "csv" else _for_lms(gradebook, column, layout, False)
     common.write_csv(course, path, made.text if made else final_csv(grades))
     common.print_reviews([row for one in finals for row in one.held_back_by], ", so no final grade")
@@ -144,15 +134,11 @@ def _export_finals(
 
 def _late_for_canvas(gradebook: Gradebook, rows: Sequence[Standing]) -> dict[tuple[str, str], str]:
     """What to say, by assignment and student, of work that Canvas calls late and we do not."""
-    from mlcourse.course.times import format_moment
-    from mlcourse.records.allowances import Allowances
-    from mlcourse.records.lms import marked_late
-
-    marked, dates, verdicts = marked_late(gradebook), Allowances.read(gradebook), {}
+    marked, verdicts = marked_late(gradebook), {}
     for row in rows:
         if (key := (row.assignment, row.student.id)) not in marked or row.seconds_late:
             continue
-        if row.duedate and (extension := dates.extension(*key)):
+        if row.duedate and (extension := row.window.extension):
             until = format_moment(row.duedate + extension)
             verdicts[key] = (
                 f"on time, within an extension until {until} that Canvas may not know of"
@@ -167,21 +153,17 @@ def _late_for_canvas(gradebook: Gradebook, rows: Sequence[Standing]) -> dict[tup
 
 
 def _print_excusals(gradebook: Gradebook, rows: Sequence[Standing], layout: str) -> None:
-    from mlcourse.judging.results import GRADED
-    from mlcourse.lms.canvas_columns import excused_work
-
     in_canvas = excused_work(gradebook, {row.assignment for row in rows if row.excused})
     treatments = {"canvas": "so given EX", "moodle": "so left empty"}
     for row in (row for row in rows if row.excused):
         treatment = treatments.get(layout, "which this file does not show")
-        treatment += f" in place of {row.score:g}" * (row.status == GRADED and layout != "csv")
-        where = " in Canvas" * ((row.assignment, row.student.id) in in_canvas)
+        if row.status == GRADED and layout != "csv":
+            treatment += f" in place of {row.score:g}"
+        where = " in Canvas" if (row.assignment, row.student.id) in in_canvas else ""
         common.say(f"excused{where}, {treatment}: {row.assignment}, {row.student.id}")
 
 
 def _print_missing(rows: Sequence[Standing], as_zero: bool) -> None:
-    from mlcourse.judging.results import MISSING
-
     missing: dict[str, list[str]] = {}
     for row in rows:
         if row.status == MISSING:

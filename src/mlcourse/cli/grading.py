@@ -1,19 +1,25 @@
 """Commands that grade, and that show the results."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import click
 
+from mlcourse.actions import grading
+from mlcourse.actions.grading import Summary
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-
-if TYPE_CHECKING:
-    from mlcourse.actions.grading import Summary
-    from mlcourse.records.standings import Standing
+from mlcourse.course.files import write_atomically
+from mlcourse.course.targets import check_target
+from mlcourse.judging.results import MISSING, NEEDS_REVIEW
+from mlcourse.lms.handback import feedback_zip
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.loading import standings, warnings
+from mlcourse.records.standing import Standing
+from mlcourse.records.unmatched import ungraded_strays
+from mlcourse.reports.feedback import write_feedback
+from mlcourse.reports.report import report_page
 
 SHOWN_REPAIRS = 15
 
@@ -35,12 +41,7 @@ def grade(
     scheduler: str,
     dry_run: bool,
 ) -> None:
-    """Grade what is new or changed in submitted/."""
-    from mlcourse.actions import grading
-    from mlcourse.records.gradebook import open_gradebook
-    from mlcourse.records.standings import standings, warnings
-    from mlcourse.records.unmatched import ungraded_strays
-
+    """Grade what is new or changed."""
     options = grading.Options(students, force, jobs or 0, not no_sandbox, scheduler)
     with common.locked_course() as course:
         names = course.assignments(assignments)
@@ -77,11 +78,9 @@ def _exit_with(problems: list[str], has_failed: bool = False) -> NoReturn:
 
 
 def _print_summary(summary: Summary, rows: list[Standing]) -> None:
-    from mlcourse.judging.results import MISSING, NEEDS_REVIEW
-
     for name, student, notes in summary.repaired[:SHOWN_REPAIRS]:
         text = "".join(char if char.isprintable() else " " for char in notes)
-        click.echo(f"note: {name}, {student}: {text[:160]}{'...' * (len(text) > 160)}")
+        click.echo(f"note: {name}, {student}: {text[:160]}{'...' if len(text) > 160 else ''}")
     if len(summary.repaired) > SHOWN_REPAIRS:
         more = len(summary.repaired) - SHOWN_REPAIRS
         click.echo(f"note: {more} more have notes, at the top of their notebooks in autograded/")
@@ -91,7 +90,7 @@ def _print_summary(summary: Summary, rows: list[Standing]) -> None:
         own = [row for row in rows if row.assignment == name]
         scores = [row.score for row in own if row.is_scored]
         statuses, to_mark = [row.status for row in own], sum(row.awaits_marker for row in own)
-        mean = f"{sum(scores) / len(scores):.1f}{' so far' * bool(to_mark)}" if scores else "-"
+        mean = f"{sum(scores) / len(scores):.1f}{' so far' if to_mark else ''}" if scores else "-"
         counts = to_mark, statuses.count(NEEDS_REVIEW) - to_mark, statuses.count(MISSING)
         table.append((name, len(graded), summary.unchanged[name], *counts, mean))
     headings = "assignment", "graded", "unchanged", "to mark", "to review", "missing", "mean"
@@ -108,11 +107,7 @@ def _print_summary(summary: Summary, rows: list[Standing]) -> None:
 )
 def feedback(assignments: tuple[str, ...], archive: Path | None) -> None:
     """Write a page for each graded submission under feedback/."""
-    from mlcourse.lms.handback import feedback_zip
-    from mlcourse.records.lms import open_records
-    from mlcourse.reports.feedback import write_feedback
-
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         pages = list(write_feedback(course, gradebook, course.assignments(assignments)))
         if not pages:
             raise CourseError("nothing has been graded yet; run `mlcourse grade` first")
@@ -134,13 +129,8 @@ def feedback(assignments: tuple[str, ...], archive: Path | None) -> None:
 )
 def report(assignments: tuple[str, ...], path: Path) -> None:
     """Write one page on how the class did and what to reteach."""
-    from mlcourse.course.files import write_atomically
-    from mlcourse.course.targets import check_target
-    from mlcourse.records.lms import marked_late, open_records
-    from mlcourse.reports.report import report_page
-
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         check_target(course, path, ".html")
         names = course.assignments(assignments) if assignments else []
-        write_atomically(path, report_page(course, gradebook, names, path, marked_late(gradebook)))
+        write_atomically(path, report_page(course, gradebook, names, path))
     click.echo(f"Wrote {path}.")

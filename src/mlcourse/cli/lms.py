@@ -1,18 +1,28 @@
 """Commands that exchange files with a learning management system."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from mlcourse.actions import collecting
+from mlcourse.actions.collecting import BLANK, NEW, OLDER, REPLACED, UNCHANGED, Collection
+from mlcourse.actions.filing import settle
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-
-if TYPE_CHECKING:
-    from mlcourse.lms.collecting.collect import Collection
+from mlcourse.course.targets import check_target
+from mlcourse.course.times import zone_of_file
+from mlcourse.lms.canvas_columns import follow_canvas_excusals
+from mlcourse.lms.gradescope.container import MEMORY_MB, MINUTES, Container
+from mlcourse.lms.gradescope.manifest import Manifest
+from mlcourse.lms.gradescope.package import write_autograder
+from mlcourse.lms.roster.enrolling import enrol
+from mlcourse.lms.roster.headings import WORKSHEET
+from mlcourse.lms.roster.reading import read_roster
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.people import CANVAS, MOODLE
+from mlcourse.records.registered import behind_settings
+from mlcourse.records.released import load_released
 
 
 def _say_notes(notes: Iterable[str]) -> None:
@@ -31,15 +41,7 @@ def roster(
     path: Path, id_column: str, sheet: str, encoding: str, assignment: str, timezone: str
 ) -> None:
     """Add or update students from a plain, Canvas or Moodle list."""
-    from mlcourse.course.times import zone_of_file
-    from mlcourse.lms.canvas_columns import follow_canvas_excusals
-    from mlcourse.lms.roster.enrolling import enrol
-    from mlcourse.lms.roster.headings import WORKSHEET
-    from mlcourse.lms.roster.reading import read_roster
-    from mlcourse.records.lms import open_records
-    from mlcourse.records.penalties import apply_late_policy
-
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         name = course.assignments([assignment])[0] if assignment else ""
         zone = zone_of_file(timezone, course.timezone) if timezone or name else ""
         with common.importing(gradebook, path):
@@ -48,7 +50,7 @@ def roster(
                 raise CourseError(f"--assignment is only for a {WORKSHEET}, and this is not one")
             changes = enrol(gradebook, listed, name, zone)
         follow_canvas_excusals(course, gradebook)
-        apply_late_policy(course, gradebook)
+        settle(course, gradebook)
     kind = listed.kind if listed.kind == WORKSHEET else f"{listed.kind} roster"
     same = len(listed.entries) - changes.added - changes.updated
     click.echo(
@@ -84,13 +86,8 @@ def collect(
     assignment: str, path: Path, students: tuple[str, ...], force: bool, max_mb: int
 ) -> None:
     """Take a Canvas, Moodle or plain zip or folder into submitted/."""
-    from mlcourse.lms.collecting import collect as collecting
-    from mlcourse.records.freezing import require_unfrozen
-    from mlcourse.records.lms import open_records
-
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         (name,) = course.assignments([assignment])
-        require_unfrozen(gradebook, name)
         result = collecting.collect(course, gradebook, name, path, max_mb, students, force)
     for label, reason in result.matches.unmatched:
         common.say(f"unmatched: {label}: {reason}")
@@ -101,11 +98,10 @@ def collect(
 
 
 def _print_collection(result: Collection) -> None:
-    from mlcourse.lms.collecting.collect import NEW, OLDER, REPLACED, UNCHANGED
-
     meanings = {
-        REPLACED: "the work that was there is now under attempts/",
+        REPLACED: "the earlier work is kept under attempts/",
         OLDER: "submitted/ seems to hold newer work, so this is under attempts/; --force takes it",
+        BLANK: "it has no answers, so their earlier work counts and this is under attempts/",
     }
     for outcome in result.outcomes:
         _say_notes(f"{outcome.student}: {note}" for note in outcome.notes)
@@ -117,6 +113,8 @@ def _print_collection(result: Collection) -> None:
         common.say(f"No work yet from: {common.some(result.missing)}")
     states = [outcome.state for outcome in result.outcomes]
     counts = [f"{states.count(state)} {state}" for state in (NEW, REPLACED, UNCHANGED, OLDER)]
+    if BLANK in states:
+        counts.append(f"{states.count(BLANK)} {BLANK}")
     click.echo(
         f"Found work from {common.count(len(states), 'student')}: {', '.join(counts)}; "
         f"{len(result.matches.unmatched)} unmatched."
@@ -124,8 +122,6 @@ def _print_collection(result: Collection) -> None:
 
 
 def _print_lateness(result: Collection) -> None:
-    from mlcourse.records.lms import CANVAS, MOODLE
-
     untimed = [outcome for outcome in result.outcomes if not outcome.timed]
     if late := [outcome.student for outcome in result.outcomes if outcome.late]:
         common.say(f"Marked LATE by Canvas: {', '.join(late)}")
@@ -136,7 +132,8 @@ def _print_lateness(result: Collection) -> None:
         CANVAS: "Canvas says who was late, but not by how much; see `mlcourse times`",
         MOODLE: "import the worksheet with `mlcourse roster --assignment`, and collect again",
     }.get(untimed[0].system, "the dates of files prove nothing")
-    who = f" ({common.some([o.student for o in untimed])})" * (len(untimed) < len(result.outcomes))
+    is_everyone = len(untimed) == len(result.outcomes)
+    who = "" if is_everyone else f" ({common.some([o.student for o in untimed])})"
     common.say(
         f"No hand-in time is known for {common.count(len(untimed), 'submission')}{who}, "
         f"so the late policy cannot judge them: {cause}."
@@ -175,14 +172,6 @@ def gradescope(
     no_sandbox: bool,
 ) -> None:
     """Write an autograder zip for Gradescope."""
-    from mlcourse.course.targets import check_target
-    from mlcourse.lms.gradescope.container import MEMORY_MB, MINUTES, Container
-    from mlcourse.lms.gradescope.manifest import Manifest
-    from mlcourse.lms.gradescope.package import write_autograder
-    from mlcourse.records.gradebook import open_gradebook
-    from mlcourse.records.registered import behind_settings
-    from mlcourse.records.released import load_released
-
     with common.locked_course() as course, open_gradebook(course) as gradebook:
         (name,) = course.assignments([assignment])
         path = path or Path(f"{name}-autograder.zip")

@@ -1,22 +1,30 @@
 """Commands that set up a course on this machine, open it, and check it."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator
+from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from mlcourse.actions.grading import judge_setup
+from mlcourse.authoring.scaffold import make_course
+from mlcourse.authoring.upkeep.bases import record_base
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-
-if TYPE_CHECKING:
-    from mlcourse.course.folder import Course
-    from mlcourse.course.libraries.sets import LibrarySet
-    from mlcourse.judging.judges.local import Setup
+from mlcourse.course.folder import Course
+from mlcourse.course.libraries.installing import NotInstalled, folder_of, install, is_installed
+from mlcourse.course.libraries.sets import LibrarySet, library_sets
+from mlcourse.course.privacy import exposure
+from mlcourse.judging.judges.local import Setup
+from mlcourse.judging.provenance import versions
+from mlcourse.records.gradebook import describe_gradebook, gradebook_file, open_gradebook
+from mlcourse.records.late import late_policy
+from mlcourse.records.marking.settings import marking_settings
+from mlcourse.reports.scheme import grading_scheme
+from mlcourse.sandbox.probes import try_libraries, try_protections
+from mlcourse.sandbox.support import why_unconfined
 
 HOOKS = {
     ("GenerateAssignment", "exporter_class"): "ReleaseExporter",
@@ -49,9 +57,6 @@ class _SeveralAfterOnly(click.Command):
 @click.option("--only", multiple=True, metavar="ASSIGNMENT...", help="Take just these assignments.")
 def init(folder: Path, only: tuple[str, ...]) -> None:
     """Make a working course in a new folder."""
-    from mlcourse.authoring.scaffold import make_course
-    from mlcourse.authoring.upkeep.bases import record_base
-
     record_base(folder, make_course(folder, only))
     click.echo(f"Made a course in {folder}. It holds the solutions, so keep it private.")
     click.echo(
@@ -66,8 +71,6 @@ def lab(options: tuple[str, ...]) -> None:
     import sysconfig
 
     from jupyterlab.labapp import main as start_jupyterlab
-
-    from mlcourse.records.gradebook import open_gradebook
 
     course = common.current_course()
     course.make_exchange()
@@ -85,9 +88,6 @@ def lab(options: tuple[str, ...]) -> None:
 @click.command()
 def libraries() -> None:
     """Install the sets of libraries that student code runs on."""
-    from mlcourse.course.libraries.installing import NotInstalled, folder_of, install, is_installed
-    from mlcourse.course.libraries.sets import library_sets
-
     failures = []
     for one in library_sets(common.current_course().settings.libraries):
         if not is_installed(one):
@@ -108,14 +108,6 @@ def libraries() -> None:
 @click.command()
 def doctor() -> None:
     """Try each protection, and check the settings and gradebook."""
-    from importlib.metadata import version
-
-    from mlcourse.actions.grading import judge_setup
-    from mlcourse.course.libraries.sets import library_sets
-    from mlcourse.judging.provenance import versions
-    from mlcourse.sandbox.probes import try_protections
-    from mlcourse.sandbox.support import why_unconfined
-
     course, failures = common.current_course(), 0
     known = {**versions(), "nbgrader": version("nbgrader")}
     click.echo("Versions: " + ", ".join(f"{name} {number}" for name, number in known.items()))
@@ -144,9 +136,6 @@ def doctor() -> None:
 
 
 def _library_checks(libraries: LibrarySet, setup: Setup) -> Iterator[tuple[str, bool]]:
-    from mlcourse.course.libraries.installing import install
-    from mlcourse.sandbox.probes import try_libraries
-
     try:
         yield from try_libraries(setup.sandbox, setup.private, setup.preload, install(libraries))
     except CourseError as error:
@@ -154,12 +143,6 @@ def _library_checks(libraries: LibrarySet, setup: Setup) -> Iterator[tuple[str, 
 
 
 def _course_checks(course: Course) -> Iterator[tuple[str, bool]]:
-    from mlcourse.course.privacy import exposure
-    from mlcourse.records.gradebook import describe_gradebook, gradebook_file
-    from mlcourse.records.late import late_policy
-    from mlcourse.records.marking.settings import marking_settings
-    from mlcourse.reports.scheme import grading_scheme
-
     exposed = exposure(course, gradebook_file(course))
     yield exposed or "other accounts cannot read the solutions or the grades", not exposed
     for (section, key), name in HOOKS.items():

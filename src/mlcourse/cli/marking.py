@@ -1,22 +1,26 @@
 """Marking without the server."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from nbgrader.api import Gradebook
 
+from mlcourse.actions.filing import mirror_scores
+from mlcourse.actions.mark_import import import_marks
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-
-    from mlcourse.course.folder import Course
-    from mlcourse.records.marking.settings import MarkingSettings
-    from mlcourse.records.marking.shares import Pile
+from mlcourse.course.folder import Course
+from mlcourse.course.listing import suggestion
+from mlcourse.course.times import format_moment
+from mlcourse.lms.marking_sheet import marking_sheet
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.marking.history import Author, local_user
+from mlcourse.records.marking.history import history as changes_to
+from mlcourse.records.marking.prompts import questions_in_order
+from mlcourse.records.marking.settings import MarkingSettings, marking_settings
+from mlcourse.records.marking.shares import Pile, Shares
 
 
 @click.command()
@@ -41,14 +45,9 @@ def marks(
     history: bool,
 ) -> None:
     """Show what is left to mark, or mark in a spreadsheet."""
-    from mlcourse.lms.marking_sheet import marking_sheet
-    from mlcourse.records.lms import open_records
-    from mlcourse.records.marking.history import history as changes_to
-    from mlcourse.records.marking.settings import marking_settings
-
     if source and (target or history or questions or names):
         raise CourseError("--from goes only with --marker, --why and --overwrite")
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         name = common.released_assignment(course, gradebook, assignment)
         if source:
             return _import(course, gradebook, name, source, marker, why, overwrite)
@@ -78,10 +77,6 @@ def _piles(
     wanted: Sequence[str],
     marker: str,
 ) -> list[Pile]:
-    from mlcourse.course.listing import suggestion
-    from mlcourse.records.marking.prompts import questions_in_order
-    from mlcourse.records.marking.shares import Shares
-
     questions = {one.name: one for one in questions_in_order(course, gradebook, name)}
     if not questions:
         raise CourseError(f"{name} has nothing that is marked by hand")
@@ -109,14 +104,10 @@ def _print_progress(piles: Sequence[Pile], marker: str) -> None:
 def _import(
     course: Course, gradebook: Gradebook, name: str, path: Path, who: str, why: str, overwrite: bool
 ) -> None:
-    from mlcourse.actions.mark_import import import_marks
-    from mlcourse.records.marking.history import Author, local_user
-    from mlcourse.records.penalties import apply_late_policy
-
     by = Author(who or local_user(), why or f"imported from {path.name}")
     with common.importing(gradebook, path):
         done = import_marks(gradebook, name, path, by, overwrite)
-    apply_late_policy(course, gradebook)
+    mirror_scores(course, gradebook)
     click.echo(
         f"Read {common.count(done.rows, 'row')}, {done.without_mark} with no mark. New or changed: "
         f"{common.count(done.marks, 'mark')} and {common.count(done.comments, 'comment')}."
@@ -124,8 +115,6 @@ def _import(
 
 
 def change_table(changes: Sequence[Any]) -> tuple[Sequence[str], list[Sequence[object]]]:
-    from mlcourse.course.times import format_moment
-
     return ("when", "assignment", "student_id", "cell", "from", "to", "who", "why"), [
         (
             *(format_moment(one.at.replace(microsecond=0)), one.assignment, one.student_id),

@@ -1,22 +1,25 @@
 """Commands that write pages for students and for the public."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from mlcourse.authoring.publishing.answered import AnsweredAssignment, answered, is_released, run
+from mlcourse.authoring.publishing.folder import GeneratedFolder
+from mlcourse.authoring.publishing.site import site_files
+from mlcourse.authoring.publishing.worked import worked_files
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
 from mlcourse.course.naming import WORKED_SOLUTIONS
-
-if TYPE_CHECKING:
-    from mlcourse.authoring.publishing.answered import AnsweredAssignment
-    from mlcourse.course.folder import Course
+from mlcourse.course.times import format_moment, utc_now
+from mlcourse.judging.judges.local import usable_cores
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.loading import load
+from mlcourse.records.schedule import read_schedules
 
 FOLDER = click.Path(path_type=Path)
 
@@ -27,9 +30,6 @@ FOLDER = click.Path(path_type=Path)
 @common.jobs_option
 def solutions(assignments: tuple[str, ...], folder: Path, jobs: int | None) -> None:
     """Write worked solutions, to hand out after the deadline."""
-    from mlcourse.authoring.publishing.folder import GeneratedFolder
-    from mlcourse.authoring.publishing.worked import worked_files
-
     target, course = GeneratedFolder(folder, "solutions"), common.current_course()
     ran = _run_answers(course, assignments, jobs, with_checks=True)
     files = {name: content for one in ran for name, content in worked_files(one).items()}
@@ -48,9 +48,6 @@ def solutions(assignments: tuple[str, ...], folder: Path, jobs: int | None) -> N
 @common.jobs_option
 def site(assignments: tuple[str, ...], folder: Path, title: str | None, jobs: int | None) -> None:
     """Write the lessons as a static site with no solution in it."""
-    from mlcourse.authoring.publishing.folder import GeneratedFolder
-    from mlcourse.authoring.publishing.site import site_files
-
     target, course = GeneratedFolder(folder, "site"), common.current_course()
     ran = _run_answers(course, assignments, jobs, with_checks=False)
     target.replace(site_files(title or course.directory.course_id or course.root.name, ran))
@@ -62,9 +59,6 @@ def site(assignments: tuple[str, ...], folder: Path, title: str | None, jobs: in
 def _run_answers(
     course: Course, wanted: Sequence[str], jobs: int | None, with_checks: bool
 ) -> list[AnsweredAssignment]:
-    from mlcourse.authoring.publishing.answered import answered, is_released, run
-    from mlcourse.judging.judges.local import usable_cores
-
     names = course.assignments(wanted)
     if not wanted and (unreleased := [name for name in names if not is_released(course, name)]):
         click.echo(f"Left out, as not released: {', '.join(unreleased)}.")
@@ -86,12 +80,12 @@ def _run_answers(
 
 
 def _warn_if_open(course: Course, names: Sequence[str]) -> None:
-    from mlcourse.course.times import format_moment, utc_now
-    from mlcourse.records.deadlines import last_deadline
-    from mlcourse.records.gradebook import open_gradebook
-
     with open_gradebook(course) as gradebook:
-        for name in names:
-            last = last_deadline(gradebook, name)
-            if last and last > utc_now():
-                click.echo(f"warning: some work on {name} is not due until {format_moment(last)}.")
+        rows, schedules = (
+            load(course, gradebook, names).standings(),
+            read_schedules(course, gradebook),
+        )
+    for name in (name for name in names if name in schedules):
+        ends = [schedules[name].due, *(row.window.due for row in rows if row.assignment == name)]
+        if (last := max(filter(None, ends), default=None)) and last > utc_now():
+            click.echo(f"warning: some work on {name} is not due until {format_moment(last)}.")

@@ -1,19 +1,21 @@
 """The class server, and the links by which people sign in to it."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-
-if TYPE_CHECKING:
-    from mlcourse.web.term import Term
+from mlcourse.records.access import issue_tokens, revoke_tokens
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.web import links as listing
+from mlcourse.web.served_course import ServedCourse
+from mlcourse.web.settings import LOOPBACK, Settings, site_address
+from mlcourse.web.state import last_address
+from mlcourse.web.watching import log
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 port_option = click.option(
@@ -36,8 +38,6 @@ def serve(host: str, port: int, scheduler: str) -> None:
 
 
 def require_extra() -> None:
-    from importlib.util import find_spec
-
     if not all(map(find_spec, _EXTRA)):
         raise CourseError('the server needs more packages: install this project with ".[serve]"')
 
@@ -48,14 +48,13 @@ def run_server(
     """`then` is given the address, once the server listens."""
     require_extra()
     from mlcourse.web import running
-    from mlcourse.web.settings import LOOPBACK
-    from mlcourse.web.watching import log
 
-    def announce(term: Term, address: str) -> None:
-        names = [one.name for one in term.handouts() if term.window(one.name, "").has_opened]
+    def announce(served: ServedCourse, address: str) -> None:
+        own = served.standings("")
+        names = [one.name for one in served.handouts() if own[one.name].window.has_opened]
         click.echo(f"Serving on {address}. Press Ctrl-C to stop.")
         click.echo(f"Students can see: {', '.join(names) or 'nothing yet'}.")
-        if host not in LOOPBACK and not term.settings.url.startswith("https:"):
+        if host not in LOOPBACK and not served.settings.url.startswith("https:"):
             click.echo("warning: tokens and grades cross the network unencrypted; use a TLS proxy.")
         if then:
             then(address)
@@ -83,12 +82,6 @@ def links(
     url: str | None,
 ) -> None:
     """Issue personal links to the server. Earlier ones go on working."""
-    from mlcourse.records.access import issue_tokens, revoke_tokens
-    from mlcourse.records.gradebook import open_gradebook
-    from mlcourse.web import links as listing
-    from mlcourse.web.settings import Settings, site_address
-    from mlcourse.web.state import last_address
-
     if revoke and (path or reissue):
         raise CourseError(
             "--revoke issues no link; for new ones in place of the old, use --reissue"

@@ -1,16 +1,14 @@
 """Evidence of copying."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from mlcourse.cli import common
-
-if TYPE_CHECKING:
-    from mlcourse.reports.similarity.comparison import Comparison
+from mlcourse.course.files import write_atomically
+from mlcourse.course.targets import check_target
+from mlcourse.reports.similarity.comparison import Comparison, compare
+from mlcourse.reports.similarity.writing import label, pairs_csv, pairs_page
 
 SHOWN_PAIRS = 20
 
@@ -36,11 +34,6 @@ def similar(assignment: str, path: Path | None, against: tuple[Path, ...]) -> No
 
     This is evidence for a person to read. It changes no mark.
     """
-    from mlcourse.course.files import write_atomically
-    from mlcourse.course.targets import check_target
-    from mlcourse.reports.similarity.comparison import compare
-    from mlcourse.reports.similarity.writing import pairs_csv, pairs_page
-
     course = common.current_course()
     (name,) = course.assignments([assignment])
     if path:
@@ -56,8 +49,6 @@ def similar(assignment: str, path: Path | None, against: tuple[Path, ...]) -> No
 
 
 def _print_summary(comparison: Comparison) -> None:
-    from mlcourse.reports.similarity.writing import label
-
     for note in comparison.notes:
         common.say(f"note: {note}")
     rows = [

@@ -1,22 +1,29 @@
 """One student's whole record."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
+from nbgrader.api import Gradebook
 
 from mlcourse.cli import common
 from mlcourse.cli.marking import change_table
 from mlcourse.course.errors import CourseError
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-
-    from mlcourse.course.folder import Course
-    from mlcourse.records.allowances import Allowances
-    from mlcourse.records.standings import Standing
+from mlcourse.course.folder import Course
+from mlcourse.judging.results import GRADED
+from mlcourse.lms.canvas_columns import follow_canvas_excusals
+from mlcourse.lms.tables import Students
+from mlcourse.records.allowances import Accommodation, Allowances, read_allowances
+from mlcourse.records.findings import read_findings
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.late import late_rules
+from mlcourse.records.loading import standings
+from mlcourse.records.marking.history import history
+from mlcourse.records.marking.regrades import regrade_requests
+from mlcourse.records.people import Person, people_in
+from mlcourse.records.standing import Standing
+from mlcourse.reports.feedback import STATES, graded_items
+from mlcourse.reports.final import final_grades
+from mlcourse.reports.rendering import duration, points
 
 
 @click.command()
@@ -24,23 +31,16 @@ if TYPE_CHECKING:
 @common.assignments_argument
 def student(student: str, assignments: tuple[str, ...]) -> None:
     """Show one student's whole record. Name assignments for every exercise's mark."""
-    from mlcourse.lms.canvas_columns import follow_canvas_excusals
-    from mlcourse.lms.tables import Students
-    from mlcourse.records.allowances import Allowances
-    from mlcourse.records.lms import open_records
-    from mlcourse.records.marking.history import history
-    from mlcourse.records.standings import standings
-
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         follow_canvas_excusals(course, gradebook)
         who = Students(gradebook, [one for one, _ in course.submitted()]).find(student)
         names = [common.released_assignment(course, gradebook, one) for one in assignments]
-        everyone, dates = standings(course, gradebook), Allowances.read(gradebook)
+        everyone, given = standings(course, gradebook), read_allowances(gradebook)[who]
         own = [row for row in everyone if row.student.id == who]
+        _print_person(course, people_in(gradebook).get(who, Person(who)), given.accommodation, own)
         own = [row for row in own if row.assignment in names or not names]
-        _print_person(course, gradebook, dates, who)
-        _print_work(course, dates, own)
-        _print_final(course, gradebook, everyone, who)
+        _print_work(given, own)
+        _print_final(course, everyone, who)
         for row in own:
             _print_exercises(gradebook, row, in_full=bool(names))
         _print_regrades(gradebook, who, names)
@@ -58,53 +58,47 @@ def _heading(text: str) -> None:
     click.secho(f"\n{text}", bold=True)
 
 
-def _print_person(course: Course, gradebook: Gradebook, dates: Allowances, who: str) -> None:
-    from mlcourse.records.late import late_rules
-    from mlcourse.records.lms import Member, members
-    from mlcourse.reports.rendering import duration
-
-    details = vars(members(gradebook).get(who, Member(who)))
-    common.say(
-        ", ".join(f"{key.replace('_', ' ')}: {text}" for key, text in details.items() if text)
-    )
-    if who in course.excluded:
+def _print_person(
+    course: Course, person: Person, given: Accommodation, own: Sequence[Standing]
+) -> None:
+    details = (f"{key.replace('_', ' ')}: {text}" for key, text in vars(person).items() if text)
+    common.say(", ".join(details))
+    if person.id in course.excluded:
         click.echo("Not graded, being in c.CourseDirectory.student_id_exclude.")
-    if given := dates.accommodations.get(who):
-        parts = [f"{duration(given.extension.total_seconds())} longer"] * bool(given.extension)
-        parts += [f"{common.count(given.slip_days, 'more slip day')}"] * bool(given.slip_days)
-        common.say(f"Accommodation: {' and '.join(parts)}. {given.why}".strip())
-    if slip_days := dates.slip_days_given(rules := late_rules(course), who):
-        click.echo(f"Slip days left: {dates.slip_days_left(rules, who)} of {slip_days}.")
+    parts = {
+        f"{duration(given.length.total_seconds())} longer": given.length,
+        common.count(given.slip_days, "more slip day"): given.slip_days,
+    }
+    if granted := " and ".join(words for words, amount in parts.items() if amount):
+        common.say(f"Accommodation: {granted}. {given.why}".strip())
+    if slip_days := late_rules(course).slip_days + given.slip_days:
+        left = max(0, slip_days - sum(row.slip_days_spent for row in own))
+        click.echo(f"Slip days left: {left} of {slip_days}.")
 
 
-def _print_work(course: Course, dates: Allowances, own: Sequence[Standing]) -> None:
-    from mlcourse.judging.results import GRADED
-    from mlcourse.lms.collecting.store import SubmissionStore
-    from mlcourse.reports.rendering import duration
-
+def _print_work(given: Allowances, own: Sequence[Standing]) -> None:
     table, notes = [], []
     for row in sorted(own, key=lambda row: row.assignment):
-        work = row.assignment, row.student.id
-        kept = len(list(SubmissionStore(course, *work).attempts.glob("[!.]*")))
-        moments = [at and f"{at:%Y-%m-%d %H:%M}" for at in (dates.deadline(*work), row.timestamp)]
+        name, kept = row.assignment, len(row.work.attempts)
+        moments = [at and f"{at:%Y-%m-%d %H:%M}" for at in (row.window.due, row.timestamp)]
         table.append(
             (
-                *(row.assignment, "to mark" if row.awaits_marker else row.status, *moments),
+                *(name, "to mark" if row.awaits_marker else row.status, *moments),
                 *(duration(row.seconds_late), row.slip_days or "", row.penalty or ""),
                 *(row.score if row.status == GRADED else "", row.max_score),
             )
         )
-        extension = (
-            duration(dates.extensions[work].total_seconds()) if work in dates.extensions else ""
-        )
+        extension = given.granted(name, row.duedate)
         facts = [
-            *[f"excused. {dates.excused.get(work)}".strip(". ")] * row.excused,
-            *["frozen"] * (row.assignment in dates.frozen),
-            *[f"an extension of {extension}"] * bool(extension),
-            *[f"{common.count(kept, 'attempt')} under attempts/"] * bool(kept),
-            *filter(None, (row.reason, row.warning)),
+            f"excused. {given.excused[name]}".strip(". ") if row.excused else "",
+            "frozen" if row.window.schedule.is_frozen else "",
+            f"an extension of {duration(extension.total_seconds())}" if extension else "",
+            f"{kept} attempts under attempts/" if kept > 1 else "",
+            row.reason,
+            row.warning,
         ]
-        notes += [f"{row.assignment}: {'; '.join(facts)}."] * bool(facts)
+        if any(facts):
+            notes.append(f"{name}: {'; '.join(filter(None, facts))}.")
     click.echo()
     headings = "assignment", "status", "due (UTC)", "handed in", "late", "slip days", "penalty"
     common.print_table((*headings, "score", "out of"), table, text_columns=5)
@@ -112,53 +106,46 @@ def _print_work(course: Course, dates: Allowances, own: Sequence[Standing]) -> N
         common.say(note)
 
 
-def _print_final(course: Course, gradebook: Gradebook, rows: Sequence[Standing], who: str) -> None:
-    from mlcourse.reports.final import final_grades
-
+def _print_final(course: Course, rows: Sequence[Standing], who: str) -> None:
     try:
-        finals = final_grades(course, gradebook, rows).finals
+        finals = final_grades(course, rows).finals
     except CourseError as error:
         return click.echo(f"\nNo final grade: {error}.")
     for final in (one for one in finals if one.student.id == who):
         if final.percent is None:
             waits = ", ".join(row.assignment for row in final.held_back_by)
-            click.echo(f"\nNo final grade yet{f', until {waits} is settled' * bool(waits)}.")
+            click.echo(f"\nNo final grade yet{f', until {waits} is settled' if waits else ''}.")
             continue
         parts = [f"{name} {share:.2f}%" for name, share in final.groups.items() if name]
-        parts += [f"dropping {', '.join(final.dropped)}"] * bool(final.dropped)
+        if final.dropped:
+            parts.append(f"dropping {', '.join(final.dropped)}")
         grade = f"{final.percent:.2f}% {final.letter}".strip()
-        click.echo(
-            f"\nFinal grade, on the work set so far: {grade}"
-            + f" ({'; '.join(parts)})" * bool(parts)
-        )
+        grade += f" ({'; '.join(parts)})" if parts else ""
+        click.echo(f"\nFinal grade, on the work set so far: {grade}")
     return None
 
 
 def _print_exercises(gradebook: Gradebook, row: Standing, in_full: bool) -> None:
     """Unless it is `in_full`, only those that lost points or have a person's word on them."""
-    from mlcourse.records.findings import read_findings
-    from mlcourse.reports.feedback import STATES, graded_items
-    from mlcourse.reports.rendering import points
-
     found = dict(read_findings(gradebook, row.assignment, row.student.id)).get(row.student.id, [])
     items = [item for one in found if not one.result.review for item in graded_items(one)]
     table = [
         (
             *(item.name, STATES[item.state].lower()),
             f"{points(item.grade.score)} / {points(item.grade.points)}",
-            item.comment or item.mark.problem * item.mark.attempted,
+            item.comment or (item.mark.problem if item.mark.attempted else ""),
         )
         for item in items
         if in_full or item.state != "right" or item.has_remarks
     ]
     if table:
-        _heading(row.assignment + ", less what is right" * (len(table) < len(items)))
+        _heading(
+            f"{row.assignment}, less what is right" if len(table) < len(items) else row.assignment
+        )
         common.print_table(("exercise", "result", "mark", "comment"), table, text_columns=4)
 
 
 def _print_regrades(gradebook: Gradebook, who: str, names: Sequence[str]) -> None:
-    from mlcourse.records.marking.regrades import regrade_requests
-
     requests = regrade_requests(gradebook, student_id=who)
     for number, one in enumerate(r for r in requests if not names or r.assignment in names):
         if not number:

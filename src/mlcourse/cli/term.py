@@ -1,11 +1,18 @@
-"""Commands for excusals, accommodations and frozen grades."""
+"""Commands for excusals and accommodations, and to publish and freeze grades."""
 
 from datetime import timedelta
 
 import click
 
+from mlcourse.actions import dates, publishing
+from mlcourse.actions.filing import changing, mirror_scores
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
+from mlcourse.lms.canvas_columns import follow_canvas_excusals
+from mlcourse.records.allowances import Accommodation, read_allowances
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.loading import standings
+from mlcourse.records.schedule import frozen_assignments
 
 _why_option = click.option("--why", default="", metavar="TEXT", help="A note for your records.")
 
@@ -17,28 +24,17 @@ _why_option = click.option("--why", default="", metavar="TEXT", help="A note for
 @click.option("--undo", is_flag=True, help="Let it count again.")
 def excuse(assignment: str, students: tuple[str, ...], why: str, undo: bool) -> None:
     """Leave work out of final grades, or list who is excused."""
-    from mlcourse.lms.canvas_columns import excused_work, follow_canvas_excusals
-    from mlcourse.records import allowances
-    from mlcourse.records.lms import open_records
-    from mlcourse.records.penalties import apply_late_policy
-
     if (why or undo) and not students:
         raise CourseError("name an assignment, and then the students")
-    with common.locked_course() as course, open_records(course) as gradebook:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
         follow_canvas_excusals(course, gradebook)
         name = assignment and common.known_assignment(course, gradebook, assignment)
         if not students:
-            excused = sorted(allowances.Allowances.read(gradebook).excused.items())
-            rows = [(*work, reason) for work, reason in excused if name in ("", work[0])]
+            given = read_allowances(gradebook)
+            rows = [(n, who, why) for who, own in given.items() for n, why in own.excused.items()]
+            rows = sorted(row for row in rows if name in ("", row[0]))
             return common.show_table(course, None, ("assignment", "student_id", "why"), rows)
-        for student in students:
-            if undo and (name, student) in excused_work(gradebook, [name]):
-                raise CourseError(
-                    f"Canvas excuses {student}; end that there, and import its roster"
-                )
-            allowances.excuse(gradebook, name, student, None if undo else why)
-        gradebook.db.commit()
-        apply_late_policy(course, gradebook)
+        dates.excuse(course, gradebook, name, students, None if undo else why)
     verdict = "counts towards" if undo else "is left out of"
     return click.echo(f"{name} {verdict} the final grade of {', '.join(students)}.")
 
@@ -50,28 +46,23 @@ def excuse(assignment: str, students: tuple[str, ...], why: str, undo: bool) -> 
 @_why_option
 def accommodate(student: str, days: float | None, slip_days: int | None, why: str) -> None:
     """Give a student longer for everything, or list who has."""
-    from mlcourse.records import allowances
-    from mlcourse.records.gradebook import open_gradebook
-    from mlcourse.records.penalties import apply_late_policy
-
     if bool(student) == (days is None and slip_days is None):
         raise CourseError(
             "name a student and give --days or --slip-days, or give nothing for a list"
         )
     with common.locked_course() as course, open_gradebook(course) as gradebook:
-        known = allowances.Allowances.read(gradebook).accommodations
+        given = read_allowances(gradebook)
+        known = {who: own.accommodation for who, own in given.items() if any(own.accommodation)}
         if student:
-            old = known.get(student, allowances.Accommodation())
-            new = allowances.Accommodation(
-                old.extension if days is None else timedelta(days=days),
+            old = given[student].accommodation
+            new = Accommodation(
+                old.length if days is None else timedelta(days=days),
                 old.slip_days if slip_days is None else slip_days,
                 why or old.why,
             )
-            allowances.accommodate(gradebook, student, new)
-            gradebook.db.commit()
-            apply_late_policy(course, gradebook)
+            dates.accommodate(course, gradebook, student, new)
             known = {student: new}
-    rows = [(who, a.extension / timedelta(days=1), *a[1:]) for who, a in sorted(known.items())]
+    rows = [(who, a.length / timedelta(days=1), *a[1:]) for who, a in sorted(known.items())]
     common.show_table(course, None, ("student_id", "days", "slip_days", "why"), rows)
 
 
@@ -80,31 +71,39 @@ def accommodate(student: str, days: float | None, slip_days: int | None, why: st
 @click.option("--undo", is_flag=True, help="Let its grades follow the tests and dates again.")
 def freeze(assignments: tuple[str, ...], undo: bool) -> None:
     """Keep published grades as they are, or list what is frozen."""
-    from mlcourse.records import freezing
-    from mlcourse.records.lms import open_records
-    from mlcourse.records.marking.history import local_user
-    from mlcourse.records.marking.marks import take_turn
-    from mlcourse.records.penalties import apply_late_policy
-    from mlcourse.records.standings import standings
-
     if undo and not assignments:
         raise CourseError("name the assignment that --undo is for")
-    with common.locked_course() as course, open_records(course) as gradebook:
-        frozen, lines = freezing.frozen_assignments(gradebook), []
-        apply_late_policy(course, gradebook)
-        for name in dict.fromkeys(
-            common.released_assignment(course, gradebook, a) for a in assignments
-        ):
-            take_turn(gradebook, name)
-            if undo:
-                freezing.thaw(gradebook, name)
-                lines.append(f"{name} is not frozen. Its grades follow the tests and dates again.")
-            elif name in frozen:
-                lines.append(f"{name} is frozen already.")
-            else:
-                rows = standings(course, gradebook, [name])
-                count = freezing.freeze(gradebook, name, rows, local_user())
-                lines.append(f"{name} is frozen, with {common.count(count, 'grade')}.")
-        gradebook.db.commit()
-        apply_late_policy(course, gradebook)
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
+        frozen, lines = frozen_assignments(gradebook), []
+        names = dict.fromkeys(common.released_assignment(course, gradebook, a) for a in assignments)
+        mirror_scores(course, gradebook)
+        with changing(course, gradebook):
+            for name in names:
+                if undo:
+                    publishing.thaw(gradebook, name)
+                    lines.append(
+                        f"{name} is not frozen. Its grades follow the tests and dates again."
+                    )
+                elif name in frozen:
+                    lines.append(f"{name} is frozen already.")
+                else:
+                    count = publishing.freeze(course, gradebook, name)
+                    lines.append(f"{name} is frozen, with {common.count(count, 'grade')}.")
     click.echo("\n".join(lines) or f"Frozen: {', '.join(sorted(frozen)) or 'nothing'}.")
+
+
+@click.command()
+@click.argument("assignment")
+@click.option("--undo", is_flag=True, help="Hold them back again.")
+def publish(assignment: str, undo: bool) -> None:
+    """Show students their grades on the server, or say what blocks that."""
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
+        name = common.released_assignment(course, gradebook, assignment)
+        if undo:
+            publishing.withdraw(course, gradebook, name)
+            return click.echo(f"{name} is not published.")
+        common.print_reviews(publishing.blocking(course, standings(course, gradebook, [name])))
+        rows = publishing.publish(course, gradebook, name)
+    if later := [row.student.id for row in rows if not row.window.is_closed]:
+        common.say(f"These can still hand in, and see nothing new until then: {common.some(later)}")
+    return click.echo(f"{name} is published.")

@@ -27,10 +27,13 @@ def is_offered(course: Course, name: str) -> bool:
     return os.path.isdir(_folder(course, "outbound") / name)
 
 
-def handed_in(course: Course, name: str) -> dict[str, Path]:
-    """Each student's last hand-in, collected or not."""
+def handed_in(course: Course, name: str) -> dict[str, list[Path]]:
+    """Each student's hand-ins, collected or not. The last comes last."""
     pattern = f"{glob.escape(str(_folder(course, 'inbound')))}/*+{glob.escape(name)}+*"
-    return {path.name.partition("+")[0]: path for path in map(Path, sorted(glob.glob(pattern)))}
+    found: dict[str, list[Path]] = {}
+    for path in map(Path, sorted(glob.glob(pattern))):
+        found.setdefault(path.name.partition("+")[0], []).append(path)
+    return found
 
 
 def offers_older_version(course: Course, name: str) -> bool:

@@ -9,9 +9,9 @@ from nbgrader.converters import NbGraderException
 from mlcourse.actions.grading import Options, grade
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
-from mlcourse.records.freezing import how_to_thaw
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.standings import standings
+from mlcourse.records.loading import standings
+from mlcourse.records.schedule import how_to_thaw
 
 
 class AutogradeExporter(NotebookExporter):

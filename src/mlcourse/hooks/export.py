@@ -14,7 +14,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
 from mlcourse.course.folder import Course
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.standings import standings, warnings
+from mlcourse.records.loading import standings, warnings
 from mlcourse.reports.grades_csv import grades_csv
 
 

@@ -8,7 +8,8 @@ from nbconvert.exporters import Exporter
 from mlcourse.course.folder import Course
 from mlcourse.records.findings import read_findings
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.standings import Standing, standings
+from mlcourse.records.loading import standings
+from mlcourse.records.standing import Standing
 from mlcourse.reports.feedback import feedback_page
 from mlcourse.reports.receipts import write_receipts
 

@@ -13,7 +13,8 @@ from mlcourse.course.folder import Course
 from mlcourse.course.naming import is_setup
 from mlcourse.course.notebooks import grade_id, role
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.standings import Standing, standings
+from mlcourse.records.loading import standings
+from mlcourse.records.standing import Standing
 from mlcourse.reports.rendering import render
 from mlcourse.reports.typed import keep_operators
 
@@ -47,7 +48,7 @@ class EscapeNames(Preprocessor):
         if shown.resolve() != course.path("autograded", name, student).resolve():
             return None
         with open_gradebook(course) as gradebook:
-            rows = standings(course, gradebook, [name], only=student)
+            rows = standings(course, gradebook, [name], [student])
         return next(iter(rows), None)
 
 

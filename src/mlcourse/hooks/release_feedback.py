@@ -55,8 +55,8 @@ def _own_secrets(course: Course, name: str) -> dict[str, str]:
     """A folder copied for a partner holds the same secret, which stays with whoever sent it."""
     found = {s: secret_in(course.path("feedback", name, s)) for s in course.submitters(name)}
     holders = Counter(found.values())
-    sent = {student: secret_in(folder) for student, folder in handed_in(course, name).items()}
+    sent = {who: set(map(secret_in, paths)) for who, paths in handed_in(course, name).items()}
     return {
-        student: secret if holders[secret] == 1 or sent.get(student) == secret else ""
+        student: secret if holders[secret] == 1 or secret in sent.get(student, ()) else ""
         for student, secret in found.items()
     }

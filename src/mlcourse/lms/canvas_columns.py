@@ -6,8 +6,9 @@ from nbgrader import api
 
 from mlcourse.course.folder import Course
 from mlcourse.lms.names import squash
-from mlcourse.records import lms as records
+from mlcourse.records import schema
 from mlcourse.records.allowances import mirror_excusals
+from mlcourse.records.gradebook import put, rows_of
 
 
 def _id(heading: str) -> str:
@@ -29,25 +30,23 @@ def store_columns(
 ) -> None:
     """`excused` gives headings by student. A file says nothing of a student or column it lacks."""
     db, in_file = gradebook.db, set(map(_id, points))
-    db.execute(records.canvas_columns.delete())
+    db.execute(schema.canvas_columns.delete())
     db.execute(
-        records.canvas_columns.insert(), [{"heading": h, "points": p} for h, p in points.items()]
+        schema.canvas_columns.insert(), [{"heading": h, "points": p} for h, p in points.items()]
     )
-    for row in records.rows_of(gradebook, records.excusals):
+    for row in rows_of(gradebook, schema.excusals):
         if row.student_id in excused and _id(row.heading) in in_file:
-            db.execute(records.excusals.delete().filter_by(**row._asdict()))
+            db.execute(schema.excusals.delete().filter_by(**row._asdict()))
     for student, headings in excused.items():
         for heading in headings:
-            records.put(gradebook, records.excusals, student_id=student, heading=heading)
+            put(gradebook, schema.excusals, student_id=student, heading=heading)
 
 
 def canvas_excusals(gradebook: api.Gradebook) -> dict[str, set[str]]:
     """Every column that we know of, with the students who are excused from it."""
-    headings = {
-        _id(c.heading): c.heading for c in records.rows_of(gradebook, records.canvas_columns)
-    }
+    headings = {_id(c.heading): c.heading for c in rows_of(gradebook, schema.canvas_columns)}
     excused: dict[str, set[str]] = {heading: set() for heading in headings.values()}
-    for row in records.rows_of(gradebook, records.excusals):
+    for row in rows_of(gradebook, schema.excusals):
         heading = headings.setdefault(_id(row.heading), row.heading)
         excused.setdefault(heading, set()).add(row.student_id)
     return excused
@@ -72,5 +71,5 @@ def follow_canvas_excusals(course: Course, gradebook: api.Gradebook) -> None:
 
 def column_for(gradebook: api.Gradebook, assignment: str) -> str:
     """The latest roster's columns come before those that only an earlier one had."""
-    latest = [column.heading for column in records.rows_of(gradebook, records.canvas_columns)]
+    latest = [column.heading for column in rows_of(gradebook, schema.canvas_columns)]
     return _fitting(assignment, latest) or _fitting(assignment, canvas_excusals(gradebook))

@@ -9,7 +9,7 @@ from mlcourse.course.files import zipped
 from mlcourse.lms.feedback_text import feedback_cells
 from mlcourse.lms.markup import Markdown, PlainText
 from mlcourse.records.findings import Findings
-from mlcourse.records.standings import Standing
+from mlcourse.records.standing import Grade
 from mlcourse.reports.feedback import feedback_page
 
 _NOTEBOOKS = (".ipynb", ".json")
@@ -29,14 +29,14 @@ def kind_of(name: str) -> str:
     return kind if kind in KINDS else ""
 
 
-def named_pages(standing: Standing, notebooks: Sequence[Findings]) -> dict[str, bytes]:
+def named_pages(standing: Grade, notebooks: Sequence[Findings]) -> dict[str, bytes]:
     return {
         f"{findings.result.name}_feedback.html": feedback_page(standing, findings).encode()
         for findings in notebooks
     }
 
 
-def feedback_file(kind: str, standing: Standing, notebooks: Sequence[Findings]) -> bytes:
+def feedback_file(kind: str, standing: Grade, notebooks: Sequence[Findings]) -> bytes:
     """One file for all the notebooks of one student's work."""
     if kind in _PAGES:
         return b"".join(named_pages(standing, notebooks).values())

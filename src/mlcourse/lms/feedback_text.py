@@ -7,7 +7,7 @@ from mlcourse.judging.results import GRADED, Mark
 from mlcourse.lms.markup import PlainText, fenced
 from mlcourse.notebook_kit.faults import FAULTS
 from mlcourse.records.findings import Findings
-from mlcourse.records.standings import Standing
+from mlcourse.records.standing import Standing
 from mlcourse.reports.feedback import STATES, Item, graded_items
 from mlcourse.reports.rendering import duration, points, sentence
 

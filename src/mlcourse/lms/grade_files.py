@@ -10,9 +10,10 @@ from nbgrader import api
 from mlcourse.course.times import format_moment
 from mlcourse.judging.results import GRADED, MISSING
 from mlcourse.lms.canvas_columns import canvas_excusals, column_for
-from mlcourse.records import lms as records
-from mlcourse.records.lms import Member
-from mlcourse.records.standings import Standing
+from mlcourse.records import schema
+from mlcourse.records.gradebook import rows_of
+from mlcourse.records.people import CANVAS, Person, people_in
+from mlcourse.records.standing import Grade
 from mlcourse.reports.grades_csv import csv_text
 
 EXCUSED = "EX"
@@ -33,13 +34,13 @@ class Grades:
     """A row for each student and a column for each assignment."""
 
     def __init__(
-        self, gradebook: api.Gradebook, standings: Sequence[Standing], missing_as_zero: bool
+        self, gradebook: api.Gradebook, standings: Sequence[Grade], missing_as_zero: bool
     ) -> None:
         self.gradebook = gradebook
         self.maximum = dict(sorted({row.assignment: row.max_score for row in standings}.items()))
-        known = records.members(gradebook)
+        known = people_in(gradebook)
         students = dict.fromkeys(row.student.id for row in standings)
-        self.members = [known.get(student, Member(student)) for student in students]
+        self.members = [known.get(student, Person(student)) for student in students]
         self.excused = {(row.student.id, row.assignment) for row in standings if row.excused}
         self.scores = {
             (row.student.id, row.assignment): row.score
@@ -64,7 +65,7 @@ def _differs(theirs: str, ours: float) -> bool:
 
 def canvas_file(grades: Grades) -> GradeFile:
     result = GradeFile("", len(grades.members), "Canvas: Grades > Import")
-    seen = records.rows_of(grades.gradebook, records.collected, system=records.CANVAS)
+    seen = rows_of(grades.gradebook, schema.collected, system=CANVAS)
     from_downloads = {row.student_id: row.lms_id for row in seen}
     headings = [_canvas_heading(grades, name, result.notes) for name in grades.maximum]
     rows = [
@@ -98,7 +99,7 @@ def _canvas_heading(grades: Grades, assignment: str, notes: list[str]) -> str:
         notes.append(f"Canvas may not know {assignment}; it then asks which assignment is meant")
         return assignment
     ours = grades.maximum[assignment]
-    for column in records.rows_of(grades.gradebook, records.canvas_columns, heading=heading):
+    for column in rows_of(grades.gradebook, schema.canvas_columns, heading=heading):
         if _differs(column.points, ours):
             notes.append(f"{heading} is out of {column.points} in Canvas; the file says {ours:g}")
     return heading
@@ -119,12 +120,12 @@ def _excusals_at_risk(grades: Grades, headings: list[str]) -> list[str]:
 def moodle_file(grades: Grades) -> GradeFile:
     """A worksheet holds one assignment, and needs the participant numbers of that one."""
     first, *others = grades.maximum
-    rows = records.rows_of(grades.gradebook, records.participants, assignment=first)
+    rows = rows_of(grades.gradebook, schema.participants, assignment=first)
     return _worksheet(grades, first) if rows and not others else _moodle_gradebook(grades)
 
 
 def _worksheet(grades: Grades, assignment: str) -> GradeFile:
-    found = records.rows_of(grades.gradebook, records.participants, assignment=assignment)
+    found = rows_of(grades.gradebook, schema.participants, assignment=assignment)
     participants, ours = {row.student_id: row for row in found}, grades.maximum[assignment]
     result = GradeFile("", 0, "Moodle: the assignment's Upload grading worksheet")
     # There is no column for comments, because an empty one would erase those in Moodle.
@@ -160,8 +161,8 @@ def _last_seen(participant: Any) -> str:
 
 def order_of_uploads(gradebook: api.Gradebook, assignment: str) -> str:
     """Moodle shows a skipped row only in its preview, so say when to expect one."""
-    work = records.rows_of(gradebook, records.collected, assignment=assignment)
-    rows = records.rows_of(gradebook, records.participants, assignment=assignment)
+    work = rows_of(gradebook, schema.collected, assignment=assignment)
+    rows = rows_of(gradebook, schema.participants, assignment=assignment)
     undated = {row.student_id for row in rows if not _last_seen(row)}
     if skipped := sorted(row.student_id for row in work if row.student_id in undated):
         return (

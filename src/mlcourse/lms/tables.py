@@ -11,7 +11,7 @@ from nbgrader import api
 from mlcourse.course.errors import CourseError
 from mlcourse.lms.names import squash
 from mlcourse.lms.spreadsheet import Sheet, read_sheets
-from mlcourse.records.lms import members
+from mlcourse.records.people import people_in
 
 TITLE_ROWS = 30
 SHOWN_ERRORS = 5
@@ -163,7 +163,7 @@ class Students:
 
     def __init__(self, gradebook: api.Gradebook, others: Sequence[str] = ()) -> None:
         """`others` have handed in work, but may not be on the roster."""
-        known = members(gradebook)
+        known = people_in(gradebook)
         self._aliases = {student: {student.casefold()} for student in others}
         self._aliases |= {student: member.aliases for student, member in known.items()}
         self._canvas = {member.canvas_id: student for student, member in known.items()}

@@ -1,17 +1,15 @@
-"""Who is in the class, and who may sign in."""
+"""Who may sign in to the class server."""
 
 import secrets
 from collections.abc import Collection
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from nbgrader import api
 
 from mlcourse.judging.provenance import sha256
-from mlcourse.records.allowances import Allowances
-from mlcourse.records.gradebook import tokens
-from mlcourse.records.standings import Person, people_in
+from mlcourse.records.gradebook import rows_of
+from mlcourse.records.schema import tokens
 
 
 class Role(StrEnum):
@@ -42,16 +40,6 @@ def revoke_tokens(gradebook: api.Gradebook, accounts: Collection[Account]) -> in
     return sum(gradebook.db.execute(deletion).rowcount for deletion in deletions)
 
 
-@dataclass(frozen=True)
-class ClassList:
-    """`tokens` go by digest."""
-
-    people: dict[str, Person]
-    tokens: dict[str, Account]
-    allowances: Allowances
-
-
-def read_class_list(gradebook: api.Gradebook) -> ClassList:
-    issued = gradebook.db.execute(tokens.select())
-    accounts = {row.digest: Account(Role(row.role), row.name) for row in issued}
-    return ClassList(people_in(gradebook), accounts, Allowances.read(gradebook))
+def token_holders(gradebook: api.Gradebook) -> dict[str, Account]:
+    """By the digest of the token."""
+    return {row.digest: Account(Role(row.role), row.name) for row in rows_of(gradebook, tokens)}

@@ -1,133 +1,143 @@
-"""What moves or waives a deadline: extensions, accommodations, slip days and excusals."""
+"""What moves or waives a student's deadline: extensions, accommodations and excusals.
 
-import math
-from dataclasses import dataclass
+Each function that writes leaves the commit to its caller.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import NamedTuple, Self
+from enum import StrEnum
+from typing import NamedTuple
 
 import sqlalchemy as sql
 from nbgrader import api
 
-from mlcourse.records.freezing import frozen_assignments
-from mlcourse.records.gradebook import extensions
-from mlcourse.records.late import DAY, Lateness, LateRules, require_student, seconds_late
-from mlcourse.records.term_tables import accommodations, excusals, frozen_grades
+from mlcourse.records.gradebook import put, rows_of
+from mlcourse.records.schema import allowances, mirrors
 
-# An assignment and a student.
-Work = tuple[str, str]
+
+class Kind(StrEnum):
+    EXTENSION = "extension"
+    ACCOMMODATION = "accommodation"
+    EXCUSAL = "excusal"
+    LMS_EXCUSAL = "lms_excusal"
+    LMS_DEADLINE = "lms_deadline"
+    # An extension was given by hand after it. It is kept so that the same import changes nothing.
+    OVERRULED_DEADLINE = "overruled_deadline"
 
 
 class Accommodation(NamedTuple):
     """It holds for every assignment. `slip_days` come on top of everyone's."""
 
-    extension: timedelta = timedelta()
+    length: timedelta = timedelta()
     slip_days: int = 0
     why: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Allowances:
-    """`excused` gives the reason. `frozen_slip_days` are those that frozen grades used."""
+    """One student's, by assignment. `deadlines` are from an LMS, and `excused` gives the reason."""
 
-    due: dict[str, datetime | None]
-    extensions: dict[Work, timedelta]
-    accommodations: dict[str, Accommodation]
-    excused: dict[Work, str]
-    handed_in: dict[Work, datetime]
-    frozen: set[str]
-    frozen_slip_days: dict[Work, int]
+    extensions: dict[str, timedelta] = field(default_factory=dict)
+    deadlines: dict[str, datetime] = field(default_factory=dict)
+    accommodation: Accommodation = Accommodation()
+    excused: dict[str, str] = field(default_factory=dict)
 
-    @classmethod
-    def read(cls, gradebook: api.Gradebook) -> Self:
-        run, assignment, work = gradebook.db.execute, api.Assignment, api.SubmittedAssignment
-        query = sql.select(assignment.name, work.student_id, work.extension, work.timestamp)
-        handed = run(query.join(assignment, assignment.id == work.assignment_id)).all()
-        granted = [*run(extensions.select()), *handed]
-        slipped = run(frozen_grades.select().where(frozen_grades.c.slip_days > 0))
-        return cls(
-            dict(run(sql.select(assignment.name, assignment.duedate)).all()),
-            {(name, who): time for name, who, time, *_ in granted if time},
-            {who: Accommodation(*rest) for who, *rest in run(accommodations.select())},
-            {(row.assignment, row.student_id): row.why for row in run(excusals.select())},
-            {(name, who): at for name, who, _, at in handed if at},
-            frozen_assignments(gradebook),
-            {(row.assignment, row.student_id): row.slip_days for row in slipped},
+    def granted(self, assignment: str, due: datetime | None) -> timedelta:
+        """The extension for this assignment alone."""
+        by_hand, until = (
+            self.extensions.get(assignment, timedelta()),
+            self.deadlines.get(assignment),
         )
+        return max(by_hand, until - due) if until and due else by_hand
 
-    def extension(self, assignment: str, student: str) -> timedelta:
-        """The longer of the assignment's own and the standing one."""
-        standing = self.accommodations.get(student, Accommodation()).extension
-        return max(standing, self.extensions.get((assignment, student), timedelta()))
-
-    def deadline(self, assignment: str, student: str) -> datetime | None:
-        due = self.due.get(assignment)
-        return due and due + self.extension(assignment, student)
-
-    def lateness(
-        self,
-        rules: LateRules,
-        assignment: str,
-        student: str,
-        at: datetime | None,
-        due: datetime | None = None,
-    ) -> Lateness:
-        """Of work handed in `at` that time. `due` stands in for the class's due date."""
-        due = due or self.due.get(assignment)
-        late = seconds_late(at, due, self.extension(assignment, student))
-        if not late or (assignment, student) in self.excused:
-            return Lateness(late)
-        left = self.slip_days_left(rules, student, assignment)
-        return Lateness(late, _slip_days_used(rules, student, late, left))
-
-    def slip_days_given(self, rules: LateRules, student: str) -> int:
-        return rules.slip_days + self.accommodations.get(student, Accommodation()).slip_days
-
-    def slip_days_left(self, rules: LateRules, student: str, before: str = "") -> int:
-        """They go to work in the order of its due dates, here up to the assignment `before`."""
-        if not (left := self.slip_days_given(rules, student)):
-            return 0
-        left -= sum(self.frozen_slip_days.get((name, student), 0) for name in self.frozen)
-        for due, name in sorted((due, name) for name, due in self.due.items() if due):
-            if name == before:
-                break
-            if name not in self.frozen and (name, student) not in self.excused:
-                at, extension = self.handed_in.get((name, student)), self.extension(name, student)
-                left -= _slip_days_used(rules, student, seconds_late(at, due, extension), left)
-        return max(0, left)
+    def extension(self, assignment: str, due: datetime | None) -> timedelta:
+        return max(self.granted(assignment, due), self.accommodation.length)
 
 
-def _slip_days_used(rules: LateRules, student: str, late: float, left: int) -> int:
-    """Too few to make it punctual are used only as far as they lower its penalty."""
-    needed = max(0, math.ceil((late - rules.grace.total_seconds()) / DAY))
-    if needed <= (most := rules.usable(left)):
-        return needed
-    return min(range(most + 1), key=lambda days: rules.penalty(student, 100, late - days * DAY))
+def read_allowances(gradebook: api.Gradebook) -> dict[str, Allowances]:
+    """By student. One who has none gets an empty set."""
+    found: dict[str, Allowances] = defaultdict(Allowances)
+    for row in rows_of(gradebook, allowances):
+        own = found[row.student_id]
+        if row.kind == Kind.EXTENSION:
+            own.extensions[row.assignment] = row.length
+        elif row.kind == Kind.LMS_DEADLINE:
+            own.deadlines[row.assignment] = row.until
+        elif row.kind == Kind.ACCOMMODATION:
+            own.accommodation = Accommodation(row.length, row.slip_days, row.why)
+        elif row.kind in (Kind.EXCUSAL, Kind.LMS_EXCUSAL):
+            own.excused[row.assignment] = row.why
+    for name, student, length in extensions_from_nbgrader(gradebook):
+        found[student].extensions[name] = length or timedelta()
+        found[student].deadlines.pop(name, None)
+    return found
 
 
-def excuse(gradebook: api.Gradebook, assignment: str, student: str, why: str | None) -> None:
-    """With no reason at all, the excusal ends. The caller commits."""
-    require_student(gradebook, student)
-    key = {"assignment": assignment, "student_id": student}
-    gradebook.db.execute(excusals.delete().filter_by(**key))
+def extensions_from_nbgrader(gradebook: api.Gradebook) -> list[sql.Row]:
+    """The assignment, student and length of each that was changed through nbgrader's API."""
+    work, name = api.SubmittedAssignment, api.Assignment.name
+    is_its_mirror = (mirrors.c.assignment == name) & (mirrors.c.student_id == work.student_id)
+    query = sql.select(name, work.student_id, work.extension).select_from(work).join(api.Assignment)
+    query = query.outerjoin(mirrors, is_its_mirror)
+    return gradebook.db.execute(
+        query.where(work.extension.is_distinct_from(mirrors.c.extension))
+    ).all()
+
+
+def _remove(gradebook: api.Gradebook, assignment: str, student: str, *kinds: Kind) -> None:
+    own = allowances.delete().filter_by(student_id=student, assignment=assignment)
+    gradebook.db.execute(own.where(allowances.c.kind.in_(kinds)))
+
+
+def _add(gradebook: api.Gradebook, name: str, student: str, kind: Kind, **values: object) -> None:
+    put(gradebook, allowances, student_id=student, assignment=name, kind=kind, **values)
+
+
+def set_extension(gradebook: api.Gradebook, name: str, student: str, length: timedelta) -> None:
+    """The later word counts, so it overrules a deadline from an LMS."""
+    own = allowances.update().filter_by(student_id=student, assignment=name, kind=Kind.LMS_DEADLINE)
+    gradebook.db.execute(own.values(kind=Kind.OVERRULED_DEADLINE))
+    _remove(gradebook, name, student, Kind.EXTENSION)
+    if length:
+        _add(gradebook, name, student, Kind.EXTENSION, length=length)
+
+
+def set_deadlines(
+    gradebook: api.Gradebook, name: str, dates: Mapping[str, datetime | None]
+) -> list[str]:
+    """An LMS's own deadlines, by student. Return those who had one and now have none."""
+    rows = rows_of(gradebook, allowances, assignment=name)
+    known = {row.student_id: row.until for row in rows if row.until}
+    for student, until in dates.items():
+        if known.get(student) != until:
+            _remove(gradebook, name, student, Kind.LMS_DEADLINE, Kind.OVERRULED_DEADLINE)
+            if until:
+                _add(gradebook, name, student, Kind.LMS_DEADLINE, until=until)
+    return [student for student, until in dates.items() if student in known and not until]
+
+
+def set_accommodation(gradebook: api.Gradebook, student: str, given: Accommodation) -> None:
+    _remove(gradebook, "", student, Kind.ACCOMMODATION)
+    if given.length or given.slip_days:
+        _add(gradebook, "", student, Kind.ACCOMMODATION, **given._asdict())
+
+
+def set_excusal(gradebook: api.Gradebook, name: str, student: str, why: str | None) -> None:
+    """With no reason at all, the excusal ends."""
+    _remove(gradebook, name, student, Kind.EXCUSAL, Kind.LMS_EXCUSAL)
     if why is not None:
-        gradebook.db.execute(excusals.insert(), {**key, "why": why, "from_lms": False})
+        _add(gradebook, name, student, Kind.EXCUSAL, why=why)
 
 
-def mirror_excusals(gradebook: api.Gradebook, in_lms: set[Work], why: str) -> None:
-    """Those given here stand, whatever the LMS says. The caller commits."""
-    known = {
-        (r.assignment, r.student_id): r.from_lms for r in gradebook.db.execute(excusals.select())
-    }
-    for name, student in {work for work, from_lms in known.items() if from_lms} - in_lms:
-        gradebook.db.execute(excusals.delete().filter_by(assignment=name, student_id=student))
-    for name, student in in_lms - set(known):
-        row = {"assignment": name, "student_id": student, "why": why, "from_lms": True}
-        gradebook.db.execute(excusals.insert(), row)
-
-
-def accommodate(gradebook: api.Gradebook, student: str, given: Accommodation) -> None:
-    """In place of any earlier one. The caller commits."""
-    require_student(gradebook, student)
-    gradebook.db.execute(accommodations.delete().filter_by(student_id=student))
-    if given.extension or given.slip_days:
-        gradebook.db.execute(accommodations.insert(), {"student_id": student, **given._asdict()})
+def mirror_excusals(gradebook: api.Gradebook, in_lms: set[tuple[str, str]], why: str) -> None:
+    """`in_lms` has each one's assignment and student. Those given here stand, whatever it says."""
+    by_hand, known = (
+        {(row.assignment, row.student_id) for row in rows_of(gradebook, allowances, kind=kind)}
+        for kind in (Kind.EXCUSAL, Kind.LMS_EXCUSAL)
+    )
+    for name, student in known - in_lms:
+        _remove(gradebook, name, student, Kind.LMS_EXCUSAL)
+    for name, student in in_lms - known - by_hand:
+        _add(gradebook, name, student, Kind.LMS_EXCUSAL, why=why)

@@ -75,7 +75,7 @@ def _consequence(gone: Collection[Asked], new: Collection[Asked]) -> str:
 def _handed_in(course: Course, assignment: str) -> Iterator[tuple[str, set[Asked]]]:
     """Each student with work in submitted/ or waiting in the exchange, and what it holds."""
     templates = course.released_notebooks(assignment)
-    folders = exchange.handed_in(course, assignment)
+    folders = {s: paths[-1] for s, paths in exchange.handed_in(course, assignment).items()}
     folders |= {s: course.path("submitted", assignment, s) for s in course.submitters(assignment)}
     for student in sorted(filter(is_safe_id, folders)):
         yield student, _held(course, folders[student], templates)

@@ -9,8 +9,8 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.judging.results import Mark, NotebookResult
-from mlcourse.records.gradebook import marked_answers, require_known_format, results
-from mlcourse.records.marking.tables import WORKING_HOLDS, rubric_items, workings
+from mlcourse.records.results import stored_findings
+from mlcourse.records.schema import WORKING_HOLDS, marked_answers, rubric_items, workings
 
 
 class RubricLine(NamedTuple):
@@ -48,15 +48,6 @@ class Findings:
     result: NotebookResult
     grades: dict[str, CellGrade] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
-
-
-def stored_findings(gradebook: api.Gradebook, submission_id: str) -> list[NotebookResult]:
-    """None for work that stock nbgrader graded."""
-    query = sql.select(results.c.format, results.c.findings).filter_by(submission_id=submission_id)
-    if not (row := gradebook.db.execute(query).first()):
-        return []
-    require_known_format(row.format)
-    return [NotebookResult.from_dict(data) for data in json.loads(row.findings)]
 
 
 def find_mark(found: list[NotebookResult], notebook: str, cell: str) -> Mark | None:
@@ -118,5 +109,7 @@ def _rubrics(gradebook: api.Gradebook, assignment: str) -> dict[tuple[str, str],
     query = rubric_items.select().filter_by(assignment=assignment).order_by(rubric_items.c.number)
     found: dict[tuple[str, str], list[sql.Row]] = {}
     for item in gradebook.db.execute(query):
-        found.setdefault((item.notebook, item.cell), []).extend([item] * (not item.removed))
+        items = found.setdefault((item.notebook, item.cell), [])
+        if not item.removed:
+            items.append(item)
     return found

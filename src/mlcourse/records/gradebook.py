@@ -1,9 +1,10 @@
-"""Open nbgrader's gradebook, with our own tables beside its own."""
+"""Open nbgrader's gradebook in today's format, and read and write the rows of our tables."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
@@ -12,92 +13,9 @@ from nbgrader.api import Gradebook
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import close_to_others
 from mlcourse.course.folder import Course
-from mlcourse.records import term_tables
-from mlcourse.records.marking import tables as marking_tables
+from mlcourse.records.schema import FORMAT, results
 
-FORMAT = 7
-TABLES = sql.MetaData()
-
-# What produced each grade, and what the judge found. `submission_id` is nbgrader's.
-results = sql.Table(
-    "mlcourse_result",
-    TABLES,
-    sql.Column("submission_id", sql.String(32), primary_key=True),
-    sql.Column("format", sql.Integer, nullable=False),
-    sql.Column("signature", sql.String(64), nullable=False),
-    sql.Column("submission", sql.String(64), nullable=False),
-    sql.Column("tests", sql.String(64), nullable=False),
-    sql.Column("seed", sql.String(64), nullable=False),
-    sql.Column("versions", sql.Text, nullable=False),
-    sql.Column("settings", sql.Text, nullable=False),
-    sql.Column("notebooks", sql.Text, nullable=False),
-    sql.Column("retry", sql.Boolean, nullable=False),
-    sql.Column("review", sql.Text, nullable=False),
-    sql.Column("findings", sql.Text, nullable=False),
-    # The parts of `tests` that can be checked without release/. Format 1 has neither.
-    sql.Column("code", sql.String(64)),
-    sql.Column("cells", sql.String(64)),
-)
-
-# The answer that each manual mark was given for, and what has `changed` since, if anything.
-marked_answers = sql.Table(
-    "mlcourse_marked_answer",
-    TABLES,
-    sql.Column("grade_id", sql.String(32), primary_key=True),
-    sql.Column("submission", sql.String(64), nullable=False),
-    sql.Column("digest", sql.String(64), nullable=False),
-    sql.Column("text", sql.String(64), nullable=False),
-    sql.Column("points", sql.Float),
-    sql.Column("changed", sql.String(16), nullable=False),
-)
-
-# Rows of nbgrader's `grade` and `comment`, as JSON, whose cell the settings leave out for now.
-set_aside = sql.Table(
-    "mlcourse_set_aside",
-    TABLES,
-    sql.Column("id", sql.String(32), primary_key=True),
-    sql.Column("notebook_id", sql.String(32), nullable=False),
-    sql.Column("cell", sql.String(128), nullable=False),
-    sql.Column("kind", sql.String(16), nullable=False),
-    sql.Column("row", sql.Text, nullable=False),
-)
-
-# A due date that was given with its zone is `confirmed`. The others here come from format 1.
-due_dates = sql.Table(
-    "mlcourse_due_date",
-    TABLES,
-    sql.Column("assignment", sql.String(128), primary_key=True),
-    sql.Column("due", sql.DateTime, nullable=False),
-    sql.Column("confirmed", sql.Boolean, nullable=False),
-)
-
-# nbgrader keeps an extension on the submission, so one granted earlier waits here.
-extensions = sql.Table(
-    "mlcourse_extension",
-    TABLES,
-    sql.Column("assignment", sql.String(128), primary_key=True),
-    sql.Column("student_id", sql.String(128), primary_key=True),
-    sql.Column("extension", sql.Interval, nullable=False),
-)
-
-# Who may sign in to the class server. `digest` is the SHA-256 of a token, which is not kept.
-tokens = sql.Table(
-    "mlcourse_token",
-    TABLES,
-    sql.Column("digest", sql.String(64), primary_key=True),
-    sql.Column("role", sql.String(16), nullable=False),
-    sql.Column("name", sql.String(128), nullable=False),
-)
-
-# Without these, finding one submission's rows reads those of the whole term.
-_INDEXES = [
-    sql.Index(f"mlcourse_{model.__tablename__}_{column}", model.__table__.c[column])
-    for model, column in [
-        (api.Grade, "notebook_id"),
-        (api.Comment, "notebook_id"),
-        (api.SubmittedNotebook, "assignment_id"),
-    ]
-]
+VERSION_TABLE = "mlcourse_version"
 
 
 @contextmanager
@@ -111,14 +29,11 @@ def open_gradebook(course: Course, wait: float | None = None) -> Iterator[Gradeb
     wait = course.settings.gradebook_seconds if wait is None else wait
     try:
         if url.get_backend_name() == "sqlite" and url.database:
-            _create(Path(url.database), course_id)
+            _create(Path(url.database))
             close_to_others(Path(url.database))
             url = url.update_query_dict({"timeout": str(wait)})
         with Gradebook(url, course_id) as gradebook:
-            _create_ours(gradebook)
-            _upgrade(gradebook)
-            for index in _INDEXES:
-                index.create(gradebook.engine, checkfirst=True)
+            _migrate(course, gradebook)
             yield gradebook
     except sql.exc.DBAPIError as error:
         cause = str(error.orig)
@@ -128,7 +43,7 @@ def open_gradebook(course: Course, wait: float | None = None) -> Iterator[Gradeb
 
 
 def gradebook_file(course: Course) -> Path:
-    """Meaningless, but harmless, where it is no SQLite file."""
+    """The SQLite file. For any other database, a path that is no file."""
     return Path(sql.make_url(course.directory.db_url).database or "")
 
 
@@ -150,40 +65,44 @@ def read_only(gradebook: Gradebook, refusal: str) -> Iterator[None]:
         sql.event.remove(session, "before_flush", refuse)
 
 
-def require_known_format(number: int) -> None:
-    if number > FORMAT:
+def rows_of(gradebook: Gradebook, table: sql.Table, **where: object) -> list[Any]:
+    return list(gradebook.db.execute(table.select().filter_by(**where)))
+
+
+def put(gradebook: Gradebook, table: sql.Table, **values: object) -> None:
+    """Set these columns in the row with their key, and add it if need be. The caller commits."""
+    key = {column.name: values[column.name] for column in table.primary_key}
+    if not gradebook.db.execute(table.update().filter_by(**key), values).rowcount:
+        gradebook.db.execute(table.insert(), values)
+
+
+def lock_assignment(gradebook: Gradebook, assignment: str) -> None:
+    """Until the commit, no other marker or grader writes. So what is read next stays true."""
+    table = api.Assignment.__table__
+    gradebook.db.execute(table.update().filter_by(name=assignment).values(name=assignment))
+
+
+def _migrate(course: Course, gradebook: Gradebook) -> None:
+    """In one transaction, so that a kill leaves the old format whole."""
+    connection, stored = gradebook.db.connection(), 0
+    if sql.inspect(connection).has_table(VERSION_TABLE):
+        stored = int(connection.scalar(sql.text(f"SELECT version_num FROM {VERSION_TABLE}")) or 0)
+    if stored > FORMAT:
         raise CourseError("this gradebook was written by a newer mlcourse; upgrade it")
+    if stored < FORMAT:
+        from alembic import command, config
 
-
-def _create_ours(gradebook: Gradebook) -> None:
-    present = set(sql.inspect(gradebook.engine).get_table_names())
-    for tables in TABLES, term_tables.TABLES, marking_tables.TABLES:
-        if not present.issuperset(tables.tables):
-            tables.create_all(gradebook.engine)
-
-
-def _upgrade(gradebook: Gradebook) -> None:
-    """From format 1. SQLite may commit each step alone, so each can be done twice."""
-    present = {column["name"] for column in sql.inspect(gradebook.engine).get_columns(results.name)}
-    if not (absent := [column for column in results.c if column.name not in present]):
-        return
-    assignment, submission = api.Assignment, api.SubmittedAssignment
-    in_use = (
-        sql.select(assignment.name, assignment.duedate, sql.false())
-        .join(submission, submission.assignment_id == assignment.id)
-        .join(results, results.c.submission_id == submission.id)
-        .where(assignment.duedate.is_not(None))
-        .distinct()
-    )
-    gradebook.db.execute(due_dates.delete())
-    gradebook.db.execute(due_dates.insert().from_select(due_dates.c.keys(), in_use))
-    for column in absent:
-        definition = sql.schema.CreateColumn(column).compile(gradebook.engine)
-        gradebook.db.execute(sql.text(f"ALTER TABLE {results.name} ADD COLUMN {definition}"))
+        # Another program may be about to do the same.
+        is_sqlite = connection.dialect.name == "sqlite"
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "LOCK TABLE course")
+        given = {"course": course, "gradebook": gradebook, "version_table": VERSION_TABLE}
+        settings = config.Config(attributes=given)
+        settings.set_main_option("script_location", "mlcourse.records:migrations")
+        command.upgrade(settings, "head")
     gradebook.db.commit()
 
 
-def _create(path: Path, course_id: str) -> None:
+def _create(path: Path) -> None:
     """Built under another name, because a half-made gradebook would pass for a whole one."""
     if path.exists() and path.stat().st_size:
         return
@@ -198,8 +117,6 @@ def _create(path: Path, course_id: str) -> None:
     try:
         draft.touch(0o600)
         _create_nbgraders_tables(url)
-        with Gradebook(url, course_id) as gradebook:
-            _create_ours(gradebook)
         if not (path.exists() and path.stat().st_size):
             os.replace(draft, path)
     finally:
@@ -229,7 +146,7 @@ def describe_gradebook(course: Course) -> str:
             and (damage := gradebook.db.scalar(sql.text("PRAGMA integrity_check"))) != "ok"
         ):
             raise CourseError(f"the gradebook is damaged ({damage}); restore it from a backup")
-        graded = gradebook.db.scalar(sql.select(sql.func.count()).select_from(results))
+        graded = gradebook.db.scalar(sql.select(sql.func.count(results.c.submission_id)))
         counts = len(gradebook.assignments), len(gradebook.students), graded
     return "the gradebook is sound: {} assignments, {} students, {} graded submissions".format(
         *counts

@@ -13,18 +13,16 @@ from nbgrader import api
 
 from mlcourse.course.notebooks import grade_id
 from mlcourse.judging.provenance import sha256
-from mlcourse.judging.results import Mark, NotebookResult
-from mlcourse.records.findings import find_mark, stored_findings
-from mlcourse.records.gradebook import marked_answers, results
+from mlcourse.judging.results import ANSWER_CHARACTERS, Mark, NotebookResult
+from mlcourse.records.findings import find_mark
 from mlcourse.records.registered import graded_cells
+from mlcourse.records.results import stored_findings
+from mlcourse.records.schema import marked_answers, results
 from mlcourse.records.stock import GradedCopy
-
-# Format 1 kept this much of an answer.
-_KEPT_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
-class Answer:
+class MarkedAnswer:
     """Digests of the whole submission, of what the cell is about, and of the answer's text.
 
     The last serves where the judge left no digest. Whatever is unknown is empty.
@@ -35,7 +33,7 @@ class Answer:
     text: str = ""
     points: float | None = None
 
-    def is_same(self, other: "Answer") -> bool:
+    def is_same(self, other: "MarkedAnswer") -> bool:
         if self.submission == other.submission:
             return True
         if self.digest:
@@ -43,14 +41,16 @@ class Answer:
         return bool(self.text) and self.text == other.text
 
 
-def _answer(submission: str, mark: Mark | None, points: float | None) -> Answer:
+def _answer(submission: str, mark: Mark | None, points: float | None) -> MarkedAnswer:
     if mark is None:
-        return Answer(submission, points=points)
-    return Answer(submission, mark.digest, "" if mark.pictures else _text(mark.answer), points)
+        return MarkedAnswer(submission, points=points)
+    return MarkedAnswer(
+        submission, mark.digest, "" if mark.pictures else _text(mark.answer), points
+    )
 
 
 def _text(answer: str) -> str:
-    return sha256(answer) if 0 < len(answer) < _KEPT_CHARACTERS else ""
+    return sha256(answer) if 0 < len(answer) < ANSWER_CHARACTERS else ""
 
 
 def tie_to_answer(gradebook: api.Gradebook, grade: api.Grade, cell: api.BaseCell) -> None:
@@ -61,7 +61,7 @@ def tie_to_answer(gradebook: api.Gradebook, grade: api.Grade, cell: api.BaseCell
         row and grade.needs_manual_grade
     ):
         return
-    digest = db.scalar(sql.select(results.c.submission).filter_by(submission_id=submission))
+    digest = db.scalar(sql.select(results.c.work).filter_by(submission_id=submission))
     mark = find_mark(stored_findings(gradebook, submission), cell.notebook.name, cell.name)
     if mark or not row:
         given = _answer(digest or "", mark, mark.points if mark else cell.max_score)
@@ -103,14 +103,12 @@ class ManualMarks:
             return "the tests, the seed or the grader changed"
         return "other work was handed in" if self._last_digest else "stock nbgrader had graded it"
 
-    def _given_for(self, grade: Any, notebook: str, cell: str, mark: Mark | None) -> Answer:
+    def _given_for(self, grade: Any, notebook: str, cell: str, mark: Mark | None) -> MarkedAnswer:
         shown = self._shown(notebook, cell, mark)
         row = self.db.execute(marked_answers.select().filter_by(grade_id=grade.id)).first()
         if row is None:
-            # Format 1 flagged the marks of earlier work when a new file could not be read.
-            unread = any(result.review for result in self._last_results if result.name == notebook)
-            return Answer() if unread and grade.needs_manual_grade else shown
-        kept = Answer(row.submission, row.digest, row.text, row.points)
+            return shown
+        kept = MarkedAnswer(row.submission, row.digest, row.text, row.points)
         if row.changed and grade.needs_manual_grade:
             return kept
         # The cell was left out when this work was last graded, so nobody was shown it.
@@ -121,23 +119,23 @@ class ManualMarks:
             return replace(kept, points=shown.points)
         return shown
 
-    def _shown(self, notebook: str, cell: str, new: Mark | None) -> Answer:
+    def _shown(self, notebook: str, cell: str, new: Mark | None) -> MarkedAnswer:
         """The work as it was last graded."""
         if last := find_mark(self._last_results, notebook, cell):
             return _answer(self._last_digest, last, last.points)
         page = self.copy.notebooks.get(notebook, {"cells": []})
         points = seen.points if (seen := graded_cells(page).get(cell)) else None
         if self._last_digest:
-            return Answer(self._last_digest, points=points)
+            return MarkedAnswer(self._last_digest, points=points)
         if not self.copy.has_other_work():
-            return Answer(self.digest, points=points)
+            return MarkedAnswer(self.digest, points=points)
         sources = {grade_id(one): one["source"] for one in page["cells"]}
         text = sources.get(new.answer_cell, "") if new and new.answer_cell else ""
-        return Answer(text=_text(text), points=points)
+        return MarkedAnswer(text=_text(text), points=points)
 
     @cached_property
     def _last_digest(self) -> str:
-        query = sql.select(results.c.submission).filter_by(submission_id=self.submission_id)
+        query = sql.select(results.c.work).filter_by(submission_id=self.submission_id)
         return self.db.scalar(query) or ""
 
     @cached_property

@@ -6,7 +6,6 @@ from enum import StrEnum
 
 from mlcourse.course.listing import listing
 
-UNGRADED = "this submission has not been graded yet; run `mlcourse grade`"
 SHOWN_NAMES = 8
 
 
@@ -26,6 +25,17 @@ FOR_A_MARKER = (Cause.OLD_MARK, Cause.UNMARKED)
 class Review:
     cause: Cause
     reason: str
+
+
+def to_grade(cause: Cause, change: str, *steps: str) -> Review:
+    """`steps` come before grading again. Those that are empty are left out."""
+    return Review(
+        cause, f"{change}; {', then '.join([*filter(None, steps), 'run `mlcourse grade`'])}"
+    )
+
+
+def no_time(problem: str) -> Review:
+    return Review(Cause.NOT_RUN, f"{problem}; correct that in submitted/ and run `mlcourse grade`")
 
 
 def not_run(problem: str, retry: bool) -> Review:

@@ -10,7 +10,7 @@ from nbgrader import api, utils
 from mlcourse.course.adaptation import Adaptation
 from mlcourse.course.errors import CourseError
 from mlcourse.course.notebooks import Cell, Notebook, grade_id, points_of, role
-from mlcourse.records.freezing import require_unfrozen
+from mlcourse.records.schedule import require_unfrozen
 from mlcourse.records.set_aside import put_aside, take_back
 
 _KINDS = {

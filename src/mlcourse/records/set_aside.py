@@ -6,8 +6,8 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
-from mlcourse.records.gradebook import set_aside
 from mlcourse.records.manual_marks import tie_to_answer
+from mlcourse.records.schema import set_aside
 
 _TABLES = {table.name: table for table in (api.Grade.__table__, api.Comment.__table__)}
 

@@ -9,11 +9,12 @@ from mlcourse.judging.repair import Unreadable
 from mlcourse.judging.repair.decode import Work
 from mlcourse.judging.repair.folder import Folder, list_folder
 from mlcourse.judging.repair.locate import TIMESTAMP, read_submission
+from mlcourse.records.reasons import Cause
 from mlcourse.records.registered import Registered, graded_cells
 
 
 class GradedCopy:
-    """Where the copy is gone, no change can be shown."""
+    """One student's notebooks in autograded/. Where they are gone, no change can be shown."""
 
     def __init__(self, course: Course, registered: Registered, student: str) -> None:
         self.course, self.registered, self.student = course, registered, student
@@ -29,7 +30,12 @@ class GradedCopy:
                 continue
         return found
 
-    def has_other_tests(self) -> bool:
+    def change(self) -> Cause | None:
+        if self.has_other_work():
+            return Cause.NEWER_WORK
+        return Cause.NEWER_TESTS if self._has_other_tests() else None
+
+    def _has_other_tests(self) -> bool:
         return any(
             self.registered.differs(name, *cell)
             for name, notebook in self.notebooks.items()

@@ -1,14 +1,12 @@
 """The one writer of grades: several submissions to a transaction, each whole or not at all."""
 
 import hashlib
-import json
 import os
 import signal
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,27 +17,35 @@ from nbgrader import api
 from mlcourse.course.files import stage
 from mlcourse.course.folder import Course
 from mlcourse.judging.results import GradedSubmission, NotebookResult
-from mlcourse.records.gradebook import FORMAT, extensions, results
+from mlcourse.records.attempts import Attempt
+from mlcourse.records.gradebook import lock_assignment
 from mlcourse.records.made_files import files_to_keep, left_by_earlier_runs
 from mlcourse.records.manual_marks import ManualMarks
 from mlcourse.records.marking.answers import questions_of
 from mlcourse.records.marking.history import Author, local_user, record_change, score_of
-from mlcourse.records.marking.marks import take_turn
 from mlcourse.records.marking.rubrics import follow_declared
 from mlcourse.records.registered import Registered
+from mlcourse.records.results import result_of, save_result
+from mlcourse.records.schema import attempts, mirrors, results
 from mlcourse.records.stock import GradedCopy
 
 _GRADES, _COMMENTS = api.Grade.__table__, api.Comment.__table__
 _SUBMISSIONS = api.SubmittedAssignment.__table__
+_IS_SHOWN = results.c.submission_id == sql.bindparam("submission")
+_NO_LONGER_SHOWN = results.update().where(_IS_SHOWN).values(submission_id=None)
+_HAD_A_TIME = sql.select(attempts.c.handed_in).where(_IS_SHOWN, results.c.attempt == attempts.c.id)
+_NO_EXTENSION = (
+    mirrors.update()
+    .filter_by(assignment=sql.bindparam("name"), student_id=sql.bindparam("student"))
+    .values(extension=None)
+)
 
 
 @dataclass
-class Entry:
-    """`provenance` fills the columns of `results` that it names."""
+class Judged:
+    """An attempt, and what the judge found in it."""
 
-    student: str
-    provenance: dict[str, str]
-    timestamp: datetime | None = None
+    attempt: Attempt
     receipts: dict[str, bytes] = field(default_factory=dict)
     graded: GradedSubmission = field(default_factory=GradedSubmission)
 
@@ -53,7 +59,12 @@ def digest_notebooks(paths: Iterable[Path]) -> str:
 
 
 class Writer:
-    def __init__(self, course: Course, gradebook: api.Gradebook, assignment: str) -> None:
+    """`provenance` gives the fields of each result that say what judged it."""
+
+    def __init__(
+        self, course: Course, gradebook: api.Gradebook, assignment: str, provenance: dict[str, str]
+    ) -> None:
+        self.provenance = provenance
         self.course, self.db, self.name = course, gradebook.db, assignment
         self.gradebook, self.registered = gradebook, Registered(gradebook, assignment)
         stored = gradebook.find_assignment(assignment)
@@ -71,14 +82,14 @@ class Writer:
                 c.name: c.id for c in notebook.solution_cells + tasks
             }
 
-    def write(self, entries: Sequence[Entry]) -> None:
+    def write(self, entries: Sequence[Judged]) -> None:
         """Notebooks are written aside first, so that a full disk changes nothing."""
         moves: dict[Path, Path] = {}
         obsolete: list[Path] = []
         try:
             notebooks = [self._stage(entry, moves, obsolete) for entry in entries]
             if entries:
-                take_turn(self.gradebook, self.name)
+                lock_assignment(self.gradebook, self.name)
             for entry, digest in zip(entries, notebooks, strict=True):
                 self._record(entry, digest)
             with _uninterrupted():
@@ -93,8 +104,8 @@ class Writer:
                 staged.unlink(missing_ok=True)
             raise
 
-    def _stage(self, entry: Entry, moves: dict[Path, Path], obsolete: list[Path]) -> str:
-        folder = self.course.path("autograded", self.name, entry.student)
+    def _stage(self, entry: Judged, moves: dict[Path, Path], obsolete: list[Path]) -> str:
+        folder = self.course.path("autograded", self.name, entry.attempt.student)
         notebooks = []
         for name, text in entry.graded.notebooks.items():
             notebooks.append(stage(folder / f"{name}.ipynb", text.encode()))
@@ -106,54 +117,51 @@ class Writer:
             moves[stage(folder / name, content)] = folder / name
         return digest_notebooks(notebooks)
 
-    def _record(self, entry: Entry, notebooks: str) -> None:
+    def _record(self, entry: Judged, notebooks: str) -> None:
         submission = self._submission(entry)
-        copy = GradedCopy(self.course, self.registered, entry.student)
-        by_hand = ManualMarks(self.gradebook, submission, entry.provenance["submission"], copy)
+        copy = GradedCopy(self.course, self.registered, entry.attempt.student)
+        by_hand = ManualMarks(self.gradebook, submission, entry.attempt.digest, copy)
         for result in entry.graded.results:
             keys = {"assignment_id": submission, "notebook_id": self.notebooks[result.name]}
             submitted = self._find_or_add(api.SubmittedNotebook.__table__, **keys)
-            self._grades(submitted, result, by_hand, entry.student)
+            self._grades(submitted, result, by_hand, entry.attempt.student)
             self._comments(submitted, result)
-        self._execute(_statements(results, "submission_id").delete, {"submission_id": submission})
-        row = {
-            "submission_id": submission,
-            "format": FORMAT,
-            "notebooks": notebooks,
-            "retry": entry.graded.retry,
-            "review": entry.graded.review,
-            "findings": json.dumps(entry.graded.results, default=vars),
-        }
-        self._execute(_statements(results).insert, row | entry.provenance)
+        self._execute(_NO_LONGER_SHOWN, {"submission": submission})
+        made = {"notebooks": notebooks, "submission_id": submission, **self.provenance}
+        save_result(
+            self.gradebook, result_of(entry.attempt, entry.graded, is_practice=False, **made)
+        )
         for result in entry.graded.results:
             for mark in (mark for mark in result.marks if mark.rubric):
                 if question := self.rubrics_to_follow.pop((result.name, mark.cell), None):
                     by = Author(self.who, "as grader_tests/ now declares")
                     follow_declared(self.gradebook, question, mark.rubric, by)
 
-    def _submission(self, entry: Entry) -> str:
-        student = {"student_id": entry.student}
-        self._find_or_add(api.Student.__table__, id=entry.student)
-        found = self._find_or_add(_SUBMISSIONS, assignment_id=self.assignment_id, **student)
-        changes: dict[str, Any] = {"timestamp": entry.timestamp} if entry.timestamp else {}
-        keys = {"assignment": self.name, **student}
-        waiting = _statements(extensions, *keys)
-        if (granted := self._execute(waiting.select, keys).first()) and granted.extension:
-            changes["extension"] = granted.extension
-            self._execute(waiting.delete, keys)
-        if changes:
-            self._execute(_update_by_id(_SUBMISSIONS), {"row": found, **changes})
-        return found
+    def _submission(self, entry: Judged) -> str:
+        attempt = entry.attempt
+        keys = {"assignment_id": self.assignment_id, "student_id": attempt.student}
+        if not (found := self._execute(_statements(_SUBMISSIONS, *keys).select, keys).first()):
+            self._find_or_add(api.Student.__table__, id=attempt.student)
+            # An extension that went with a removed submission has not been withdrawn.
+            self._execute(_NO_EXTENSION, {"name": self.name, "student": attempt.student})
+            return self._execute(
+                _SUBMISSIONS.insert(), keys | {"timestamp": attempt.handed_in}
+            ).inserted_primary_key[0]
+        # Where work names no time, one that was entered through nbgrader still holds for it.
+        if attempt.handed_in or self.db.scalar(_HAD_A_TIME, {"submission": found.id}):
+            self._execute(
+                _update_by_id(_SUBMISSIONS), {"row": found.id, "timestamp": attempt.handed_in}
+            )
+        return found.id
 
-    def _execute(self, statement: sql.Executable, values: Any) -> sql.CursorResult[Any]:
+    def _execute(self, statement: sql.Executable, values: Any) -> Any:
         return self.db.connection().execute(statement, values)
 
     def _find_or_add(self, table: sql.Table, **keys: str) -> str:
         statements = _statements(table, *keys)
         if found := self._execute(statements.select, keys).first():
             return found.id
-        added: Any = self._execute(statements.insert, keys).inserted_primary_key
-        return added[0]
+        return self._execute(statements.insert, keys).inserted_primary_key[0]
 
     def _grades(
         self, submitted: str, result: NotebookResult, by_hand: ManualMarks, student: str
@@ -207,14 +215,13 @@ class Writer:
 class _Statements(NamedTuple):
     select: sql.Executable
     insert: sql.Executable
-    delete: sql.Executable
 
 
 @cache
 def _statements(table: sql.Table, *keys: str) -> _Statements:
     """For the rows with given `keys`. Building a statement takes longer than running it."""
     chosen = [table.c[key] == sql.bindparam(key) for key in keys]
-    return _Statements(table.select().where(*chosen), table.insert(), table.delete().where(*chosen))
+    return _Statements(table.select().where(*chosen), table.insert())
 
 
 @cache

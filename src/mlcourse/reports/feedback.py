@@ -12,7 +12,8 @@ from mlcourse.course.folder import Course, is_safe_id
 from mlcourse.judging.results import GRADED, Mark
 from mlcourse.notebook_kit.faults import FAULTS
 from mlcourse.records.findings import CellGrade, Findings, RubricLine, read_findings
-from mlcourse.records.standings import Standing, standings
+from mlcourse.records.loading import standings
+from mlcourse.records.standing import Grade, Standing
 from mlcourse.reports.receipts import secret_in, write_receipts
 from mlcourse.reports.rendering import render
 
@@ -84,14 +85,14 @@ def graded_items(findings: Findings) -> list[Item]:
 
 
 def feedback_page(
-    standing: Standing, findings: Findings, template: str = "feedback.html", **more: Any
+    standing: Grade, findings: Findings, template: str = "feedback.html", **more: Any
 ) -> str:
     """Another `template` extends that one, and `more` is what it needs."""
     items = graded_items(findings)
     answers = {item.mark.answer_cell for item in items}
     return render(
         template,
-        standing=standing,
+        standing=standing.so_far(),
         result=findings.result,
         scored=not findings.result.review or standing.status == GRADED,
         items=items,

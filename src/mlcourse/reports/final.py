@@ -5,16 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
-from nbgrader import api
-
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, Course
-from mlcourse.course.times import utc_now
 from mlcourse.judging.results import GRADED, MISSING, NEEDS_REVIEW
-from mlcourse.records.allowances import Allowances
-from mlcourse.records.late import DAY, late_rules
+from mlcourse.records.people import Person
 from mlcourse.records.reasons import some
-from mlcourse.records.standings import Person, Standing
+from mlcourse.records.standing import Grade, Standing
 from mlcourse.reports.grades_csv import csv_text
 from mlcourse.reports.scheme import Group, Scheme, grading_scheme
 
@@ -40,8 +36,8 @@ class Final:
         return [row for row in rows if row and not row.excused]
 
     @property
-    def as_standing(self) -> Standing:
-        return Standing(COLUMN, None, 100, self.student, self.status, raw_score=self.percent or 0)
+    def as_grade(self) -> Grade:
+        return Grade(COLUMN, None, 100, self.student, self.status, raw_score=self.percent or 0)
 
 
 @dataclass(frozen=True)
@@ -54,7 +50,7 @@ class FinalGrades:
     finals: list[Final]
 
 
-def final_grades(course: Course, gradebook: api.Gradebook, rows: Sequence[Standing]) -> FinalGrades:
+def final_grades(course: Course, rows: Sequence[Standing]) -> FinalGrades:
     """`rows` are the standings of the whole class, on every assignment."""
     released = {row.assignment for row in rows}
     scheme = grading_scheme(course, sorted({*course.assignments(), *released}))
@@ -65,23 +61,24 @@ def final_grades(course: Course, gradebook: api.Gradebook, rows: Sequence[Standi
             f"{CONFIG_FILE}: c.FinalGrade.groups has no place for {some(strays)}; "
             "put what is not to count into a group with a weight of 0"
         )
-    dates, rules, now = Allowances.read(gradebook), late_rules(course), utc_now()
 
     def is_open(row: Standing) -> bool:
-        name, student = row.assignment, row.student.id
-        if row.status != MISSING or row.excused or name in dates.frozen:
-            return False
-        slip = DAY * rules.usable(dates.slip_days_left(rules, student, name))
-        due = dates.deadline(name, student)
-        return due is not None and (now - due - rules.grace).total_seconds() < slip
+        return row.status == MISSING and not row.excused and row.window.is_not_yet_due
 
-    by_student: dict[Person, dict[str, Standing]] = defaultdict(dict)
+    by_student: dict[str, dict[str, Standing]] = defaultdict(dict)
     for row in rows:
         if row.assignment in begun and row.student.id not in course.excluded:
-            by_student[row.student][row.assignment] = row
+            by_student[row.student.id][row.assignment] = row
     finals = [
-        _reckoned(Final(person, own, [name for name, row in own.items() if is_open(row)]), scheme)
-        for person, own in by_student.items()
+        _reckoned(
+            Final(
+                next(iter(own.values())).student,
+                own,
+                [name for name, row in own.items() if is_open(row)],
+            ),
+            scheme,
+        )
+        for own in by_student.values()
     ]
     counted = [name for name in grouped if name in begun]
     return FinalGrades(scheme, counted, sorted(released.intersection(grouped) - begun), finals)

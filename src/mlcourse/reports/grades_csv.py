@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 
 from mlcourse.judging.results import NEEDS_REVIEW
-from mlcourse.records.standings import Standing
+from mlcourse.records.standing import Standing
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),

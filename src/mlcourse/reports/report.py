@@ -5,7 +5,6 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
@@ -14,9 +13,10 @@ from nbgrader import api
 
 from mlcourse.course.folder import Course
 from mlcourse.judging.results import MISSING, NEEDS_REVIEW
-from mlcourse.records.allowances import Allowances
 from mlcourse.records.findings import read_findings
-from mlcourse.records.standings import Standing, standings
+from mlcourse.records.loading import standings
+from mlcourse.records.people import marked_late
+from mlcourse.records.standing import Standing
 from mlcourse.reports.feedback import Item, feedback_path, graded_items, write_feedback
 from mlcourse.reports.rendering import render
 
@@ -47,8 +47,7 @@ class CommonMistake:
 class Section:
     name: str
     rows: list[Standing]
-    marked_late: Collection[tuple[str, str]] = ()
-    extensions: Mapping[tuple[str, str], timedelta] = field(default_factory=dict)
+    marked_late: Collection[str] = ()
     exercises: list[ExerciseStatistics] = field(default_factory=list)
     mistakes: list[CommonMistake] = field(default_factory=list)
 
@@ -83,8 +82,7 @@ class Section:
         return [row for row in self.rows if not row.timestamp and self._marked(row, extended=True)]
 
     def _marked(self, row: Standing, extended: bool) -> bool:
-        key = self.name, row.student.id
-        return key in self.marked_late and (key in self.extensions) == extended
+        return row.student.id in self.marked_late and bool(row.window.extension) == extended
 
     @property
     def max_score(self) -> float:
@@ -116,12 +114,8 @@ def report_page(
     gradebook: api.Gradebook,
     assignments: Sequence[str],
     path: Path,
-    marked_late: Collection[tuple[str, str]] = (),
 ) -> str:
-    """Also brings the feedback pages up to date, since it links to them from `path`.
-
-    `marked_late` is the (assignment, student) of work that an LMS calls late, giving no time.
-    """
+    """Also brings the feedback pages up to date, since it links to them from `path`."""
     folder = path.resolve().parent
     links: dict[tuple[str, str], str] = {}
     for row, _, page in write_feedback(course, gradebook, assignments):
@@ -129,10 +123,10 @@ def report_page(
     by_assignment = defaultdict(list)
     for row in standings(course, gradebook, assignments):
         by_assignment[row.assignment].append(row)
-    dates = Allowances.read(gradebook)
-    extensions = {key: time for key in marked_late if (time := dates.extension(*key))}
+    marked = marked_late(gradebook)
     sections = [
-        Section(n, rows, marked_late, extensions) for n, rows in sorted(by_assignment.items())
+        Section(name, rows, {student for one, student in marked if one == name})
+        for name, rows in sorted(by_assignment.items())
     ]
     started = [s for s in sections if assignments or len(s.having(MISSING)) < len(s.rows)]
     for section in started:
@@ -177,7 +171,7 @@ def _analyse(course: Course, gradebook: api.Gradebook, section: Section, folder:
         items = list(by_student.values())
         # Work that was marked wholly by hand knows only the test cell's name.
         named = max(items, key=lambda item: bool(item.mark.cases))
-        name = f"{notebook}: " * several + named.name
+        name = f"{notebook}: {named.name}" if several else named.name
         if found := _statistics(name, by_student, totals):
             section.exercises.append(found)
         for student, item in by_student.items():
@@ -208,7 +202,7 @@ def _statistics(
     alike = [item.earned for item in marked.values() if item.mark.attempted]
     if not (points := items[0].grade.points) or (waiting and not alike):
         return None
-    wholes = [totals[student] + item.earned * bool(waiting) for student, item in marked.items()]
+    wholes = [totals[student] + (item.earned if waiting else 0) for student, item in marked.items()]
     return ExerciseStatistics(
         name,
         (sum(earned) + waiting * statistics.fmean(alike or [0])) / len(items) / points,

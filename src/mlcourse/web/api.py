@@ -5,11 +5,12 @@ from typing import Any
 import flask
 from flask import request
 from werkzeug.datastructures import WWWAuthenticate
-from werkzeug.exceptions import Unauthorized
+from werkzeug.exceptions import BadRequest, Forbidden, TooManyRequests, Unauthorized
 
+from mlcourse.actions.hand_in import Closed, LimitReached, NotGradable
 from mlcourse.judging.provenance import sha256
 from mlcourse.records.access import Account
-from mlcourse.web.attempts import Attempt
+from mlcourse.records.attempts import Attempt
 from mlcourse.web.context import account, parts, visible_assignment, visible_attempt
 from mlcourse.web.sessions import require_student, token_holder
 from mlcourse.web.views import AttemptView
@@ -40,36 +41,42 @@ def take_attempt(name: str) -> Attempt:
         uploads = [(file.filename, file.read()) for file in sent if file.filename]
     else:
         uploads = [("", request.get_data())]
-    return parts().desk.hand_in(handout, account().name, uploads, flask.g.now)
+    try:
+        return parts().receiver.hand_in(handout, account().name, uploads, flask.g.now)
+    except Closed as refusal:
+        raise Forbidden(str(refusal)) from refusal
+    except LimitReached as refusal:
+        raise TooManyRequests(str(refusal), retry_after=refusal.wait) from refusal
+    except NotGradable as refusal:
+        raise BadRequest(str(refusal)) from refusal
 
 
 @routes.post("/assignments/<name>/attempts")
 def hand_in(name: str) -> tuple[dict[str, Any], int, dict[str, str]]:
-    receipt = _described(take_attempt(name))
+    receipt = attempt(take_attempt(name).id)
     return receipt, 202, {"Location": receipt["url"]}
 
 
 @routes.get("/attempts/<attempt_id>")
 def attempt(attempt_id: str) -> dict[str, Any]:
-    return _described(visible_attempt(attempt_id, to_staff=False))
-
-
-def _described(attempt: Attempt) -> dict[str, Any]:
-    # Read first, so that `graded` never comes without its score.
-    status, summary = attempt.status, attempt.summary
-    view = AttemptView(attempt, parts().term.window(attempt.assignment, attempt.student))
-    found = {
+    view = AttemptView(*visible_attempt(attempt_id, to_staff=False))
+    attempt, result = view.attempt, view.result
+    found: dict[str, Any] = {
         "url": flask.url_for("api.attempt", attempt_id=attempt.id),
         "page": flask.url_for("students.attempt", attempt_id=attempt.id),
         "assignment": attempt.assignment,
         "number": attempt.number,
-        "received": f"{attempt.received.isoformat()}Z",
-        "seconds_late": view.standing.seconds_late,
-        "status": status,
+        "received": f"{attempt.order.isoformat()}Z",
+        "seconds_late": view.grade.seconds_late,
+        "status": view.status,
     }
     if view.has_score:
-        row = view.standing
+        row = view.grade
         found |= {"score": row.score, "max_score": row.max_score, "late_penalty": row.penalty}
-    if view.invalid_choices:
-        found["invalid_choices"] = [one._asdict() for one in view.invalid_choices]
-    return found | ({"reason": summary.review} if summary and summary.review else {})
+    if view.is_judged_again:
+        found["judged_again"] = True
+    if result and result.invalid_choices:
+        found["invalid_choices"] = result.invalid_choices
+    if result and result.review:
+        found["reason"] = result.review
+    return found

@@ -49,15 +49,15 @@ def too_large(upload_mb: float) -> str:
 
 
 def make_app(server: Parts) -> flask.Flask:
-    app, term = flask.Flask(__name__), server.term
-    key = kept_secret(term.course, "session-key", secrets.token_hex)
+    app, served = flask.Flask(__name__), server.served
+    key = kept_secret(served.course, "session-key", secrets.token_hex)
     app.extensions["mlcourse"] = server
     app.config.update(
         SECRET_KEY=key,
         # Cookies ignore the port, so two courses on one host need two names.
         SESSION_COOKIE_NAME=f"mlcourse-{sha256(key)[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=term.settings.url.startswith("https:"),
+        SESSION_COOKIE_SECURE=served.settings.url.startswith("https:"),
         # The session's own end is the limit, and a proxy may not pass on the host's name.
         WTF_CSRF_TIME_LIMIT=None,
         WTF_CSRF_SSL_STRICT=False,
@@ -86,7 +86,7 @@ class _Gate:
         flask.g.now = utc_now()
         flask.g.account = who = api.bearer() if _is_api() else sessions.session_holder()
         is_upload = request.endpoint in _HAND_INS
-        upload_bytes = int(parts().term.settings.upload_mb * MB)
+        upload_bytes = int(parts().served.settings.upload_mb * MB)
         request.max_content_length = upload_bytes if is_upload else _FORM_BYTES
         if who and is_upload:
             # A large one takes longer to read, so it counts as several.
@@ -103,7 +103,7 @@ def _with_headers(response: Response) -> Response:
     is_lti = request.blueprint == launches.routes.name
     response.headers.update(
         {
-            "Content-Security-Policy": _POLICY + _OWN_PAGES * (not is_lti),
+            "Content-Security-Policy": _POLICY if is_lti else _POLICY + _OWN_PAGES,
             "X-Content-Type-Options": "nosniff",
             "Referrer-Policy": "same-origin",
             "Cache-Control": "no-cache" if request.endpoint == "static" else "no-store",
@@ -119,7 +119,7 @@ def _refusal(error: HTTPException) -> tuple[Any, int, list[tuple[str, str]]]:
         request.endpoint in _HAND_INS,
     )
     if isinstance(error, RequestEntityTooLarge) and is_upload:
-        words = too_large(parts().term.settings.upload_mb)
+        words = too_large(parts().served.settings.upload_mb)
     if isinstance(error, CSRFError):
         words = "That form is out of date. Go back, reload the page and try again."
     words = f"Nothing was handed in. {words}".strip() if is_upload and code != 500 else words

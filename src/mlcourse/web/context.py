@@ -12,22 +12,22 @@ from werkzeug.exceptions import NotFound
 
 from mlcourse.course.times import zone_named
 from mlcourse.records.access import Account, Role
+from mlcourse.records.attempts import Attempt, Route
+from mlcourse.records.standing import Standing
 from mlcourse.reports.rendering import render
-from mlcourse.web.attempts import Attempt
-from mlcourse.web.desk import Desk
 from mlcourse.web.final_grades import FinalGrades
 from mlcourse.web.handouts import Handout, as_one_file
 from mlcourse.web.lti.passback import Passback
 from mlcourse.web.lti.tool import Tool
 from mlcourse.web.marking.leases import Leases
-from mlcourse.web.term import Term
-from mlcourse.web.windows import Window
+from mlcourse.web.receiving import Receiver
+from mlcourse.web.served_course import ServedCourse
 
 
 @dataclass(frozen=True)
 class Parts:
-    term: Term
-    desk: Desk
+    served: ServedCourse
+    receiver: Receiver
     grades: FinalGrades
     tool: Tool
     passback: Passback
@@ -50,31 +50,35 @@ def is_student() -> bool:
     return account().role == Role.STUDENT
 
 
-def visible_assignment(name: str) -> tuple[Handout, Window]:
+def visible_assignment(name: str) -> tuple[Handout, Standing]:
     """To a student, one that has not opened is no different from one that does not exist."""
-    term = parts().term
-    if account().role != Role.MARKER and (handout := term.handout(name)):
-        window = term.window(name, "" if is_staff() else account().name, flask.g.now)
-        if window.has_opened or is_staff():
-            return handout, window
+    served = parts().served
+    if account().role != Role.MARKER and (handout := served.handout(name)):
+        row = served.standings("" if is_staff() else account().name, flask.g.now)[name]
+        if row.window.has_opened or is_staff():
+            return handout, row
     raise NotFound("No open assignment has that name.")
 
 
-def visible_attempt(attempt_id: str, to_staff: bool = True) -> Attempt:
-    attempt = parts().desk.attempts.find(attempt_id)
+def visible_attempt(attempt_id: str, to_staff: bool = True) -> tuple[Attempt, Standing]:
+    """With the standing of its student."""
+    served = parts().served
+    attempt = served.log.by_id.get(attempt_id)
     if attempt and (attempt.student == account().name if is_student() else to_staff and is_staff()):
-        return attempt
+        row = served.standings(attempt.student).get(attempt.assignment)
+        if row and attempt.route == Route.SERVER:
+            return attempt, row
     raise NotFound("You have no such attempt.")
 
 
 def page_context() -> dict[str, Any]:
-    term, who = parts().term, flask.g.get("account")
-    course = term.course
+    served, who = parts().served, flask.g.get("account")
+    course = served.course
     return {
         "course": course.directory.course_id or course.root.name,
         "account": who,
         "is_staff": bool(who) and is_staff(),
-        "own_name": who and (is_student() and term.person(who.name).name or who.name),
+        "own_name": who and (is_student() and served.person(who.name).name or who.name),
         "csrf_token": generate_csrf,
         "url_for": flask.url_for,
         "when": partial(_local_time, course.timezone or "UTC"),
@@ -87,7 +91,8 @@ def page(template: str, **context: Any) -> str:
 
 def _local_time(zone: str, moment: datetime, seconds: bool = False) -> str:
     local = moment.replace(tzinfo=UTC).astimezone(zone_named(zone))
-    return f"{local:%a} {local.day} {local:%b %Y, %H:%M}{f'{local::%S}' * seconds} {local:%Z}"
+    clock = f"{local:%H:%M:%S}" if seconds else f"{local:%H:%M}"
+    return f"{local:%a} {local.day} {local:%b %Y}, {clock} {local:%Z}"
 
 
 def download(name: str, files: dict[str, bytes]) -> flask.Response:

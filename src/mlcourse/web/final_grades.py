@@ -1,61 +1,68 @@
 """The gradebook's word on each student, which is what the export gives too."""
 
-import threading
 import time
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
+from nbgrader import api
+
+from mlcourse.course.folder import Course
+from mlcourse.records.current import CurrentTests, current_tests
 from mlcourse.records.findings import Findings, read_findings
 from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.loading import standings
 from mlcourse.records.marking.regrades import regrade_requests
-from mlcourse.records.standings import Standing, standings
-from mlcourse.web.desk import Desk
+from mlcourse.records.standing import Standing
+from mlcourse.web.served_course import ServedCourse
 from mlcourse.web.watching import Watched, stamp_of
 
 LOCKED_SECONDS = 2
-# An edit by hand, to the tests or in submitted/, is noticed within this time.
+# An edit by hand in submitted/ is noticed within this time.
 REREAD_SECONDS = 60
 
 
 class FinalGrades:
-    """Each assignment's go by student."""
+    def __init__(self, served: ServedCourse) -> None:
+        self._served, self._tests, self._classes = served, dict[str, Any](), dict[str, Any]()
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._term, self._reading = desk, desk.term, threading.Lock()
-        self._watched: dict[str, Watched[dict[str, Standing]]] = {}
+    def of_class(self, name: str) -> dict[str, Standing]:
+        """By student."""
+        watched = Watched(self._stamp, partial(self._read, name))
+        return self._classes.setdefault(name, watched).current()
 
-    def current(self, name: str) -> dict[str, Standing]:
-        with self._reading:
-            return self._watch(name).current()
-
-    def recent(self, name: str) -> dict[str, Standing]:
-        """While `mlcourse grade` keeps changing them, pages must not take up every thread."""
-        watched = self._watch(name)
-        if self._reading.locked() and watched.last is not None:
-            return watched.last
-        with self._reading:
-            return watched.get()
+    def of(self, student: str, names: Collection[str]) -> dict[str, Standing]:
+        """By assignment."""
+        course = self._served.course
+        with open_gradebook(course, LOCKED_SECONDS) as gradebook:
+            rows = standings(course, gradebook, names, [student], self._current_tests)
+        return {row.assignment: row for row in rows}
 
     def findings(self, name: str, student: str) -> list[Findings]:
-        with open_gradebook(self._term.course, LOCKED_SECONDS) as gradebook:
+        with open_gradebook(self._served.course, LOCKED_SECONDS) as gradebook:
             return dict(read_findings(gradebook, name, student)).get(student, [])
 
     def regrade_requests(self, name: str, student: str, notebook: str) -> list[Any]:
-        with open_gradebook(self._term.course, LOCKED_SECONDS) as gradebook:
+        with open_gradebook(self._served.course, LOCKED_SECONDS) as gradebook:
             return regrade_requests(
                 gradebook, assignment=name, student_id=student, notebook=notebook
             )
 
-    def _watch(self, name: str) -> Watched[dict[str, Standing]]:
-        watched = Watched(partial(self._stamp, name), partial(self._read, name))
-        return self._watched.setdefault(name, watched)
+    def _stamp(self) -> object:
+        served, age = self._served, time.monotonic() // REREAD_SECONDS
+        return served.gradebook_stamp(), served.settings, len(served.log.by_id), age
 
-    def _stamp(self, name: str) -> object:
-        term, age = self._term, time.monotonic() // REREAD_SECONDS
-        released = stamp_of(term.course.path("release", name))
-        return term.gradebook_stamp(), term.settings, released, self._desk.filings[name], age
+    def _current_tests(self, course: Course, gradebook: api.Gradebook, name: str) -> CurrentTests:
+        """They take longer to read than all else on a student's page."""
+        stamp = self._served.tests_stamp(name), stamp_of(course.state / "seed")
+        if self._tests.get(name, (None,))[0] != stamp:
+            self._tests[name] = stamp, current_tests(course, gradebook, name)
+        return self._tests[name][1]
 
     def _read(self, name: str) -> dict[str, Standing]:
-        course = self._term.course
+        course = self._served.course
         with open_gradebook(course, LOCKED_SECONDS) as gradebook:
-            return {row.student.id: row for row in standings(course, gradebook, [name])}
+            return {
+                row.student.id: row
+                for row in standings(course, gradebook, [name], (), self._current_tests)
+            }

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from mlcourse.course.errors import CourseError
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.judges.local import Judges
-from mlcourse.judging.repair.folder import list_folder
 from mlcourse.judging.repair.locate import read_submission
 from mlcourse.judging.results import GradedSubmission
-from mlcourse.web.attempts import Attempt
+from mlcourse.records.attempts import Attempt
+from mlcourse.web.served_course import ServedCourse
 from mlcourse.web.watching import log
 
 # An attempt that runs longer than this gives up its turn, and goes on beside the others.
@@ -33,17 +33,17 @@ class JudgePool:
 
     def __init__(
         self,
+        served: ServedCourse,
         new_judge: Callable[[], Judges],
         lanes: int,
-        tests_for: Callable[[str], Assignment],
         on_result: Callable[[Attempt, Assignment, GradedSubmission], None],
     ) -> None:
         self._new_judge, self._lanes = new_judge, lanes
-        self._tests_for, self._on_result = tests_for, on_result
+        self._served, self._on_result = served, on_result
         self._changed, self._is_closed = threading.Condition(), False
         self._waiting: list[_Job] = []
         self._running: dict[str, _Job] = {}
-        self._taken: set[Attempt] = set()
+        self._taken: set[str] = set()
         # With the tests that each has loaded. The one used last comes last.
         self._idle: list[tuple[Assignment, Judges]] = []
         # By assignment: until when it is not tried again, and why.
@@ -54,15 +54,19 @@ class JudgePool:
 
     def add(self, attempt: Attempt) -> None:
         with self._changed:
-            if attempt not in self._taken:
-                self._taken.add(attempt)
+            if attempt.id not in self._taken:
+                self._taken.add(attempt.id)
                 self._waiting.append(_Job(attempt))
                 self._changed.notify()
 
     def ahead_of(self, attempt: Attempt) -> int:
         with self._changed:
-            new = [job.attempt for job in self._waiting if not job.attempt.summary]
+            new = [job.attempt for job in self._waiting if not self._is_again(job)]
         return new.index(attempt) if attempt in new else 0
+
+    def is_judging(self, attempt: Attempt) -> bool:
+        job = self._running.get(attempt.student)
+        return bool(job and job.attempt.id == attempt.id)
 
     @property
     def problems(self) -> list[str]:
@@ -83,7 +87,7 @@ class JudgePool:
                 if job := self._next():
                     self._waiting.remove(job)
                     self._running[job.attempt.student] = job
-                    job.started, job.attempt.is_grading = time.monotonic(), True
+                    job.started = time.monotonic()
                     threading.Thread(target=self._run, args=(job,), daemon=True).start()
                 else:
                     self._changed.wait(0.5 if self._waiting else None)
@@ -99,13 +103,16 @@ class JudgePool:
             if job.attempt.student not in self._running
             if self._held.get(job.attempt.assignment, (0, ""))[0] <= now
         )
-        # One that is only being judged again has no student waiting for it.
-        return min(ready, key=lambda job: bool(job.attempt.summary), default=None)
+        return min(ready, key=self._is_again, default=None)
+
+    def _is_again(self, job: _Job) -> bool:
+        """One that is only being judged again has no student waiting for it."""
+        return job.attempt.id in self._served.log.practice
 
     def _run(self, job: _Job) -> None:
         attempt, problem, is_done = job.attempt, "", False
         try:
-            tests = self._tests_for(attempt.assignment)
+            tests = self._served.practice_tests(attempt.assignment)
             graded = self._judge(attempt, tests)
             job.tries += 1
             if not graded.retry or job.tries >= TRIES:
@@ -118,19 +125,19 @@ class JudgePool:
                 log.warning("%s waits: %s", attempt.assignment, problem, exc_info=not expected)
         with self._changed:
             del self._running[attempt.student]
-            attempt.is_grading = False
             if problem:
                 self._held[attempt.assignment] = time.monotonic() + HOLD_SECONDS, problem
             else:
                 self._held.pop(attempt.assignment, None)
             if is_done:
-                self._taken.remove(attempt)
+                self._taken.remove(attempt.id)
             else:
                 self._waiting.append(job)
             self._changed.notify()
 
     def _judge(self, attempt: Attempt, tests: Assignment) -> GradedSubmission:
-        submission = read_submission(list_folder(attempt.folder), tests.templates, tests.limits)
+        folder = attempt.listing(self._served.course)
+        submission = read_submission(folder, tests.templates, tests.limits)
         with self._changed:
             warm = [n for n, (loaded, _) in enumerate(self._idle) if loaded is tests]
             judge = self._idle.pop(warm[-1])[1] if warm else None

@@ -3,14 +3,15 @@
 import hmac
 from dataclasses import dataclass
 
-from mlcourse.web.desk import Desk
+from mlcourse.records.attempts import receipts
+from mlcourse.web.receiving import Receiver
 
 _COLOURS = "Amber Azure Coral Ebony Golden Indigo Ivory Jade Olive Russet Scarlet Silver"
 _BIRDS = "Avocet Crane Curlew Egret Finch Gannet Heron Ibis Kestrel Lark Osprey Plover Swift Wren"
 
 
 @dataclass(frozen=True)
-class Entry:
+class Place:
     place: int
     student: str
     pseudonym: str
@@ -26,22 +27,22 @@ def pseudonym(key: bytes, student: str) -> str:
     return " ".join(words)
 
 
-def boards(desk: Desk, name: str) -> dict[tuple[str, str], list[Entry]]:
+def boards(receiver: Receiver, name: str) -> dict[tuple[str, str], list[Place]]:
     """By exercise and case."""
-    key = desk.term.secret(f"leaderboard {name}")
+    key = receiver.served.secret(f"leaderboard {name}")
     best: dict[tuple[str, str], dict[str, tuple[float, float]]] = {}
-    for student, attempts in desk.attempts.at(name).items():
-        summaries = (one.summary for one in attempts if one.summary)
-        for exercise, label, figure, share in (row for s in summaries for row in s.figures):
+    for student in list(receiver.log.by_student):
+        results = filter(None, map(receiver.result, receipts(receiver.log.of(name, student))))
+        for exercise, label, figure, share in (row for one in results for row in one.figures):
             board = best.setdefault((exercise, label), {})
             board[student] = max(board.get(student, (share, figure)), (share, figure))
     return {case: _ranked(key, board) for case, board in sorted(best.items())}
 
 
-def _ranked(key: bytes, board: dict[str, tuple[float, float]]) -> list[Entry]:
+def _ranked(key: bytes, board: dict[str, tuple[float, float]]) -> list[Place]:
     shares = sorted((share for share, _ in board.values()), reverse=True)
     entries = [
-        Entry(shares.index(share) + 1, student, pseudonym(key, student), figure)
+        Place(shares.index(share) + 1, student, pseudonym(key, student), figure)
         for student, (share, figure) in board.items()
     ]
     # Ties go by pseudonym, since any other order would hint at who is who.

@@ -10,8 +10,7 @@ from mlcourse.course.files import make_folder, write_private
 from mlcourse.course.folder import Course, is_safe_id
 from mlcourse.course.targets import check_target
 from mlcourse.records.access import Account, Role
-from mlcourse.records.late import require_student
-from mlcourse.records.standings import Person, people_in
+from mlcourse.records.people import Person, people_in, require_student
 from mlcourse.reports.grades_csv import csv_text
 
 COLUMNS = ("student_id", "last_name", "first_name", "email", "token", "link")

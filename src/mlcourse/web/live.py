@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
-from mlcourse.web.attempts import Attempt
+from mlcourse.judging.results import GRADED, NotebookResult
+from mlcourse.web.context import parts
+from mlcourse.web.views import AssignmentView
 
 SHOWN_MISTAKES = 12
 
@@ -37,9 +38,11 @@ class Picture:
     mistakes: list[Mistake] = field(default_factory=list)
 
 
-@lru_cache(maxsize=2048)
-def _outcomes(attempt: Attempt, tests: str) -> list[_Outcome]:
-    """`tests` makes a new entry of an attempt that has been judged again."""
+# For each assignment, those of each student's latest attempt, by its id and its tests.
+_known: dict[str, dict[tuple[str, str], list[_Outcome]]] = {}
+
+
+def _outcomes(findings: list[NotebookResult]) -> list[_Outcome]:
     return [
         _Outcome(
             mark.answer_cell if mark.cases else mark.cell,
@@ -48,21 +51,29 @@ def _outcomes(attempt: Attempt, tests: str) -> list[_Outcome]:
             # A pointer to one student's line is nothing to tell the class.
             "" if mark.hint_lines else mark.hint,
         )
-        for result in attempt.findings()
+        for result in findings
         for mark in result.marks
         if not mark.is_by_hand
     ]
 
 
-def picture_of(students: Iterable[list[Attempt]]) -> Picture:
+def picture_of(name: str, views: Iterable[AssignmentView]) -> Picture:
+    latest = {}
+    for view in views:
+        for seen in [seen for seen in view.attempts if seen.status == GRADED][-1:]:
+            latest[seen.attempt.id, seen.result.tests if seen.result else ""] = seen.attempt
+    known = _known.get(name, {})
+    unread = {key: attempt for key, attempt in latest.items() if key not in known}
+    read = dict(
+        zip(unread, map(_outcomes, parts().receiver.findings(*unread.values())), strict=True)
+    )
+    _known[name] = outcomes = {key: read[key] if key in read else known[key] for key in latest}
     picture, mistakes = Picture(), dict[tuple[str, str], Mistake]()
-    for attempts in students:
-        judged = [(one, one.summary) for one in attempts if one.summary and not one.summary.review]
-        for attempt, summary in judged[-1:]:
-            for exercise, anchor, state, hint in _outcomes(attempt, summary.tests):
-                picture.exercises[exercise][state] += 1
-                if hint:
-                    first = Mistake(exercise, hint, attempt.id, anchor)
-                    mistakes.setdefault((exercise, hint), first).students += 1
+    for (attempt, _), own in outcomes.items():
+        for exercise, anchor, state, hint in own:
+            picture.exercises[exercise][state] += 1
+            if hint:
+                first = Mistake(exercise, hint, attempt, anchor)
+                mistakes.setdefault((exercise, hint), first).students += 1
     picture.mistakes = sorted(mistakes.values(), key=lambda one: -one.students)[:SHOWN_MISTAKES]
     return picture

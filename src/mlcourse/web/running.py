@@ -26,58 +26,62 @@ from mlcourse.judging.judges.local import Judges, LocalJudges, usable_cores
 from mlcourse.sandbox.support import why_unconfined
 from mlcourse.web.app import make_app, too_large
 from mlcourse.web.context import Parts
-from mlcourse.web.desk import Desk
 from mlcourse.web.final_grades import FinalGrades
 from mlcourse.web.lti.passback import Passback
 from mlcourse.web.lti.tool import Tool
+from mlcourse.web.receiving import Receiver
+from mlcourse.web.served_course import ServedCourse
 from mlcourse.web.state import ADDRESS, state_file
-from mlcourse.web.term import Term
 from mlcourse.web.watching import log
 
 THREADS, CONNECTIONS = 24, 900
-# A chore is done this often, unless that would take more than this share of a core.
-CHORE_SECONDS, CHORE_SHARE = 1, 0.1
+# A chore is done this often, or sooner if that takes less than this share of a core.
+CHORE_SECONDS, CHORE_SHARE = 1, 0.2
 
 
 def serve(
-    root: Path, host: str, port: int, scheduler: str, on_ready: Callable[[Term, str], None]
+    root: Path, host: str, port: int, scheduler: str, on_ready: Callable[[ServedCourse, str], None]
 ) -> None:
     """Until it is interrupted. `on_ready` is given the address at which it listens."""
     if cause := why_unconfined():
         raise CourseError(f"the server runs student code only in confinement, and {cause}")
-    term = Term(root)
+    served = ServedCourse(root)
     try:
-        only_server = filelock.FileLock(state_file(term.course, "lock")).acquire(timeout=0)
+        only_server = filelock.FileLock(state_file(served.course, "lock")).acquire(timeout=0)
     except filelock.Timeout:
         raise CourseError("this course is being served already; stop that server first") from None
     with only_server, _listen(host, port) as listening:
-        _run(term, listening, scheduler, on_ready)
+        _run(served, listening, scheduler, on_ready)
 
 
 def _run(
-    term: Term, listening: socket.socket, scheduler: str, on_ready: Callable[[Term, str], None]
+    served: ServedCourse,
+    listening: socket.socket,
+    scheduler: str,
+    on_ready: Callable[[ServedCourse, str], None],
 ) -> None:
-    desk = Desk(term, *_judges(term, scheduler))
-    grades, tool = FinalGrades(desk), Tool(term)
-    server = Parts(term, desk, grades, tool, Passback(term, grades, tool))
+    receiver = Receiver(served, *_judges(served, scheduler))
+    grades, tool = FinalGrades(served), Tool(served)
+    server = Parts(served, receiver, grades, tool, Passback(served, grades, tool))
     web = _web_server(server, listening)
     host, port = listening.getsockname()[:2]
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}"
-    write_atomically(state_file(term.course, ADDRESS), address)
+    write_atomically(state_file(served.course, ADDRESS), address)
     stopping = threading.Event()
-    desk.review()
-    desk.pool.start()
-    for chore in desk.review, server.passback.run_once:
-        threading.Thread(target=_repeat, args=(chore, stopping), daemon=True).start()
+    # No student may be shown a score of tests that changed while the server was stopped.
+    receiver.load_tests()
+    receiver.pool.start()
+    for chore in (receiver.save, receiver.has_news), (server.passback.run_once, threading.Event()):
+        threading.Thread(target=_repeat, args=(*chore, stopping), daemon=True).start()
     # waitress takes this, like Ctrl-C, as the sign to finish its requests and return.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
-        on_ready(term, address)
+        on_ready(served, address)
         web.run()
     finally:
         stopping.set()
-        desk.pool.close()
+        receiver.pool.close()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -89,22 +93,22 @@ def _listen(host: str, port: int) -> socket.socket:
         raise CourseError(f"cannot listen on {host}, port {port}: {cause}") from error
 
 
-def _judges(term: Term, scheduler: str) -> tuple[Callable[[], Judges], int]:
+def _judges(served: ServedCourse, scheduler: str) -> tuple[Callable[[], Judges], int]:
     """How to make one, and how many work at once. With one alone, a hang would stop everybody."""
-    jobs = term.course.settings.jobs
+    jobs = served.course.settings.jobs
     if not scheduler:
-        return lambda: LocalJudges(judge_setup(term.course, True), 1), max(
+        return lambda: LocalJudges(judge_setup(served.course, True), 1), max(
             2, jobs or usable_cores()
         )
     from mlcourse.judging.judges.cluster import ClusterJudges
 
-    new_judge = partial(ClusterJudges, scheduler, judge_setup(term.course, True))
+    new_judge = partial(ClusterJudges, scheduler, judge_setup(served.course, True))
     with closing(new_judge()) as cluster:
         return new_judge, max(2, jobs or cluster.threads())
 
 
 def _web_server(server: Parts, listening: socket.socket) -> Any:
-    settings = server.term.settings
+    settings = server.served.settings
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     web = waitress.create_server(
         make_app(server),
@@ -134,9 +138,12 @@ def _web_server(server: Parts, listening: socket.socket) -> Any:
     return web
 
 
-def _repeat(chore: Callable[[], None], stopping: threading.Event) -> None:
+def _repeat(chore: Callable[[], None], wanted: threading.Event, stopping: threading.Event) -> None:
+    """It is done sooner if it is `wanted`."""
     last, used = "", 0.0
-    while not stopping.wait(max(CHORE_SECONDS, used / CHORE_SHARE)):
+    while not stopping.wait(min(used / CHORE_SHARE, CHORE_SECONDS) if wanted.is_set() else used):
+        wanted.wait(max(CHORE_SECONDS, used / CHORE_SHARE))
+        wanted.clear()
         start = time.thread_time()
         try:
             chore()

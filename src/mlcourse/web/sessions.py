@@ -18,9 +18,9 @@ routes = flask.Blueprint("sessions", __name__)
 
 
 def token_holder(digest: str) -> Account | None:
-    term = parts().term
-    holder = term.class_list.tokens.get(digest)
-    return holder if holder and term.admits(holder) else None
+    served = parts().served
+    holder = served.class_list.tokens.get(digest)
+    return holder if holder and served.admits(holder) else None
 
 
 def begin_session(who: Account, token_digest: str = "") -> None:
@@ -32,15 +32,15 @@ def begin_session(who: Account, token_digest: str = "") -> None:
 def session_holder() -> Account | None:
     if "who" not in session:
         return None
-    term, who = parts().term, Account(Role(session["who"][0]), session["who"][1])
-    is_fresh = time.time() < session["since"] + 3600 * term.settings.session_hours
-    is_valid = token_holder(session["token"]) if session["token"] else term.admits(who)
+    served, who = parts().served, Account(Role(session["who"][0]), session["who"][1])
+    is_fresh = time.time() < session["since"] + 3600 * served.settings.session_hours
+    is_valid = token_holder(session["token"]) if session["token"] else served.admits(who)
     return who if is_fresh and is_valid and not _signed_out().exists() else None
 
 
 def _signed_out() -> Path:
     """A copy of the cookie would otherwise go on working."""
-    return state_file(parts().term.course, f"signed-out/{session['id']}")
+    return state_file(parts().served.course, f"signed-out/{session['id']}")
 
 
 def require_session() -> None:

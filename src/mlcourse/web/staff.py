@@ -5,6 +5,7 @@ from collections import Counter
 import flask
 from werkzeug.wrappers import Response
 
+from mlcourse.records.attempts import receipts
 from mlcourse.web.context import page, parts, visible_assignment
 from mlcourse.web.live import picture_of
 from mlcourse.web.sessions import require_staff
@@ -15,38 +16,41 @@ routes.before_request(require_staff)
 
 
 def _problems() -> list[str]:
-    return [*parts().desk.problems, *parts().passback.problems]
+    return [*parts().receiver.problems, *parts().passback.problems]
 
 
 @routes.get("")
 def home() -> str:
-    term, attempts = parts().term, parts().desk.attempts
-    rows = [(h, term.window(h.name, ""), attempts.at(h.name)) for h in term.handouts()]
+    served = parts().served
+    own, everyone = served.standings(""), list(served.log.by_student.values())
+    rows = [
+        (one, own[one.name].window, [work for work in everyone if receipts(work.get(one.name, []))])
+        for one in served.handouts()
+    ]
     return page(
         "staff",
         rows=rows,
-        students=len(term.students()),
+        students=len(served.students()),
         problems=_problems(),
-        lms=parts().passback.roster_note if term.settings.platforms else None,
+        lms=parts().passback.roster_note if served.settings.platforms else None,
     )
 
 
 @routes.get("/assignments/<name>")
 def live(name: str) -> str:
-    handout, window = visible_assignment(name)
-    term, attempts = parts().term, parts().desk.attempts.at(name)
-    latest_first = sorted(attempts, key=lambda who: attempts[who][-1].received, reverse=True)
-    elsewhere = set(term.course.submitters(name)) - set(attempts)
+    (handout, row), served = visible_assignment(name), parts().served
+    here = [who for who in list(served.log.by_student) if receipts(served.log.of(name, who))]
+    views = [AssignmentView(handout, served.standings(who)[name]) for who in here]
     return page(
         "live",
         handout=handout,
-        window=window,
-        views=[AssignmentView(handout, who, term.window(name, who)) for who in latest_first],
-        absent=[one for one in term.students() if one.id not in attempts],
-        elsewhere=elsewhere,
-        statuses=Counter(one.status for own in attempts.values() for one in own),
-        picture=picture_of(attempts.values()),
-        finals=parts().grades.recent(name) if window.rules.published else {},
+        window=row.window,
+        views=sorted(views, key=lambda view: view.attempts[-1].attempt.order, reverse=True),
+        absent=[one for one in served.students() if not receipts(served.log.of(name, one.id))],
+        elsewhere=set(served.course.submitters(name)),
+        statuses=Counter(seen.status for view in views for seen in view.attempts),
+        picture=picture_of(name, views),
+        finals=parts().grades.of_class(name) if row.window.rules.published else {},
         problems=_problems(),
     )
 

@@ -11,6 +11,7 @@ from mlcourse.course.naming import WORKED_SOLUTIONS
 from mlcourse.judging.results import GRADED
 from mlcourse.records.findings import Findings
 from mlcourse.records.marking.regrades import LONGEST_REQUEST, why_closed
+from mlcourse.records.standing import slip_days_given, standing
 from mlcourse.reports.feedback import feedback_page
 from mlcourse.web import context
 from mlcourse.web.api import take_attempt
@@ -19,25 +20,26 @@ from mlcourse.web.handouts import visible_files
 from mlcourse.web.leaderboard import boards
 from mlcourse.web.practice import as_shown
 from mlcourse.web.sessions import require_session, require_student
-from mlcourse.web.views import AssignmentView, AttemptView
+from mlcourse.web.views import AssignmentView, AttemptView, own_views
 
 routes = flask.Blueprint("students", __name__)
 routes.before_request(require_session)
 
 
 def _own_view(name: str) -> AssignmentView:
-    handout, window = visible_assignment(name)
-    return AssignmentView(handout, account().name, window)
+    return own_views([visible_assignment(name)])[0]
 
 
 @routes.get("/")
 def home() -> str | Response:
     if not is_student():
         return flask.redirect(flask.url_for("staff.home" if is_staff() else "marking.home"))
-    term, student = parts().term, account().name
-    views = (AssignmentView(h, student, term.window(h.name, student)) for h in term.handouts())
-    opened = [view for view in views if view.window.has_opened]
-    return page("home", views=opened, slip_days=term.slip_days(student))
+    served = parts().served
+    record, term = served.record(account().name), served.term
+    own, given = standing(record, term, flask.g.now), slip_days_given(record, term)
+    opened = [(one, own[one.name]) for one in served.handouts() if own[one.name].window.has_opened]
+    left = max(0, given - sum(row.slip_days_spent for row in own.values()))
+    return page("home", views=own_views(opened), slip_days=(left, given))
 
 
 @routes.get("/assignments/<name>")
@@ -61,32 +63,29 @@ def hand_in(name: str) -> Response:
 
 @routes.get("/attempts/<attempt_id>")
 def attempt(attempt_id: str) -> str:
-    found, term = context.visible_attempt(attempt_id), parts().term
-    window = term.window(found.assignment, found.student)
-    handout, seen = term.handout(found.assignment), AttemptView(found, window)
-    view = AssignmentView(handout, found.student, window) if handout and window.has_opened else None
+    seen, receiver = AttemptView(*context.visible_attempt(attempt_id)), parts().receiver
+    handout, row = parts().served.handout(seen.attempt.assignment), seen.standing
+    view = AssignmentView(handout, row) if handout and row.window.has_opened else None
     more: dict[str, Any] = {"seen": seen, "view": view, "upload_mb": _upload_mb()}
-    # Read once, since the result may come in while the page is drawn.
-    is_waiting = not found.summary
-    if is_waiting or not (seen.has_score and seen.feedback in ("full", "cases")):
-        notes = [] if is_waiting else [note for one in found.findings() for note in one.notes]
-        ahead = parts().desk.pool.ahead_of(found)
-        return page("receipt", is_waiting=is_waiting, notes=notes, ahead=ahead, **more)
-    shown = [as_shown(one, seen.feedback == "full", seen.with_choices) for one in found.findings()]
+    found = receiver.findings(seen.attempt)[0] if seen.result else []
+    if not (seen.has_score and seen.feedback in ("full", "cases")):
+        notes, ahead = [n for one in found for n in one.notes], receiver.pool.ahead_of(seen.attempt)
+        return page("receipt", is_waiting=not seen.result, notes=notes, ahead=ahead, **more)
+    shown = [as_shown(one, seen.feedback == "full", seen.with_choices) for one in found]
     more |= context.page_context() | {"notebooks": [one.result.name for one in shown]}
-    return feedback_page(seen.standing, _chosen(shown), "server/attempt.html", **more)
+    return feedback_page(seen.grade, _chosen(shown), "server/attempt.html", **more)
 
 
 @routes.get("/attempts/<attempt_id>/status")
 def status(attempt_id: str) -> dict[str, Any]:
-    found = context.visible_attempt(attempt_id)
-    return {"done": bool(found.summary), "ahead": parts().desk.pool.ahead_of(found)}
+    (found, _), receiver = context.visible_attempt(attempt_id), parts().receiver
+    return {"done": bool(receiver.result(found)), "ahead": receiver.pool.ahead_of(found)}
 
 
 @routes.get("/attempts/<attempt_id>/download")
 def attempt_download(attempt_id: str) -> Response:
-    found = context.visible_attempt(attempt_id)
-    files = {name: path.read_bytes() for name, path in found.files.items()}
+    found, _ = context.visible_attempt(attempt_id)
+    files = {name: path.read_bytes() for name, path in found.files(parts().served.course).items()}
     return context.download(f"{found.assignment}-attempt-{found.number}", files)
 
 
@@ -95,11 +94,11 @@ def grade(name: str) -> str:
     require_student()
     view = _own_view(name)
     is_final = view.final and view.final.status == GRADED
-    if not (view.final and is_final and (found := parts().grades.findings(name, view.student))):
+    if not (view.final and is_final and (found := parts().grades.findings(name, account().name))):
         raise NotFound("You have no final grade for this assignment yet.")
     more = context.page_context() | {"notebooks": [one.result.name for one in found]}
     shown = _chosen(found)
-    asked = parts().grades.regrade_requests(name, view.student, shown.result.name)
+    asked = parts().grades.regrade_requests(name, account().name, shown.result.name)
     closed = {one.cell for one in asked if why_closed([r for r in asked if r.cell == one.cell])}
     more |= {"requests": asked, "closed": closed, "window": view.window, "longest": LONGEST_REQUEST}
     return feedback_page(view.final, shown, "server/final.html", **more)
@@ -120,14 +119,16 @@ def solutions(name: str) -> Response:
 
 @routes.get("/assignments/<name>/leaderboard")
 def leaderboard(name: str) -> str:
-    handout, window = visible_assignment(name)
-    if not window.rules.leaderboard:
+    handout, row = visible_assignment(name)
+    if not row.window.rules.leaderboard:
         raise NotFound("This assignment has no leaderboard.")
-    return page("leaderboard", handout=handout, boards=boards(parts().desk, name))
+    is_held = False
+    found = {} if is_held else boards(parts().receiver, name)
+    return page("leaderboard", handout=handout, boards=found, is_held=is_held)
 
 
 def _upload_mb() -> float:
-    return parts().term.settings.upload_mb
+    return parts().served.settings.upload_mb
 
 
 def _chosen(notebooks: list[Findings]) -> Findings:
@@ -140,12 +141,12 @@ def _is_page(path: str) -> bool:
 
 
 def _solution_names(name: str, is_allowed: bool) -> list[str]:
-    folder = parts().term.root / WORKED_SOLUTIONS / name
+    folder = parts().served.root / WORKED_SOLUTIONS / name
     return sorted(path.name for path in folder.glob("[!.]*")) if is_allowed else []
 
 
 def _solutions(name: str) -> dict[str, bytes]:
-    _, window = visible_assignment(name)
-    if not _solution_names(name, window.shows_final or is_staff()):
+    _, row = visible_assignment(name)
+    if not _solution_names(name, row.window.shows_final or is_staff()):
         raise NotFound("The worked solutions have not been published.")
-    return visible_files(parts().term.root / WORKED_SOLUTIONS / name)
+    return visible_files(parts().served.root / WORKED_SOLUTIONS / name)

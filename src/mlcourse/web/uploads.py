@@ -1,16 +1,11 @@
-"""Check what a student sends before it becomes an attempt, so that a slip displaces nothing."""
+"""The files of an upload, under names that are safe to write."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from werkzeug.exceptions import BadRequest
 
-from mlcourse.course.limits import Limits
-from mlcourse.judging.repair import Unreadable
-from mlcourse.judging.repair.align import align
-from mlcourse.judging.repair.folder import list_folder
-from mlcourse.judging.repair.locate import RECEIPTS, NotHandedIn, NotRead, read_submission
-from mlcourse.lms.collecting.attempts import safe_name
+from mlcourse.judging.repair.locate import RECEIPTS
+from mlcourse.lms.collecting.versions import safe_name
 from mlcourse.web.handouts import Handout
 
 MOST_FILES = 20
@@ -35,19 +30,3 @@ def named_files(handout: Handout, uploads: Sequence[tuple[str, bytes]]) -> dict[
             raise BadRequest(f"Rename {name}, as that name is taken.")
         files[name] = content
     return files
-
-
-def require_gradable(handout: Handout, folder: Path, limits: Limits) -> None:
-    submission = read_submission(list_folder(folder), handout.templates, limits)
-    try:
-        for name, found in submission.notebooks.items():
-            if isinstance(found, NotRead):
-                raise Unreadable(found.cause)
-            if isinstance(found, NotHandedIn):
-                raise Unreadable(
-                    f"{name}.ipynb is missing. An attempt replaces the whole of the last one, "
-                    "so send every notebook, even one that you have not begun"
-                )
-            align(found, handout.templates[name])
-    except Unreadable as problem:
-        raise BadRequest(f"This cannot be graded: {problem}".rstrip(".?") + ".") from problem

@@ -1,89 +1,114 @@
 """An attempt and an assignment, as one person may see them now."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from mlcourse.judging.results import GRADED
-from mlcourse.records.standings import Standing
-from mlcourse.web.attempts import Attempt
-from mlcourse.web.context import is_staff, parts
-from mlcourse.web.desk import Allowance, allowance
-from mlcourse.web.filing import counting, is_in_place
+from mlcourse.actions.hand_in import AttemptsLeft, attempts_left
+from mlcourse.judging.repair.folder import list_folder
+from mlcourse.judging.results import GRADED, NEEDS_REVIEW
+from mlcourse.records.attempts import LARGEST_FILE, Attempt, Route, receipts
+from mlcourse.records.results import Result
+from mlcourse.records.standing import Grade, Standing
+from mlcourse.records.window import Window
+from mlcourse.web.context import account, is_staff, parts
 from mlcourse.web.handouts import Handout
-from mlcourse.web.practice import InvalidChoice, invalid_choices
-from mlcourse.web.windows import Window
 
 
 @dataclass(frozen=True)
 class AttemptView:
-    """`window` is that of the attempt's student."""
+    """`standing` is that of the attempt's student."""
 
     attempt: Attempt
-    window: Window
+    standing: Standing
+
+    @cached_property
+    def result(self) -> Result | None:
+        """Read once, since it may come in while a page is drawn."""
+        return parts().receiver.result(self.attempt)
+
+    @property
+    def status(self) -> str:
+        if self.result:
+            return NEEDS_REVIEW if self.result.review else GRADED
+        return "grading" if parts().receiver.pool.is_judging(self.attempt) else "queued"
+
+    @property
+    def is_judged_again(self) -> bool:
+        """Whether the tests have changed since it was first judged."""
+        if self.result:
+            return self.result.is_judged_again
+        return self.attempt.id in parts().served.log.practice
 
     @property
     def feedback(self) -> str:
-        return "full" if is_staff() else self.window.feedback
+        return "full" if is_staff() else self.standing.window.feedback
 
     @property
     def with_choices(self) -> bool:
-        return is_staff() or self.window.is_closed
+        return is_staff() or self.standing.window.shows_choices
 
     @cached_property
-    def standing(self) -> Standing:
-        """Its status is `graded` only if there is a score to show."""
-        attempt, term = self.attempt, parts().term
-        row = Standing(attempt.assignment, self.window.due, 0, term.person(attempt.student))
-        if attempt.summary and attempt.status == GRADED and self.feedback != "none":
-            row.status = GRADED
-            row.raw_score, row.max_score = attempt.summary.out_of(self.with_choices)
-        (row.seconds_late, row.slip_days), row.penalty = term.lateness(
-            attempt.assignment, attempt.student, attempt.received, row.raw_score
-        )
+    def grade(self) -> Grade:
+        """Its practice score. The status is `graded` only if there is one to show."""
+        window, at = self.standing.window, self.attempt.handed_in
+        row = Grade(self.attempt.assignment, window.due, 0, self.standing.student)
+        if self.result and self.status == GRADED and self.feedback != "none":
+            row.status, (row.raw_score, row.max_score) = (
+                GRADED,
+                self.result.out_of(self.with_choices),
+            )
+        row.seconds_late, row.slip_days = window.lateness(at)
+        row.penalty = window.penalty(at, row.raw_score)
         return row
 
     @property
     def has_score(self) -> bool:
-        return self.standing.status == GRADED
-
-    @cached_property
-    def invalid_choices(self) -> list[InvalidChoice]:
-        return invalid_choices(self.attempt.findings()) if self.attempt.status == GRADED else []
+        return self.grade.status == GRADED
 
 
 @dataclass(frozen=True)
 class AssignmentView:
+    """`final` is the standing with its marks, once the student may see those."""
+
     handout: Handout
-    student: str
-    window: Window
+    standing: Standing
+    final: Standing | None = None
+
+    @property
+    def window(self) -> Window:
+        return self.standing.window
 
     @cached_property
     def attempts(self) -> list[AttemptView]:
-        own = parts().desk.attempts.of(self.handout.name, self.student)
-        return [AttemptView(attempt, self.window) for attempt in own]
+        return [AttemptView(one, self.standing) for one in receipts(self.standing.work.attempts)]
 
     @cached_property
     def counting(self) -> AttemptView | None:
-        """Nothing, where to name the best would tell of scores that are held back."""
-        if not self.attempts:
+        """Nothing while that is not known, or would tell of scores that are held back."""
+        row = self.standing
+        if row.to_judge or (row.compared and not is_staff() and self.window.feedback == "none"):
             return None
-        if self.window.rules.counts == "best" and self.attempts[0].feedback == "none":
-            return None
-        chosen = counting(parts().term, [view.attempt for view in self.attempts])
-        return next(view for view in self.attempts if view.attempt is chosen)
+        return next((view for view in self.attempts if view.attempt == row.attempt), None)
 
     @property
-    def is_overridden(self) -> bool:
-        """Whether submitted/ holds other work than the attempt that counts."""
-        chosen = self.counting
-        return bool(chosen and not is_in_place(parts().term.course, chosen.attempt))
+    def counts_other_work(self) -> bool:
+        """Whether what counts came another way, or was mended."""
+        row, course = self.standing, parts().served.course
+        place = course.path("submitted", row.assignment, row.student.id)
+        if place.is_dir() and row.work.attempts:
+            digest = list_folder(place).digest(LARGEST_FILE)
+            if all(one.digest != digest for one in row.work.attempts):
+                return True
+        return bool(row.attempt and row.attempt.route != Route.SERVER)
 
     @property
-    def allowance(self) -> Allowance:
-        return allowance(self.window, [view.attempt for view in self.attempts])
+    def left(self) -> AttemptsLeft:
+        return attempts_left(self.standing, parts().served.log.practice)
 
-    @cached_property
-    def final(self) -> Standing | None:
-        if not self.window.shows_final:
-            return None
-        return parts().grades.recent(self.handout.name).get(self.student)
+
+def own_views(found: Sequence[tuple[Handout, Standing]]) -> list[AssignmentView]:
+    """For the student who asks."""
+    names = [row.assignment for _, row in found if row.window.shows_final]
+    finals = parts().grades.of(account().name, names) if names else {}
+    return [AssignmentView(handout, row, finals.get(handout.name)) for handout, row in found]

@@ -14,8 +14,8 @@ from mlcourse.authoring.upkeep.transaction import change_files, transaction
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import share, write_atomically
 from mlcourse.course.folder import CONFIG_FILE, STEPS, Course, is_safe_id
-from mlcourse.records.carrying import start_next_gradebook
 from mlcourse.records.gradebook import gradebook_file
+from mlcourse.records.next_term import start_next_gradebook
 
 _ARCHIVED = "# Added by `mlcourse new-term`: this archived term keeps to its own folder."
 _OWN_FOLDER = f"""

@@ -15,7 +15,7 @@ from mlcourse.authoring.values import TABLE
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, Course, chosen_assignments
 from mlcourse.course.naming import PACKAGES
-from mlcourse.records.carrying import assignment_states
+from mlcourse.records.next_term import assignment_states
 
 
 @dataclass

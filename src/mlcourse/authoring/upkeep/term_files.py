@@ -7,9 +7,9 @@ from mlcourse.authoring.upkeep.places import BACKUPS
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, STEPS, Course
 from mlcourse.course.naming import PACKAGES, WORKED_SOLUTIONS
-from mlcourse.lms.collecting.store import ATTEMPTS
-from mlcourse.records.carrying import database_kind
+from mlcourse.records.attempts import ATTEMPTS
 from mlcourse.records.gradebook import gradebook_file
+from mlcourse.records.next_term import database_kind
 
 ARCHIVE = "archive"
 GRADEBOOK = "gradebook.db"

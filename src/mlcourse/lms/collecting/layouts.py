@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from mlcourse.lms.collecting.archive import File
-from mlcourse.records.lms import CANVAS, MOODLE, PLAIN
+from mlcourse.records.people import CANVAS, MOODLE, PLAIN
 
 # The student chooses how a name ends, so only its first id may count.
 _CANVAS = re.compile(

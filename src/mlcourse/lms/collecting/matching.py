@@ -9,7 +9,7 @@ from typing import Any
 from mlcourse.course.folder import is_safe_id
 from mlcourse.lms.collecting.layouts import Claim
 from mlcourse.lms.names import spellings, squash
-from mlcourse.records.lms import CANVAS, MOODLE, Member
+from mlcourse.records.people import CANVAS, MOODLE, Person
 
 _BREAK = re.compile(r"[ _(),+-]")
 # A shorter number in a file's name is more likely the homework's, or the year.
@@ -31,7 +31,7 @@ class Matches:
 
 
 class Matcher:
-    def __init__(self, members: Iterable[Member], participants: Sequence[Any], assignment: str):
+    def __init__(self, members: Iterable[Person], participants: Sequence[Any], assignment: str):
         self.members = {member.id: member for member in members if is_safe_id(member.id)}
         self._aliases: dict[str, set[str]] = defaultdict(set)
         self._names: dict[str, set[str]] = defaultdict(set)

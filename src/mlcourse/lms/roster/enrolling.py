@@ -11,8 +11,10 @@ from mlcourse.lms.names import spellings, squash
 from mlcourse.lms.roster.headings import WORKSHEET
 from mlcourse.lms.roster.reading import Roster, RosterRow
 from mlcourse.lms.roster.worksheet import Times, read_times, store_extensions, store_worksheet
-from mlcourse.records import lms as records
-from mlcourse.records.lms import ACCOUNT_FIELDS, CANVAS, PLAIN, STUDENT_FIELDS, Member
+from mlcourse.records import schema
+from mlcourse.records.gradebook import put
+from mlcourse.records.people import CANVAS, PLAIN, STUDENT_FIELDS, Person, people_in
+from mlcourse.records.schema import ACCOUNT_FIELDS
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Changes:
 def enrol(
     gradebook: api.Gradebook, roster: Roster, assignment: str = "", zone: str = ""
 ) -> Changes:
-    known = records.members(gradebook)
+    known = people_in(gradebook)
     changes = Changes()
     entries = _identify(roster, known, changes.notes)
     changes.absent = sorted(set(known) - set(entries))
@@ -62,7 +64,7 @@ def enrol(
 class _Register:
     """The students that the gradebook already has, by everything that identifies one."""
 
-    def __init__(self, known: dict[str, Member]) -> None:
+    def __init__(self, known: dict[str, Person]) -> None:
         self.known = known
         self._index: dict[tuple[str, str], set[str]] = defaultdict(set)
         for member in known.values():
@@ -77,11 +79,11 @@ class _Register:
         return set().union(*(self._index[kind, value] for value in values if value))
 
 
-def _spellings(member: Member) -> set[str]:
+def _spellings(member: Person) -> set[str]:
     return spellings(member.first_name, member.last_name)
 
 
-def _identify(roster: Roster, known: dict[str, Member], notes: list[str]) -> dict[str, RosterRow]:
+def _identify(roster: Roster, known: dict[str, Person], notes: list[str]) -> dict[str, RosterRow]:
     """By the id that each has or will have. One that is in use never changes: it names folders."""
     register, entries = _Register(known), dict[str, RosterRow]()
     members = [entry.member for entry in roster.entries]
@@ -104,7 +106,7 @@ def _identify(roster: Roster, known: dict[str, Member], notes: list[str]) -> dic
     return entries
 
 
-def _namesake(new: Member, register: _Register, recognised: set[str], kind: str) -> str:
+def _namesake(new: Person, register: _Register, recognised: set[str], kind: str) -> str:
     """The known student of this name, as an earlier roster may share no id with the LMS."""
     if kind == PLAIN:
         return ""
@@ -119,7 +121,7 @@ def _namesake(new: Member, register: _Register, recognised: set[str], kind: str)
     return "".join(found)
 
 
-def _existing(new: Member, register: _Register, listed: set[str], kind: str) -> str:
+def _existing(new: Person, register: _Register, listed: set[str], kind: str) -> str:
     """The known student that this is, if any. `listed` are those whose ids this file has."""
     namesakes = register.find("name", *_spellings(new))
     if not new.id:
@@ -150,7 +152,7 @@ def _existing(new: Member, register: _Register, listed: set[str], kind: str) -> 
     return ""
 
 
-def _merged(old: Member, entry: RosterRow) -> Member:
+def _merged(old: Person, entry: RosterRow) -> Person:
     """`old` with what the row adds. An empty cell or lost leading zeros erase nothing."""
     news = {
         name: value
@@ -163,10 +165,10 @@ def _merged(old: Member, entry: RosterRow) -> Member:
     return replace(old, **news)
 
 
-def save_member(gradebook: api.Gradebook, member: Member, is_new: bool) -> None:
+def save_member(gradebook: api.Gradebook, member: Person, is_new: bool) -> None:
     students = api.Student.__table__
     statement = students.insert() if is_new else students.update().filter_by(id=member.id)
     values = {name: getattr(member, name) or None for name in ("id", *STUDENT_FIELDS)}
     gradebook.db.execute(statement.values(values))
     account = {name: getattr(member, name) for name in ACCOUNT_FIELDS}
-    records.put(gradebook, records.accounts, student_id=member.id, **account)
+    put(gradebook, schema.accounts, student_id=member.id, **account)

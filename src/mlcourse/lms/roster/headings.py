@@ -6,7 +6,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.lms.names import squash
 from mlcourse.lms.spreadsheet import Sheet
 from mlcourse.lms.tables import Table, find_table
-from mlcourse.records.lms import CANVAS, MOODLE, PLAIN
+from mlcourse.records.people import CANVAS, MOODLE, PLAIN
 
 WORKSHEET = "Moodle grading worksheet"
 _SYNONYMS = {

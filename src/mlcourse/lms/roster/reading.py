@@ -17,7 +17,8 @@ from mlcourse.lms.roster.headings import (
 )
 from mlcourse.lms.spreadsheet import read_sheets
 from mlcourse.lms.tables import Row, identifier, read_each
-from mlcourse.records.lms import ACCOUNT_FIELDS, CANVAS, STUDENT_FIELDS, Member
+from mlcourse.records.people import CANVAS, STUDENT_FIELDS, Person
+from mlcourse.records.schema import ACCOUNT_FIELDS
 
 _ID_FIELDS = ("canvas_id", "sis_user_id", "sis_login_id", "id_number", "username", "lms_user_id")
 _PARTICIPANT = re.compile(r"participant ?(\d+)", re.IGNORECASE)
@@ -29,7 +30,7 @@ class RosterRow:
     """`cells` holds every column that we know, by field. `excused` are Canvas's headings."""
 
     row: int
-    member: Member
+    member: Person
     cells: dict[str, str]
     excused: list[str] = field(default_factory=list)
 
@@ -86,7 +87,7 @@ def _is_about_assignments(row: Row) -> bool:
     return is_points_row(row.cells) or not any(row[name] for name in row.columns)
 
 
-def _is_test_student(member: Member) -> bool:
+def _is_test_student(member: Person) -> bool:
     named = squash(member.first_name + member.last_name) == "teststudent"
     return not member.sis_user_id and (
         named or bool(re.fullmatch("[0-9a-f]{40}", member.sis_login_id))
@@ -97,7 +98,7 @@ def _entry(row: Row, kind: str, id_fields: Sequence[str]) -> RosterRow:
     values = {name: row[name] for name in row.columns}
     values |= {name: identifier(values[name]) for name in _ID_FIELDS if name in values}
     student = next(filter(None, (identifier(row[name]) for name in id_fields)), "")
-    member = Member(student, **{n: values.get(n, "") for n in (*STUDENT_FIELDS, *ACCOUNT_FIELDS)})
+    member = Person(student, **{n: values.get(n, "") for n in (*STUDENT_FIELDS, *ACCOUNT_FIELDS)})
     if name := values.get("name"):
         if not member.first_name and not member.last_name:
             member.first_name, member.last_name = split_name(name)
@@ -117,7 +118,7 @@ def _entry(row: Row, kind: str, id_fields: Sequence[str]) -> RosterRow:
     return RosterRow(row.number, member, values)
 
 
-def _check_id(member: Member) -> None:
+def _check_id(member: Person) -> None:
     if not member.id:
         raise CourseError("the id is missing")
     if not is_safe_id(member.id):

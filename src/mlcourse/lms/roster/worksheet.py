@@ -10,8 +10,10 @@ from nbgrader import api
 from mlcourse.course.errors import CourseError
 from mlcourse.course.times import format_moment, possible_moments
 from mlcourse.lms.roster.reading import RosterRow
-from mlcourse.records import lms as records
-from mlcourse.records.deadlines import due_date, extension_of, set_deadlines
+from mlcourse.records import schema
+from mlcourse.records.allowances import read_allowances, set_deadlines
+from mlcourse.records.gradebook import put
+from mlcourse.records.schedule import due_date
 
 # Moodle joins the parts of a status with " - ".
 _EXTENSION = re.compile(r"extension granted until:? *(.*?)(?: -(?: |$)|$)", re.IGNORECASE)
@@ -60,14 +62,14 @@ def read_times(entries: Mapping[str, RosterRow], zone: str) -> Times:
 def store_worksheet(
     gradebook: api.Gradebook, entries: Mapping[str, RosterRow], assignment: str, times: Times
 ) -> None:
-    table = records.participants
+    table = schema.participants
     for student, entry in entries.items():
         cells = entry.cells
         if assignment:
             gradebook.db.execute(
                 table.delete().filter_by(assignment=assignment, student_id=student)
             )
-        records.put(
+        put(
             gradebook,
             table,
             assignment=assignment,
@@ -81,13 +83,15 @@ def store_worksheet(
 def store_extensions(gradebook: api.Gradebook, assignment: str, times: Times) -> list[str]:
     """Return what the instructor should know of them."""
     ended = set_deadlines(gradebook, assignment, times.extended)
+    gradebook.db.commit()
+    given = read_allowances(gradebook)
     notes = [f"Moodle no longer gives {student} an extension" for student in ended]
     due = due_date(gradebook, assignment)
     for student, until in times.extended.items():
         if not until:
             continue
         note = f"{student} has an extension from Moodle, until {format_moment(until)}"
-        ours = due and due + extension_of(gradebook, assignment, student)
+        ours = due and due + given[student].granted(assignment, due)
         if due and ours and ours != max(due, until):
             note += f"; the one given by hand stands, until {format_moment(ours)}"
         notes.append(note)

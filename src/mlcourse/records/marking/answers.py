@@ -10,10 +10,10 @@ from nbgrader import api
 from mlcourse.course.naming import TEST_PREFIX
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Mark
-from mlcourse.records.findings import find_mark, stored_findings
-from mlcourse.records.gradebook import marked_answers, results
+from mlcourse.records.findings import find_mark
 from mlcourse.records.marking.history import score_of
-from mlcourse.records.marking.tables import FORMGRADER, WORKING_HOLDS, workings
+from mlcourse.records.results import stored_findings
+from mlcourse.records.schema import FORMGRADER, WORKING_HOLDS, marked_answers, results, workings
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ def _answer(question: Question, row: Any) -> Answer:
         is_waiting=row.needs_manual_grade and (row.manual_score is None or bool(row.changed)),
         changed=row.changed if row.changed and row.needs_manual_grade and has_mark else "",
         entry=entry,
-        marker=row.marker or FORMGRADER * (row.manual_score is not None),
+        marker=row.marker or ("" if row.manual_score is None else FORMGRADER),
     )
 
 

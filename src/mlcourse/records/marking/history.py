@@ -8,7 +8,7 @@ from typing import Any
 from nbgrader import api
 
 from mlcourse.course.times import utc_now
-from mlcourse.records.marking.tables import changes
+from mlcourse.records.schema import changes
 
 
 @dataclass(frozen=True)

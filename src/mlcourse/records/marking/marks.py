@@ -8,9 +8,11 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.course.errors import CourseError
+from mlcourse.records.gradebook import put, rows_of
+from mlcourse.records.late import Lateness, LateRules
 from mlcourse.records.marking.answers import Answer, Entry, Question
 from mlcourse.records.marking.history import Author, record_change, score_of
-from mlcourse.records.marking.tables import saved_comments, workings
+from mlcourse.records.schema import frozen_grades, saved_comments, workings
 
 LONGEST_TEXT = 10_000
 _GRADES, _COMMENTS = api.Grade.__table__, api.Comment.__table__
@@ -23,12 +25,6 @@ class RubricItem:
     number: int
     label: str
     points: float
-
-
-def take_turn(gradebook: api.Gradebook, assignment: str) -> None:
-    """Until the commit, no other marker or grader writes. So what is read next stays true."""
-    table = api.Assignment.__table__
-    gradebook.db.execute(table.update().filter_by(name=assignment).values(name=assignment))
 
 
 def points_for(ticks: frozenset[int], rubric: Sequence[RubricItem]) -> float:
@@ -115,3 +111,17 @@ def keep_comment(gradebook: api.Gradebook, question: Question, text: str) -> Non
 def forget_comment(gradebook: api.Gradebook, question: Question, text: str) -> None:
     """Answers that have it keep it."""
     gradebook.db.execute(saved_comments.delete().filter_by(**question.key, text=text))
+
+
+def move_frozen_grade(
+    gradebook: api.Gradebook, assignment: str, student: str, gain: float, rules: LateRules
+) -> None:
+    """For the answer to a regrade request. The late penalty stays the same share of the score."""
+    own = {"assignment": assignment, "student_id": student}
+    for row in rows_of(gradebook, frozen_grades, **own):
+        raw, late = (
+            round(row.raw_score + gain, 6),
+            Lateness(row.seconds_late, row.slip_days).charged,
+        )
+        share = row.penalty / row.raw_score if row.raw_score else rules.penalty(student, 1, late)
+        put(gradebook, frozen_grades, **own, raw_score=raw, penalty=round(raw * share, 6))

@@ -9,7 +9,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.times import utc_now
 from mlcourse.records.marking.answers import Answer
 from mlcourse.records.marking.marks import check_length
-from mlcourse.records.marking.tables import regrades
+from mlcourse.records.schema import regrades
 
 LONGEST_REQUEST, MOST_REQUESTS = 2000, 2
 
@@ -23,7 +23,9 @@ def why_closed(earlier: Sequence[Any]) -> str:
     """Why no request may follow these, which are one student's about one exercise."""
     if any(not request.answered for request in earlier):
         return "your request about that exercise still waits for an answer"
-    return f"you may ask {MOST_REQUESTS} times about one exercise" * (len(earlier) >= MOST_REQUESTS)
+    if len(earlier) >= MOST_REQUESTS:
+        return f"you may ask {MOST_REQUESTS} times about one exercise"
+    return ""
 
 
 def ask_for_regrade(gradebook: api.Gradebook, answer: Answer, text: str) -> None:

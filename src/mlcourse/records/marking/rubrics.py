@@ -11,7 +11,7 @@ from mlcourse.judging.results import Criterion
 from mlcourse.records.marking.answers import Question, answers_to, finding_for
 from mlcourse.records.marking.history import Author
 from mlcourse.records.marking.marks import RubricItem, check_length, rework_mark
-from mlcourse.records.marking.tables import rubric_items
+from mlcourse.records.schema import rubric_items
 
 MOST_ITEMS, LONGEST_LABEL = 26, 1000
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from nbgrader import api
 
 from mlcourse.course.folder import Course
-from mlcourse.records.lms import members
 from mlcourse.records.marking.answers import Answer, Question, answers_to
 from mlcourse.records.marking.settings import MarkingSettings
+from mlcourse.records.people import people_in
 
 ANYONE = ""
 
@@ -29,7 +29,7 @@ class Pile:
 class Shares:
     def __init__(self, course: Course, gradebook: api.Gradebook, settings: MarkingSettings) -> None:
         self._course, self._gradebook, self._settings = course, gradebook, settings
-        known = members(gradebook) if settings.sections else {}
+        known = people_in(gradebook) if settings.sections else {}
         self._sections = {student: _sections(one.section) for student, one in known.items()}
 
     @property

@@ -19,9 +19,9 @@ from werkzeug.wrappers import Response
 
 from mlcourse.course.errors import CourseError
 from mlcourse.judging.provenance import sha256
-from mlcourse.records import lms as records
-from mlcourse.records import lti
+from mlcourse.records import schema
 from mlcourse.records.access import Account, Role
+from mlcourse.records.gradebook import put, rows_of
 from mlcourse.web.context import page, parts
 from mlcourse.web.lti.roster import Enrolment, User, open_lti_records, role_among
 from mlcourse.web.lti.tool import PatientSession
@@ -39,7 +39,7 @@ CHOOSING_SECONDS = 1800
 @routes.before_request
 def require_registration() -> None:
     # An LMS may want the keys before it gives out a client id.
-    if not parts().term.settings.platforms and request.endpoint != "lti.keys":
+    if not parts().served.settings.platforms and request.endpoint != "lti.keys":
         raise NotFound("This server is not set up for an LMS.")
 
 
@@ -49,7 +49,7 @@ def keys() -> dict[str, Any]:
 
 
 def _address(endpoint: str) -> str:
-    return parts().term.settings.url + flask.url_for(endpoint)
+    return parts().served.settings.url + flask.url_for(endpoint)
 
 
 @routes.route("/login", methods=["GET", "POST"])
@@ -139,31 +139,33 @@ def _assignment_in(claims: Mapping[str, Any]) -> str:
 def _record_launch(
     platform: Platform, context: str, claims: Mapping[str, Any], name: str, user: User, role: Role
 ) -> Account:
-    term, key = parts().term, sha256(json.dumps([platform.issuer, platform.client_id, context]))
+    served, key = parts().served, sha256(json.dumps([platform.issuer, platform.client_id, context]))
     grades = dict(_claim(claims, GRADES))
     column = grades.pop("lineitem", "")
-    with open_lti_records(term.course) as gradebook:
+    with open_lti_records(served.course) as gradebook:
         who = Account(role, user.label)
         if role == Role.STUDENT:
             try:
-                student = Enrolment(term.course, gradebook, key, platform.issuer).student_for(user)
+                student = Enrolment(served.course, gradebook, key, platform.issuer).student_for(
+                    user
+                )
             except CourseError as error:
                 raise Forbidden(f"{error}. Tell your instructor.") from error
             who = Account(role, student)
-        known = next(iter(records.rows_of(gradebook, lti.lms_courses, id=key)), None)
+        known = next(iter(rows_of(gradebook, schema.lms_courses, id=key)), None)
         row = {"id": key, "issuer": platform.issuer, "client_id": platform.client_id}
         # Not every launch names every service.
         for service, claim in ("members", _claim(claims, MEMBERS)), ("grades", grades):
             before = json.loads(getattr(known, service)) if known else {}
             row[service] = json.dumps(before | claim, sort_keys=True)
-        wanted = [(lti.lms_courses, row | {"context": context})]
-        if column and term.handout(name):
-            wanted.append((lti.lms_columns, {"url": column, "course": key, "assignment": name}))
+        wanted = [(schema.lms_courses, row | {"context": context})]
+        if column and served.handout(name):
+            wanted.append((schema.lms_columns, {"url": column, "course": key, "assignment": name}))
         for table, values in wanted:
-            if not records.rows_of(gradebook, table, **values):
-                records.put(gradebook, table, **values)
+            if not rows_of(gradebook, table, **values):
+                put(gradebook, table, **values)
         gradebook.db.commit()
-    if not term.admits(who):
+    if not served.admits(who):
         raise Forbidden("You are not in this class. Tell your instructor.")
     return who
 
@@ -177,7 +179,7 @@ def _chooser(platform: Platform, claims: Mapping[str, Any]) -> str:
     if not is_protected(str(settings.get("deep_link_return_url"))):
         raise BadRequest("The LMS gave no https address to return to.")
     ticket = [platform.issuer, platform.client_id, _claim(claims, "deployment_id"), settings]
-    return page("choose", handouts=parts().term.handouts(), ticket=_signer().dumps(ticket))
+    return page("choose", handouts=parts().served.handouts(), ticket=_signer().dumps(ticket))
 
 
 @routes.post("/choose")
@@ -187,7 +189,7 @@ def choose() -> str:
     except BadData as error:
         raise Forbidden("That choice is out of date. Begin again from the LMS.") from error
     issuer, client_id, deployment, settings = ticket
-    handout = parts().term.handout(request.form.get("assignment", ""))
+    handout = parts().served.handout(request.form.get("assignment", ""))
     if not (handout and parts().tool.platform(issuer, client_id)):
         raise NotFound("No released assignment has that name.")
     link = DeepLinkResource().set_title(handout.title).set_url(_address(".launch"))

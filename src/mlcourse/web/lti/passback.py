@@ -19,14 +19,14 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.listing import listing
 from mlcourse.course.times import utc_now
 from mlcourse.judging.results import GRADED, MISSING
-from mlcourse.records import lms as records
-from mlcourse.records import lti
+from mlcourse.records import schema
 from mlcourse.records.access import Role
-from mlcourse.records.standings import Standing
+from mlcourse.records.gradebook import put, rows_of
+from mlcourse.records.standing import Standing
 from mlcourse.web.final_grades import FinalGrades
 from mlcourse.web.lti.roster import Enrolment, User, open_lti_records, role_among
 from mlcourse.web.lti.tool import Connector, Tool
-from mlcourse.web.term import Term
+from mlcourse.web.served_course import ServedCourse
 from mlcourse.web.watching import Watched, log
 
 ROSTER_SECONDS = 3600
@@ -34,6 +34,7 @@ FIRST_WAIT, LONGEST_WAIT = 2, 900
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 # Canvas would take each regrade for new work, and count it late.
 NOT_NEW = {"https://canvas.instructure.com/lti/submission": {"new_submission": False}}
+_TABLES = schema.lms_courses, schema.lms_columns, schema.lms_students, schema.sent_scores
 _ROSTER = "The roster"
 _CALL_ERRORS = (LtiException, requests.RequestException, LookupError, TypeError, AttributeError)
 
@@ -57,9 +58,9 @@ class _Failure:
 
 
 class Passback:
-    def __init__(self, term: Term, grades: FinalGrades, tool: Tool) -> None:
-        self._term, self._grades, self._tool = term, grades, tool
-        self._known = Watched(term.gradebook_stamp, self._read)
+    def __init__(self, served: ServedCourse, grades: FinalGrades, tool: Tool) -> None:
+        self._served, self._grades, self._tool = served, grades, tool
+        self._known = Watched(served.gradebook_stamp, self._read)
         self._connectors: dict[str, Connector] = {}
         self._failures: dict[tuple[str, str], _Failure] = {}
         self._fetched: dict[str, float] = {}
@@ -73,15 +74,15 @@ class Passback:
         return [f"{listing(names, 5)}: {why}. It is tried again." for why, names in who.items()]
 
     def run_once(self) -> None:
-        if not self._term.settings.platforms:
+        if not self._served.settings.platforms:
             return
         for course in self._courses():
             if time.monotonic() > self._fetched.get(course.id, 0) and self._is_due(
                 course.id, _ROSTER
             ):
                 self._fetch_roster(course)
-            for column in self._known.current()[lti.lms_columns]:
-                if column.course == course.id and self._term.rules(column.assignment).published:
+            for column in self._known.current()[schema.lms_columns]:
+                if column.course == course.id and self._served.rules(column.assignment).published:
                     self._send_column(course, column)
 
     def fetch_rosters(self) -> None:
@@ -89,14 +90,14 @@ class Passback:
             self._fetch_roster(course)
 
     def _read(self) -> dict[Any, list[Any]]:
-        with open_lti_records(self._term.course) as gradebook:
-            return {table: records.rows_of(gradebook, table) for table in lti.TABLES.sorted_tables}
+        with open_lti_records(self._served.course) as gradebook:
+            return {table: rows_of(gradebook, table) for table in _TABLES}
 
     def _courses(self) -> list[Any]:
         """Those that the settings still allow."""
         return [
             course
-            for course in self._known.current()[lti.lms_courses]
+            for course in self._known.current()[schema.lms_courses]
             if (platform := self._tool.platform(course.issuer, course.client_id))
             if course.context in platform.courses
         ]
@@ -150,29 +151,30 @@ class Passback:
 
     def _store_roster(self, course: Any, users: list[User], columns: dict[str, str]) -> None:
         left_out = []
-        with open_lti_records(self._term.course) as gradebook:
-            enrolment = Enrolment(self._term.course, gradebook, course.id, course.issuer)
+        with open_lti_records(self._served.course) as gradebook:
+            enrolment = Enrolment(self._served.course, gradebook, course.id, course.issuer)
             for user in users:
                 try:
                     enrolment.student_for(user)
                 except CourseError as error:
                     left_out.append(str(error))
             for url, name in columns.items():
-                if self._term.handout(name):
+                if self._served.handout(name):
                     row = {"url": url, "course": course.id, "assignment": name}
-                    records.put(gradebook, lti.lms_columns, **row)
+                    put(gradebook, schema.lms_columns, **row)
             gradebook.db.commit()
         self.roster_note = (
             f"Students in the LMS: {len(users)}. New to the roster: {enrolment.added}."
         )
-        self.roster_note += f" Left out: {'; '.join(left_out)}." * bool(left_out)
+        if left_out:
+            self.roster_note += f" Left out: {'; '.join(left_out)}."
 
     def _send_column(self, course: Any, column: Any) -> None:
         known, name = self._known.current(), column.assignment
-        rows = self._grades.current(name)
-        sent = {row.user_id: row for row in known[lti.sent_scores] if row.url == column.url}
+        rows = self._grades.of_class(name)
+        sent = {row.user_id: row for row in known[schema.sent_scores] if row.url == column.url}
         taken = []
-        for user in known[lti.lms_students]:
+        for user in known[schema.lms_students]:
             row, before = rows.get(user.student_id), sent.get(user.user_id)
             if user.course != course.id or not row or (row.status == MISSING and not before):
                 continue
@@ -185,7 +187,7 @@ class Passback:
                 continue
             # Moodle refuses a second score within the same second.
             is_too_soon = before and now < before.sent + timedelta(seconds=1)
-            is_final = self._term.window(name, user.student_id).shows_final
+            is_final = self._served.standings(user.student_id)[name].window.shows_final
             if is_too_soon or not (is_final and self._is_due(column.url, subject)):
                 continue
             try:
@@ -199,9 +201,9 @@ class Passback:
             self._failures.pop((column.url, subject), None)
             taken.append({"user_id": user.user_id, "score": json.dumps(score), "sent": now})
         if taken:
-            with open_lti_records(self._term.course) as gradebook:
+            with open_lti_records(self._served.course) as gradebook:
                 for one in taken:
-                    records.put(gradebook, lti.sent_scores, url=column.url, **one)
+                    put(gradebook, schema.sent_scores, url=column.url, **one)
                 gradebook.db.commit()
 
     def _send(self, course: Any, url: str, user: str, score: dict[str, Any], now: str) -> None:

@@ -12,9 +12,10 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course, is_safe_id
 from mlcourse.judging.provenance import sha256
 from mlcourse.lms.roster.enrolling import save_member
-from mlcourse.records import lms as records
-from mlcourse.records import lti
+from mlcourse.records import schema
 from mlcourse.records.access import Role
+from mlcourse.records.gradebook import open_gradebook, put, rows_of
+from mlcourse.records.people import Person, people_in
 
 _IN_THE_COURSE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 _STAFF = ("Instructor", "Administrator", "TeachingAssistant")
@@ -54,8 +55,7 @@ class User:
 @contextmanager
 def open_lti_records(course: Course) -> Iterator[api.Gradebook]:
     """For one thread at a time, or two first launches at once could add one student twice."""
-    with _ONE_AT_A_TIME, records.open_records(course) as gradebook:
-        lti.TABLES.create_all(gradebook.engine)
+    with _ONE_AT_A_TIME, open_gradebook(course) as gradebook:
         yield gradebook
 
 
@@ -65,8 +65,8 @@ class Enrolment:
     def __init__(self, course: Course, gradebook: api.Gradebook, key: str, issuer: str) -> None:
         self._gradebook, self._key, self._issuer = gradebook, key, issuer
         self._may_add = course.config.get("Autograde", {}).get("create_student", True)
-        self._members = records.members(gradebook)
-        known = records.rows_of(gradebook, lti.lms_students, issuer=issuer)
+        self._members = people_in(gradebook)
+        known = rows_of(gradebook, schema.lms_students, issuer=issuer)
         self._bound = {row.user_id: row.student_id for row in known}
         self._here = {row.user_id for row in known if row.course == key}
         self.added = 0
@@ -77,7 +77,7 @@ class Enrolment:
             student = self._match(user) or self._add(user)
         if user.user_id not in self._here or student != self._bound[user.user_id]:
             keys = {"course": self._key, "user_id": user.user_id, "issuer": self._issuer}
-            records.put(self._gradebook, lti.lms_students, **keys, student_id=student)
+            put(self._gradebook, schema.lms_students, **keys, student_id=student)
             self._bound[user.user_id] = student
             self._here.add(user.user_id)
         return student
@@ -96,7 +96,7 @@ class Enrolment:
             raise CourseError(f"{user.label} is not on the roster")
         anonymous = f"lti-{sha256(f'{self._issuer} {user.user_id}')[:12]}"
         student = next(filter(is_safe_id, (user.sourced_id, user.email, anonymous)))
-        member = records.Member(student, user.first_name, user.last_name, user.email)
+        member = Person(student, user.first_name, user.last_name, user.email)
         save_member(self._gradebook, member, is_new=True)
         self._members[student] = member
         self.added += 1

@@ -11,9 +11,9 @@ from pylti1p3.registration import Registration
 from pylti1p3.service_connector import ServiceConnector
 from pylti1p3.tool_config import ToolConfDict
 
+from mlcourse.web.served_course import ServedCourse
 from mlcourse.web.settings import Platform
 from mlcourse.web.state import kept_secret
-from mlcourse.web.term import Term
 
 CALL_SECONDS = 10
 NONCE_SECONDS, MOST_NONCES = 600, 50_000
@@ -68,25 +68,25 @@ class Connector(ServiceConnector):
 
 
 class Tool:
-    def __init__(self, term: Term) -> None:
-        self._term, self.nonces, self._lock = term, Nonces(), threading.Lock()
+    def __init__(self, served: ServedCourse) -> None:
+        self._served, self.nonces, self._lock = served, Nonces(), threading.Lock()
         self._keys: tuple[str, str] | None = None
 
     def key_pair(self) -> tuple[str, str]:
         """Private and public. They are made when an LMS first asks."""
         with self._lock:
             if not self._keys:
-                private = kept_secret(self._term.course, "lti-key.pem", _new_key)
+                private = kept_secret(self._served.course, "lti-key.pem", _new_key)
                 self._keys = private, JWK.from_pem(private.encode()).export_to_pem().decode()
             return self._keys
 
     def platform(self, issuer: str, client_id: str) -> Platform | None:
         """Hosted Canvas sites share one issuer, so the client id counts too."""
-        platforms = self._term.settings.platforms
+        platforms = self._served.settings.platforms
         return next((p for p in platforms if (p.issuer, p.client_id) == (issuer, client_id)), None)
 
     def configuration(self) -> ToolConfDict:
-        platforms, entries = self._term.settings.platforms, dict[str, Any]()
+        platforms, entries = self._served.settings.platforms, dict[str, Any]()
         for one in platforms:
             entries.setdefault(one.issuer, []).append(
                 {

@@ -19,7 +19,7 @@ from mlcourse.records.marking.rubrics import rubric_of
 from mlcourse.records.marking.shares import Pile
 from mlcourse.reports.blocks import code_block, prose_block
 from mlcourse.web.context import page, parts
-from mlcourse.web.marking.workbench import Progress, Workbench, as_typed, number_in, typed
+from mlcourse.web.marking.marker import Marker, Progress, as_typed, number_in, typed
 
 _BETWEEN = "\n\n"
 
@@ -63,27 +63,27 @@ class Draft:
         return Entry(self.ticks, (other or None) if self.ticks else other, comment)
 
 
-def reason_is_needed(bench: Workbench, answer: Answer) -> bool:
+def reason_is_needed(marker: Marker, answer: Answer) -> bool:
     """To change a mark, unless it is one's own and no student has been shown it."""
-    is_published = bench.term.rules(answer.question.assignment).published
-    return not answer.is_waiting and (is_published or answer.marker != bench.me)
+    is_published = marker.served.rules(answer.question.assignment).published
+    return not answer.is_waiting and (is_published or answer.marker != marker.me)
 
 
 def answer_page(
-    bench: Workbench, answer: Answer, pile: Pile, draft: Draft | None = None, **more: Any
+    marker: Marker, answer: Answer, pile: Pile, draft: Draft | None = None, **more: Any
 ) -> str:
-    gradebook, question = bench.gradebook, answer.question
+    gradebook, question = marker.gradebook, answer.question
     finding, reusable = finding_for(gradebook, answer), reusable_comments(gradebook, question)
     draft = draft or Draft.of(answer.entry, reusable)
-    own = bench.own(pile)
+    own = marker.own(pile)
     requests = regrade_requests(gradebook, grade_id=answer.id)
     asking = next((one for one in requests if not one.answered), None)
-    prompt = _prompt(bench, answer)
+    prompt = _prompt(marker, answer)
     context = {
         "answer": answer,
         "question": question,
         "finding": finding,
-        "name": bench.name_on(answer),
+        "name": marker.name_on(answer),
         "asked": _html(prompt.asked),
         "model_answer": _html(prompt.model_answer),
         "rubric": rubric_of(gradebook, question),
@@ -93,11 +93,11 @@ def answer_page(
         "progress": Progress.of(own),
         "previous": _link(max((one.id for one in own if one.id < answer.id), default=None)),
         "following": _link(min((one.id for one in own if one.id > answer.id), default=None)),
-        "also_open": parts().leases.take(bench.me, answer.id),
+        "also_open": parts().leases.take(marker.me, answer.id),
         "requests": requests,
         "asking": asking,
-        "is_locked": bench.is_frozen(question) and not asking,
-        "needs_reason": reason_is_needed(bench, answer) and not asking,
+        "is_locked": marker.is_frozen(question) and not asking,
+        "needs_reason": reason_is_needed(marker, answer) and not asking,
         "changes": history(gradebook, grade_id=answer.id),
         "faults": FAULTS,
         "longest_answer": ANSWER_CHARACTERS,
@@ -107,10 +107,10 @@ def answer_page(
     return page("marking/answer", **context | more)
 
 
-def _prompt(bench: Workbench, answer: Answer) -> Prompt:
+def _prompt(marker: Marker, answer: Answer) -> Prompt:
     question = answer.question
     try:
-        found = prompts(bench.term.course, question.assignment, question.notebook)
+        found = prompts(marker.served.course, question.assignment, question.notebook)
     except CourseError:  # Marking need not stop while someone edits the source notebook.
         found = {}
     return found.get(question.cell, Prompt())

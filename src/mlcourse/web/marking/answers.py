@@ -8,21 +8,22 @@ from markupsafe import Markup
 from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response
 
+from mlcourse.actions.filing import mirror_scores
 from mlcourse.course.errors import CourseError
-from mlcourse.records import freezing
+from mlcourse.records.gradebook import lock_assignment
 from mlcourse.records.late import late_rules
 from mlcourse.records.marking import marks
 from mlcourse.records.marking.answers import Answer, Entry, assignment_of, finding_for, version_of
 from mlcourse.records.marking.history import Author
 from mlcourse.records.marking.regrades import answer_regrade, regrade_requests
 from mlcourse.records.marking.rubrics import stored_rubric
-from mlcourse.records.penalties import apply_late_policy
+from mlcourse.records.schedule import require_unfrozen
 from mlcourse.reports.blocks import Block, Outline
 from mlcourse.reports.handed_in import notebook_blocks
 from mlcourse.reports.rendering import render
 from mlcourse.web.context import parts
 from mlcourse.web.marking.answer_page import Draft, answer_page, reason_is_needed
-from mlcourse.web.marking.workbench import Workbench, as_typed, typed, workbench
+from mlcourse.web.marking.marker import Marker, as_marker, as_typed, typed
 from mlcourse.web.sessions import require_marker
 
 routes = flask.Blueprint("answers", __name__, url_prefix="/marking")
@@ -32,10 +33,10 @@ routes.before_request(require_marker)
 @routes.get("/questions/<cell_id>/next")
 def next_answer(cell_id: str) -> Response:
     after = request.args.get("after", "")
-    with workbench() as bench:
-        pile = bench.shares.pile(bench.question(cell_id))
-        waiting = [answer.id for answer in bench.own(pile) if answer.is_waiting]
-        found = parts().leases.take_first(bench.me, sorted(waiting, key=lambda one: one <= after))
+    with as_marker() as marker:
+        pile = marker.shares.pile(marker.question(cell_id))
+        waiting = [answer.id for answer in marker.own(pile) if answer.is_waiting]
+        found = parts().leases.take_first(marker.me, sorted(waiting, key=lambda one: one <= after))
     if found:
         return flask.redirect(flask.url_for(".answer", grade_id=found), 303)
     return flask.redirect(flask.url_for("marking.question", cell_id=cell_id), 303)
@@ -43,31 +44,31 @@ def next_answer(cell_id: str) -> Response:
 
 @routes.get("/answers/<grade_id>")
 def answer(grade_id: str) -> str:
-    with workbench() as bench:
-        return answer_page(bench, *bench.answer(grade_id))
+    with as_marker() as marker:
+        return answer_page(marker, *marker.answer(grade_id))
 
 
 @routes.post("/answers/<grade_id>")
 def save(grade_id: str) -> Response | tuple[str, int]:
     draft, request_id = Draft.sent(), request.form.get("request", 0, int)
-    with workbench() as bench:
-        gradebook = bench.gradebook
-        marks.take_turn(gradebook, assignment_of(gradebook, grade_id))
-        found, pile = bench.answer(grade_id)
+    with as_marker() as marker:
+        gradebook = marker.gradebook
+        lock_assignment(gradebook, assignment_of(gradebook, grade_id))
+        found, pile = marker.answer(grade_id)
         try:
             entry = draft.entry()
             entry = Entry(comment=entry.comment) if "clear" in request.form else entry
-            if conflict := _conflict(bench, found, entry, request_id):
+            if conflict := _conflict(marker, found, entry, request_id):
                 gradebook.db.rollback()
-                return answer_page(bench, found, pile, draft, conflict=conflict), 409
-            _save(bench, found, entry, draft, request_id)
+                return answer_page(marker, found, pile, draft, conflict=conflict), 409
+            _save(marker, found, entry, draft, request_id)
         except CourseError as error:
             gradebook.db.rollback()
             # The old version goes back, so that a conflict cannot hide behind this error.
             more = {"problem": str(error), "version": typed("version")}
-            return answer_page(bench, found, pile, draft, **more), 400
+            return answer_page(marker, found, pile, draft, **more), 400
         gradebook.db.commit()
-        apply_late_policy(bench.term.course, gradebook, found.student)
+        mirror_scores(marker.served.course, gradebook, [found.student])
     if request_id:
         return flask.redirect(flask.url_for("regrades.queue"), 303)
     following = flask.url_for(".next_answer", cell_id=found.question.id, after=grade_id)
@@ -79,42 +80,42 @@ def _is_stored(answer: Answer, entry: Entry) -> bool:
     return entry == stored and not answer.is_waiting
 
 
-def _conflict(bench: Workbench, answer: Answer, entry: Entry, request_id: int) -> str:
+def _conflict(marker: Marker, answer: Answer, entry: Entry, request_id: int) -> str:
     """What has changed since the marker's page was drawn: `work`, `mark`, `request` or nothing."""
-    seen, now = typed("version"), version_of(answer, finding_for(bench.gradebook, answer))
+    seen, now = typed("version"), version_of(answer, finding_for(marker.gradebook, answer))
     if seen.partition("-")[0] != now.partition("-")[0]:
         return "work"
-    waits = regrade_requests(bench.gradebook, grade_id=answer.id, id=request_id, answered=None)
+    waits = regrade_requests(marker.gradebook, grade_id=answer.id, id=request_id, answered=None)
     if request_id and not waits:
         return "request"
     return "mark" if seen != now and not _is_stored(answer, entry) else ""
 
 
-def _save(bench: Workbench, answer: Answer, entry: Entry, draft: Draft, request_id: int) -> None:
-    gradebook, question = bench.gradebook, answer.question
+def _save(marker: Marker, answer: Answer, entry: Entry, draft: Draft, request_id: int) -> None:
+    gradebook, question = marker.gradebook, answer.question
     if request_id:
-        answer_regrade(gradebook, request_id, bench.me, draft.reply)
+        answer_regrade(gradebook, request_id, marker.me, draft.reply)
     if draft.keep:
         marks.check_length(draft.own, "a comment")
         marks.keep_comment(gradebook, question, draft.own)
     if _is_stored(answer, entry):
         return
     if not request_id:
-        freezing.require_unfrozen(gradebook, question.assignment)
+        require_unfrozen(gradebook, question.assignment)
     if not entry.is_mark and answer.auto is None and ("clear" not in request.form or request_id):
         raise CourseError("there is no mark yet: choose an item, or give points, even if 0")
-    by = Author(bench.me, _reason(bench, answer, draft, request_id))
+    by = Author(marker.me, _reason(marker, answer, draft, request_id))
     score = marks.save_mark(gradebook, answer, entry, stored_rubric(gradebook, question), by)
-    gain, rules = (score or 0) - (answer.score or 0), late_rules(bench.term.course)
-    freezing.move_frozen_grade(gradebook, question.assignment, answer.student, gain, rules)
+    gain, rules = (score or 0) - (answer.score or 0), late_rules(marker.served.course)
+    marks.move_frozen_grade(gradebook, question.assignment, answer.student, gain, rules)
 
 
-def _reason(bench: Workbench, answer: Answer, draft: Draft, request_id: int) -> str:
+def _reason(marker: Marker, answer: Answer, draft: Draft, request_id: int) -> str:
     if request_id:
         return f"regrade request: {draft.reply}"
     if draft.why:
         return draft.why
-    if reason_is_needed(bench, answer):
+    if reason_is_needed(marker, answer):
         raise CourseError("say why this mark changes")
     if answer.changed:
         return f"looked at again, after its {answer.changed} changed"
@@ -123,10 +124,10 @@ def _reason(bench: Workbench, answer: Answer, draft: Draft, request_id: int) -> 
 
 @routes.get("/answers/<grade_id>/notebook")
 def notebook(grade_id: str) -> str:
-    with workbench() as bench:
-        found, _ = bench.answer(grade_id)
+    with as_marker() as marker:
+        found, _ = marker.answer(grade_id)
     try:
-        blocks = notebook_blocks(bench.term.course, found)
+        blocks = notebook_blocks(marker.served.course, found)
     except CourseError as error:
         raise NotFound(f"{error}.") from error
     note = "As it was last handed in, with the outputs that were saved in it. Those are unchecked."

@@ -6,41 +6,42 @@ import flask
 from flask import request
 from werkzeug.wrappers import Response
 
+from mlcourse.actions.filing import mirror_scores
 from mlcourse.course.errors import CourseError
 from mlcourse.judging.provenance import sha256
 from mlcourse.records.access import Role
-from mlcourse.records.freezing import require_unfrozen
+from mlcourse.records.gradebook import lock_assignment
 from mlcourse.records.marking import marks
 from mlcourse.records.marking.answers import Question
 from mlcourse.records.marking.history import Author
 from mlcourse.records.marking.marks import RubricItem
 from mlcourse.records.marking.prompts import questions_in_order
 from mlcourse.records.marking.rubrics import change_rubric, rubric_of
-from mlcourse.records.penalties import apply_late_policy
+from mlcourse.records.schedule import require_unfrozen
 from mlcourse.web.context import is_staff, page, parts
-from mlcourse.web.marking.regrades import waiting_requests
-from mlcourse.web.marking.workbench import (
+from mlcourse.web.marking.marker import (
+    Marker,
     Progress,
-    Workbench,
+    as_marker,
     as_typed,
     number_in,
     typed,
-    workbench,
 )
+from mlcourse.web.marking.regrades import waiting_requests
 from mlcourse.web.sessions import require_marker, require_staff
 
 routes = flask.Blueprint("marking", __name__, url_prefix="/marking")
 routes.before_request(require_marker)
 
 
-def _progress_on(bench: Workbench, assignment: str) -> list[tuple[Any, ...]]:
+def _progress_on(marker: Marker, assignment: str) -> list[tuple[Any, ...]]:
     """For each question with answers: this marker's progress, everyone's, and each marker's."""
     rows = []
-    for question in questions_in_order(bench.term.course, bench.gradebook, assignment):
-        if (pile := bench.shares.pile(question)).answers:
+    for question in questions_in_order(marker.served.course, marker.gradebook, assignment):
+        if (pile := marker.shares.pile(question)).answers:
             by_marker = {who: Progress.of(pile.of(who)) for who in sorted({*pile.owners.values()})}
             rows.append(
-                (question, Progress.of(bench.own(pile)), Progress.of(pile.answers), by_marker)
+                (question, Progress.of(marker.own(pile)), Progress.of(pile.answers), by_marker)
             )
     return rows
 
@@ -48,41 +49,43 @@ def _progress_on(bench: Workbench, assignment: str) -> list[tuple[Any, ...]]:
 @routes.get("")
 def home() -> str:
     parts().leases.give_up(flask.g.account.name)
-    with workbench() as bench:
-        names = sorted(one.name for one in bench.gradebook.assignments)
-        assignments = {name: rows for name in names if (rows := _progress_on(bench, name))}
+    with as_marker() as marker:
+        names = sorted(one.name for one in marker.gradebook.assignments)
+        assignments = {name: rows for name in names if (rows := _progress_on(marker, name))}
         return page(
             "marking/home",
             assignments=assignments,
-            regrades=len(waiting_requests(bench)),
-            problems=_problems(bench) if is_staff() else [],
+            regrades=len(waiting_requests(marker)),
+            problems=_problems(marker) if is_staff() else [],
         )
 
 
-def _problems(bench: Workbench) -> list[str]:
-    term = bench.term
-    known = {who.name for who in term.class_list.tokens.values() if who.role != Role.STUDENT}
+def _problems(marker: Marker) -> list[str]:
+    served = marker.served
+    known = {who.name for who in served.class_list.tokens.values() if who.role != Role.STUDENT}
     # Those who come from an LMS need no link.
-    unknown = [] if term.settings.platforms else [m for m in term.marking.markers if m not in known]
+    unknown = (
+        [] if served.settings.platforms else [m for m in served.marking.markers if m not in known]
+    )
     lines = [f"{name} has a share and no link; see `mlcourse links --marker`" for name in unknown]
-    return [*term.problems, *(f"{line}." for line in (*bench.shares.problems, *lines))]
+    return [*served.problems, *(f"{line}." for line in (*marker.shares.problems, *lines))]
 
 
-def _question_page(bench: Workbench, question: Question, **more: Any) -> str:
-    pile, rubric = bench.shares.pile(question), rubric_of(bench.gradebook, question)
-    answers = pile.answers if is_staff() else bench.own(pile)
+def _question_page(marker: Marker, question: Question, **more: Any) -> str:
+    pile, rubric = marker.shares.pile(question), rubric_of(marker.gradebook, question)
+    answers = pile.answers if is_staff() else marker.own(pile)
     context = {
         "question": question,
         "pile": pile,
-        "answers": [(answer, bench.name_on(answer)) for answer in answers],
-        "own": Progress.of(bench.own(pile)),
+        "answers": [(answer, marker.name_on(answer)) for answer in answers],
+        "own": Progress.of(marker.own(pile)),
         "rubric": rubric,
         "rows": [(item.number, item.label, f"{item.points:g}") for item in rubric],
         "uses": {i.number: sum(i.number in a.entry.ticks for a in pile.answers) for i in rubric},
         "version": sha256(ascii(rubric)),
-        "comments": marks.reusable_comments(bench.gradebook, question),
-        "is_frozen": bench.is_frozen(question),
-        "is_anonymous": bench.term.marking.anonymous,
+        "comments": marks.reusable_comments(marker.gradebook, question),
+        "is_frozen": marker.is_frozen(question),
+        "is_anonymous": marker.served.marking.anonymous,
         "moved": request.args.get("moved", type=int),
         "problem": "",
     }
@@ -92,8 +95,8 @@ def _question_page(bench: Workbench, question: Question, **more: Any) -> str:
 @routes.get("/questions/<cell_id>")
 def question(cell_id: str) -> str:
     parts().leases.give_up(flask.g.account.name)
-    with workbench() as bench:
-        return _question_page(bench, bench.question(cell_id))
+    with as_marker() as marker:
+        return _question_page(marker, marker.question(cell_id))
 
 
 @routes.post("/questions/<cell_id>/rubric")
@@ -101,22 +104,22 @@ def rubric(cell_id: str) -> Response | tuple[str, int]:
     require_staff()
     columns = (map(as_typed, request.form.getlist(name)) for name in ("label", "points"))
     rows = list(zip(request.form.getlist("number", int), *columns, strict=False))
-    with workbench() as bench:
-        gradebook, asked = bench.gradebook, bench.question(cell_id)
-        marks.take_turn(gradebook, asked.assignment)
+    with as_marker() as marker:
+        gradebook, asked = marker.gradebook, marker.question(cell_id)
+        lock_assignment(gradebook, asked.assignment)
         if typed("version") != sha256(ascii(rubric_of(gradebook, asked))):
             gradebook.db.rollback()
             problem = "someone else has just changed the rubric; here it is, without your changes"
-            return _question_page(bench, asked, problem=problem), 409
+            return _question_page(marker, asked, problem=problem), 409
         try:
             require_unfrozen(gradebook, asked.assignment)
-            moved = change_rubric(gradebook, asked, _items(rows), Author(bench.me, typed("why")))
+            moved = change_rubric(gradebook, asked, _items(rows), Author(marker.me, typed("why")))
         except CourseError as error:
             gradebook.db.rollback()
             draft = [row for row in rows if any(row)]
-            return _question_page(bench, asked, problem=str(error), rows=draft), 400
+            return _question_page(marker, asked, problem=str(error), rows=draft), 400
         gradebook.db.commit()
-        apply_late_policy(bench.term.course, gradebook)
+        mirror_scores(marker.served.course, gradebook)
     return flask.redirect(flask.url_for(".question", cell_id=cell_id, moved=moved), 303)
 
 
@@ -132,7 +135,7 @@ def _items(rows: list[tuple[int, str, str]]) -> list[RubricItem]:
 
 @routes.post("/questions/<cell_id>/comments")
 def forget_comment(cell_id: str) -> Response:
-    with workbench() as bench:
-        marks.forget_comment(bench.gradebook, bench.question(cell_id), typed("text"))
-        bench.gradebook.db.commit()
+    with as_marker() as marker:
+        marks.forget_comment(marker.gradebook, marker.question(cell_id), typed("text"))
+        marker.gradebook.db.commit()
     return flask.redirect(flask.url_for(".question", cell_id=cell_id), 303)

@@ -9,48 +9,48 @@ from werkzeug.wrappers import Response
 
 from mlcourse.course.errors import CourseError
 from mlcourse.judging.results import GRADED
+from mlcourse.records.gradebook import lock_assignment
 from mlcourse.records.marking.answers import Answer, answers_to, find_answer, questions_of
-from mlcourse.records.marking.marks import take_turn
 from mlcourse.records.marking.regrades import ask_for_regrade, regrade_requests
 from mlcourse.web.context import account, page, visible_assignment
-from mlcourse.web.marking.workbench import Workbench, typed, workbench
+from mlcourse.web.marking.marker import Marker, as_marker, typed
 from mlcourse.web.sessions import require_marker, require_student
-from mlcourse.web.views import AssignmentView
+from mlcourse.web.views import own_views
 
 routes = flask.Blueprint("regrades", __name__)
 
 
-def waiting_requests(bench: Workbench) -> list[tuple[Any, Answer]]:
+def waiting_requests(marker: Marker) -> list[tuple[Any, Answer]]:
     """Those that this marker may answer. One whose exercise has gone waits for it to come back."""
-    pile = cache(bench.shares.pile)
+    pile = cache(marker.shares.pile)
     return [
         (one, answer)
-        for one in regrade_requests(bench.gradebook, answered=None)
-        if (answer := find_answer(bench.gradebook, one.grade_id))
-        if bench.may_mark(answer, pile(answer.question))
+        for one in regrade_requests(marker.gradebook, answered=None)
+        if (answer := find_answer(marker.gradebook, one.grade_id))
+        if marker.may_mark(answer, pile(answer.question))
     ]
 
 
 @routes.get("/marking/regrades")
 def queue() -> str:
     require_marker()
-    with workbench() as bench:
-        rows = [(one, answer, bench.name_on(answer)) for one, answer in waiting_requests(bench)]
+    with as_marker() as marker:
+        rows = [(one, answer, marker.name_on(answer)) for one, answer in waiting_requests(marker)]
     return page("marking/regrades", rows=rows)
 
 
 @routes.post("/assignments/<name>/regrades")
 def ask(name: str) -> Response:
     require_student()
-    (handout, window), student = visible_assignment(name), account().name
-    final = AssignmentView(handout, student, window).final
+    (view,), student = own_views([visible_assignment(name)]), account().name
+    final, window = view.final, view.window
     if not (final and final.status == GRADED):
         raise NotFound("You have no final grade for this assignment yet.")
     if not window.takes_regrades:
         raise Forbidden("This assignment takes no more regrade requests.")
-    with workbench() as bench:
-        gradebook, chosen = bench.gradebook, (typed("notebook"), typed("cell"))
-        take_turn(gradebook, name)
+    with as_marker() as marker:
+        gradebook, chosen = marker.gradebook, (typed("notebook"), typed("cell"))
+        lock_assignment(gradebook, name)
         asked = (one for one in questions_of(gradebook, name) if (one.notebook, one.cell) == chosen)
         own = [a for one in asked for a in answers_to(gradebook, one) if a.student == student]
         try:

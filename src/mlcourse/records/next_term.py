@@ -12,9 +12,9 @@ from nbgrader import api
 
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
-from mlcourse.records.freezing import frozen_assignments
 from mlcourse.records.gradebook import gradebook_file, open_gradebook
-from mlcourse.records.marking.tables import KEPT_BETWEEN_TERMS
+from mlcourse.records.schedule import frozen_assignments
+from mlcourse.records.schema import KEPT_BETWEEN_TERMS
 
 
 def database_kind(course: Course) -> str:
@@ -66,6 +66,8 @@ def _copy(course: Course, path: Path, target: Path) -> None:
 
 def _with_gradebook(course: Course, path: Path) -> Course:
     other = copy.copy(course)
-    other.directory = copy.copy(course.directory)
+    # With no work in its folder, a migration writes nothing into the course.
+    other.root, other.directory = path.parent, copy.copy(course.directory)
+    other.directory.root = str(path.parent)
     other.directory.db_url = sql.URL.create("sqlite", database=str(path)).render_as_string()
     return other

@@ -1,4 +1,4 @@
-"""Sort one student's files into attempts, under names that are safe to write."""
+"""Sort one student's files into versions of their work, under names that are safe to write."""
 
 import hashlib
 import os
@@ -15,7 +15,7 @@ from mlcourse.judging.repair.locate import RECEIPTS
 from mlcourse.lms.canvas_feedback import KINDS, kind_of
 from mlcourse.lms.collecting.archive import File, unzip
 from mlcourse.lms.collecting.layouts import Claim, Upload
-from mlcourse.records.lms import CANVAS
+from mlcourse.records.people import CANVAS
 
 STUDENT_ZIP_BYTES = 256 * MB
 NAME_BYTES = 200
@@ -23,7 +23,7 @@ _COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))+(?=\.(ipynb|py|zip)$)")
 
 
 @dataclass
-class Attempt:
+class Version:
     """`files` gives, for each name in the submission's folder, where its bytes are now.
 
     `carrier` is the upload that is best suited to take feedback back to Canvas.
@@ -60,12 +60,12 @@ class Sorter:
     scratch: Path
     room: int
 
-    def attempts(self, claims: Sequence[Claim]) -> list[Attempt]:
+    def versions(self, claims: Sequence[Claim]) -> list[Version]:
         """The latest comes last. There is none if all the work is for other assignments."""
         uploads = [upload for claim in claims for upload in self._uploads(claim, len(claims) > 1)]
         main = max(claims, key=lambda claim: bool(claim.lms_id))
-        groups = self._versions(uploads) if main.system == CANVAS else [uploads]
-        return [self._attempt(main, group) for group in groups if group]
+        groups = self._by_upload(uploads) if main.system == CANVAS else [uploads]
+        return [self._version(main, group) for group in groups if group]
 
     def _uploads(self, claim: Claim, keep_apart: bool) -> Iterable[Upload]:
         """A student's folder may be laid out as submitted/ is, with a folder per assignment."""
@@ -76,7 +76,7 @@ class Sorter:
                     upload, prefix + upload.file.name.removeprefix(f"{self.assignment}/")
                 )
 
-    def _versions(self, uploads: list[Upload]) -> list[list[Upload]]:
+    def _by_upload(self, uploads: list[Upload]) -> list[list[Upload]]:
         """Canvas calls a second hw.ipynb hw-1.ipynb, and gives it a higher number."""
         latest: dict[str, Upload] = {}
         earlier = []
@@ -90,7 +90,7 @@ class Sorter:
             latest[original] = _renamed(upload, original if copy_of or name[-3:] == ".py" else name)
         return [*earlier, list(latest.values())]
 
-    def _attempt(self, claim: Claim, uploads: list[Upload]) -> Attempt:
+    def _version(self, claim: Claim, uploads: list[Upload]) -> Version:
         files, notes = [upload.file for upload in uploads], list[str]()
         modified = max(file.modified for file in files)
         if not any(map(_is_notebook, files)):
@@ -99,7 +99,7 @@ class Sorter:
         attachment = max(upload.attachment for upload in uploads)
         late = any(upload.late for upload in uploads)
         carrier = min(uploads, key=_as_carrier)
-        return Attempt(claim, _placed(files, notes), attachment, late, modified, carrier, notes)
+        return Version(claim, _placed(files, notes), attachment, late, modified, carrier, notes)
 
     def _unpacked(self, packed: File, notes: list[str]) -> list[File]:
         """One student's bad zip must not hold up the class. Left packed, it needs review."""

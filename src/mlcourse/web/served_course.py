@@ -3,28 +3,40 @@
 import copy
 import hmac
 import time
+from collections import defaultdict, deque
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import sqlalchemy as sql
+from nbgrader import api
+
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, Course, is_safe_id
 from mlcourse.course.naming import PACKAGES
+from mlcourse.course.rules import ConfiguredRules, Rules
 from mlcourse.course.times import check_course_zone, utc_now
 from mlcourse.judging.assignment import Assignment
-from mlcourse.records.access import Account, ClassList, Role, read_class_list
-from mlcourse.records.gradebook import gradebook_file, open_gradebook, read_only
-from mlcourse.records.late import Lateness, LateRules, late_rules
+from mlcourse.records import schema
+from mlcourse.records.access import Account, Role, token_holders
+from mlcourse.records.allowances import Allowances, read_allowances
+from mlcourse.records.attempts import Attempt
+from mlcourse.records.current import CurrentTests
+from mlcourse.records.gradebook import gradebook_file, open_gradebook, read_only, rows_of
+from mlcourse.records.late import LateRules, late_rules
+from mlcourse.records.loading import AttemptLog
 from mlcourse.records.marking.settings import MarkingSettings, marking_settings
+from mlcourse.records.people import Person, people_in
 from mlcourse.records.released import load_released
-from mlcourse.records.standings import Person
+from mlcourse.records.results import for_practice
+from mlcourse.records.schedule import Schedule, schedule_of, scheduled_rows
+from mlcourse.records.standing import FrozenGrade, Standing, Student, Term, Work, standing
 from mlcourse.web.handouts import Handout, read_handout
-from mlcourse.web.settings import Rules, Settings
+from mlcourse.web.settings import Settings
 from mlcourse.web.watching import Watched, stamp_of
-from mlcourse.web.windows import Window
 
 # A receipt waits no longer than this for a locked gradebook. It then goes by what was read last.
 LOCKED_SECONDS = 0.2
@@ -36,20 +48,39 @@ REREAD_SECONDS = 2
 class _Configured:
     course: Course
     settings: Settings
+    rules: ConfiguredRules
     late: LateRules
     marking: MarkingSettings
 
 
-class Term:
+@dataclass(frozen=True)
+class ClassList:
+    """What the gradebook says of the class. `releases` changes with any released cell."""
+
+    people: dict[str, Person]
+    tokens: dict[str, Account]
+    allowances: dict[str, Allowances]
+    scheduled: dict[str, Any]
+    frozen: list[Any]
+    releases: int
+
+
+class ServedCourse:
+    """`changed` collects the attempts that have been recorded or judged."""
+
     def __init__(self, root: Path) -> None:
-        self.root = root
-        self._configured = Watched(self._settings_stamp, self._configure)
+        self.root, self.log, self.changed = root, AttemptLog(), deque[Attempt]()
+        self._configured = Watched(partial(stamp_of, root / CONFIG_FILE), self._configure)
         course = self.course
         is_new = course.stored_seed() is None or not gradebook_file(course).exists()
         # A server must be able to start while `mlcourse grade` holds the lock.
-        with course.lock() if is_new else nullcontext(), open_gradebook(course) as gradebook:
-            self.seed, first = course.seed, read_class_list(gradebook)
+        with course.lock() if is_new else nullcontext():
+            self.seed, first = course.seed, self._read_class_list(None)
         self._class_list = Watched(self.gradebook_stamp, self._read_class_list, first)
+        self._schedules = Watched(
+            lambda: (self._configured.get(), self.class_list, self.course.assignments()),
+            self._schedule,
+        )
         self._handouts: dict[str, Watched[Handout | None]] = {}
         self._tests: dict[str, Watched[Assignment]] = {}
 
@@ -70,6 +101,13 @@ class Term:
         return self._class_list.get()
 
     @property
+    def term(self) -> Term:
+        """With the tests as they were last loaded."""
+        loaded = [watched.last for watched in list(self._tests.values()) if watched.last]
+        tests = {one.name: CurrentTests(one.name, one.digest) for one in loaded}
+        return Term(self._schedules.get(), self._configured.get().late, self.log.practice, tests)
+
+    @property
     def problems(self) -> list[str]:
         watched: list[Watched[Any]] = [self._configured, self._class_list, *self._handouts.values()]
         return [
@@ -81,6 +119,18 @@ class Term:
 
     def students(self) -> list[Person]:
         return [one for one in self.class_list.people.values() if self._is_gradable(one.id)]
+
+    def record(self, student: str) -> Student:
+        """Without their marks, which only a final grade needs."""
+        known, own = self.class_list, self.log.by_student.get(student, {})
+        work = defaultdict(Work, {name: Work(attempts) for name, attempts in own.items()})
+        for name, who, *grade in known.frozen:
+            if who == student:
+                work[name].frozen = FrozenGrade(*grade)
+        return Student(self.person(student), known.allowances.get(student, Allowances()), work)
+
+    def standings(self, student: str, now: datetime | None = None) -> dict[str, Standing]:
+        return standing(self.record(student), self.term, now or utc_now())
 
     def admits(self, account: Account) -> bool:
         is_enrolled = account.name in self.class_list.people and self._is_gradable(account.name)
@@ -98,34 +148,7 @@ class Term:
         return sorted(found, key=lambda handout: handout.place)
 
     def rules(self, name: str) -> Rules:
-        return self.settings.rules(name)
-
-    def window(self, name: str, student: str, now: datetime | None = None) -> Window:
-        dates, configured = self.class_list.allowances, self._configured.get()
-        slip_days = dates.slip_days_left(configured.late, student, name)
-        return Window(
-            configured.settings.rules(name),
-            dates.due.get(name),
-            dates.extension(name, student),
-            configured.late.grace,
-            now or utc_now(),
-            timedelta(days=configured.late.usable(slip_days)),
-            name in dates.frozen,
-            (name, student) in dates.excused,
-        )
-
-    def lateness(
-        self, name: str, student: str, at: datetime, score: float
-    ) -> tuple[Lateness, float]:
-        """How late work is, and its penalty."""
-        rules = self._configured.get().late
-        late = self.class_list.allowances.lateness(rules, name, student, at)
-        return late, rules.penalty(student, score, late.charged)
-
-    def slip_days(self, student: str) -> tuple[int, int]:
-        """How many are left, and how many they had."""
-        dates, rules = self.class_list.allowances, self._configured.get().late
-        return dates.slip_days_left(rules, student), dates.slip_days_given(rules, student)
+        return self._schedules.get().get(name, Schedule(name)).rules
 
     def secret(self, purpose: str) -> bytes:
         """It tells nothing of the course's seed."""
@@ -133,8 +156,12 @@ class Term:
 
     def practice_tests(self, name: str) -> Assignment:
         """The same object for as long as the tests stay the same."""
-        stamp, load = partial(self._tests_stamp, name), partial(self._load_tests, name)
+        stamp, load = partial(self.tests_stamp, name), partial(self._load_tests, name)
         return self._tests.setdefault(name, Watched(stamp, load)).current()
+
+    def last_tests(self, name: str) -> Assignment | None:
+        """With no look at the disk."""
+        return self._tests[name].last if name in self._tests else None
 
     def gradebook_stamp(self) -> object:
         path = gradebook_file(self.course)
@@ -142,13 +169,10 @@ class Term:
             return stamp_of(path, path.with_name(f"{path.name}-wal"))
         return time.monotonic() // REREAD_SECONDS
 
-    def _tests_stamp(self, name: str) -> object:
+    def tests_stamp(self, name: str) -> object:
         folders = [self.course.path(step, name) for step in ("source", "release")]
         folders += [self.root / package for package in PACKAGES]
-        return stamp_of(*folders), self.gradebook_stamp(), self._configured.get()
-
-    def _settings_stamp(self) -> object:
-        return stamp_of(self.root / CONFIG_FILE)
+        return stamp_of(*folders), self.class_list.releases, self._configured.get()
 
     def _configure(self) -> _Configured:
         course = Course.open(self.root)
@@ -158,11 +182,24 @@ class Term:
                 f"{CONFIG_FILE} sets c.Grader.sandbox = False, and the server runs student code "
                 "only in confinement"
             )
-        return _Configured(course, Settings(course), late_rules(course), marking_settings(course))
+        rules, late = ConfiguredRules(course), late_rules(course)
+        return _Configured(course, Settings(course), rules, late, marking_settings(course))
 
-    def _read_class_list(self) -> ClassList:
-        with open_gradebook(self.course, LOCKED_SECONDS) as gradebook:
-            return read_class_list(gradebook)
+    def _read_class_list(self, wait: float | None = LOCKED_SECONDS) -> ClassList:
+        with open_gradebook(self.course, wait) as gradebook:
+            self.changed += self.log.read_rows(gradebook, self.course.timezone)
+            cells = sql.select(api.SourceCell.id, api.SourceCell.checksum)
+            return ClassList(
+                *(people_in(gradebook), token_holders(gradebook), read_allowances(gradebook)),
+                scheduled_rows(gradebook),
+                [row for row in rows_of(gradebook, schema.frozen_grades) if row.slip_days],
+                hash(frozenset(gradebook.db.execute(cells))),
+            )
+
+    def _schedule(self) -> dict[str, Schedule]:
+        course, rows, rules = self.course, self.class_list.scheduled, self._configured.get().rules
+        names = {*rows, *course.assignments()}
+        return {name: schedule_of(name, rows.get(name), rules, course.timezone) for name in names}
 
     def _handout(self, name: str) -> Handout | None:
         folder = self.course.path("release", name)
@@ -180,4 +217,4 @@ class Term:
                 # It is being released this moment, or has yet to be registered.
                 with course.lock():
                     tests = load_released(course, gradebook, name)
-        return replace(tests, seed=int.from_bytes(self.secret("practice")[:16]))
+        return for_practice(tests)

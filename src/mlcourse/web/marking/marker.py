@@ -1,4 +1,4 @@
-"""The gradebook for the length of one request, as one marker may use it."""
+"""The marker who sent the request, with the gradebook open for them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +9,6 @@ from nbgrader import api
 from werkzeug.exceptions import Forbidden, NotFound
 
 from mlcourse.course.errors import CourseError
-from mlcourse.records import lms as records
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.marking.answers import Answer, Question, find_answer, find_question
 from mlcourse.records.marking.shares import ANYONE, Pile, Shares
@@ -28,14 +27,14 @@ class Progress:
         return cls(sum(not answer.is_waiting for answer in answers), len(answers))
 
 
-class Workbench:
+class Marker:
     def __init__(self, gradebook: api.Gradebook) -> None:
-        self.gradebook, self.term, self.me = gradebook, parts().term, account().name
-        self.shares = Shares(self.term.course, gradebook, self.term.marking)
+        self.gradebook, self.served, self.me = gradebook, parts().served, account().name
+        self.shares = Shares(self.served.course, gradebook, self.served.marking)
 
     def own(self, pile: Pile) -> list[Answer]:
         """Staff who have been given no share may help with anyone's."""
-        has_all = is_staff() and self.me not in self.term.marking.markers
+        has_all = is_staff() and self.me not in self.served.marking.markers
         return pile.answers if has_all else pile.of(self.me, ANYONE)
 
     def may_mark(self, answer: Answer, pile: Pile) -> bool:
@@ -58,19 +57,18 @@ class Workbench:
 
     def name_on(self, answer: Answer) -> str:
         """Staff see who wrote it only if they ask."""
-        if self.term.marking.anonymous and not (is_staff() and request.args.get("names")):
+        if self.served.marking.anonymous and not (is_staff() and request.args.get("names")):
             return ""
-        return f"{self.term.person(answer.student).name} ({answer.student})".lstrip()
+        return f"{self.served.person(answer.student).name} ({answer.student})".lstrip()
 
     def is_frozen(self, question: Question) -> bool:
-        return question.assignment in self.term.class_list.allowances.frozen
+        return self.served.term.schedules[question.assignment].is_frozen
 
 
 @contextmanager
-def workbench() -> Iterator[Workbench]:
-    with open_gradebook(parts().term.course, LOCKED_SECONDS) as gradebook:
-        records.accounts.create(gradebook.engine, checkfirst=True)
-        yield Workbench(gradebook)
+def as_marker() -> Iterator[Marker]:
+    with open_gradebook(parts().served.course, LOCKED_SECONDS) as gradebook:
+        yield Marker(gradebook)
 
 
 def typed(field: str) -> str:

@@ -1,0 +1,281 @@
+"""Make attempts of a download from an LMS, and say what became of every file."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from nbgrader import api
+
+from mlcourse.actions.filing import settle
+from mlcourse.actions.hand_in import add_attempt, with_other_time
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import write_atomically
+from mlcourse.course.folder import Course
+from mlcourse.course.limits import MB
+from mlcourse.course.notebooks import Notebook
+from mlcourse.course.times import format_moment, utc_now
+from mlcourse.judging.repair.locate import TIMESTAMP
+from mlcourse.lms.canvas_feedback import kind_of
+from mlcourse.lms.collecting.archive import list_files
+from mlcourse.lms.collecting.layouts import Upload, read_claims
+from mlcourse.lms.collecting.matching import Matcher, Matches
+from mlcourse.lms.collecting.versions import Sorter, Version, digest_of
+from mlcourse.records import schema
+from mlcourse.records.attempts import Attempt, Route
+from mlcourse.records.gradebook import put, rows_of
+from mlcourse.records.inbox import file_time
+from mlcourse.records.loading import load
+from mlcourse.records.people import CANVAS, MOODLE, people_in
+from mlcourse.records.released import load_released
+from mlcourse.records.schedule import require_unfrozen, scheduled_rows
+from mlcourse.records.standing import contenders
+
+NEW, REPLACED, UNCHANGED, OLDER, BLANK = "new", "replaced", "unchanged", "older", "blank"
+# A zip keeps times to two seconds.
+_CLOCK_STEP = 2
+
+
+@dataclass
+class Collected:
+    """`late` and `timed` describe the student's newest work afterwards."""
+
+    student: str
+    system: str
+    state: str
+    late: bool
+    timed: bool
+    notes: list[str]
+
+
+@dataclass
+class Collection:
+    matches: Matches
+    outcomes: list[Collected] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+
+
+def collect(
+    course: Course,
+    gradebook: api.Gradebook,
+    assignment: str,
+    path: Path,
+    max_mb: int,
+    students: Sequence[str] = (),
+    force: bool = False,
+) -> Collection:
+    """The caller holds the course's lock."""
+    require_unfrozen(gradebook, assignment)
+    members = people_in(gradebook)
+    if not members:
+        raise CourseError("the roster is empty; import it first with `mlcourse roster FILE`")
+    _refuse_own_folders(course, path)
+    matcher = Matcher(members.values(), rows_of(gradebook, schema.participants), assignment)
+    with tempfile.TemporaryDirectory(prefix="mlcourse-collect-") as scratch:
+        files = list_files(path, Path(scratch), max_mb * MB)
+        if not files:
+            raise CourseError(f"{path} holds no files")
+        result = Collection(matcher.match(read_claims(files, matcher.is_student)))
+        for student in set(students) - set(result.matches.claims):
+            raise CourseError(f"{path} holds no work that is matched to {student!r}")
+        sorter = Sorter(
+            assignment,
+            set(course.assignments()) - {assignment},
+            [notebook.name for notebook in course.path("source", assignment).glob("*.ipynb")],
+            Path(scratch),
+            max_mb * MB - sum(file.path.stat().st_size for file in files),
+        )
+        if assignment not in scheduled_rows(gradebook):
+            load_released(course, gradebook, assignment)
+        settle(course, gradebook, [assignment])
+        known, templates = (
+            load(course, gradebook, [assignment]),
+            course.released_notebooks(assignment),
+        )
+        for student, claims in result.matches.claims.items():
+            if students and student not in students:
+                continue
+            place = course.path("submitted", assignment, student)
+            if place.is_symlink() or place.parent.is_symlink():
+                result.matches.unmatched.append((claims[0].label, f"{place} is a link"))
+            elif versions := sorter.versions(claims):
+                attempts = known.students[student].work[assignment].attempts
+                intake = _Intake(course, gradebook, assignment, student, attempts, templates)
+                result.outcomes.append(intake.take(versions, force))
+            else:
+                result.matches.unmatched.append((claims[0].label, "it is for other assignments"))
+    for (_, student), problem in settle(course, gradebook, [assignment]).items():
+        raise CourseError(f"{student}: {problem}")
+    result.missing = sorted(set(members) - set(course.submitters(assignment)))
+    return result
+
+
+def _refuse_own_folders(course: Course, path: Path) -> None:
+    given, submitted = (
+        path.resolve(),
+        (course.root / course.directory.submitted_directory).resolve(),
+    )
+    if submitted.is_relative_to(given) or (given.is_dir() and given.is_relative_to(submitted)):
+        raise CourseError(
+            f"{path} overlaps the course's own {submitted.name}/; give the download instead"
+        )
+
+
+class _Intake:
+    """What one download changes for one student."""
+
+    def __init__(
+        self,
+        course: Course,
+        gradebook: api.Gradebook,
+        assignment: str,
+        student: str,
+        attempts: Sequence[Attempt],
+        templates: dict[str, Notebook],
+    ) -> None:
+        self.course, self.gradebook, self.templates = course, gradebook, templates
+        self.assignment, self.student = assignment, student
+        self.key = {"assignment": assignment, "student_id": student}
+        self.record: Any = next(iter(rows_of(gradebook, schema.collected, **self.key)), None)
+        self.attempts = list(attempts)
+        self.digests = {one.id: digest_of(one.files(course)) for one in attempts if one.folder}
+        self.notes: list[str] = []
+
+    @property
+    def newest(self) -> Attempt | None:
+        return next(reversed(contenders(self.attempts)), None)
+
+    def take(self, versions: list[Version], force: bool) -> Collected:
+        *earlier, version = versions
+        before, record = self.newest, self.record
+        is_there = self.course.path("submitted", self.assignment, self.student).is_dir()
+        # What the instructor has mended by hand still stands for the upload that was collected.
+        is_collected = record and version.digest == record.digest
+        is_same = is_collected or (before and version.digest == self.digests.get(before.id))
+        if before and is_there and is_same and not force:
+            state = UNCHANGED
+            self._refresh(version, before)
+        elif is_there and not force and self._is_older_upload(version):
+            state = OLDER
+            self._keep(version)
+        else:
+            added = self._add(version, force)
+            state = NEW if not (before and is_there) else REPLACED
+            if added is not self.newest:
+                state = BLANK if added.is_blank else OLDER
+        for other in earlier:
+            self._keep(other)
+        if earlier and state in (NEW, REPLACED):
+            self.notes.append(f"the latest of {len(versions)} uploads was taken")
+        self.gradebook.db.commit()
+        late = bool(rows_of(self.gradebook, schema.collected, **self.key, late=True))
+        timed = bool(self.newest and TIMESTAMP in self.newest.listing(self.course).files)
+        return Collected(self.student, version.claim.system, state, late, timed, self.notes)
+
+    def _is_older_upload(self, version: Version) -> bool:
+        """Than one that was collected before."""
+        record = self.record
+        if record and 0 < record.attachment != version.attachment > 0:
+            return version.attachment < record.attachment
+        if version.digest in self.digests.values():
+            return True
+        return bool(record) and 0 < version.modified < record.modified - _CLOCK_STEP
+
+    def _keep(self, version: Version) -> None:
+        if version.digest not in self.digests.values():
+            self._store(version, None, order=utc_now(), is_passed_over=True)
+
+    def _add(self, version: Version, force: bool) -> Attempt:
+        record, newest, now = self.record, self.newest, utc_now()
+        stated = handed_in = self._worksheet_time(version)
+        self.notes += version.notes
+        if stated and record and version.digest != record.digest and stated == record.handed_in:
+            self.notes.append("other work had this time too, so the worksheet may be out of date")
+            # Newer work came at that time or later; forced work may have come before it.
+            handed_in = None if force else stated
+        self._remember(version, stated, force)
+        if force:
+            everything = [one.id for one in self.attempts]
+            return self._store(version, handed_in, order=now, replaces=everything)
+        modified = version.modified and file_time(version.modified + _CLOCK_STEP)
+        collected = (
+            one.order
+            for one in self.attempts
+            if one.route == Route.COLLECT and not one.is_passed_over
+        )
+        order = max([min(handed_in or modified or now, now), *collected])
+        # Newer work is at least as late as the work before it.
+        least = newest.handed_in if newest and order >= newest.order else None
+        return self._store(version, handed_in, least, order=order)
+
+    def _store(
+        self, version: Version, stated: datetime | None, least: datetime | None = None, **facts: Any
+    ) -> Attempt:
+        def fill(folder: Path) -> None:
+            for name, source in version.files.items():
+                write_atomically(folder / name, source.read_bytes())
+            if stated:
+                write_atomically(folder / TIMESTAMP, format_moment(stated))
+
+        new = Attempt(
+            self.assignment, self.student, Route.COLLECT, handed_in=stated or least, **facts
+        )
+        self.attempts.append(added := add_attempt(self.course, new, self.templates, fill))
+        self.digests[added.id] = version.digest
+        return added
+
+    def _refresh(self, version: Version, newest: Attempt) -> None:
+        """The same work may come with news: a time, or a change in Canvas's mark."""
+        record, handed_in = self.record, self._worksheet_time(version)
+        before = record.handed_in if record else None
+        # A time other than the one that we gave it is the instructor's, and stays.
+        is_ours = newest.handed_in == before or TIMESTAMP not in newest.listing(self.course).files
+        if handed_in and handed_in != before and is_ours and newest.folder:
+            self.attempts.append(with_other_time(self.course, newest, handed_in))
+            if before:
+                self.notes.append(f"the hand-in time is now {format_moment(handed_in)}")
+        if record and version.attachment < record.attachment:
+            return
+        if record and record.late and not version.late:
+            self.notes.append("Canvas no longer marks this work late")
+        self._remember(version, handed_in or before)
+
+    def _worksheet_time(self, version: Version) -> datetime | None:
+        if version.claim.system != MOODLE:
+            return None
+        for row in rows_of(self.gradebook, schema.participants, **self.key):
+            if row.status.lower().startswith("draft"):
+                self.notes.append("Moodle has this as a draft, not as submitted")
+            return row.handed_in
+        return None
+
+    def _remember(self, version: Version, handed_in: datetime | None, force: bool = False) -> None:
+        claim, record = version.claim, self.record
+        row = {
+            **self.key,
+            "system": claim.system,
+            "lms_id": claim.lms_id,
+            "lms_name": claim.name,
+            "digest": version.digest,
+            "attachment": version.attachment,
+            "late": version.late,
+            "modified": version.modified,
+            "handed_in": handed_in,
+        }
+        if record and not claim.lms_id:
+            # Work sent by email still gets its feedback through the LMS, and is no less late.
+            row |= {n: getattr(record, n) for n in ("system", "lms_id", "lms_name", "attachment")}
+            row["late"] = record.late and not force
+        if record and record.digest == version.digest:
+            row["modified"] = record.modified
+        if not record or row != record._asdict():
+            put(self.gradebook, schema.collected, **row)
+        if claim.system == CANVAS:
+            self._remember_carrier(version.carrier)
+
+    def _remember_carrier(self, upload: Upload) -> None:
+        row = {**self.key, "attachment": upload.attachment, "kind": kind_of(upload.file.name)}
+        if not rows_of(self.gradebook, schema.canvas_uploads, **row):
+            put(self.gradebook, schema.canvas_uploads, **row)

@@ -1,0 +1,212 @@
+"""Bring the rows, submitted/ and nbgrader's tables into step with the attempts.
+
+submitted/ is an inbox and a view: what is put there becomes an attempt, and then the attempt that
+counts is put there.
+"""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from secrets import token_hex
+
+import filelock
+import sqlalchemy as sql
+from nbgrader import api
+
+from mlcourse.actions.hand_in import add_attempt
+from mlcourse.course import exchange
+from mlcourse.course.errors import CourseError
+from mlcourse.course.files import make_folder
+from mlcourse.course.folder import Course
+from mlcourse.course.times import utc_now
+from mlcourse.judging.repair.folder import Folder, list_folder
+from mlcourse.records import inbox, schema
+from mlcourse.records.allowances import extensions_from_nbgrader, set_extension
+from mlcourse.records.attempts import Attempt, Route, copy_files, describe
+from mlcourse.records.gradebook import put
+from mlcourse.records.loading import Loaded, load, read_inbox
+from mlcourse.records.results import Result, save_result
+from mlcourse.records.standing import Work, standing
+
+
+@contextmanager
+def changing(
+    course: Course, gradebook: api.Gradebook, students: Collection[str] = ()
+) -> Iterator[None]:
+    """One transaction for a change to dates or allowances, and then all that follows from it."""
+    try:
+        _adopt_extensions(gradebook)
+        yield
+        gradebook.db.commit()
+    except BaseException:
+        gradebook.db.rollback()
+        raise
+    settle(course, gradebook, students=students)
+
+
+def settle(
+    course: Course,
+    gradebook: api.Gradebook,
+    names: Collection[str] = (),
+    students: Collection[str] = (),
+    results: Sequence[Result] = (),
+    wait: float = -1,
+) -> dict[tuple[str, str], str]:
+    """Save the practice `results` too. With no `names` or `students`, it acts on all.
+
+    Return, by assignment and student, why submitted/ does not hold the attempt that counts.
+    Grades do not depend on that folder, and the next call tries again.
+    """
+    with filelock.FileLock(course.state / "filing", timeout=wait, mode=0o660):
+        loaded = load(course, gradebook, names, students)
+        read_inbox(course, loaded)
+        _save_attempts(course, gradebook, loaded)
+        for result in results:
+            save_result(gradebook, result)
+        given = {result.attempt: result for result in results}
+        loaded.term = replace(loaded.term, practice={**loaded.term.practice, **given})
+        problems = _file(course, gradebook, loaded)
+        _mirror(gradebook, loaded)
+    return problems
+
+
+def mirror_scores(course: Course, gradebook: api.Gradebook, students: Collection[str] = ()) -> None:
+    """After a change to marks, which cannot change the attempt that counts."""
+    _mirror(gradebook, load(course, gradebook, students=students))
+
+
+def _save_attempts(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> None:
+    table, new = (
+        schema.attempts,
+        {one.id: one for one in (*loaded.unsaved, *_take_in(course, loaded))},
+    )
+    for work in (work for student in loaded.students.values() for work in student.work.values()):
+        for attempt in work.withdrawn:
+            if attempt.folder:
+                describe(attempt, course.root / attempt.folder)
+            # As a new row, which a running server then reads.
+            gradebook.db.execute(table.delete().filter_by(id=attempt.id))
+            _put_mirror(gradebook, (attempt.assignment, attempt.student), shown="")
+            new[attempt.id] = attempt
+    if new:
+        gradebook.db.execute(table.insert(), list(map(vars, new.values())))
+
+
+def _take_in(course: Course, loaded: Loaded) -> Iterator[Attempt]:
+    templates, inbound = (
+        cache(course.released_notebooks),
+        cache(partial(exchange.handed_in, course)),
+    )
+    for who, student in loaded.students.items():
+        for name in loaded.names:
+            work = student.work[name]
+            is_wanted = not (student.is_excluded or loaded.term.schedules[name].is_frozen)
+            if not (work.placed and work.listing and is_wanted):
+                continue
+            found = [(work.placed, work.listing)]
+            if work.placed.route == Route.EXCHANGE:
+                found[:0] = _not_collected(course, work, work.placed, inbound(name).get(who, []))
+            for attempt, folder in found:
+                added = add_attempt(course, attempt, templates(name), partial(copy_files, folder))
+                work.attempts, work.shown, work.placed = [*work.attempts, added], added.id, None
+                yield added
+
+
+def _not_collected(
+    course: Course, work: Work, last: Attempt, paths: Sequence[Path]
+) -> Iterator[tuple[Attempt, Folder]]:
+    """`nbgrader collect` takes only a student's last hand-in, and an earlier one may count."""
+    known = [
+        one.handed_in for one in work.attempts if one.route == Route.EXCHANGE and one.handed_in
+    ]
+    for folder in map(list_folder, paths[:-1]):
+        found = inbox.as_attempt(course, last.assignment, last.student, folder)
+        at = found.handed_in
+        if at and last.handed_in and at < last.handed_in and all(one < at for one in known):
+            yield replace(found, order=min(found.order, last.order), recorded=found.order), folder
+
+
+def _file(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> dict[tuple[str, str], str]:
+    moves, problems = [], {}
+    for row in loaded.standings():
+        key, work, attempt = (row.assignment, row.student.id), row.work, row.attempt
+        if not attempt or work.placed or row.window.schedule.is_frozen:
+            continue
+        signature = work.listing.signature() if work.listing else ""
+        coming = attempt.id if attempt.folder and attempt.id != work.shown else ""
+        # It is recorded first, so that after a kill the new folder is not taken for mended work.
+        if (old := loaded.mirrors.get(key)) is None or old[2:5] != (work.shown, coming, signature):
+            _put_mirror(gradebook, key, shown=work.shown, coming=coming, signature=signature)
+        if coming:
+            moves.append((key, attempt, signature))
+    gradebook.db.commit()
+    done = []
+    for key, attempt, signature in moves:
+        try:
+            done.append((key, attempt.id, _show(course, attempt, signature)))
+        except (CourseError, OSError) as error:
+            problems[key] = f"the attempt that counts is not in submitted/ yet: {error}"
+    for key, shown, signature in done:
+        _put_mirror(gradebook, key, shown=shown, coming="", signature=signature)
+    return problems
+
+
+def _put_mirror(gradebook: api.Gradebook, key: tuple[str, str], **values: object) -> None:
+    put(gradebook, schema.mirrors, assignment=key[0], student_id=key[1], **values)
+
+
+def _show(course: Course, attempt: Attempt, signature: str) -> str:
+    """Put it in place of the folder with this `signature`, and return its own."""
+    place = course.path("submitted", attempt.assignment, attempt.student)
+    if place.is_symlink() or place.parent.is_symlink():
+        raise CourseError(f"{place} is a link, so no attempt can be put there")
+    staged, old = (place.with_name(f".{age}.{place.name}") for age in ("new", "old"))
+    try:
+        shutil.rmtree(staged, ignore_errors=True)
+        make_folder(staged)
+        copy_files(attempt.listing(course), staged)
+        if place.exists():
+            listing = list_folder(place)
+            count = sum(len(files) for _, _, files in os.walk(place))
+            # Hidden files, and any that were written just now, are in no attempt.
+            is_kept = listing.signature() == signature and count == len(listing.files)
+            aside = (course.root / attempt.folder).with_name(f".replaced-{token_hex(4)}")
+            shutil.rmtree(old, ignore_errors=True)
+            shutil.move(place, old if is_kept else aside)
+        staged.rename(place)
+    finally:
+        for folder in staged, old:
+            shutil.rmtree(folder, ignore_errors=True)
+    return list_folder(place).signature()
+
+
+def _adopt_extensions(gradebook: api.Gradebook) -> None:
+    for name, student, length in extensions_from_nbgrader(gradebook):
+        set_extension(gradebook, name, student, length)
+        _put_mirror(gradebook, (name, student), extension=length)
+
+
+def _mirror(gradebook: api.Gradebook, loaded: Loaded) -> None:
+    """Store the penalties, times and extensions that nbgrader shows."""
+    _adopt_extensions(gradebook)
+    work, notebook, now = api.SubmittedAssignment, api.SubmittedNotebook, utc_now()
+    for who, student in loaded.students.items():
+        if not any(one.marks for one in student.work.values()):
+            continue
+        for name, row in standing(student, loaded.term, now).items():
+            if not (marks := row.work.marks) or row.window.schedule.is_frozen:
+                continue
+            extension = student.allowances.granted(name, row.duedate) or None
+            if (row.timestamp, extension) != (marks.timestamp, marks.extension):
+                values = {"timestamp": row.timestamp, "extension": extension}
+                gradebook.db.execute(sql.update(work).filter_by(id=marks.id).values(values))
+                _put_mirror(gradebook, (name, who), extension=extension)
+            for key, total in marks.totals.items():
+                if (penalty := row.window.penalty(row.timestamp, total)) != marks.penalties[key]:
+                    change = sql.update(notebook).filter_by(id=key)
+                    gradebook.db.execute(change.values(late_submission_penalty=penalty or None))
+    gradebook.db.commit()

@@ -1,0 +1,71 @@
+"""Show students their grades, and keep those grades as they are."""
+
+from collections.abc import Sequence
+
+from nbgrader import api
+
+from mlcourse.actions.dates import require_not_fixed
+from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
+from mlcourse.course.times import utc_now
+from mlcourse.judging.results import GRADED, NEEDS_REVIEW
+from mlcourse.records import schema
+from mlcourse.records.gradebook import lock_assignment, put
+from mlcourse.records.loading import standings
+from mlcourse.records.marking.history import local_user
+from mlcourse.records.reasons import some
+from mlcourse.records.standing import FrozenGrade, Standing
+
+
+def publish(course: Course, gradebook: api.Gradebook, name: str) -> list[Standing]:
+    """It is refused while any work needs review. Return the standings of the class."""
+    require_not_fixed(course, gradebook, name, "published")
+    _settled(course, gradebook, name, "published")
+    put(gradebook, schema.schedules, assignment=name, published=True, is_set=True)
+    gradebook.db.commit()
+    return standings(course, gradebook, [name])
+
+
+def withdraw(course: Course, gradebook: api.Gradebook, name: str) -> None:
+    require_not_fixed(course, gradebook, name, "published")
+    put(gradebook, schema.schedules, assignment=name, published=False)
+    gradebook.db.commit()
+
+
+def freeze(course: Course, gradebook: api.Gradebook, name: str) -> int:
+    """Its grades then outlast any change of tests, work, dates or policy. Return their number.
+
+    The caller commits, as for `thaw`.
+    """
+    lock_assignment(gradebook, name)
+    if not (
+        graded := [r for r in _settled(course, gradebook, name, "frozen") if r.status == GRADED]
+    ):
+        raise CourseError(f"{name} has no grades to freeze")
+    put(gradebook, schema.schedules, assignment=name, frozen=utc_now(), frozen_by=local_user())
+    for row in graded:
+        kept = {field: getattr(row, field) for field in FrozenGrade._fields}
+        put(gradebook, schema.frozen_grades, assignment=name, student_id=row.student.id, **kept)
+    return len(graded)
+
+
+def thaw(gradebook: api.Gradebook, name: str) -> None:
+    put(gradebook, schema.schedules, assignment=name, frozen=None, frozen_by="")
+    gradebook.db.execute(schema.frozen_grades.delete().filter_by(assignment=name))
+
+
+def blocking(course: Course, rows: Sequence[Standing]) -> list[Standing]:
+    """Those that need review. Students who are excused or excluded hold nothing up."""
+    waiting = [row for row in rows if row.status == NEEDS_REVIEW and not row.excused]
+    return [row for row in waiting if row.student.id not in course.excluded]
+
+
+def _settled(course: Course, gradebook: api.Gradebook, name: str, aim: str) -> list[Standing]:
+    rows = standings(course, gradebook, [name])
+    if waiting := blocking(course, rows):
+        raise CourseError(
+            f"{name} cannot be {aim} while the work of "
+            f"{some([row.student.id for row in waiting])} needs review. "
+            f"For {waiting[0].student.id}: {waiting[0].reason}"
+        )
+    return rows

@@ -1,0 +1,199 @@
+"""Read from the gradebook and the folders all that `standing` needs. Nothing is written."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+import sqlalchemy as sql
+from nbgrader import api
+
+from mlcourse.course.folder import Course, is_safe_id
+from mlcourse.course.times import utc_now
+from mlcourse.judging.repair.folder import list_folder
+from mlcourse.records import inbox, reasons, schema
+from mlcourse.records.allowances import read_allowances
+from mlcourse.records.attempts import FIELDS, Attempt, Route, folders_of, read_folder
+from mlcourse.records.current import CurrentTests, current_tests
+from mlcourse.records.gradebook import rows_of
+from mlcourse.records.late import late_rules
+from mlcourse.records.marks import read_marks
+from mlcourse.records.people import Person, people_in
+from mlcourse.records.registered import Registered
+from mlcourse.records.results import COLUMNS, Result
+from mlcourse.records.schedule import read_schedules
+from mlcourse.records.standing import FrozenGrade, Standing, Student, Term, Work, standing
+from mlcourse.records.stock import GradedCopy
+from mlcourse.records.unmatched import unmatched_work
+
+
+class AttemptLog:
+    """Attempts by student, assignment and id, and their practice results."""
+
+    def __init__(self) -> None:
+        self.by_student: dict[str, dict[str, list[Attempt]]] = {}
+        self.by_id: dict[str, Attempt] = {}
+        self.practice: dict[str, Result] = {}
+        self._last_attempt = self._last_result = 0
+
+    def of(self, name: str, student: str) -> list[Attempt]:
+        return self.by_student.get(student, {}).get(name, [])
+
+    def add(self, attempt: Attempt) -> None:
+        # New containers, since another thread may be reading the old ones.
+        own, name = self.by_student.get(attempt.student, {}), attempt.assignment
+        others = [one for one in own.get(name, ()) if one.id != attempt.id]
+        self.by_id[attempt.id] = attempt
+        self.by_student[attempt.student] = own | {name: [*others, attempt]}
+
+    def read_rows(self, gradebook: api.Gradebook, zone: str, *where: Any) -> list[Attempt]:
+        """Those that were written since the last call. Return the attempts that they are about."""
+        attempts, results, touched = schema.attempts, schema.results, []
+        query = sql.select(attempts.c.serial, *attempts.c[tuple(FIELDS)]).where(*where)
+        for serial, *values in gradebook.db.execute(
+            query.where(attempts.c.serial > self._last_attempt)
+        ):
+            self._last_attempt = max(serial, self._last_attempt)
+            self.add(attempt := Attempt(*values).in_zone(zone))
+            touched.append(attempt.id)
+        query = sql.select(results.c.serial, *COLUMNS).where(results.c.is_practice, *where)
+        query = query.join(attempts, attempts.c.id == results.c.attempt)
+        for serial, *values in gradebook.db.execute(
+            query.where(results.c.serial > self._last_result)
+        ):
+            self._last_result = max(serial, self._last_result)
+            self.practice[values[0]] = Result(*values)
+            touched.append(values[0])
+        return [self.by_id[one] for one in touched if one in self.by_id]
+
+    def read_folders(
+        self, course: Course, names: Collection[str], students: Collection[str] = ()
+    ) -> list[Attempt]:
+        """Those that have no row yet."""
+        known = {attempt.folder for attempt in self.by_id.values()}
+        places = [place for place in folders_of(course, names, students) if place not in known]
+        found = (read_folder(course, course.root / place) for place in places)
+        unknown = {
+            one.id: one.in_zone(course.timezone) for one in found if one.id not in self.by_id
+        }
+        for attempt in unknown.values():
+            self.add(attempt)
+        return list(unknown.values())
+
+
+@dataclass
+class Loaded:
+    """The `students` in the export's order. Each has work for at least the assignments `names`.
+
+    `unsaved` attempts have a folder and no row. `mirrors` go by assignment and student.
+    """
+
+    names: list[str]
+    term: Term
+    students: dict[str, Student]
+    unsaved: list[Attempt]
+    mirrors: dict[tuple[str, str], Any]
+
+    def standings(self) -> list[Standing]:
+        now = utc_now()
+        found = [standing(student, self.term, now) for student in self.students.values()]
+        return [own[name] for name in self.names for own in found]
+
+
+def load(
+    course: Course,
+    gradebook: api.Gradebook,
+    assignments: Collection[str] = (),
+    students: Collection[str] = (),
+) -> Loaded:
+    """What the gradebook and attempts/ hold. With no `assignments` or `students`, it reads all."""
+    schedules, late = read_schedules(course, gradebook), late_rules(course)
+    names = [name for name in schedules if not assignments or name in assignments]
+    allowances, people = read_allowances(gradebook), people_in(gradebook)
+    # Only slip days tie one assignment to another.
+    if not (late.slip_days or any(own.accommodation.slip_days for own in allowances.values())):
+        schedules = {name: schedules[name] for name in names}
+    if not (students and people.keys() >= set(students)):
+        submitters = {student for name in schedules for student in course.submitters(name)}
+        others = filter(is_safe_id, submitters - course.excluded - set(people))
+        people |= {student: Person(student) for student in sorted(others)}
+    found = {
+        who: Student(person, allowances[who], defaultdict(Work), who in course.excluded)
+        for who, person in people.items()
+        if not students or who in students
+    }
+    log, table = AttemptLog(), schema.attempts
+    chosen = table.c.student.in_(students) if students else sql.true()
+    log.read_rows(gradebook, course.timezone, table.c.assignment.in_(schedules), chosen)
+    unsaved = log.read_folders(course, schedules, students)
+    for who, student in found.items():
+        for name, attempts in log.by_student.get(who, {}).items():
+            student.work[name].attempts = attempts
+    for (name, who), marks in read_marks(gradebook, schedules, students).items():
+        if who in found:
+            found[who].work[name].marks = marks
+    for name, who, *grade in rows_of(gradebook, schema.frozen_grades):
+        if who in found:
+            found[who].work[name].frozen = FrozenGrade(*grade)
+    table = schema.mirrors
+    query = table.select().where(table.c.student_id.in_(students) if students else sql.true())
+    mirrors = {(row.assignment, row.student_id): row for row in gradebook.db.execute(query)}
+    return Loaded(names, Term(schedules, late, log.practice), found, unsaved, mirrors)
+
+
+def read_inbox(course: Course, loaded: Loaded) -> None:
+    """Add what lies in submitted/."""
+    for name in loaded.names:
+        submitters = set(course.submitters(name))
+        for who, student in loaded.students.items():
+            work, mirror = student.work[name], loaded.mirrors.get((name, who))
+            work.shown, work.placed = mirror.shown if mirror else "", None
+            work.has_left = bool(submitters) and who not in submitters
+            if who in submitters:
+                work.listing = list_folder(course.path("submitted", name, who))
+                found = inbox.identify(course, name, who, work.listing, work.attempts, mirror)
+                if found in work.attempts:
+                    work.shown = found.id
+                else:
+                    work.placed = found
+            elif mirror and not mirror.coming and (work.has_left or not work.marks):
+                _withdraw(work)
+
+
+def _withdraw(work: Work) -> None:
+    """To remove a folder takes back what was put there or collected, but never a receipt."""
+    own = [one for one in work.attempts if one.route != Route.SERVER and not one.is_passed_over]
+    if any(one.id == work.shown for one in own):
+        work.withdrawn, work.shown = [replace(one, is_passed_over=True) for one in own], ""
+        work.attempts = [*(one for one in work.attempts if one not in own), *work.withdrawn]
+
+
+def standings(
+    course: Course,
+    gradebook: api.Gradebook,
+    assignments: Collection[str] = (),
+    students: Collection[str] = (),
+    read_tests: Callable[[Course, api.Gradebook, str], CurrentTests] = current_tests,
+) -> list[Standing]:
+    """A row for each student and released assignment, in the order of nbgrader's export."""
+    loaded, tests = load(course, gradebook, assignments, students), {}
+    read_inbox(course, loaded)
+    registered = cache(partial(Registered, gradebook))
+    for name in loaded.names:
+        tests[name] = read_tests(course, gradebook, name)
+        for who, student in loaded.students.items():
+            if (marks := student.work[name].marks) and not marks.result:
+                marks.since_stock = GradedCopy(course, registered(name), who).change()
+    loaded.term = replace(loaded.term, tests=tests)
+    return loaded.standings()
+
+
+def warnings(course: Course, rows: Sequence[Standing]) -> list[str]:
+    """What an instructor must be told beside these rows, a line each."""
+    students: dict[tuple[str, str], list[str]] = {}
+    for row in rows:
+        if row.warning:
+            students.setdefault((row.assignment, row.warning), []).append(row.student.id)
+    lines = [f"{name}, {reasons.some(ids)}: {text}" for (name, text), ids in students.items()]
+    return unmatched_work(course) + lines

@@ -1,0 +1,62 @@
+"""Who is in the class, under every name that a roster has given."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sql
+from nbgrader import api
+
+from mlcourse.course.errors import CourseError
+from mlcourse.records.gradebook import rows_of
+from mlcourse.records.schema import ACCOUNT_FIELDS, accounts, collected
+
+CANVAS, MOODLE, PLAIN = "Canvas", "Moodle", "plain"
+STUDENT_FIELDS = ("first_name", "last_name", "email", "lms_user_id")
+
+
+@dataclass
+class Person:
+    """A student under every name that a roster has given. What is unknown is empty."""
+
+    id: str
+    first_name: str = ""
+    last_name: str = ""
+    email: str = ""
+    lms_user_id: str = ""
+    canvas_id: str = ""
+    sis_user_id: str = ""
+    sis_login_id: str = ""
+    section: str = ""
+    id_number: str = ""
+    username: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+    @property
+    def aliases(self) -> set[str]:
+        others = (self.email, self.sis_user_id, self.sis_login_id, self.id_number, self.username)
+        return {alias.casefold() for alias in (self.id, *others) if alias}
+
+
+def people_in(gradebook: api.Gradebook) -> dict[str, Person]:
+    """In the order of nbgrader's export."""
+    students = api.Student.__table__
+    query = sql.select(*students.c[("id", *STUDENT_FIELDS)], *accounts.c[ACCOUNT_FIELDS])
+    query = query.outerjoin(accounts, accounts.c.student_id == students.c.id)
+    return {
+        row.id: Person(**{name: value or "" for name, value in row._asdict().items()})
+        for row in gradebook.db.execute(
+            query.order_by(*students.c["last_name", "first_name", "id"])
+        )
+    }
+
+
+def require_student(gradebook: api.Gradebook, student: str) -> None:
+    if not gradebook.db.get(api.Student, student):
+        raise CourseError(f"no student has the id {student!r}; add them with `mlcourse roster`")
+
+
+def marked_late(gradebook: api.Gradebook) -> set[tuple[str, str]]:
+    """The assignment and student of each submission that Canvas calls late."""
+    return {(row.assignment, row.student_id) for row in rows_of(gradebook, collected, late=True)}

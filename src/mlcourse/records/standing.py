@@ -1,0 +1,306 @@
+"""Where a student stands. `standing` is pure, and nothing else decides any part of it.
+
+It gives the attempt that counts, lateness, the penalty, the status, the reason, and what the
+student may do and see.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import NamedTuple, Self
+
+from mlcourse.judging.repair.folder import Folder
+from mlcourse.judging.results import GRADED, MISSING, NEEDS_REVIEW
+from mlcourse.records import reasons
+from mlcourse.records.allowances import Allowances
+from mlcourse.records.attempts import Attempt, in_turn
+from mlcourse.records.current import CurrentTests
+from mlcourse.records.late import LateRules
+from mlcourse.records.people import Person
+from mlcourse.records.reasons import Cause, Review
+from mlcourse.records.results import Result
+from mlcourse.records.schedule import Schedule, how_to_thaw
+from mlcourse.records.window import Window
+
+
+class FrozenGrade(NamedTuple):
+    timestamp: datetime | None
+    raw_score: float
+    penalty: float
+    seconds_late: float
+    slip_days: int
+
+
+@dataclass
+class Marks:
+    """What nbgrader's tables hold of one submission: its notebooks' totals, and what waits.
+
+    `unsettled` points are in the totals, but wait for a marker. Stock nbgrader leaves no `result`,
+    so its copy of the work tells what has changed `since_stock`.
+    """
+
+    id: str = ""
+    timestamp: datetime | None = None
+    extension: timedelta | None = None
+    totals: dict[str, float] = field(default_factory=dict)
+    penalties: dict[str, float] = field(default_factory=dict)
+    result: Result | None = None
+    waiting: list[Review] = field(default_factory=list)
+    unsettled: float = 0
+    since_stock: Cause | None = None
+
+
+@dataclass
+class Work:
+    """One student's on one assignment.
+
+    `listing` is that of its folder in submitted/, which holds the attempt with the id `shown`, or
+    else what is `placed` there and is no attempt yet. It `has_left` if only others have a folder.
+    The attempts that are `withdrawn` have just been taken back, by removing that folder.
+    """
+
+    attempts: Sequence[Attempt] = ()
+    marks: Marks | None = None
+    frozen: FrozenGrade | None = None
+    listing: Folder | None = None
+    shown: str = ""
+    placed: Attempt | None = None
+    has_left: bool = False
+    withdrawn: Sequence[Attempt] = ()
+
+
+@dataclass
+class Student:
+    person: Person
+    allowances: Allowances = field(default_factory=Allowances)
+    work: dict[str, Work] = field(default_factory=dict)
+    is_excluded: bool = False
+
+
+@dataclass(frozen=True)
+class Term:
+    """`practice` results go by attempt. Results are checked only against the `tests` given here."""
+
+    schedules: Mapping[str, Schedule]
+    late: LateRules
+    practice: Mapping[str, Result] = field(default_factory=dict)
+    tests: Mapping[str, CurrentTests] = field(default_factory=dict)
+
+
+@dataclass
+class Grade:
+    """A score as a file or a page gives it. With needs_review it is not final.
+
+    `cause` says why, and `reason` what to do. That is for the instructor, as is a `warning`,
+    which holds nothing back. It `awaits_marker` if only marks by a person are lacking.
+    It `is_earlier` if newer work was handed in and does not count.
+    """
+
+    assignment: str
+    duedate: datetime | None
+    max_score: float
+    student: Person
+    status: str = MISSING
+    reason: str = ""
+    timestamp: datetime | None = None
+    seconds_late: float = 0
+    raw_score: float = 0.0
+    penalty: float = 0.0
+    cause: Cause | None = None
+    warning: str = ""
+    awaits_marker: bool = False
+    slip_days: int = 0
+    excused: bool = False
+    is_earlier: bool = False
+    unsettled: float = 0
+
+    @property
+    def is_scored(self) -> bool:
+        """Without work that waits for a marker, a class would look like those who wrote nothing."""
+        return self.status == GRADED or self.awaits_marker
+
+    @property
+    def score(self) -> float:
+        return round(max(0.0, self.raw_score - self.penalty), 6)
+
+    def so_far(self) -> Self:
+        """Without the marks that must be looked at again, which feedback does not show."""
+        if not self.unsettled:
+            return self
+        raw = round(self.raw_score - self.unsettled, 6)
+        return replace(
+            self, raw_score=raw, penalty=self.penalty * raw / self.raw_score, unsettled=0
+        )
+
+
+@dataclass(kw_only=True)
+class Standing(Grade):
+    """`attempt` is the one that counts, as far as is known.
+
+    It was chosen by the results of those `compared`, and is certain once none is left `to_judge`.
+    The marks are `outdated` if they are not those that today's tests give it.
+    """
+
+    window: Window
+    work: Work
+    attempt: Attempt | None = None
+    compared: Sequence[Attempt] = ()
+    to_judge: Sequence[Attempt] = ()
+    outdated: Review | None = None
+    slip_days_spent: int = 0
+
+
+def standing(student: Student, term: Term, now: datetime) -> dict[str, Standing]:
+    """By assignment. Slip days go to assignments in the order of their due dates."""
+    given, found = student.allowances, {}
+    left = slip_days_given(student, term)
+    left -= sum(work.frozen.slip_days for work in student.work.values() if work.frozen)
+    for schedule in sorted(term.schedules.values(), key=lambda one: (one.due or now, one.name)):
+        name = schedule.name
+        extension, slip_days = given.extension(name, schedule.due), term.late.usable(left)
+        window = Window(
+            schedule, term.late, now, student.person.id, extension, slip_days, name in given.excused
+        )
+        found[name] = _on_assignment(student, window, term)
+        if not schedule.is_frozen:
+            left -= found[name].slip_days_spent
+    return found
+
+
+def slip_days_given(student: Student, term: Term) -> int:
+    return term.late.slip_days + student.allowances.accommodation.slip_days
+
+
+def contenders(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Those that can count, the oldest first. Work with no answers displaces none with some."""
+    kept = [one for one in in_turn(attempts) if not one.is_passed_over]
+
+    replaced = {other for one in kept for other in one.replaces}
+    kept = [one for one in kept if one.id not in replaced]
+    return [one for one in kept if one.folder] or kept
+
+
+def _on_assignment(student: Student, window: Window, term: Term) -> Standing:
+    schedule = window.schedule
+    work, tests = student.work.get(schedule.name) or Work(), term.tests.get(schedule.name)
+    row = Standing(
+        *(schedule.name, schedule.due, schedule.points, student.person),
+        excused=window.is_excused,
+        window=window,
+        work=work,
+    )
+    if work.attempts:
+        _choose(row, term.practice, tests)
+    reviews = _score(row, work.marks, tests) if work.marks else []
+    row.outdated = _outdated(row, tests, student.is_excluded)
+    spent = row
+    row.slip_days_spent = spent.slip_days
+    if schedule.is_frozen and (work.frozen or not work.marks):
+        _keep_frozen(row)
+    elif review := row.outdated or reasons.together(reviews):
+        row.status, row.cause, row.reason = NEEDS_REVIEW, review.cause, review.reason
+        row.awaits_marker = not row.outdated and all(
+            r.cause in reasons.FOR_A_MARKER for r in reviews
+        )
+    return row
+
+
+def _choose(row: Standing, practice: Mapping[str, Result], tests: CurrentTests | None) -> None:
+    """Attempts are compared under the practice seed, so the choice tells nothing of the final's."""
+    window, possible = row.window, contenders(row.work.attempts)
+    if not possible:
+        return
+    is_best = window.rules.counts == "best"
+
+    def rank(attempt: Attempt) -> tuple[float, int]:
+        result = practice[attempt.id]
+        merit = result.score
+        if result.review:
+            return -1, 0
+        return round(merit - window.penalty(attempt.handed_in, merit), 6), 0
+
+    start = 0 if is_best else len(possible) - 1
+    row.attempt, *others = possible[start:]
+    row.compared = possible[start:] if others else []
+    judged = [one for one in row.compared if one.id in practice and not practice[one.id].retry]
+    if row.attempt in judged:
+        row.attempt = max(reversed(judged), key=rank)
+    current = {one.id for one in judged if not tests or tests.gave(practice[one.id])}
+    row.to_judge = [one for one in row.compared if one.id not in current]
+
+
+def _score(row: Standing, marks: Marks, tests: CurrentTests | None) -> list[Review]:
+    """Fill in the score from the marks, and return why it is not final."""
+    window, reviews, totals = row.window, list(marks.waiting), marks.totals.values()
+    result = marks.result
+    graded = [one for one in row.work.attempts if result and one.id == result.attempt]
+    if result and row.attempt and row.attempt.digest == result.work:
+        graded = [row.attempt]
+    row.timestamp = at = next((one.handed_in for one in graded), None) or marks.timestamp
+    row.status, row.raw_score, row.unsettled = GRADED, round(sum(totals), 6), marks.unsettled
+    (row.seconds_late, row.slip_days), row.penalty = (
+        window.lateness(at),
+        window.penalty(at, *totals),
+    )
+    if graded and graded[0].time_problem and result and not result.review:
+        reviews.insert(0, reasons.no_time(graded[0].time_problem))
+    if row.work.has_left:
+        row.warning = "its marks stand, but the work is no longer in submitted/"
+    if zone := window.schedule.zone:
+        # A score is held back only if the other reading of its due date would raise it.
+        other = replace(window, schedule=replace(window.schedule, due=zone.due))
+        penalty, is_settled = (
+            other.penalty(at, *totals),
+            zone.is_inherited or tests and tests.is_archived,
+        )
+        if penalty < row.penalty and not is_settled:
+            reviews.append(Review(Cause.DUE_DATE, f"its late penalty is in doubt: {zone.question}"))
+        elif penalty != row.penalty or bool(other.lateness(at).seconds) != bool(row.seconds_late):
+            row.warning = f"its lateness is in doubt: {zone.question}"
+    return reviews
+
+
+def _outdated(row: Standing, tests: CurrentTests | None, is_excluded: bool) -> Review | None:
+    """The one rule for whether a grade is current: these tests gave it to this work."""
+    work, marks, attempt = row.work, row.work.marks, row.attempt
+    if not tests or (is_excluded and not marks):
+        return None
+    if not marks:
+        is_newer, change = bool(attempt or work.placed), None
+    elif marks.result:
+        is_newer = any(one.digest != marks.result.work for one in (work.placed, attempt) if one)
+        change = tests.change_since(marks.result)
+    else:
+        is_newer = marks.since_stock == Cause.NEWER_WORK or bool(
+            attempt and attempt.id != work.shown
+        )
+        change = tests.fault or (tests.other_tests if marks.since_stock else None)
+    steps = []
+    if tests.is_archived:
+        steps.append(f"put the assignment back in source/ as {row.assignment}")
+    if not (work.placed or (attempt and attempt.folder)):
+        steps.append("put the work back in submitted/")
+    if is_excluded:
+        steps.append("take the student out of c.CourseDirectory.student_id_exclude")
+    if change and not is_newer:
+        return reasons.to_grade(Cause.NEWER_TESTS, change[0], *steps, change[1])
+    if row.to_judge:
+        return reasons.to_grade(
+            Cause.NEWER_WORK, "it is not yet known which attempt is best", *steps
+        )
+    if is_newer:
+        return reasons.to_grade(Cause.NEWER_WORK, "this submission has not been graded yet", *steps)
+    return None
+
+
+def _keep_frozen(row: Standing) -> None:
+    kept, change = row.work.frozen, ""
+    if row.outdated and row.outdated.cause == Cause.NEWER_WORK:
+        change = "work that came since is not graded"
+    elif kept and abs(kept.raw_score - row.raw_score) > 1e-5:
+        change = "a mark that was changed since does not count"
+    thaw = how_to_thaw(row.assignment)
+    row.warning = change and f"the assignment is frozen, so {change} unless you {thaw}"
+    if kept:
+        row.timestamp, row.raw_score, row.penalty, row.seconds_late, row.slip_days = kept
+    row.slip_days_spent, row.unsettled = row.slip_days, 0

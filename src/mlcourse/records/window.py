@@ -1,0 +1,106 @@
+"""What one student may do and see of one assignment, at one moment."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from mlcourse.course.rules import Rules
+from mlcourse.records.late import Lateness, LateRules
+from mlcourse.records.schedule import Schedule
+
+
+@dataclass(frozen=True)
+class Window:
+    """`slip_days` are those that the student can spend on it."""
+
+    schedule: Schedule
+    late: LateRules
+    now: datetime
+    student: str = ""
+    extension: timedelta = timedelta()
+    slip_days: int = 0
+    is_excused: bool = False
+
+    @property
+    def rules(self) -> Rules:
+        return self.schedule.rules
+
+    @property
+    def has_opened(self) -> bool:
+        opens = self.rules.opens or self.now
+        return self.schedule.is_set and isinstance(opens, datetime) and opens <= self.now
+
+    @property
+    def state(self) -> str:
+        if not self.has_opened:
+            return "hidden" if self.schedule.is_set else "draft"
+        return "published" if self.shows_final else "closed" if self.is_closed else "open"
+
+    @property
+    def due(self) -> datetime | None:
+        return self.schedule.due and self.schedule.due + self.extension
+
+    @property
+    def free_until(self) -> datetime | None:
+        """The last moment at which work loses nothing, slip days included."""
+        return self.due and self.due + self.late.grace + timedelta(days=self.slip_days)
+
+    @cached_property
+    def closes(self) -> datetime | None:
+        """To publish an assignment closes it too, but for nobody who could still lose nothing."""
+        closes, ends = self.rules.closes, []
+        if isinstance(closes, datetime):
+            ends.append(closes + self.extension)
+        if self.due and self.rules.published:
+            ends.append(self.due + self.late.grace)
+        elif self.free_until and closes == "due":
+            ends.append(self.free_until)
+        return min(ends, default=None)
+
+    @property
+    def is_closed(self) -> bool:
+        if self.schedule.is_frozen:
+            return True
+        return self.now > self.closes if self.closes else self.rules.published
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.due is not None and self.now > self.due + self.late.grace
+
+    @property
+    def is_not_yet_due(self) -> bool:
+        """Whether missing work can still come at no cost, and so is no zero yet."""
+        if self.schedule.is_frozen:
+            return False
+        return bool(self.free_until and self.now < self.free_until)
+
+    @property
+    def shows_final(self) -> bool:
+        """Whether what was held back is shown: the grade, choices, feedback and solutions."""
+        return self.rules.published and self.has_opened and self.is_closed
+
+    @property
+    def shows_choices(self) -> bool:
+        return self.is_closed
+
+    @property
+    def feedback(self) -> str:
+        is_past = self.free_until and self.now > self.free_until
+        return "full" if self.is_closed or is_past else self.rules.feedback
+
+    @property
+    def takes_regrades(self) -> bool:
+        until = self.rules.regrades_until
+        return until is None or (isinstance(until, datetime) and self.now <= until)
+
+    def lateness(self, at: datetime | None) -> Lateness:
+        """Of work that is handed in then. Excused work spends no slip day."""
+        if not (at and self.due and at > self.due):
+            return Lateness()
+        slip_days = 0 if self.is_excused else self.slip_days
+        return self.late.lateness(self.student, (at - self.due).total_seconds(), slip_days)
+
+    def penalty(self, at: datetime | None, *scores: float) -> float:
+        """On the scores of an attempt's notebooks."""
+        late = self.lateness(at).charged
+        return round(sum(self.late.penalty(self.student, score, late) for score in scores), 6)
