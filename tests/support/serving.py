@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import requests
 
 from support.commands import PATIENCE, wait_until
-from support.course import REPOSITORY, TINY, CourseFolder, read_csv
+from support.course import PLAIN, REPOSITORY, TINY, CourseFolder, read_csv
 from support.notebooks import cell, notebook, save
 
 # A choice worth 3, a scored function worth 5 and a written answer worth 2.
@@ -28,6 +28,8 @@ def course_with_a_class(made_once, released_course):
         book = notebook(cell("import numpy as np", "locked", "setup"))
         save(folder / "source" / MIXED / "mixed.ipynb", book)
         course.mlcourse("release", MIXED)
+        for name in (TINY, PLAIN, MIXED):
+            course.mlcourse("schedule", name, "--opens", "2001-01-01 09:00 UTC")
         rows = "".join(f"{one},<b>Synthetic</b>,{one}@example.org\n" for one in STUDENTS)
         (folder / "roster.csv").write_text(f"id,last_name,email\n{rows}")
         course.mlcourse("roster", "roster.csv")

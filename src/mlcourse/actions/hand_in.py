@@ -67,6 +67,11 @@ def add_attempt(
         is_blank = has_no_answers(course, attempt.assignment, submission, templates)
         if attempt.route == Route.SERVER:
             _require_gradable(submission, templates)
+            if is_blank:
+                raise NotGradable(
+                    "This notebook has no answers. It may be the one that you downloaded. "
+                    "Save your work, and choose the file that holds it."
+                )
         return store(course, replace(attempt, is_blank=is_blank), staged)
 
 

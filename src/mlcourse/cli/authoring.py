@@ -7,6 +7,7 @@ from contextlib import closing, nullcontext
 
 import click
 
+from mlcourse.actions.filing import settle
 from mlcourse.actions.grading import judge_setup
 from mlcourse.authoring import release as releasing
 from mlcourse.authoring.audit import Finding
@@ -28,7 +29,7 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.judges.local import LocalJudges, usable_cores
 from mlcourse.records.changed_exercises import asked_for, change_warnings
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.schedule import frozen_assignments
+from mlcourse.records.schedule import frozen_assignments, read_schedules
 
 QUICK_SEEDS = 2
 MUTANT_TARGET = 0.98
@@ -88,8 +89,11 @@ def release(
                         course.root / "upload" / f"{name}.zip",
                         {f"{name}/{n}": c for n, c in files.items()},
                     )
-                    stored = gradebook.find_assignment(name).duedate
-                    line += f" Due {format_moment(stored)}." if stored else ""
+                    schedule = read_schedules(course, gradebook)[name]
+                    if schedule.due:
+                        line += f" Due {format_moment(schedule.due)}."
+                    elif not schedule.is_set:
+                        line += " A draft, until it has a date."
                     line += f" Upload upload/{name}.zip."
                 click.echo(line)
                 remarks = [f"warning: {name}: {warning}" for warning in outcome.warnings]
@@ -103,6 +107,8 @@ def release(
                     remarks += renew_offer(course, name, outcome.added)
                 for remark in remarks:
                     click.echo(remark)
+            if gradebook and deadline:
+                settle(course, gradebook)
     if check and stale:
         raise CourseError(f"run `mlcourse release`; these are stale: {', '.join(stale)}")
 

@@ -1,6 +1,6 @@
 """The command that writes grades for a spreadsheet or an LMS."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import click
@@ -66,12 +66,12 @@ def _begun(rows: Sequence[Standing]) -> list[Standing]:
 
 
 def _for_lms(
-    gradebook: Gradebook, rows: Sequence[Grade], layout: str, missing_as_zero: bool
+    gradebook: Gradebook, rows: Sequence[Grade], layout: str, zero_if_missing: Collection[str]
 ) -> GradeFile:
     if not rows:
         raise CourseError(_NOTHING)
     make = grade_files.canvas_file if layout == "canvas" else grade_files.moodle_file
-    return make(grade_files.Grades(gradebook, rows, missing_as_zero))
+    return make(grade_files.Grades(gradebook, rows, zero_if_missing))
 
 
 def _print_lms_notes(made: GradeFile, path: Path) -> None:
@@ -90,7 +90,8 @@ def _export_scores(
     layout: str,
     missing_as_zero: bool,
 ) -> None:
-    made = None if layout == "csv" else _for_lms(gradebook, rows, layout, missing_as_zero)
+    zeros = {row.assignment for row in rows if missing_as_zero and row.window.schedule.is_set}
+    made = None if layout == "csv" else _for_lms(gradebook, rows, layout, zeros)
     common.write_csv(course, path, made.text if made else grades_csv(rows))
     _print_excusals(gradebook, rows, layout)
     rows = [row for row in rows if not (made and row.excused)]
@@ -111,7 +112,7 @@ def _export_finals(
     if not (finals := grades.finals):
         raise CourseError(_NOTHING)
     column = [final.as_grade for final in finals]
-    made = None if layout == "csv" else _for_lms(gradebook, column, layout, False)
+    made = None if layout == "csv" else _for_lms(gradebook, column, layout, ())
     common.write_csv(course, path, made.text if made else final_csv(grades))
     common.print_reviews([row for one in finals for row in one.held_back_by], ", so no final grade")
     for name in grades.assignments:
@@ -168,6 +169,9 @@ def _print_missing(rows: Sequence[Standing], as_zero: bool) -> None:
     for row in rows:
         if row.status == MISSING:
             missing.setdefault(row.assignment, []).append(row.student.id)
-    treatment = "given 0" if as_zero else "left empty (--missing-as-zero gives 0)"
+    drafts = {row.assignment for row in rows if not row.window.schedule.is_set}
     for name, students in missing.items():
+        treatment = "given 0" if as_zero else "left empty (--missing-as-zero gives 0)"
+        if as_zero and name in drafts:
+            treatment = "left empty, since it is a draft until `mlcourse schedule` gives it a date"
         common.say(f"missing, {treatment}: {name}: {common.some(students)}")

@@ -15,11 +15,14 @@ from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.course.naming import WORKED_SOLUTIONS
+from mlcourse.course.rules import ConfiguredRules
 from mlcourse.course.times import format_moment, utc_now
 from mlcourse.judging.judges.local import usable_cores
 from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.late import late_rules
 from mlcourse.records.loading import load
-from mlcourse.records.schedule import read_schedules
+from mlcourse.records.schedule import read_schedules, schedule_of, scheduled_rows
+from mlcourse.records.window import Window
 
 FOLDER = click.Path(path_type=Path)
 
@@ -47,13 +50,34 @@ def solutions(assignments: tuple[str, ...], folder: Path, jobs: int | None) -> N
 @click.option("--title", metavar="TEXT", help="[default: the course's id]")
 @common.jobs_option
 def site(assignments: tuple[str, ...], folder: Path, title: str | None, jobs: int | None) -> None:
-    """Write the lessons as a static site with no solution in it."""
+    """Write what is open, or named, as a static site with no solution in it."""
     target, course = GeneratedFolder(folder, "site"), common.current_course()
-    ran = _run_answers(course, assignments, jobs, with_checks=False)
+    ran = _run_answers(course, assignments or _open_assignments(course), jobs, with_checks=False)
     target.replace(site_files(title or course.directory.course_id or course.root.name, ran))
     click.echo(
         f"The site holds {common.count(len(ran), 'assignment')}. Open {folder / 'index.html'}"
     )
+
+
+def _open_assignments(course: Course) -> list[str]:
+    with open_gradebook(course) as gradebook:
+        rows, late = scheduled_rows(gradebook), late_rules(course)
+    rules, released = (
+        ConfiguredRules(course, rows),
+        [n for n in course.assignments() if is_released(course, n)],
+    )
+    schedules = (schedule_of(name, rows.get(name), rules, course.timezone) for name in released)
+    names = [one.name for one in schedules if Window(one, late, utc_now()).has_opened]
+    if not names:
+        raise CourseError(
+            "no assignment is open. Name those that the site should hold, or release them and "
+            "give them a date with `mlcourse schedule`"
+        )
+    if others := [name for name in course.assignments() if name not in names]:
+        click.echo(
+            f"Left out, as not open: {', '.join(others)}. To take one, name all that you want."
+        )
+    return names
 
 
 def _run_answers(

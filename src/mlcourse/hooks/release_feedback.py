@@ -9,8 +9,11 @@ from pathlib import Path
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash
 
+from mlcourse.course.errors import CourseError
 from mlcourse.course.exchange import handed_in
 from mlcourse.course.folder import Course
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.reports.feedback import write_feedback
 from mlcourse.reports.receipts import NOT_FETCHABLE, secret_in
 
 
@@ -20,6 +23,10 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
     def copy_files(self) -> None:
         course, name = Course.in_nbgrader(self.config, self.coursedir), self.coursedir.assignment_id
         elsewhere, without_page = [], []
+        try:
+            _renew_pages(course, name)
+        except (CourseError, OSError) as error:
+            self.fail(str(error))
         for student, secret in _own_secrets(course, name).items():
             chosen = fnmatchcase(student, self.coursedir.student_id or "*")
             if student in course.excluded or not chosen:
@@ -49,6 +56,16 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
             page = next((page for page in pages if page.stem in notebook), pages[0])
             address = notebook_hash(secret=secret, notebook_id=notebook)
             shutil.copy(page, Path(self.dest_path, f"{address}.html"))
+
+
+def _renew_pages(course: Course, name: str) -> None:
+    """A mark, a comment or a date may have changed since they were generated."""
+    students = [
+        s for s in course.submitters(name) if any(course.path("feedback", name, s).glob("*.html"))
+    ]
+    if students:
+        with course.lock(), open_gradebook(course) as gradebook:
+            list(write_feedback(course, gradebook, [name], students))
 
 
 def _own_secrets(course: Course, name: str) -> dict[str, str]:

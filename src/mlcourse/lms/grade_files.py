@@ -1,7 +1,7 @@
 """Grades laid out for import into Canvas or Moodle."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,7 +34,7 @@ class Grades:
     """A row for each student and a column for each assignment."""
 
     def __init__(
-        self, gradebook: api.Gradebook, standings: Sequence[Grade], missing_as_zero: bool
+        self, gradebook: api.Gradebook, standings: Sequence[Grade], zero_if_missing: Collection[str]
     ) -> None:
         self.gradebook = gradebook
         self.maximum = dict(sorted({row.assignment: row.max_score for row in standings}.items()))
@@ -45,7 +45,7 @@ class Grades:
         self.scores = {
             (row.student.id, row.assignment): row.score
             for row in standings
-            if row.status == GRADED or (row.status == MISSING and missing_as_zero)
+            if row.status == GRADED or (row.status == MISSING and row.assignment in zero_if_missing)
             if not row.excused
         }
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
+import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.judging.provenance import sha256
@@ -26,7 +27,11 @@ class Account(NamedTuple):
 
 
 def issue_tokens(gradebook: api.Gradebook, accounts: Collection[Account]) -> dict[Account, str]:
-    """Earlier ones stay valid. The caller commits."""
+    """Earlier ones stay valid, unless they are for another role. The caller commits."""
+    for account in accounts:
+        gradebook.db.execute(
+            tokens.delete().where(_is_same_person(account), tokens.c.role != account.role)
+        )
     # No spreadsheet takes this for a number or a formula.
     issued = {account: f"mlc_{secrets.token_hex(20)}" for account in accounts}
     for account, token in issued.items():
@@ -36,8 +41,14 @@ def issue_tokens(gradebook: api.Gradebook, accounts: Collection[Account]) -> dic
 
 def revoke_tokens(gradebook: api.Gradebook, accounts: Collection[Account]) -> int:
     """Return how many there were. The caller commits."""
-    deletions = (tokens.delete().filter_by(**account._asdict()) for account in accounts)
+    deletions = (tokens.delete().where(_is_same_person(account)) for account in accounts)
     return sum(gradebook.db.execute(deletion).rowcount for deletion in deletions)
+
+
+def _is_same_person(account: Account) -> sql.ColumnElement[bool]:
+    """A student's id may happen to be the name of a member of staff."""
+    roles = [Role.STUDENT] if account.role == Role.STUDENT else [Role.MARKER, Role.STAFF]
+    return (tokens.c.name == account.name) & tokens.c.role.in_(roles)
 
 
 def token_holders(gradebook: api.Gradebook) -> dict[str, Account]:

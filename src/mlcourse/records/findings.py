@@ -8,9 +8,16 @@ from typing import NamedTuple
 import sqlalchemy as sql
 from nbgrader import api
 
+from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Mark, NotebookResult
 from mlcourse.records.results import stored_findings
-from mlcourse.records.schema import WORKING_HOLDS, marked_answers, rubric_items, workings
+from mlcourse.records.schema import (
+    WORKING_HOLDS,
+    commented_answers,
+    marked_answers,
+    rubric_items,
+    workings,
+)
 
 
 class RubricLine(NamedTuple):
@@ -43,16 +50,26 @@ class CellGrade:
 
 @dataclass
 class Findings:
-    """For one notebook of one student. Grades and comments go by grade id."""
+    """For one notebook of one student. Grades and comments go by grade id.
+
+    The `earlier_comments` were written before their answer changed.
+    """
 
     result: NotebookResult
     grades: dict[str, CellGrade] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
+    earlier_comments: set[str] = field(default_factory=set)
 
 
 def find_mark(found: list[NotebookResult], notebook: str, cell: str) -> Mark | None:
     marks = (mark for result in found if result.name == notebook for mark in result.marks)
     return next((mark for mark in marks if mark.cell == cell), None)
+
+
+def answer_digest(found: list[NotebookResult], notebook: str, cell: str) -> str:
+    """That of the answer which a comment on this cell is about. Empty if it is not known."""
+    marks = (mark for result in found if result.name == notebook for mark in result.marks)
+    return next((mark.digest for mark in marks if cell in (mark.answer_cell, mark.cell)), "")
 
 
 def read_findings(
@@ -78,6 +95,8 @@ def read_findings(
     grades = grades.outerjoin(workings, WORKING_HOLDS)
     rubrics = _rubrics(gradebook, assignment)
     comments = sql.select(comment.cell_id, comment.manual_comment).join(submitted)
+    comments = comments.add_columns(commented_answers.c.text, commented_answers.c.digest)
+    comments = comments.outerjoin(commented_answers, commented_answers.c.comment_id == comment.id)
     grades, comments = (q.where(submitted.assignment_id == chosen) for q in (grades, comments))
     for name, key in db.execute(query.order_by(submission.student_id)).all():
         # Work that stock nbgrader graded has marks and no findings.
@@ -99,9 +118,13 @@ def read_findings(
                 ]
                 given.other = other if ticked else None
             found[notebook].grades[cell_name] = given
-        for cell, text in db.execute(comments, {"chosen": key}):
+        for cell, text, written, digest in db.execute(comments, {"chosen": key}):
+            notebook, cell_name, _ = cells[cell]
             if text:
-                found[cells[cell][0]].comments[cells[cell][1]] = text
+                found[notebook].comments[cell_name] = text
+                now = answer_digest([found[notebook].result], notebook, cell_name)
+                if written == sha256(ascii(text)) and now not in ("", digest):
+                    found[notebook].earlier_comments.add(cell_name)
         yield name, list(found.values())
 
 

@@ -14,10 +14,11 @@ from nbgrader import api
 from mlcourse.course.notebooks import grade_id
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import ANSWER_CHARACTERS, Mark, NotebookResult
-from mlcourse.records.findings import find_mark
+from mlcourse.records.findings import answer_digest, find_mark
+from mlcourse.records.gradebook import put, rows_of
 from mlcourse.records.registered import graded_cells
 from mlcourse.records.results import stored_findings
-from mlcourse.records.schema import marked_answers, results
+from mlcourse.records.schema import commented_answers, marked_answers, results
 from mlcourse.records.stock import GradedCopy
 
 
@@ -96,6 +97,13 @@ class ManualMarks:
         row = {"grade_id": grade.id, "changed": change, **asdict(given)}
         self.db.execute(marked_answers.insert(), row)
         return bool(change)
+
+    def tie_comment(self, notebook: str, cell: str, comment: Any) -> None:
+        """Record what a comment that is new since the last grading was written on."""
+        key = {"comment_id": comment.id, "text": sha256(ascii(comment.manual_comment))}
+        digest = answer_digest(self._last_results, notebook, cell)
+        if digest and not rows_of(self.gradebook, commented_answers, **key):
+            put(self.gradebook, commented_answers, **key, digest=digest)
 
     @property
     def cause_of_regrade(self) -> str:

@@ -56,11 +56,12 @@ def schedule_of(name: str, row: Any, configured: ConfiguredRules, zone: str) -> 
     """`row` is one of `scheduled_rows`, or None for a release that is not yet registered."""
     stored = {key: getattr(row, key, None) for key in ("opens", "closes", "published")}
     rules = configured.of(name, {key: value for key, value in stored.items() if value is not None})
+    has_opening = isinstance(rules.opens, datetime)
     if row is None:
-        return Schedule(name, rules=rules, is_set=True)
-    is_set = True
-    points, doubt = round(row.max_score, 6), _uncertain_zone(row, zone)
-    return Schedule(name, points, row.duedate, rules, is_set, bool(row.frozen), doubt)
+        return Schedule(name, rules=rules, is_set=has_opening)
+    is_set = bool(row.duedate or row.is_set) or has_opening
+    points, uncertain = round(row.max_score, 6), _uncertain_zone(row, zone)
+    return Schedule(name, points, row.duedate, rules, is_set, bool(row.frozen), uncertain)
 
 
 def read_schedules(

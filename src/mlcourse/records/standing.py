@@ -13,7 +13,7 @@ from mlcourse.judging.repair.folder import Folder
 from mlcourse.judging.results import GRADED, MISSING, NEEDS_REVIEW
 from mlcourse.records import reasons
 from mlcourse.records.allowances import Allowances
-from mlcourse.records.attempts import Attempt, in_turn
+from mlcourse.records.attempts import Attempt, Route, in_turn
 from mlcourse.records.current import CurrentTests
 from mlcourse.records.late import LateRules
 from mlcourse.records.people import Person
@@ -174,7 +174,7 @@ def slip_days_given(student: Student, term: Term) -> int:
 def contenders(attempts: Sequence[Attempt]) -> list[Attempt]:
     """Those that can count, the oldest first. Work with no answers displaces none with some."""
     kept = [one for one in in_turn(attempts) if not one.is_passed_over]
-
+    kept = [one for one in kept if not one.is_blank] or kept
     replaced = {other for one in kept for other in one.replaces}
     kept = [one for one in kept if one.id not in replaced]
     return [one for one in kept if one.folder] or kept
@@ -193,8 +193,10 @@ def _on_assignment(student: Student, window: Window, term: Term) -> Standing:
         _choose(row, term.practice, tests)
     reviews = _score(row, work.marks, tests) if work.marks else []
     row.outdated = _outdated(row, tests, student.is_excluded)
-    spent = row
-    row.slip_days_spent = spent.slip_days
+    # Work spends its slip days when it is handed in, so that no later work is promised them.
+    is_unmarked = row.attempt and not _is_marked(row.attempt, work.marks)
+    at = row.attempt.handed_in if row.attempt and is_unmarked else row.timestamp
+    row.slip_days_spent = window.lateness(at).slip_days
     if schedule.is_frozen and (work.frozen or not work.marks):
         _keep_frozen(row)
     elif review := row.outdated or reasons.together(reviews):
@@ -213,13 +215,17 @@ def _choose(row: Standing, practice: Mapping[str, Result], tests: CurrentTests |
     is_best = window.rules.counts == "best"
 
     def rank(attempt: Attempt) -> tuple[float, int]:
-        result = practice[attempt.id]
-        merit = result.score
+        result, at = practice[attempt.id], attempt.handed_in
+        merit = result.merit
         if result.review:
-            return -1, 0
-        return round(merit - window.penalty(attempt.handed_in, merit), 6), 0
+            # A person must look at the newest work, unless its student was told that it failed.
+            if attempt is not possible[-1] or attempt.route == Route.SERVER:
+                return -1, 0
+            merit = window.schedule.points
+        return round(merit - window.penalty(at, merit), 6), -window.lateness(at).slip_days
 
-    start = 0 if is_best else len(possible) - 1
+    punctual = [n for n, one in enumerate(possible) if not window.is_late(one.handed_in)]
+    start = 0 if is_best else max(punctual, default=0)
     row.attempt, *others = possible[start:]
     row.compared = possible[start:] if others else []
     judged = [one for one in row.compared if one.id in practice and not practice[one.id].retry]
@@ -227,6 +233,17 @@ def _choose(row: Standing, practice: Mapping[str, Result], tests: CurrentTests |
         row.attempt = max(reversed(judged), key=rank)
     current = {one.id for one in judged if not tests or tests.gave(practice[one.id])}
     row.to_judge = [one for one in row.compared if one.id not in current]
+    replaced = {other for one in possible for other in one.replaces}
+    kept = [one for one in row.work.attempts if not (one.is_passed_over or one.id in replaced)]
+    newest = in_turn([one for one in kept if one.is_blank] + possible)[-1]
+    row.is_earlier = newest != row.attempt and not row.to_judge
+    if row.is_earlier and newest.route != Route.SERVER:
+        cause = "has no answers" if newest.is_blank else "comes to no more"
+        row.warning = f"earlier work counts, since the newest {cause}; attempts/ holds both"
+
+
+def _is_marked(attempt: Attempt, marks: Marks | None) -> bool:
+    return bool(marks and marks.result and marks.result.work == attempt.digest)
 
 
 def _score(row: Standing, marks: Marks, tests: CurrentTests | None) -> list[Review]:
@@ -234,7 +251,7 @@ def _score(row: Standing, marks: Marks, tests: CurrentTests | None) -> list[Revi
     window, reviews, totals = row.window, list(marks.waiting), marks.totals.values()
     result = marks.result
     graded = [one for one in row.work.attempts if result and one.id == result.attempt]
-    if result and row.attempt and row.attempt.digest == result.work:
+    if row.attempt and _is_marked(row.attempt, marks):
         graded = [row.attempt]
     row.timestamp = at = next((one.handed_in for one in graded), None) or marks.timestamp
     row.status, row.raw_score, row.unsettled = GRADED, round(sum(totals), 6), marks.unsettled
@@ -268,7 +285,7 @@ def _outdated(row: Standing, tests: CurrentTests | None, is_excluded: bool) -> R
     if not marks:
         is_newer, change = bool(attempt or work.placed), None
     elif marks.result:
-        is_newer = any(one.digest != marks.result.work for one in (work.placed, attempt) if one)
+        is_newer = any(not _is_marked(one, marks) for one in (work.placed, attempt) if one)
         change = tests.change_since(marks.result)
     else:
         is_newer = marks.since_stock == Cause.NEWER_WORK or bool(
@@ -286,7 +303,7 @@ def _outdated(row: Standing, tests: CurrentTests | None, is_excluded: bool) -> R
         return reasons.to_grade(Cause.NEWER_TESTS, change[0], *steps, change[1])
     if row.to_judge:
         return reasons.to_grade(
-            Cause.NEWER_WORK, "it is not yet known which attempt is best", *steps
+            Cause.NEWER_WORK, "it is not yet known which attempt counts", *steps
         )
     if is_newer:
         return reasons.to_grade(Cause.NEWER_WORK, "this submission has not been graded yet", *steps)

@@ -51,10 +51,12 @@ class Window:
         closes, ends = self.rules.closes, []
         if isinstance(closes, datetime):
             ends.append(closes + self.extension)
-        if self.due and self.rules.published:
-            ends.append(self.due + self.late.grace)
-        elif self.free_until and closes == "due":
+        if self.free_until and (self.rules.published or closes == "due"):
             ends.append(self.free_until)
+        elif self.due and closes is None:
+            late = self.late.time_to_earn(self.student, self.schedule.points or 100)
+            if late is not None:
+                ends.append(self.due + timedelta(days=self.slip_days) + late)
         return min(ends, default=None)
 
     @property
@@ -65,14 +67,15 @@ class Window:
 
     @property
     def is_overdue(self) -> bool:
-        return self.due is not None and self.now > self.due + self.late.grace
+        return self.is_late(self.now)
 
     @property
     def is_not_yet_due(self) -> bool:
         """Whether missing work can still come at no cost, and so is no zero yet."""
         if self.schedule.is_frozen:
             return False
-        return bool(self.free_until and self.now < self.free_until)
+        last = self.free_until or self.closes or self.rules.opens
+        return isinstance(last, datetime) and self.now < last
 
     @property
     def shows_final(self) -> bool:
@@ -80,18 +83,16 @@ class Window:
         return self.rules.published and self.has_opened and self.is_closed
 
     @property
-    def shows_choices(self) -> bool:
-        return self.is_closed
-
-    @property
     def feedback(self) -> str:
-        is_past = self.free_until and self.now > self.free_until
-        return "full" if self.is_closed or is_past else self.rules.feedback
+        return "full" if self.shows_final else self.rules.feedback
 
     @property
     def takes_regrades(self) -> bool:
         until = self.rules.regrades_until
         return until is None or (isinstance(until, datetime) and self.now <= until)
+
+    def is_late(self, at: datetime | None) -> bool:
+        return bool(at and self.due and at > self.due + self.late.grace)
 
     def lateness(self, at: datetime | None) -> Lateness:
         """Of work that is handed in then. Excused work spends no slip day."""

@@ -125,7 +125,7 @@ class Writer:
             keys = {"assignment_id": submission, "notebook_id": self.notebooks[result.name]}
             submitted = self._find_or_add(api.SubmittedNotebook.__table__, **keys)
             self._grades(submitted, result, by_hand, entry.attempt.student)
-            self._comments(submitted, result)
+            self._comments(submitted, result, by_hand)
         self._execute(_NO_LONGER_SHOWN, {"submission": submission})
         made = {"notebooks": notebooks, "submission_id": submission, **self.provenance}
         save_result(
@@ -188,12 +188,16 @@ class Writer:
             place |= {"grade_id": grade.id, "assignment": self.name}
             record_change(self.gradebook, by, old, new, **place)
 
-    def _comments(self, submitted: str, result: NotebookResult) -> None:
+    def _comments(self, submitted: str, result: NotebookResult, by_hand: ManualMarks) -> None:
+        old = self._rows(_COMMENTS, submitted)
+        for name, cell in self.commented_cells[result.name].items():
+            if cell in old and old[cell].manual_comment:
+                by_hand.tie_comment(result.name, name, old[cell])
         rows = {
             cell: {"auto_comment": "No response." if name in result.unanswered else None}
             for name, cell in self.commented_cells[result.name].items()
         }
-        self._save(_COMMENTS, submitted, self._rows(_COMMENTS, submitted), rows)
+        self._save(_COMMENTS, submitted, old, rows)
 
     def _rows(self, table: sql.Table, submitted: str) -> dict[str, Any]:
         found = self._execute(_statements(table, "notebook_id").select, {"notebook_id": submitted})

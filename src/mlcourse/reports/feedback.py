@@ -1,6 +1,6 @@
 """The page that tells one student what they earned and why."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ STATES = {
     "wrong": "Wrong",
     "blank": "Not attempted",
     "pending": "Awaiting a mark",
-    "withheld": "Marked once it closes",
+    "withheld": "Shown with the final grade",
 }
 
 
@@ -34,6 +34,7 @@ class Item:
     mark: Mark
     grade: CellGrade
     comment: str
+    comment_is_earlier: bool = False
 
     @property
     def name(self) -> str:
@@ -80,7 +81,8 @@ def graded_items(findings: Findings) -> list[Item]:
     for cell in dict.fromkeys([*marks, *sorted(findings.grades)]):
         if grade := findings.grades.get(cell):
             mark = marks.get(cell) or Mark(cell, cell, "manual", "", grade.points, None)
-            items.append(Item(mark, grade, comments.pop(mark.answer_cell, "")))
+            comment = comments.pop(mark.answer_cell, "")
+            items.append(Item(mark, grade, comment, mark.answer_cell in findings.earlier_comments))
     return items
 
 
@@ -97,6 +99,7 @@ def feedback_page(
         scored=not findings.result.review or standing.status == GRADED,
         items=items,
         other_comments={k: text for k, text in findings.comments.items() if k not in answers},
+        earlier_comments=findings.earlier_comments,
         faults=FAULTS,
         states=STATES,
         **more,
@@ -108,15 +111,23 @@ def feedback_path(course: Course, assignment: str, student: str, notebook: str) 
 
 
 def write_feedback(
-    course: Course, gradebook: api.Gradebook, assignments: Sequence[str]
+    course: Course,
+    gradebook: api.Gradebook,
+    assignments: Sequence[str],
+    students: Collection[str] = (),
 ) -> Iterator[tuple[Standing, Findings, Path]]:
     """Yield each page as it is written."""
     rows = {
-        (row.assignment, row.student.id): row for row in standings(course, gradebook, assignments)
+        (row.assignment, row.student.id): row
+        for row in standings(course, gradebook, assignments, students)
     }
     for assignment in dict.fromkeys(name for name, _ in rows):
         for student, notebooks in read_findings(gradebook, assignment):
-            if not is_safe_id(student) or student in course.excluded:
+            if (
+                (assignment, student) not in rows
+                or not is_safe_id(student)
+                or student in course.excluded
+            ):
                 continue
             write_receipts(course, assignment, student)
             for findings in notebooks:

@@ -1,5 +1,6 @@
 """Each student's grade for the whole course."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -54,8 +55,25 @@ def final_grades(course: Course, rows: Sequence[Standing]) -> FinalGrades:
     """`rows` are the standings of the whole class, on every assignment."""
     released = {row.assignment for row in rows}
     scheme = grading_scheme(course, sorted({*course.assignments(), *released}))
-    begun = {row.assignment for row in rows if row.status != MISSING}
+    begun = {
+        row.assignment
+        for row in rows
+        if row.status != MISSING and row.student.id not in course.excluded
+    }
     grouped = [name for group in scheme.groups for name in group.assignments]
+    drafts = {row.assignment for row in rows if not row.window.schedule.is_set}
+    drafts -= {
+        name
+        for group in scheme.groups
+        for name in (group.named if group.weight else group.assignments)
+    }
+    if undated := sorted(begun & drafts):
+        raise CourseError(
+            f"students have handed in {some(undated)}, which has no date, so it is not known "
+            f"whether that counts. If it does, run `mlcourse schedule {shlex.quote(undated[0])} "
+            "--due TIME`, or give its full name in a group of c.FinalGrade.groups. If not, put it "
+            "into a group with a weight of 0"
+        )
     if strays := sorted(begun - set(grouped)):
         raise CourseError(
             f"{CONFIG_FILE}: c.FinalGrade.groups has no place for {some(strays)}; "

@@ -24,10 +24,13 @@ class FinalGrade(Configurable):
 
 @dataclass(frozen=True)
 class Group:
+    """Those of its `assignments` that no pattern stands for are `named`."""
+
     name: str
     assignments: list[str]
     weight: float = 100
     drop_lowest: int = 0
+    named: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ def _group(name: str, entry: Any, known: Sequence[str]) -> Group:
     own = [one for one in known if any(fnmatchcase(one, pattern) for pattern in patterns)]
     if dropped >= len(own):
         raise CourseError(f"{name!r} would drop {dropped} of its {len(own)} assignments")
-    return Group(name, own, weight, dropped)
+    return Group(name, own, weight, dropped, [one for one in own if one in patterns])
 
 
 def _check_together(groups: Sequence[Group]) -> None:

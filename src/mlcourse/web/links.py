@@ -9,6 +9,8 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.files import make_folder, write_private
 from mlcourse.course.folder import Course, is_safe_id
 from mlcourse.course.targets import check_target
+from mlcourse.lms.names import squash
+from mlcourse.lms.tables import read_rows
 from mlcourse.records.access import Account, Role
 from mlcourse.records.people import Person, people_in, require_student
 from mlcourse.reports.grades_csv import csv_text
@@ -34,6 +36,8 @@ def chosen_holders(
         require_student(gradebook, student)
     for name in (name for name in (*staff, *markers) if not is_safe_id(name)):
         raise CourseError(f"{name!r} cannot be a name; use letters, digits and spaces")
+    for name in set(staff) & set(markers):
+        raise CourseError(f"{name} can have one role; give either --staff or --marker")
     if not (students or staff or markers):
         students = [one for one in people if is_safe_id(one) and one not in course.excluded]
         if not students:
@@ -50,10 +54,22 @@ def write_links(
     tokens: Mapping[Account, str],
     address: str,
 ) -> None:
+    """The rows of other people stay in the file, which may hold the only copy of their links."""
     check_target(course, path, ".csv")
     rows = [
         (p.id, p.last_name, p.first_name, p.email, tokens[who], personal_link(address, tokens[who]))
         for who, p in holders.items()
     ]
+    kept, issued = [], {who.name for who in holders}
+    if path.exists() and path.stat().st_size:
+        try:
+            earlier = read_rows(path, {name: squash(name) for name in COLUMNS}, ["token", "link"])
+        except CourseError as error:
+            raise CourseError(
+                f"{path} is no file of links ({error}); choose another name"
+            ) from error
+        kept = [
+            [row[name] for name in COLUMNS] for row in earlier if row["student_id"] not in issued
+        ]
     make_folder(path.parent)
-    write_private(path, csv_text([COLUMNS, *rows]))
+    write_private(path, csv_text([COLUMNS, *kept, *rows]))

@@ -122,7 +122,7 @@ def leaderboard(name: str) -> str:
     handout, row = visible_assignment(name)
     if not row.window.rules.leaderboard:
         raise NotFound("This assignment has no leaderboard.")
-    is_held = False
+    is_held = row.window.feedback == "none" and not is_staff()
     found = {} if is_held else boards(parts().receiver, name)
     return page("leaderboard", handout=handout, boards=found, is_held=is_held)
 

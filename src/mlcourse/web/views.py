@@ -46,7 +46,7 @@ class AttemptView:
 
     @property
     def with_choices(self) -> bool:
-        return is_staff() or self.standing.window.shows_choices
+        return is_staff() or self.standing.window.shows_final
 
     @cached_property
     def grade(self) -> Grade:

@@ -77,8 +77,9 @@ class Answer:
 
     @property
     def needs_person(self) -> bool:
-        """A blank answer has its 0 without one."""
-        return self.auto is None or self.is_waiting
+        """A blank answer has its 0 without one, but stays in view once a person has marked it."""
+        is_marked = self.question.is_by_hand and self.manual is not None
+        return self.auto is None or self.is_waiting or is_marked
 
     @property
     def place(self) -> dict[str, str]:

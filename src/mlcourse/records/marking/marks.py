@@ -12,7 +12,7 @@ from mlcourse.records.gradebook import put, rows_of
 from mlcourse.records.late import Lateness, LateRules
 from mlcourse.records.marking.answers import Answer, Entry, Question
 from mlcourse.records.marking.history import Author, record_change, score_of
-from mlcourse.records.schema import frozen_grades, saved_comments, workings
+from mlcourse.records.schema import commented_answers, frozen_grades, saved_comments, workings
 
 LONGEST_TEXT = 10_000
 _GRADES, _COMMENTS = api.Grade.__table__, api.Comment.__table__
@@ -74,6 +74,9 @@ def save_mark(
 def save_comment(gradebook: api.Gradebook, answer: Answer, text: str) -> None:
     check_length(text, "a comment")
     own = {"cell_id": answer.question.comment_cell, "notebook_id": answer.submitted_notebook}
+    # Whoever saves it has the present answer before them.
+    is_its_tie = commented_answers.c.comment_id.in_(sql.select(_COMMENTS.c.id).filter_by(**own))
+    gradebook.db.execute(commented_answers.delete().where(is_its_tie))
     update = _COMMENTS.update().filter_by(**own)
     if not gradebook.db.execute(update, {"manual_comment": text or None}).rowcount and text:
         raise CourseError(f"nbgrader has no place for a comment on {answer.question.name}")

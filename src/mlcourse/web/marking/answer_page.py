@@ -74,7 +74,9 @@ def answer_page(
 ) -> str:
     gradebook, question = marker.gradebook, answer.question
     finding, reusable = finding_for(gradebook, answer), reusable_comments(gradebook, question)
-    draft = draft or Draft.of(answer.entry, reusable)
+    # A mark for an answer that has since been emptied is not offered again.
+    is_emptied = bool(answer.changed and finding and not finding.attempted)
+    draft = draft or Draft.of(Entry(other=0) if is_emptied else answer.entry, reusable)
     own = marker.own(pile)
     requests = regrade_requests(gradebook, grade_id=answer.id)
     asking = next((one for one in requests if not one.answered), None)
@@ -89,6 +91,7 @@ def answer_page(
         "rubric": rubric_of(gradebook, question),
         "reusable": list(dict.fromkeys([*reusable, *draft.reused])),
         "draft": draft,
+        "is_emptied": is_emptied,
         "version": version_of(answer, finding),
         "progress": Progress.of(own),
         "previous": _link(max((one.id for one in own if one.id < answer.id), default=None)),
