@@ -223,7 +223,8 @@ def graded(made_once):
 
 def marks_found(course, student):
     ((findings,),) = course.query(
-        f"""SELECT findings FROM mlcourse_attempt_result JOIN submitted_assignment s ON s.id = submission_id
+        f"""SELECT findings FROM mlcourse_attempt_result
+        JOIN submitted_assignment s ON s.id = submission_id
         WHERE student_id = '{student}'"""
     )
     return {mark["answer_cell"]: mark for mark in json.loads(findings)[0]["marks"]}

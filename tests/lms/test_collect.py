@@ -11,7 +11,9 @@ def snapshot(desk):
 
 
 def kept(desk, student):
-    return list(desk.files(f"attempts/{student}").values())
+    """The files under attempts/ that are not also in submitted/."""
+    shown, files = desk.work(student).values(), desk.files(f"attempts/{student}")
+    return [text for name, text in files.items() if "/." not in name and text not in shown]
 
 
 def test_canvas(desk):

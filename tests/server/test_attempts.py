@@ -15,6 +15,7 @@ from support.notebooks import cell, find, load, notebook, save
 from support.serving import MIXED
 
 WRONG = RIGHT | {"mean_square": SUMMED}
+CLOSED = "c.Server.closes = '2001-02-01 09:00 UTC'"
 HINT = "A mean divides"
 LEVEL = "def level(readings):\n    return readings.mean() + {}"
 PICKS = "def trend():\n    return {{'variance': '{}', 'bias': '{}'}}"
@@ -50,9 +51,8 @@ def test_what_cannot_be_graded_is_refused_and_displaces_nothing(served, spoil, w
     student, good = served.student(), json.dumps(served.course.answered()).encode()
     student.send(good)
     assert words in student.send(spoil(good), status=400)["error"]
-    assert (
-        served.course.root / "submitted" / student.id / TINY / "tiny.ipynb"
-    ).read_bytes() == good
+    path = served.course.root / "submitted" / student.id / TINY / "tiny.ipynb"
+    assert wait_until(path.exists, "the attempt to be filed") and path.read_bytes() == good
     assert len(list((served.course.root / "attempts" / student.id / TINY).glob("*server*"))) == 1
 
 
@@ -93,7 +93,7 @@ def test_several_notebooks_go_in_together_or_not_at_all(served):
         answer = f"### BEGIN SOLUTION\n{stem} = 1\n### END SOLUTION"
         cells = cell(answer, "answer", stem), cell(f"assert {stem} == 1", "test", f"test_{stem}", 2)
         save(course.root / "source" / name / f"{stem}.ipynb", notebook(*cells))
-    course.mlcourse("release", name)
+    course.mlcourse("release", name, "--due", "2999-01-01 09:00 UTC")
     wait_until(lambda: name in student.page("/"), "the release")
     files = []
     for stem in ("one", "two"):
@@ -143,15 +143,16 @@ def test_rates_are_limited_for_each_student_alone(served):
 
 def test_an_assignment_is_hidden_until_it_opens_and_takes_nothing_once_closed(served):
     student = served.student()
-    served.set(f"c.Server.opens = {{'*': 'never', {TINY!r}: '2999-01-01 09:00', {PLAIN!r}: None}}")
-    assert re.findall(r'href="/assignments/(.*?)"', student.page("/")) == [PLAIN]
+    served.set(f"c.Server.opens = {{{MIXED!r}: 'never', {TINY!r}: '2999-01-01 09:00 UTC'}}")
+    offered = re.findall(r'href="/assignments/(.*?)"', student.page("/"))
+    assert {TINY, PLAIN, MIXED}.intersection(offered) == {PLAIN}
     assert student.send(status=404) == student.send(b"", "no-such-thing", status=404)
-    served.set("c.Server.opens = '2001-01-01 09:00'", "c.Server.closes = '2001-02-01 09:00'")
+    served.set(CLOSED)
     assert "has closed" in student.send(status=403)["error"]
     assert 'id="hand-in"' not in student.page(f"/assignments/{TINY}")
 
 
-def test_each_level_of_feedback_shows_no_more_until_the_deadline(served):
+def test_each_level_of_feedback_shows_no_more_until_publishing(served):
     student = served.student()
     receipt = student.attempt(WRONG)
 
@@ -164,10 +165,11 @@ def test_each_level_of_feedback_shows_no_more_until_the_deadline(served):
 
     for level, shown in [("full", 3), ("cases", 2), ("score", 1), ("none", 0)]:
         assert seen(f"c.Server.feedback = {level!r}") == [False] * (3 - shown) + [True] * shown
-    assert seen("c.Server.feedback = 'none'", "c.Server.closes = '2001-01-01 09:00'") == [True] * 3
+    assert seen("c.Server.feedback = 'none'", CLOSED) == [False] * 3
+    assert seen("c.Server.feedback = 'none'", "c.Server.published = True") == [True] * 3
 
 
-def test_right_and_wrong_choices_look_the_same_until_it_closes(served):
+def test_right_and_wrong_choices_look_the_same_until_publishing(served):
     served.set("c.Server.counts = 'best'")
     students, pages = [served.student(), served.student()], []
     # An answer that loses marks would be told to mend the choice that it calls.
@@ -182,8 +184,10 @@ def test_right_and_wrong_choices_look_the_same_until_it_closes(served):
         )
         student.attempt({"trend": PICKS.format("rises", "falls"), "level": level}, MIXED)
         assert "Attempt 2 is the one that counts" in student.page(result["page"])
-    assert pages[0] == pages[1] and "Marked once it closes" in pages[0]
-    served.set("c.Server.closes = '2001-01-01 09:00'")
+    assert pages[0] == pages[1] and "Shown with the final grade" in pages[0]
+    served.set(CLOSED)
+    assert students[1].api("GET", result["url"]).json()["score"] == 0
+    served.set("c.Server.published = True")
     assert students[1].api("GET", result["url"]).json()["score"] == 2
     assert "More rows bend no line" in students[1].page(result["page"])
 
@@ -216,6 +220,8 @@ def test_the_leaderboard_ranks_past_full_marks_under_pseudonyms(served):
     assert [place for place, name, _ in rows if "(you)" in name] == ["2"]
     assert not any(student.id in table for student in students) and "Synthetic" not in table
     assert students[1].id in served.staff().page(path)
+    served.set(f"c.Server.leaderboard = [{MIXED!r}]", "c.Server.feedback = 'none'")
+    assert "<table>" not in students[0].page(path) and "<table>" in served.staff().page(path)
 
 
 def test_the_final_grade_has_another_seed_and_waits_to_be_published_and_marked(served):

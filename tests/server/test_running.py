@@ -2,7 +2,7 @@
 
 import signal
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from unittest.mock import patch
 
 import filelock
@@ -10,7 +10,7 @@ import pytest
 
 from support.commands import wait_until
 from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, TINY
-from support.notebooks import load, save
+from support.notebooks import save
 from support.serving import User, serving
 
 WRONG = RIGHT | {"mean_square": SUMMED}
@@ -21,6 +21,11 @@ PATIENT = "c.Grader.wall_seconds = c.Grader.exercise_seconds = 240"
 
 def work_of(served, student):
     return served.course.root / "submitted" / student.id / TINY / "tiny.ipynb"
+
+
+def holds(served, student, content):
+    with suppress(FileNotFoundError):
+        return content in work_of(served, student).read_bytes()
 
 
 def test_a_receipt_outlasts_a_kill_and_its_time_decides_lateness(own_server):
@@ -34,7 +39,7 @@ def test_a_receipt_outlasts_a_kill_and_its_time_decides_lateness(own_server):
     assert served.stop(signal.SIGKILL) == -signal.SIGKILL
     served.set(*settings, "c.LatePolicy.grace_minutes = 0")
     course.mlcourse("release", TINY, "--due", receipts[1]["received"])
-    assert "not yet known which attempt is best" in course.scores()[student.id]
+    assert "not yet known which attempt counts" in course.scores()[student.id]
     served.start()
     assert [student.result(receipt)["score"] for receipt in receipts] == [6, 10]
     late = student.attempt()
@@ -83,7 +88,7 @@ def test_a_new_release_is_picked_up_and_broken_files_lose_nothing(own_server):
     assert download.content == course.released().read_bytes()
     wait_until(lambda: "Attempt 2 is the one" in student.page(first["page"]), "a new best")
 
-    served.set("c.Server.opens = 'never'")
+    served.set(f"c.Server.opens = {{{TINY!r}: 'never'}}")
     student.send(status=404)
     served.set("c.Server.open = None")
     student.send(status=404)
@@ -98,15 +103,16 @@ def test_it_works_while_the_course_and_the_gradebook_are_locked(served):
             database.execute("BEGIN EXCLUSIVE")
             (root / "gradebook.db").touch()
             receipt = student.send(WRONG)
-            assert SUMMED in [one["source"] for one in load(work_of(served, student))["cells"]]
-    assert student.result(receipt)["score"] == 6
+            assert student.result(receipt)["score"] == 6
+    wait_until(lambda: holds(served, student, b'(x**2).sum()"'), "the attempt to be filed")
 
 
 def test_work_from_elsewhere_is_kept_and_an_instructors_repair_stays(served):
     student, course = served.student(), served.course
     course.submit(student.id, b"sent by email")
     student.attempt()
-    (kept,) = (course.root / "attempts" / student.id / TINY).glob("01-*/tiny.ipynb")
+    wait_until(lambda: holds(served, student, b"cells"), "the attempt to be filed")
+    (kept,) = (course.root / "attempts" / student.id / TINY).glob("inbox-*/tiny.ipynb")
     assert kept.read_bytes() == b"sent by email"
     save(work_of(served, student), b"mended")
     served.set("c.Server.attempts = 9")
@@ -114,7 +120,8 @@ def test_work_from_elsewhere_is_kept_and_an_instructors_repair_stays(served):
     student.attempt(PLAIN_RIGHT, PLAIN)
     assert work_of(served, student).read_bytes() == b"mended"
     student.send()
-    assert [p.read_bytes() for p in kept.parents[1].glob("02-*/tiny.ipynb")] == [b"mended"]
+    wait_until(lambda: holds(served, student, b"cells"), "the attempt to be filed")
+    assert [p.read_bytes() for p in kept.parents[1].glob("mended-*/tiny.ipynb")] == [b"mended"]
 
 
 def test_a_fresh_clone_is_served_and_a_taken_port_or_course_is_named(own_course, served):
@@ -123,6 +130,7 @@ def test_a_fresh_clone_is_served_and_a_taken_port_or_course_is_named(own_course,
     assert "being served already" in served.course.mlcourse("serve", "--port", 0, status=1)
     for name in ("gradebook.db", ".mlcourse/seed", "staff.csv"):
         (own_course.root / name).unlink()
+    own_course.configure("c.Server.opens = '2001-01-01 09:00 UTC'")
     own_course.mlcourse("roster", "roster.csv")
     own_course.mlcourse("links", "--to", "links.csv")
     with serving(own_course) as fresh:
@@ -140,6 +148,7 @@ def test_it_refuses_to_start_without_confinement(own_course):
     ("setting", "words"),
     [
         ("opens = 'tomorrow'", "c.Server.opens: cannot read the time 'tomorrow'"),
+        ("opens = '2027-02-01 09:00'", "needs a zone"),
         ("closes = {'01-tin': 'due'}", "did you mean 01-tiny?"),
         ("attempts = 0", "0 is not a whole number above 0"),
         ("attempts = True", "True is not a whole number"),

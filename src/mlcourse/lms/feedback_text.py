@@ -7,8 +7,8 @@ from mlcourse.judging.results import GRADED, Mark
 from mlcourse.lms.markup import PlainText, fenced
 from mlcourse.notebook_kit.faults import FAULTS
 from mlcourse.records.findings import Findings
-from mlcourse.records.standing import Standing
-from mlcourse.reports.feedback import STATES, Item, graded_items
+from mlcourse.records.standing import Grade
+from mlcourse.reports.feedback import EARLIER, NOT_FINAL, STATES, Item, graded_items
 from mlcourse.reports.rendering import duration, points, sentence
 
 _PARTS = {
@@ -17,27 +17,18 @@ _PARTS = {
     "Still to try": ("blank",),
     "Full marks": ("right",),
 }
-_NOT_FINAL = {
-    "newer_work": "You have handed in newer work than this page describes.",
-    "newer_tests": "The tests or their settings have changed since this was graded. "
-    "It will be graded again.",
-    "old_mark": "A mark given by hand is for an earlier answer or other points. "
-    "Your instructor will look at it again.",
-    "due_date": "Your instructor is checking the time zone of the due date, "
-    "so the late penalty may fall.",
-}
 
 
-def feedback_cells(standing: Standing, findings: Findings, form: PlainText) -> Iterator[str]:
+def feedback_cells(standing: Grade, findings: Findings, form: PlainText) -> Iterator[str]:
     result, items = findings.result, graded_items(findings)
     is_scored = not result.review or standing.status == GRADED
-    yield "\n\n".join(_summary(standing, findings, is_scored, form))
+    yield "\n\n".join(_summary(standing.so_far(), findings, is_scored, form))
     if result.notes:
         notes = "\n".join(f"- {form.text(note)}" for note in result.notes)
         yield f"## Notes on your notebook\n\n{notes}"
     for cell, comment in findings.comments.items():
         if all(cell != item.mark.answer_cell for item in items):
-            yield f"## On `{cell}`\n\n{_comment(comment, form)}"
+            yield f"## On `{cell}`\n\n{_comment(comment, cell in findings.earlier_comments, form)}"
     parts = {"Marked so far": [item for item in items if item.has_remarks]}
     if is_scored:
         parts = {name: [i for i in items if i.state in states] for name, states in _PARTS.items()}
@@ -56,7 +47,7 @@ def feedback_cells(standing: Standing, findings: Findings, form: PlainText) -> I
 
 
 def _summary(
-    standing: Standing, findings: Findings, is_scored: bool, form: PlainText
+    standing: Grade, findings: Findings, is_scored: bool, form: PlainText
 ) -> Iterator[str]:
     yield f"# {form.text(standing.assignment)}"
     yield f"Feedback for {form.text(standing.student.name or standing.student.id)}"
@@ -65,8 +56,10 @@ def _summary(
         yield f"**{points(standing.score)} of {points(standing.max_score)}{so_far}**"
     if standing.excused:
         yield "You are excused from this assignment, so it does not count towards your final grade."
-    if standing.cause in _NOT_FINAL:
-        yield f"**Not final.** {_NOT_FINAL[standing.cause]}"
+    if standing.cause in NOT_FINAL:
+        yield f"**Not final.** {NOT_FINAL[standing.cause]}"
+    elif standing.is_earlier:
+        yield EARLIER
     if not is_scored:
         yield "**No score yet. Your instructor needs to look at this submission.**"
         yield f"The reason: {form.text(findings.result.review)}."
@@ -92,9 +85,10 @@ def _title(item: Item) -> str:
     return f"`{item.name}`: {STATES[item.state]} · {score} / {points(item.grade.points)}"
 
 
-def _comment(text: str, form: PlainText) -> str:
+def _comment(text: str, is_earlier: bool, form: PlainText) -> str:
     text = form.comment(text.replace("\r\n", "\n").strip("\n"))
-    return indent(f"**From your instructor**\n\n{text}", "> ", lambda line: True)
+    source = "From your instructor, on an earlier answer" if is_earlier else "From your instructor"
+    return indent(f"**{source}**\n\n{text}", "> ", lambda line: True)
 
 
 def _remarks(item: Item, form: PlainText) -> Iterator[str]:
@@ -112,7 +106,7 @@ def _remarks(item: Item, form: PlainText) -> Iterator[str]:
     if grade.outdated:
         yield "That was before this answer or its points changed, and will be looked at again."
     if item.comment:
-        yield _comment(item.comment, form)
+        yield _comment(item.comment, item.comment_is_earlier, form)
 
 
 def _evidence(mark: Mark, form: PlainText) -> Iterator[str]:

@@ -25,6 +25,16 @@ STATES = {
     "pending": "Awaiting a mark",
     "withheld": "Shown with the final grade",
 }
+NOT_FINAL = {
+    "newer_work": "You have handed in newer work than this page describes.",
+    "newer_tests": "The tests or their settings have changed since this was graded. "
+    "It will be graded again.",
+    "old_mark": "A mark given by hand is for an earlier answer or other points. "
+    "Your instructor will look at it again.",
+    "due_date": "Your instructor is checking the time zone of the due date, "
+    "so the late penalty may fall.",
+}
+EARLIER = "This is not the last work that you handed in. It counts as the last came to no more."
 
 
 @dataclass
@@ -100,6 +110,8 @@ def feedback_page(
         items=items,
         other_comments={k: text for k, text in findings.comments.items() if k not in answers},
         earlier_comments=findings.earlier_comments,
+        held_back=NOT_FINAL.get(standing.cause or ""),
+        earlier=EARLIER,
         faults=FAULTS,
         states=STATES,
         **more,
