@@ -39,7 +39,7 @@ def resubmitted(made_once, released_course):
     def make(folder):
         course = released_course.copy_to(folder / "before")
         for student in STUDENTS[::2]:
-            course.submit(student, course.answered({}))
+            course.submit(student, course.answered({"mean_square": SUMMED}))
         course.mlcourse("grade")
         course.mark_by_hand(STUDENTS[0], "test_mean_square", manual_score=1.5)
         for number, student in enumerate(STUDENTS):

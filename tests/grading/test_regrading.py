@@ -123,7 +123,7 @@ def test_a_locked_gradebook_is_waited_for_and_loses_nothing(course):
     course.mlcourse("grade")
     graded = course.root / "autograded" / "ann" / TINY / "tiny.ipynb"
     before = graded.read_bytes(), course.marks()
-    course.submit("ann", course.answered({}))
+    course.submit("ann", course.answered({"mean_square": SUMMED}))
     with closing(sqlite3.connect(course.root / "gradebook.db", isolation_level=None)) as holder:
         holder.execute("BEGIN IMMEDIATE")
         assert "kept it locked for 0.5 s" in course.mlcourse("grade", status=1)

@@ -51,7 +51,7 @@ def test_an_older_canvas_download_neither_returns_old_work_nor_clears_the_late_m
     assert "LATE by Canvas: ann" in desk.collect({"leeann_101_6_tiny-1.ipynb": b"new"})
     assert (desk.work("ann"), kept(desk, "ann")) == ({"tiny.ipynb": b"new"}, [b"old"])
     assert "replaced: ann" in desk.collect({"leeann_LATE_101_8_tiny-3.ipynb": b"old"})
-    assert (desk.work("ann"), kept(desk, "ann")) == ({"tiny.ipynb": b"old"}, [b"old", b"new"])
+    assert (desk.work("ann"), kept(desk, "ann")) == ({"tiny.ipynb": b"old"}, [b"new"])
 
 
 def test_work_sent_by_email_keeps_the_late_mark_and_is_not_undone(desk):
@@ -152,7 +152,7 @@ def test_older_work_is_known_by_its_date_or_by_having_been_replaced(desk):
     assert desk.work("ann") == {"tiny.ipynb": b"third"}
     desk.collect({"ann/tiny.ipynb": b"first", "kim1/a": b""}, "--force", "--student", "ann")
     assert desk.files("submitted") == {"ann/01-tiny/tiny.ipynb": b"first"}
-    assert kept(desk, "ann") == [b"first", b"second", b"third"]
+    assert kept(desk, "ann") == [b"second", b"third"]
 
 
 def test_the_instructors_corrections_survive(desk, rosters):

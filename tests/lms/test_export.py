@@ -7,7 +7,7 @@ import zipfile
 import nbformat
 import pytest
 
-from mlcourse.records.schema import collected
+from mlcourse.records.schema import canvas_uploads, collected
 from support.course import RIGHT, SUMMED
 
 
@@ -196,7 +196,7 @@ def test_canvas_gets_the_kind_of_file_that_the_student_last_gave_it(desk):
 
 def test_an_upload_that_is_not_on_record_is_known_after_collecting_again(desk):
     with desk.gradebook() as gradebook:
-        gradebook.db.execute(records.canvas_uploads.delete())
+        gradebook.db.execute(canvas_uploads.delete())
         gradebook.db.commit()
     assert "send ann/01-tiny/ in the zip yourself: which upload is which" in hand_back(desk)[0]
     desk.collect({"leeann_LATE_101_900_tiny-1.ipynb": json.dumps(desk.answered())})

@@ -27,6 +27,8 @@ def served(_server, graded_class):
     root = _server.course.root
     for name in ("gradebook.db", "grader_tests/mixed.py", f"submitted/s01/{MIXED}/mixed.ipynb"):
         shutil.copy(graded_class.root / name, root / "restored").replace(root / name)
+    for mended in root.glob("attempts/*/*/mended-*"):
+        shutil.rmtree(mended)
     _server.set()
     return _server
 

@@ -74,7 +74,7 @@ def test_a_second_site_replaces_the_first_and_keeps_other_files(illustrated, tmp
     course.edit_source(PLAIN, lambda book: book["cells"].append(printing))
     course.mlcourse("release", PLAIN)
     shutil.rmtree(course.root / "release" / TINY)
-    assert f"Left out, as not released: {TINY}." in course.mlcourse("site")
+    assert f"Left out, as not open: {TINY}." in course.mlcourse("site")
     assert sorted(p.name for p in course.root.glob("site/[!.]*")) == [PLAIN, "CNAME", "index.html"]
     text = page(course, f"{PLAIN}/plain.html").get_text()
     assert "double(21)" in text and "The answer is 42" not in text
@@ -107,7 +107,7 @@ def test_solutions_cannot_be_written_into_the_site(illustrated):
 def test_the_courses_site_holds_no_reference_code_and_no_model_answer(names, tmp_path):
     make_course(tmp_path / "course", names)
     course = CourseFolder(tmp_path / "course")
-    assert "warning" not in course.mlcourse("site")
+    assert "warning" not in course.mlcourse("site", *names)
     for name in names:
         declared = load_declared(course.root, name)
         text = "\n".join(everything_in(course.root / "site" / name))

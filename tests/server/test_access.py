@@ -10,7 +10,7 @@ import pytest
 from mlcourse.web.app import BLUEPRINTS
 from support.course import PLAIN, TINY, read_csv
 from support.notebooks import save
-from support.serving import User
+from support.serving import MIXED, User
 
 OWNER, CLASS, STAFF, ANYONE = {"owner"}, {"owner", "other"}, {"staff"}, None
 MARKERS = {"marker", "staff"}
@@ -106,7 +106,8 @@ def test_no_route_gives_a_student_what_is_unpublished_or_unopened(served, scene)
     found = admitted(scene, lambda rule: "name" in rule.arguments and "GET" in rule.methods)
     reached = {endpoint for endpoint, who in found.items() if who & CLASS}
     assert reached == {"students.assignment", "students.download"}
-    served.set("c.Server.published = c.Server.leaderboard = True", "c.Server.opens = 'never'")
+    hidden = f"c.Server.opens = {{{TINY!r}: 'never', {MIXED!r}: 'never'}}"
+    served.set("c.Server.published = c.Server.leaderboard = True", hidden)
     assert set().union(*admitted(scene, lambda rule: "name" in rule.arguments).values()) == STAFF
 
 

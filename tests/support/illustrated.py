@@ -47,6 +47,7 @@ def illustrated_course(made_once, released_course):
         course.edit_source(TINY, lambda book: book["cells"].extend(added))
         save(folder / "source" / TINY / "dot.png", DOT)
         course.mlcourse("release", TINY)
+        course.configure("c.Server.opens = '2001-01-01 09:00 UTC'")
         (folder / "site.txt").write_text(course.mlcourse("site", "--title", "Tiny <b>"))
         course.mlcourse("solutions")
 

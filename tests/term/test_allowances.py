@@ -86,5 +86,4 @@ def test_the_server_stays_open_for_those_with_longer(course):
         assert User(served, "s20").attempt()["seconds_late"] == 0
         result = (slipping := User(served, "s21")).attempt()
         assert (result["score"], result["seconds_late"] > 0) == (10, True)
-        course.mlcourse("grade", TINY, "--student", "s21")
-        assert "graded: 1 of 2" in slipping.page("/")
+        assert "Slip days left: 1 of 2" in slipping.page("/")

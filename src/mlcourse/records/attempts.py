@@ -17,7 +17,7 @@ from secrets import token_hex
 from typing import Any
 
 from mlcourse.course.errors import CourseError
-from mlcourse.course.files import flush_to_disk, make_folder, share, write_atomically
+from mlcourse.course.files import flush_to_disk, make_folder, write_atomically
 from mlcourse.course.folder import Course
 from mlcourse.course.limits import MB, Limits
 from mlcourse.course.times import parse_moment, utc_now
@@ -143,9 +143,8 @@ def copy_files(source: Folder, target: Path) -> None:
         if status.st_size > LARGEST_FILE or not os.access(source.path / name, os.R_OK):
             os.link(source.path / name, target / name)
             continue
-        (target / name).write_bytes(source.read(name))
+        write_atomically(target / name, source.read(name))
         os.utime(target / name, ns=(status.st_atime_ns, status.st_mtime_ns))
-        share(target / name)
 
 
 def read_folder(course: Course, folder: Path) -> Attempt:

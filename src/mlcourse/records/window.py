@@ -74,7 +74,7 @@ class Window:
         """Whether missing work can still come at no cost, and so is no zero yet."""
         if self.schedule.is_frozen:
             return False
-        last = self.free_until or self.closes or self.rules.opens
+        last = self.free_until or self.rules.opens
         return isinstance(last, datetime) and self.now < last
 
     @property
