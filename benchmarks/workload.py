@@ -109,7 +109,7 @@ def fill_the_term(folder: Path) -> None:
                 (path / "work.ipynb").touch()
                 signatures.append((list_folder(path).signature(), student, name))
             database.executemany(
-                f"UPDATE mlcourse_attempt_result SET signature = ? WHERE submission_id = ({_SUBMISSION})",
+                "UPDATE mlcourse_mirror SET signature = ? WHERE student_id = ? AND assignment = ?",
                 signatures,
             )
 
@@ -121,10 +121,21 @@ def _copy_submission(database: sqlite3.Connection, assignment: str, first: str) 
         ("grade", f"t.notebook_id IN ({notebooks})", ("id", "notebook_id")),
         ("comment", f"t.notebook_id IN ({notebooks})", ("id", "notebook_id")),
         ("submitted_notebook", f"t.id IN ({notebooks})", ("id", "assignment_id")),
-        ("mlcourse_attempt_result", f"t.submission_id = ({_SUBMISSION})", ("submission_id",)),
+        (
+            "mlcourse_attempt_result",
+            f"t.submission_id = ({_SUBMISSION})",
+            ("submission_id", "attempt"),
+        ),
+        ("mlcourse_attempt", "t.student = ? AND t.assignment = ?", ("id", "folder")),
+        ("mlcourse_mirror", "t.student_id = ? AND t.assignment = ?", ("shown",)),
         ("submitted_assignment", f"t.id = ({_SUBMISSION})", ("id",)),
     ]:
-        changed = {"student_id": "s.id", **{name: f"t.{name} || s.id" for name in ids}}
+        changed = {
+            "student_id": "s.id",
+            "student": "s.id",
+            "serial": "NULL",
+            **{name: f"t.{name} || s.id" for name in ids},
+        }
         names = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
         columns = ", ".join(changed.get(name, f"t.{name}") for name in names)
         copies = f"SELECT {columns} FROM {table} t, student s WHERE {chosen} AND s.id != ?"

@@ -34,7 +34,7 @@ def state(course):
 
 @pytest.fixture(scope="module")
 def resubmitted(made_once, released_course):
-    """Half of the class was graded on blank work. Now all have handed in something new."""
+    """Half of the class was graded on wrong work. Now all have handed in something new."""
 
     def make(folder):
         course = released_course.copy_to(folder / "before")
