@@ -50,6 +50,7 @@ class Server:
         (folder / "submitted").rename(folder / "written")
         (folder / "roster.csv").write_text("\n".join(["id", *students]))
         timed(folder, ["mlcourse", "roster", "roster.csv"])
+        timed(folder, ["mlcourse", "schedule", ASSIGNMENT, "--due", "2999-01-01 09:00 UTC"])
         timed(folder, ["mlcourse", "links", "--to", "links.csv"])
         with (folder / "links.csv").open() as file:
             self.tokens = {row["student_id"]: row["token"] for row in csv.DictReader(file)}

@@ -6,7 +6,7 @@ import pytest
 from traitlets.config import Configurable
 
 import mlcourse.reports.scheme  # noqa: F401
-import mlcourse.web.term  # noqa: F401
+import mlcourse.web.served_course  # noqa: F401
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, Course
 from mlcourse.course.settings import SECTIONS

@@ -255,6 +255,7 @@ def test_the_server_chooses_as_grading_does(released, tmp_path):
     (course.root / "roster.csv").write_text("id\nann\n")
     course.mlcourse("roster", "roster.csv")
     course.mlcourse("links", "--to", "links.csv")
+    course.mlcourse("schedule", TABLES, "--due", "2999-01-01 09:00 UTC")
     with serving(course) as served:
         student = User(served, "ann")
         found = student.attempt(answered(course, ON_COLAB, "colab"), TABLES)

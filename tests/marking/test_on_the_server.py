@@ -244,5 +244,5 @@ def test_regrades_of_a_frozen_assignment(served, people):
     student.submit(form, cell="why", request="Please.")
     ann.mark("s04", reply="The mark stands.")
     assert course.scores(MIXED)["s04"] == 10 * 0.7
-    served.set(PUBLISHED, "c.Server.regrades_until = '2026-02-01 12:00'")
+    served.set(PUBLISHED, "c.Server.regrades_until = '2026-02-01 12:00 UTC'")
     assert "no more regrade" in student.submit(form, 403, cell="why", request="Again.").text

@@ -58,7 +58,7 @@ def test_every_command_shown_is_accepted_and_every_link_leads_somewhere(page):
     text = page.read_text()
     for line in re.findall(r"^mlcourse (.*)", text, re.MULTILINE):
         name, *arguments = shlex.split(line, comments=True)
-        cli.commands[name].make_context(name, arguments, click.Context(cli))
+        cli.get_command(click.Context(cli), name).make_context(name, arguments, click.Context(cli))
     for target, anchor in re.findall(r"\]\(([^):#]*)#?([\w-]*)\)", text):
         assert (path := page.parent / target if target else page).exists()
         if anchor:

@@ -147,8 +147,10 @@ def copy_files(source: Folder, target: Path) -> None:
         os.utime(target / name, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def read_folder(course: Course, folder: Path) -> Attempt:
-    """Its place says whose it is. A receipt's name and timestamp.txt are enough to restore it."""
+def read_folder(course: Course, folder: Path) -> Attempt | None:
+    """The attempt in it, if any. A receipt's name and timestamp.txt are enough to restore one."""
+    if not (folder.name.startswith(f"{Route.SERVER}-") or (folder / DESCRIPTION).exists()):
+        return None
     try:
         if (folder / DESCRIPTION).exists():
             facts: dict[str, Any] = json.loads((folder / DESCRIPTION).read_bytes())

@@ -73,7 +73,7 @@ class AttemptLog:
         """Those that have no row yet."""
         known = {attempt.folder for attempt in self.by_id.values()}
         places = [place for place in folders_of(course, names, students) if place not in known]
-        found = (read_folder(course, course.root / place) for place in places)
+        found = filter(None, (read_folder(course, course.root / place) for place in places))
         unknown = {
             one.id: one.in_zone(course.timezone) for one in found if one.id not in self.by_id
         }

@@ -13,6 +13,7 @@ class Cause(StrEnum):
     NEWER_WORK = "newer_work"
     NEWER_TESTS = "newer_tests"
     NOT_RUN = "not_run"
+    NO_TIME = "no_time"
     OLD_MARK = "old_mark"
     UNMARKED = "unmarked"
     DUE_DATE = "due_date"
@@ -35,7 +36,7 @@ def to_grade(cause: Cause, change: str, *steps: str) -> Review:
 
 
 def no_time(problem: str) -> Review:
-    return Review(Cause.NOT_RUN, f"{problem}; correct that in submitted/ and run `mlcourse grade`")
+    return Review(Cause.NO_TIME, f"{problem}; correct that in submitted/ and run `mlcourse grade`")
 
 
 def not_run(problem: str, retry: bool) -> Review:

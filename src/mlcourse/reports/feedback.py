@@ -29,6 +29,7 @@ NOT_FINAL = {
     "newer_work": "You have handed in newer work than this page describes.",
     "newer_tests": "The tests or their settings have changed since this was graded. "
     "It will be graded again.",
+    "no_time": "Your instructor must correct the hand-in time in its timestamp.txt.",
     "old_mark": "A mark given by hand is for an earlier answer or other points. "
     "Your instructor will look at it again.",
     "due_date": "Your instructor is checking the time zone of the due date, "

@@ -27,7 +27,6 @@ from mlcourse.judging.results import GradedSubmission, NotebookResult
 from mlcourse.records import inbox, schema
 from mlcourse.records.attempts import (
     ATTEMPTS,
-    DESCRIPTION,
     Attempt,
     Route,
     copy_files,
@@ -68,7 +67,7 @@ class OldWork:
 
     def _record(self, name: str, student: str, folders: list[Path], submission: Any) -> None:
         course, home = self.course, self.course.root / ATTEMPTS / student / name
-        found = {one.id: one for one in map(self._read, folders)}
+        found = {one.id: one for one in map(self._read, filter(Path.is_dir, folders))}
         practice = {key: result for key, one in found.items() if (result := self._practice(one))}
         filed = (
             found.get((home / ".filed").read_text("ascii")) if (home / ".filed").exists() else None
@@ -94,8 +93,8 @@ class OldWork:
     def _read(self, folder: Path) -> Attempt:
         """Work that a collection had put aside has no order that can be trusted."""
         course, (student, name) = self.course, folder.parts[-3:-1]
-        if (folder / DESCRIPTION).exists() or folder.name.startswith(Route.SERVER):
-            return read_folder(course, folder)
+        if described := read_folder(course, folder):
+            return described
         found = inbox.as_attempt(course, name, student, list_folder(folder))
         place = folder.relative_to(course.root).as_posix()
         return replace(found, id=sha256(place)[:16], folder=place, is_passed_over=True)
