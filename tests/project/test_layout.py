@@ -1,6 +1,7 @@
 """Imports run one way, in the order that docs/grading.md lists."""
 
 import ast
+from graphlib import CycleError, TopologicalSorter
 
 from support.course import REPOSITORY
 
@@ -36,3 +37,41 @@ def test_each_folder_imports_only_from_those_before_it():
         and rank(parts[1]) > rank(path.relative_to(PACKAGE).parts[0])
     ]
     assert backwards == []
+
+
+def imports_by_module(package):
+    """A name that is taken from a package, and is no module of it, comes from its `__init__`."""
+    paths = {
+        ".".join(path.relative_to(package.parent).with_suffix("").parts): path
+        for path in package.rglob("*.py")
+    }
+    graph = {}
+    for module, path in paths.items():
+        graph[module] = set()
+        for parts in imported(path):
+            name, owner = ".".join(parts), ".".join(parts[:-1])
+            homes = (name, f"{name}.__init__", owner, f"{owner}.__init__")
+            graph[module].update([home for home in homes if home in paths][:1])
+    return graph
+
+
+def circle_in(package):
+    try:
+        TopologicalSorter(imports_by_module(package)).prepare()
+    except CycleError as error:
+        return error.args[1]
+    return []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert circle_in(PACKAGE) == []
+
+
+def test_a_circle_is_found_through_a_function_and_through_a_package(tmp_path):
+    (package := tmp_path / "kit").mkdir()
+    (package / "__init__.py").write_text("from kit.tools import saw")
+    (package / "tools.py").write_text("from kit import wood")
+    (package / "wood.py").write_text("")
+    assert circle_in(package) == []
+    (package / "wood.py").write_text("def cut():\n    from kit import saw")
+    assert set(circle_in(package)) == {"kit.__init__", "kit.tools", "kit.wood"}
