@@ -5,6 +5,7 @@ import os
 import platform
 import random
 import re
+import sqlite3
 import statistics
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -31,6 +33,8 @@ from benchmarks.measure import row, timed, verdict  # noqa: E402
 from benchmarks.workload import findings, make_class, submitted, synthetic_class  # noqa: E402
 
 PATIENCE = 600
+# submitted/ follows the receipts within this time.
+FILING_SECONDS = 3
 
 
 @dataclass
@@ -67,9 +71,12 @@ class Server:
         self.process.kill()
         self.process.wait()
 
-    def count(self, name: str) -> int:
-        """The stored attempts that have this file."""
-        return len(list(self.folder.glob(f"attempts/*/*/server-*/{name}")))
+    def stored(self) -> int:
+        return len(list(self.folder.glob("attempts/*/*/server-*")))
+
+    def judged(self) -> int:
+        with closing(sqlite3.connect(self.folder / "gradebook.db")) as database:
+            return database.execute("SELECT count(*) FROM mlcourse_attempt_result").fetchone()[0]
 
     def memory_mb(self) -> float:
         first = psutil.Process(self.process.pid)
@@ -135,13 +142,15 @@ class Server:
     def lost(self, receipts: list[Receipt]) -> int:
         """Those not judged, or not whole in submitted/ with the time on their receipt."""
         found = [(one, self.result(one)) for one in receipts]
+        time.sleep(FILING_SECONDS)
 
         def is_whole(receipt: Receipt, result: dict) -> bool:
             path, received = submitted(self.folder, receipt.student), receipt.reply["received"]
-            stamp = path.with_name("timestamp.txt").read_text()
+            stamp = path.with_name("timestamp.txt")
             return (
                 (result["status"], result["received"]) == ("graded", received)
-                and stamp == f"{received[:-1].replace('T', ' ')} UTC"
+                and stamp.exists()
+                and stamp.read_text() == f"{received[:-1].replace('T', ' ')} UTC"
                 and path.read_bytes() == self.work[receipt.student]
             )
 
@@ -170,7 +179,7 @@ def main(size: int, sample: int, kills: int) -> None:
             start = time.monotonic()
             receipts = server.rush(60)
             lost = server.lost(receipts)
-            drained, memory = time.monotonic() - start, server.memory_mb()
+            drained, memory = time.monotonic() - start - FILING_SECONDS, server.memory_mb()
         finally:
             server.kill()
 
@@ -180,7 +189,7 @@ def main(size: int, sample: int, kills: int) -> None:
             for _ in range(times):
                 time.sleep(rng.uniform(0.1, 16))
                 server.kill()
-                busy.append(f"{server.count('.summary.json')} of {server.count('timestamp.txt')}")
+                busy.append(f"{server.judged()} of {server.stored()}")
                 server.start()
 
         server.start()
@@ -190,7 +199,7 @@ def main(size: int, sample: int, kills: int) -> None:
             for times in (kills // 2, kills - kills // 2):
                 survivors += (latest := server.rush(60, partial(kill_and_restart, times)))
                 lost_to_kills += server.lost(latest)
-            unanswered = server.count("timestamp.txt") - len(survivors)
+            unanswered = server.stored() - len(survivors)
             timed(server.folder, ["mlcourse", "grade"])
         finally:
             server.kill()
