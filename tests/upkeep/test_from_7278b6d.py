@@ -99,7 +99,7 @@ def test_an_edited_course_is_upgraded_in_mid_term_with_no_edit_and_no_grade_lost
     assert f"{SQUARES}: upgraded" in output
     assert "conflict in grader_tests/logistic_regression.py" in output
     settled = ("--keep-mine", LOGISTIC, "--keep-mine", SQUARES)
-    assert f"{LOGISTIC}: upgraded" in course.mlcourse("upgrade", *settled)
+    assert f"{LOGISTIC}: upgraded" in course.mlcourse("upgrade", "--include-graded", *settled)
     course.mlcourse("release")
     course.mlcourse("grade")
     now = exported(course)

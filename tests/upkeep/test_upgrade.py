@@ -8,7 +8,7 @@ import pytest
 from mlcourse.authoring.upkeep import planning
 from mlcourse.authoring.upkeep.bases import BASE_FILE
 from support.course import PLAIN, REPOSITORY, TINY, CourseFolder
-from support.notebooks import cell, notebook, save
+from support.notebooks import cell, load, notebook, save
 
 SOLUTIONS, TESTS = "solutions/tiny.py", "grader_tests/tiny.py"
 NOTEBOOK, FACTOR = f"source/{TINY}/tiny.ipynb", f"source/{PLAIN}/factor.txt"
@@ -60,6 +60,23 @@ def test_untouched_files_are_replaced_after_a_dry_run(package, mine, contents):
     after = contents(mine.root)
     assert UP_TO_DATE in mine.mlcourse("upgrade")
     assert contents(mine.root) == after
+
+
+@pytest.mark.parametrize("is_touched", [False, True])
+def test_only_an_untouched_students_copy_is_replaced(is_touched, package, tmp_path):
+    copy = f"release/{TINY}/tiny.ipynb"
+    book = load(package.root / copy)
+    book["cells"].insert(1, load(package.root / NOTEBOOK)["cells"][1])
+    save(package.root / copy, book)
+    package.edit(NOTEBOOK, "First line.", "<span data-keep>First line.</span>")
+    CourseFolder(tmp_path).mlcourse("init", "mine")
+    mine = CourseFolder(tmp_path / "mine")
+    new_version(package)
+    package.edit(copy, "Fourth line.", "Line four.")
+    if is_touched:
+        mine.edit(copy, "Second line.", "Mine.")
+    mine.mlcourse("upgrade")
+    assert ("Line four." in text(mine, copy)) != is_touched
 
 
 def test_edits_are_merged_and_a_conflict_in_prose_is_listed_until_settled(package, mine):

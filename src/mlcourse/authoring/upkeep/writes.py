@@ -4,12 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from mlcourse.authoring.upkeep.bases import BASE_FILE, Files, packed
-from mlcourse.authoring.upkeep.edits import as_base, difference, is_notebook, is_same
+from mlcourse.authoring.upkeep.edits import as_base, difference, is_notebook, is_same, parsed
 from mlcourse.authoring.upkeep.parts import Part, State
 from mlcourse.authoring.upkeep.places import BACKUPS, place, read
 from mlcourse.authoring.upkeep.planning import Plan
 from mlcourse.authoring.upkeep.transaction import change_files, time_stamp, transaction
+from mlcourse.course.adapting.adapt import adapt
 from mlcourse.course.folder import Course
+from mlcourse.course.notebooks import notebook_text
+from mlcourse.course.settings import AdaptSettings
 
 # Not inside source/ or grader_tests/, where a second copy would be released or loaded.
 CONFLICTS = "upgrade-conflicts"
@@ -39,19 +42,24 @@ def write_upgrade(course: Course, plan: Plan) -> Path:
 
 def _shipped_release(course: Course, plan: Plan, part: Part) -> Files:
     """Our students' copy, to replace the one that `init` brought if nothing has been edited."""
-    sources = {
-        name.replace("source/", "release/", 1): content
-        for name, content in part.base.items()
-        if name.startswith("source/")
-    }
+    sources = {name: content for name, content in part.base.items() if name.startswith("source/")}
     if (
         any(map(is_notebook, sources))
-        and all(is_same(n, read(course, n), sources[n], one_is_released=True) for n in sources)
         and part.is_unedited
         and not course.settings.adapting(part.name)
+        and all(_is_released_as_it_is(course, name, sources[name]) for name in sources)
     ):
         return {n: one for n, one in plan.bundled.items() if n.startswith(f"release/{part.name}/")}
     return {}
+
+
+def _is_released_as_it_is(course: Course, name: str, source: bytes) -> bool:
+    released = read(course, name.replace("source/", "release/", 1))
+    if is_notebook(name):
+        # Even with nothing to adapt, a release takes the marks for adapting out of the prose.
+        adapted = adapt(name, {name: parsed(name, source)}, AdaptSettings())
+        source = notebook_text(adapted[name]).encode()
+    return is_same(name, released, source, one_is_released=True)
 
 
 def _copies_to_compare(course: Course, plan: Plan) -> dict[str, bytes | None]:
