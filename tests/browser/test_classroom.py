@@ -84,7 +84,7 @@ def test_from_release_to_feedback(window, course):
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(TINY, duedate=datetime(2126, 3, 2, 12))
     course.submit("byhand", timestamp="2126-03-03 14:30 UTC")
-    as_root = ["--allow-root"] * (os.geteuid() == 0)
+    as_root = ["--allow-root"] if os.geteuid() == 0 else []
     with (
         jupyterlab(course, "mlcourse", "lab") as ours,
         jupyterlab(home, "jupyter-lab", *as_root) as theirs,

@@ -30,7 +30,8 @@ def test_pages_fit_a_phone_and_need_no_network_or_script(window, illustrated):
 @pytest.mark.exhaustive
 def test_a_slider_redraws_its_figure_and_shows_an_error(window, illustrated, tmp_path):
     home = CourseFolder(save(tmp_path / "home" / "tiny.ipynb", illustrated.answered()).parent)
-    with jupyterlab(home, "jupyter-lab", *["--allow-root"] * (os.geteuid() == 0)) as server:
+    as_root = ["--allow-root"] if os.geteuid() == 0 else []
+    with jupyterlab(home, "jupyter-lab", *as_root) as server:
         page = window(server).visit("/lab/tree/tiny.ipynb")
         # The toolbar's indicator is idle before there is a kernel, too.
         page.get_by_text("(ipykernel) | Idle").wait_for()

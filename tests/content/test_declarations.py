@@ -100,7 +100,8 @@ def test_no_answer_is_printed_nearby(assignment):
         text = "\n".join(cell["source"] for cell in cells)
         # What a function returns counts as printed wherever that expression stands.
         found = leaked_code(f"{text}\n{text.replace(' = ', ' return ')}", functions, given)
-        printed += [exercise.name] * (2 * len("".join(found)) >= len("".join(whole)))
+        if 2 * len("".join(found)) >= len("".join(whole)):
+            printed.append(exercise.name)
     assert printed == []
 
 

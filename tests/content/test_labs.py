@@ -63,7 +63,8 @@ def test_sound_methods_get_all_and_flawed_ones_clearly_less(lab):
                 "flawed": max(found) < 1 - 1e-9,
                 "constant": max(found) <= NEXT_TO_NONE,
             }
-            problems += [f"{exercise.name}: {kind} {name}"] * (not fair[kind])
+            if not fair[kind]:
+                problems.append(f"{exercise.name}: {kind} {name}")
         clear = [
             k for k, found in shares.items() if k[0] == "flawed" and max(found) <= CLEARLY_LESS
         ]

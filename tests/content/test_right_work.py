@@ -169,7 +169,7 @@ HARMLESS = [
     *("def NAME_old(*args):\n    return 0", "# def NAME(*args):\n#     return 0", "1 / 0", "def ("),
     *("RAW", "RAW", "MARKDOWN"),
 ]
-ROUNDS = [pytest.param(n, marks=[pytest.mark.exhaustive] * bool(n)) for n in range(6)]
+ROUNDS = [0, *(pytest.param(n, marks=pytest.mark.exhaustive) for n in range(1, 6))]
 
 
 def released(assignment):

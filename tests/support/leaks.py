@@ -55,7 +55,8 @@ def leaked_numbers(text, hidden, public=()):
     runs = np.zeros(len(hidden), int)
     for number in shown:
         runs = (np.r_[0, runs[:-1]] + 1) * matches(number, hidden, DIGITS_IN_A_RUN)
-        found += [number] * bool(runs.max() >= RUN)
+        if runs.max() >= RUN:
+            found.append(number)
     return found
 
 
