@@ -27,9 +27,8 @@ c.LatePolicy.zero_after_days = None
 
 # The class server reads these as soon as you save. docs/server.md describes them all.
 # c.Server.url = "https://ml.example.edu"
-# c.Server.opens = {"*": "never", "01-learning-problem": "2027-01-11 09:00"}
 # c.Server.closes = "due"
-# c.Server.published = ["01-learning-problem"]
+# c.Server.counts = "best"
 
 # Who marks what, and what `mlcourse export --final` adds up. See docs/marking.md and docs/term.md.
 # c.Marking.markers = {"NAME": ["SECTION"], "OTHER": 1}

@@ -57,7 +57,7 @@ class Options:
 
 
 @dataclass
-class Summary:
+class GradingSummary:
     """Counts go by assignment. `problems` are what kept work from being graded at all."""
 
     graded: dict[str, list[str]] = field(default_factory=dict)
@@ -87,9 +87,9 @@ def grade(
     names: Sequence[str],
     options: Options,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Summary:
+) -> GradingSummary:
     """The caller holds the course's lock."""
-    summary, setup = Summary(), judge_setup(course, options.sandbox)
+    summary, setup = GradingSummary(), judge_setup(course, options.sandbox)
     late_rules(course)
     check_course_zone(course.timezone)
     begun = with_work(course, names, options, summary)
@@ -118,7 +118,7 @@ def grade(
 
 
 @contextmanager
-def _noting_problems(summary: Summary) -> Iterator[None]:
+def _noting_problems(summary: GradingSummary) -> Iterator[None]:
     """A fault in one assignment's tests must not hold up the others."""
     try:
         yield
@@ -127,7 +127,7 @@ def _noting_problems(summary: Summary) -> Iterator[None]:
 
 
 def with_work(
-    course: Course, names: Sequence[str], options: Options, summary: Summary
+    course: Course, names: Sequence[str], options: Options, summary: GradingSummary
 ) -> dict[str, list[str]]:
     """The students to grade, for each assignment that has any."""
     found: dict[str, set[str]] = {name: set(course.submitters(name)) for name in names}
@@ -178,7 +178,7 @@ def _decided(
     gradebook: api.Gradebook,
     plans: dict[str, Plan],
     options: Options,
-    summary: Summary,
+    summary: GradingSummary,
 ) -> list[Standing]:
     """Each standing with an attempt to grade, once those that must be compared are judged."""
 
@@ -229,7 +229,7 @@ def _run(
     plan: Plan,
     judges: Judges,
     options: Options,
-    summary: Summary,
+    summary: GradingSummary,
 ) -> Iterator[Judged]:
     if not plan.rows:
         return
@@ -261,7 +261,7 @@ def _run(
     commit()
 
 
-def _note_fault(summary: Summary, attempt: Attempt, graded: GradedSubmission) -> None:
+def _note_fault(summary: GradingSummary, attempt: Attempt, graded: GradedSubmission) -> None:
     if graded.retry:
         cause = graded.results[0].review
         summary.problems.append(f"{attempt.assignment}, {attempt.student}: {cause}; grade again")

@@ -9,7 +9,9 @@ from string import ascii_uppercase as LETTERS
 
 from nbgrader import api
 
+from mlcourse.actions.marks import give_mark
 from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
 from mlcourse.course.listing import suggestion
 from mlcourse.lms.marking_sheet import Key, digest, letters_of
 from mlcourse.lms.names import squash
@@ -20,7 +22,7 @@ from mlcourse.records.marking import marks
 from mlcourse.records.marking.answers import (
     Answer,
     Entry,
-    Question,
+    QuestionToMark,
     answers_to,
     finding_for,
     questions_of,
@@ -45,7 +47,7 @@ _OVERWRITE = "clear this row, or pass --overwrite"
 
 
 @dataclass
-class Imported:
+class ImportedMarks:
     marks: int = 0
     comments: int = 0
     rows: int = 0
@@ -53,26 +55,34 @@ class Imported:
 
 
 def import_marks(
-    gradebook: api.Gradebook, assignment: str, path: Path, by: Author, overwrite: bool
-) -> Imported:
+    course: Course,
+    gradebook: api.Gradebook,
+    assignment: str,
+    path: Path,
+    by: Author,
+    overwrite: bool,
+) -> ImportedMarks:
     """An empty cell erases nothing. The caller commits, and on an error does not."""
     rows = read_rows(path, HEADINGS, *_NEEDED)
     lock_assignment(gradebook, assignment)
     require_unfrozen(gradebook, assignment)
-    importer = _Importer(gradebook, assignment, by, overwrite)
+    importer = _Importer(course, gradebook, assignment, by, overwrite)
     read_each(rows, importer.take)
     return replace(importer.done, rows=len(rows))
 
 
 class _Importer:
-    def __init__(self, gradebook: api.Gradebook, name: str, by: Author, overwrite: bool) -> None:
+    def __init__(
+        self, course: Course, gradebook: api.Gradebook, name: str, by: Author, overwrite: bool
+    ) -> None:
         self.gradebook, self.name, self.by, self.overwrite = gradebook, name, by, overwrite
+        self.course = course
         self.questions = questions_of(gradebook, name)
         answers = [a for one in self.questions for a in answers_to(gradebook, one)]
         self.by_key = {answer.id[:12]: answer for answer in answers}
         self.by_name = {(answer.question, answer.student): answer for answer in answers}
         self.students, self.rubric = Students(gradebook), cache(partial(stored_rubric, gradebook))
-        self.done, self.seen = Imported(), dict[str, int]()
+        self.done, self.seen = ImportedMarks(), dict[str, int]()
 
     def take(self, row: Row) -> None:
         self.done.without_mark += not (row["items"] or row["mark"])
@@ -93,7 +103,7 @@ class _Importer:
         if entry:
             why = row["why"] or self.by.why
             entry = replace(entry, comment=comment or answer.entry.comment)
-            marks.save_mark(self.gradebook, answer, entry, rubric, Author(self.by.who, why))
+            give_mark(self.course, self.gradebook, answer, entry, rubric, Author(self.by.who, why))
         elif comment:
             marks.save_comment(self.gradebook, answer, comment)
         self.done.marks += bool(entry)
@@ -118,7 +128,7 @@ class _Importer:
             )
         return answer
 
-    def _question(self, row: Row, unless_named: Question | None) -> Question:
+    def _question(self, row: Row, unless_named: QuestionToMark | None) -> QuestionToMark:
         if not (name := row["question"]) and unless_named:
             return unless_named
         found = [one for one in self.questions if name == one.name] or [

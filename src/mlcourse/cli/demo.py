@@ -125,7 +125,7 @@ def _hand_in_synthetic_work(as_attempts: bool) -> list[str]:
         for who, answers in work.items():
             path = course.path("submitted", name, who) / released.name
             hand_in(path, read_notebook(released), answers, colab if who == ON_COLAB else None)
-            if as_attempts:
+            if as_attempts and answers:
                 _as_if_by_the_server(course, name, who, path)
     return list(work)
 

@@ -19,7 +19,7 @@ from mlcourse.reports.rendering import points
 
 def dry_run(course: Course, names: Sequence[str], options: grading.Options) -> list[str]:
     """By the tests as they are now, released or not. Return what kept work from being judged."""
-    summary, setup = grading.Summary(), grading.judge_setup(course, options.sandbox)
+    summary, setup = grading.GradingSummary(), grading.judge_setup(course, options.sandbox)
     wanted = grading.with_work(course, names, options, summary)
     if not (total := sum(map(len, wanted.values()))):
         click.echo("Nothing to grade: there is no work under submitted/<student>/<assignment>/.")

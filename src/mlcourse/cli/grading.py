@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from mlcourse.actions import grading
-from mlcourse.actions.grading import Summary
+from mlcourse.actions.grading import GradingSummary
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
@@ -77,7 +77,7 @@ def _exit_with(problems: list[str], has_failed: bool = False) -> NoReturn:
     sys.exit(1 if problems or has_failed else 0)
 
 
-def _print_summary(summary: Summary, rows: list[Standing]) -> None:
+def _print_summary(summary: GradingSummary, rows: list[Standing]) -> None:
     for name, student, notes in summary.repaired[:SHOWN_REPAIRS]:
         text = "".join(char if char.isprintable() else " " for char in notes)
         click.echo(f"note: {name}, {student}: {text[:160]}{'...' if len(text) > 160 else ''}")

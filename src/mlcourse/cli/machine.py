@@ -116,11 +116,10 @@ def doctor() -> None:
     )
     cause = why_unconfined() or ("" if course.settings.sandbox else "c.Grader.sandbox is False")
     setup = judge_setup(course, not cause)
+    student_code = f"Student code (unconfined: {cause})" if cause else "Student code"
     sections = {
         "The course": _course_checks(course),
-        "Student code" + f" (unconfined: {cause})" * bool(cause): try_protections(
-            setup.sandbox, setup.private
-        ),
+        student_code: try_protections(setup.sandbox, setup.private),
         **{
             f"The libraries {one}": _library_checks(one, setup)
             for one in library_sets(course.settings.libraries)

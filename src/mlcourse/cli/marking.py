@@ -106,7 +106,7 @@ def _import(
 ) -> None:
     by = Author(who or local_user(), why or f"imported from {path.name}")
     with common.importing(gradebook, path):
-        done = import_marks(gradebook, name, path, by, overwrite)
+        done = import_marks(course, gradebook, name, path, by, overwrite)
     mirror_scores(course, gradebook)
     click.echo(
         f"Read {common.count(done.rows, 'row')}, {done.without_mark} with no mark. New or changed: "

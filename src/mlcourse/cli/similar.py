@@ -69,5 +69,6 @@ def _print_summary(comparison: Comparison) -> None:
         click.echo(f"A group of {len(group)}: {', '.join(map(label, group))}")
     found = sum(pair.stands_out for pair in comparison.pairs)
     compared = common.count(comparison.ranking.compared, "pair")
-    advice = " That is a reason to read their work, and no verdict." * bool(found)
-    click.echo(f"Of {compared}, {found or 'none'} stand{'s' * (found < 2)} out.{advice}")
+    verb = "stands" if found < 2 else "stand"
+    advice = " That is a reason to read their work, and no verdict." if found else ""
+    click.echo(f"Of {compared}, {found or 'none'} {verb} out.{advice}")

@@ -53,7 +53,7 @@ def notebook_blocks(course: Course, answer: Answer) -> list[Block]:
 
 
 def _block(cell: SubmittedCell, outputs: list[Any], is_the_answer: bool) -> Block:
-    source, style = cell.source[: 5 * LONGEST_TEXT], "answer" * is_the_answer
+    source, style = cell.source[: 5 * LONGEST_TEXT], "answer" if is_the_answer else ""
     if cell.kind == "markdown":
         return Block(written_answer(source, addresses_of(cell.attachments)), style)
     return code_block({"source": source}, style, outputs=outputs)

@@ -62,7 +62,8 @@ class Matcher:
                     matches.unmatched.append((claim.label, f"another account also fits {student}"))
                 else:
                     matches.claims.setdefault(student, []).append(claim)
-                    matches.by_name += [student] * (not by_id and student not in matches.by_name)
+                    if not by_id and student not in matches.by_name:
+                        matches.by_name.append(student)
         return matches
 
     def is_student(self, name: str) -> bool:

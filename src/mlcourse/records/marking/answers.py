@@ -17,7 +17,7 @@ from mlcourse.records.schema import FORMGRADER, WORKING_HOLDS, marked_answers, r
 
 
 @dataclass(frozen=True)
-class Question:
+class QuestionToMark:
     """`id` is that of nbgrader's cell. `comment_cell` is the one that its comments go on."""
 
     id: str
@@ -55,7 +55,7 @@ class Answer:
     """
 
     id: str
-    question: Question
+    question: QuestionToMark
     student: str
     submission: str
     submitted_notebook: str
@@ -87,7 +87,7 @@ class Answer:
         return {"grade_id": self.id, "student_id": self.student, **names}
 
 
-def questions_of(gradebook: api.Gradebook, assignment: str) -> list[Question]:
+def questions_of(gradebook: api.Gradebook, assignment: str) -> list[QuestionToMark]:
     """Every graded cell, by notebook and name."""
     found, notebooks = [], gradebook.find_assignment(assignment).notebooks
     for notebook in notebooks:
@@ -97,18 +97,20 @@ def questions_of(gradebook: api.Gradebook, assignment: str) -> list[Question]:
             subject = cell.name if cell.name in commented or subject not in commented else subject
             name = f"{notebook.name}/{subject}" if len(notebooks) > 1 else subject
             about = cell.max_score, cell.name in commented, commented.get(subject)
-            found.append(Question(cell.id, assignment, notebook.name, cell.name, name, *about))
+            found.append(
+                QuestionToMark(cell.id, assignment, notebook.name, cell.name, name, *about)
+            )
     return sorted(found, key=lambda question: (question.notebook, question.cell))
 
 
-def find_question(gradebook: api.Gradebook, cell_id: str) -> Question | None:
+def find_question(gradebook: api.Gradebook, cell_id: str) -> QuestionToMark | None:
     if cell := gradebook.db.get(api.BaseCell, cell_id):
         known = questions_of(gradebook, cell.notebook.assignment.name)
         return next((question for question in known if question.id == cell_id), None)
     return None
 
 
-def questions_to_mark(gradebook: api.Gradebook, assignment: str) -> list[Question]:
+def questions_to_mark(gradebook: api.Gradebook, assignment: str) -> list[QuestionToMark]:
     """Those marked by hand, and any test whose result waits for a person."""
     flagged = sql.select(api.Grade.cell_id).where(api.Grade.needs_manual_grade).distinct()
     waiting = set(gradebook.db.scalars(flagged))
@@ -120,7 +122,7 @@ def questions_to_mark(gradebook: api.Gradebook, assignment: str) -> list[Questio
     ]
 
 
-def answers_to(gradebook: api.Gradebook, question: Question, **where: object) -> list[Answer]:
+def answers_to(gradebook: api.Gradebook, question: QuestionToMark, **where: object) -> list[Answer]:
     """In the order of their ids. Work that could not be read has no answer to show."""
     grade, notebook, work = api.Grade, api.SubmittedNotebook, api.SubmittedAssignment
     comment = api.Comment
@@ -148,12 +150,12 @@ def answers_to(gradebook: api.Gradebook, question: Question, **where: object) ->
     ]
 
 
-def _is_unread(gradebook: api.Gradebook, question: Question, row: Any) -> bool:
+def _is_unread(gradebook: api.Gradebook, question: QuestionToMark, row: Any) -> bool:
     found = stored_findings(gradebook, row.assignment_id)
     return any(result.review for result in found if result.name == question.notebook)
 
 
-def _answer(question: Question, row: Any) -> Answer:
+def _answer(question: QuestionToMark, row: Any) -> Answer:
     comment = row.manual_comment or ""
     if row.ticks is None:
         entry = Entry(frozenset(), row.manual_score, comment)

@@ -8,11 +8,9 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.course.errors import CourseError
-from mlcourse.records.gradebook import put, rows_of
-from mlcourse.records.late import Lateness, LateRules
-from mlcourse.records.marking.answers import Answer, Entry, Question
+from mlcourse.records.marking.answers import Answer, Entry, QuestionToMark
 from mlcourse.records.marking.history import Author, record_change, score_of
-from mlcourse.records.schema import commented_answers, frozen_grades, saved_comments, workings
+from mlcourse.records.schema import commented_answers, saved_comments, workings
 
 LONGEST_TEXT = 10_000
 _GRADES, _COMMENTS = api.Grade.__table__, api.Comment.__table__
@@ -37,7 +35,7 @@ def total(entry: Entry, rubric: Sequence[RubricItem], most: float) -> float | No
     return round(min(max(ticked + (entry.other or 0), 0.0), most), 6) if entry.is_mark else None
 
 
-def check_entry(entry: Entry, rubric: Sequence[RubricItem], question: Question) -> None:
+def check_entry(entry: Entry, rubric: Sequence[RubricItem], question: QuestionToMark) -> None:
     if entry.ticks - {item.number for item in rubric}:
         raise CourseError("an item that is ticked is no longer in the rubric")
     mark = points_for(entry.ticks, rubric) + (entry.other or 0)
@@ -101,30 +99,16 @@ def rework_mark(
     return manual != answer.manual
 
 
-def reusable_comments(gradebook: api.Gradebook, question: Question) -> list[str]:
+def reusable_comments(gradebook: api.Gradebook, question: QuestionToMark) -> list[str]:
     query = sql.select(saved_comments.c.text).filter_by(**question.key)
     return list(gradebook.db.scalars(query.order_by(saved_comments.c.id)))
 
 
-def keep_comment(gradebook: api.Gradebook, question: Question, text: str) -> None:
+def keep_comment(gradebook: api.Gradebook, question: QuestionToMark, text: str) -> None:
     if text and text not in reusable_comments(gradebook, question):
         gradebook.db.execute(saved_comments.insert(), {**question.key, "text": text})
 
 
-def forget_comment(gradebook: api.Gradebook, question: Question, text: str) -> None:
+def forget_comment(gradebook: api.Gradebook, question: QuestionToMark, text: str) -> None:
     """Answers that have it keep it."""
     gradebook.db.execute(saved_comments.delete().filter_by(**question.key, text=text))
-
-
-def move_frozen_grade(
-    gradebook: api.Gradebook, assignment: str, student: str, gain: float, rules: LateRules
-) -> None:
-    """For the answer to a regrade request. The late penalty stays the same share of the score."""
-    own = {"assignment": assignment, "student_id": student}
-    for row in rows_of(gradebook, frozen_grades, **own):
-        raw, late = (
-            round(row.raw_score + gain, 6),
-            Lateness(row.seconds_late, row.slip_days).charged,
-        )
-        share = row.penalty / row.raw_score if row.raw_score else rules.penalty(student, 1, late)
-        put(gradebook, frozen_grades, **own, raw_score=raw, penalty=round(raw * share, 6))

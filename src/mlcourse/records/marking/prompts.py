@@ -6,7 +6,7 @@ from nbgrader import api
 
 from mlcourse.course.folder import Course
 from mlcourse.course.notebooks import Cell, grade_id, read_notebook, role
-from mlcourse.records.marking.answers import Question, questions_to_mark
+from mlcourse.records.marking.answers import QuestionToMark, questions_to_mark
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ def prompts(course: Course, assignment: str, notebook: str) -> dict[str, Prompt]
     return found
 
 
-def questions_in_order(course: Course, gradebook: api.Gradebook, assignment: str) -> list[Question]:
+def questions_in_order(
+    course: Course, gradebook: api.Gradebook, assignment: str
+) -> list[QuestionToMark]:
     questions = questions_to_mark(gradebook, assignment)
     places = {
         (notebook, cell): place

@@ -8,7 +8,7 @@ from nbgrader import api
 
 from mlcourse.course.errors import CourseError
 from mlcourse.judging.results import Criterion
-from mlcourse.records.marking.answers import Question, answers_to, finding_for
+from mlcourse.records.marking.answers import QuestionToMark, answers_to, finding_for
 from mlcourse.records.marking.history import Author
 from mlcourse.records.marking.marks import RubricItem, check_length, rework_mark
 from mlcourse.records.schema import rubric_items
@@ -16,12 +16,12 @@ from mlcourse.records.schema import rubric_items
 MOST_ITEMS, LONGEST_LABEL = 26, 1000
 
 
-def _rows(gradebook: api.Gradebook, question: Question) -> list[Any]:
+def _rows(gradebook: api.Gradebook, question: QuestionToMark) -> list[Any]:
     query = rubric_items.select().filter_by(**question.key).order_by(rubric_items.c.number)
     return list(gradebook.db.execute(query))
 
 
-def rubric_of(gradebook: api.Gradebook, question: Question) -> list[RubricItem]:
+def rubric_of(gradebook: api.Gradebook, question: QuestionToMark) -> list[RubricItem]:
     """Until someone marks by it, it is the one that the work was graded with."""
     if rows := _rows(gradebook, question):
         return [RubricItem(row.number, row.label, row.points) for row in rows if not row.removed]
@@ -32,7 +32,7 @@ def rubric_of(gradebook: api.Gradebook, question: Question) -> list[RubricItem]:
     return [RubricItem(n, item.label, item.points) for n, item in enumerate(declared, 1)]
 
 
-def stored_rubric(gradebook: api.Gradebook, question: Question) -> list[RubricItem]:
+def stored_rubric(gradebook: api.Gradebook, question: QuestionToMark) -> list[RubricItem]:
     """For what will refer to the items by number."""
     rubric = rubric_of(gradebook, question)
     for item in () if _rows(gradebook, question) else rubric:
@@ -41,7 +41,7 @@ def stored_rubric(gradebook: api.Gradebook, question: Question) -> list[RubricIt
 
 
 def _add(
-    gradebook: api.Gradebook, question: Question, label: str, points: float, is_declared: bool
+    gradebook: api.Gradebook, question: QuestionToMark, label: str, points: float, is_declared: bool
 ) -> None:
     number = max((row.number for row in _rows(gradebook, question)), default=0) + 1
     row = {"number": number, "label": label, "points": points, "removed": False}
@@ -49,12 +49,14 @@ def _add(
     gradebook.db.execute(rubric_items.insert(), {**question.key, **row, "declared": declared})
 
 
-def _update(gradebook: api.Gradebook, question: Question, number: int, **values: object) -> None:
+def _update(
+    gradebook: api.Gradebook, question: QuestionToMark, number: int, **values: object
+) -> None:
     gradebook.db.execute(rubric_items.update().filter_by(**question.key, number=number), values)
 
 
 def change_rubric(
-    gradebook: api.Gradebook, question: Question, wanted: Sequence[RubricItem], by: Author
+    gradebook: api.Gradebook, question: QuestionToMark, wanted: Sequence[RubricItem], by: Author
 ) -> int:
     """An item with the number 0 is new. Return how many marks have changed."""
     if len(wanted) > MOST_ITEMS:
@@ -76,7 +78,7 @@ def change_rubric(
 
 
 def follow_declared(
-    gradebook: api.Gradebook, question: Question, declared: Sequence[Criterion], by: Author
+    gradebook: api.Gradebook, question: QuestionToMark, declared: Sequence[Criterion], by: Author
 ) -> None:
     """Take over what has changed in grader_tests/, and leave what staff have changed otherwise."""
     if not (rows := _rows(gradebook, question)):
@@ -109,7 +111,7 @@ def _paired(
 
 
 def _rework(
-    gradebook: api.Gradebook, question: Question, before: Sequence[RubricItem], by: Author
+    gradebook: api.Gradebook, question: QuestionToMark, before: Sequence[RubricItem], by: Author
 ) -> int:
     rubric = rubric_of(gradebook, question)
     now = {item.number: item.points for item in rubric}

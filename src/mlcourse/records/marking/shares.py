@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nbgrader import api
 
 from mlcourse.course.folder import Course
-from mlcourse.records.marking.answers import Answer, Question, answers_to
+from mlcourse.records.marking.answers import Answer, QuestionToMark, answers_to
 from mlcourse.records.marking.settings import MarkingSettings
 from mlcourse.records.people import people_in
 
@@ -18,7 +18,7 @@ ANYONE = ""
 class Pile:
     """The answers to a question that need a person. `owners` go by answer, and may be `ANYONE`."""
 
-    question: Question
+    question: QuestionToMark
     answers: list[Answer]
     owners: dict[str, str]
 
@@ -42,7 +42,7 @@ class Shares:
             if _plain(section) not in known
         ]
 
-    def pile(self, question: Question) -> Pile:
+    def pile(self, question: QuestionToMark) -> Pile:
         answers = [
             answer
             for answer in answers_to(self._gradebook, question)

@@ -9,15 +9,14 @@ from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response
 
 from mlcourse.actions.filing import mirror_scores
+from mlcourse.actions.marks import give_mark
 from mlcourse.course.errors import CourseError
 from mlcourse.records.gradebook import lock_assignment
-from mlcourse.records.late import late_rules
 from mlcourse.records.marking import marks
 from mlcourse.records.marking.answers import Answer, Entry, assignment_of, finding_for, version_of
 from mlcourse.records.marking.history import Author
 from mlcourse.records.marking.regrades import answer_regrade, regrade_requests
 from mlcourse.records.marking.rubrics import stored_rubric
-from mlcourse.records.schedule import require_unfrozen
 from mlcourse.reports.blocks import Block, Outline
 from mlcourse.reports.handed_in import notebook_blocks
 from mlcourse.reports.rendering import render
@@ -100,14 +99,11 @@ def _save(marker: Marker, answer: Answer, entry: Entry, draft: Draft, request_id
         marks.keep_comment(gradebook, question, draft.own)
     if _is_stored(answer, entry):
         return
-    if not request_id:
-        require_unfrozen(gradebook, question.assignment)
     if not entry.is_mark and answer.auto is None and ("clear" not in request.form or request_id):
         raise CourseError("there is no mark yet: choose an item, or give points, even if 0")
     by = Author(marker.me, _reason(marker, answer, draft, request_id))
-    score = marks.save_mark(gradebook, answer, entry, stored_rubric(gradebook, question), by)
-    gain, rules = (score or 0) - (answer.score or 0), late_rules(marker.served.course)
-    marks.move_frozen_grade(gradebook, question.assignment, answer.student, gain, rules)
+    rubric = stored_rubric(gradebook, question)
+    give_mark(marker.served.course, gradebook, answer, entry, rubric, by, bool(request_id))
 
 
 def _reason(marker: Marker, answer: Answer, draft: Draft, request_id: int) -> str:

@@ -10,7 +10,7 @@ from werkzeug.exceptions import Forbidden, NotFound
 
 from mlcourse.course.errors import CourseError
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.marking.answers import Answer, Question, find_answer, find_question
+from mlcourse.records.marking.answers import Answer, QuestionToMark, find_answer, find_question
 from mlcourse.records.marking.shares import ANYONE, Pile, Shares
 from mlcourse.web.context import account, is_staff, parts
 
@@ -43,7 +43,7 @@ class Marker:
             return True
         return answer.marker == self.me or parts().leases.is_held(self.me, answer.id)
 
-    def question(self, cell_id: str) -> Question:
+    def question(self, cell_id: str) -> QuestionToMark:
         if not (question := find_question(self.gradebook, cell_id)):
             raise NotFound("There is no such question. It may have been left out of the course.")
         return question
@@ -61,7 +61,7 @@ class Marker:
             return ""
         return f"{self.served.person(answer.student).name} ({answer.student})".lstrip()
 
-    def is_frozen(self, question: Question) -> bool:
+    def is_frozen(self, question: QuestionToMark) -> bool:
         return self.served.term.schedules[question.assignment].is_frozen
 
 

@@ -12,7 +12,7 @@ from mlcourse.judging.provenance import sha256
 from mlcourse.records.access import Role
 from mlcourse.records.gradebook import lock_assignment
 from mlcourse.records.marking import marks
-from mlcourse.records.marking.answers import Question
+from mlcourse.records.marking.answers import QuestionToMark
 from mlcourse.records.marking.history import Author
 from mlcourse.records.marking.marks import RubricItem
 from mlcourse.records.marking.prompts import questions_in_order
@@ -71,7 +71,7 @@ def _problems(marker: Marker) -> list[str]:
     return [*served.problems, *(f"{line}." for line in (*marker.shares.problems, *lines))]
 
 
-def _question_page(marker: Marker, question: Question, **more: Any) -> str:
+def _question_page(marker: Marker, question: QuestionToMark, **more: Any) -> str:
     pile, rubric = marker.shares.pile(question), rubric_of(marker.gradebook, question)
     answers = pile.answers if is_staff() else marker.own(pile)
     context = {
