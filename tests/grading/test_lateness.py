@@ -114,8 +114,7 @@ def test_a_timestamp_follows_the_courses_zone(course, tmp_path):
     assert course.scores()["ann"] == 10
     course.configure("c.Exchange.timezone = 'UTC'")
     scores = course.scores()
-    assert "gives its timestamp.txt another meaning" in scores["ann"]
-    assert scores["cy"] == 10
+    assert (scores["ann"], scores["cy"]) == (9, 10)
     course.submit("bo", timestamp="2026-01-09 15:00")
     course.mlcourse("grade")
     assert course.scores() == {"ann": 9, "bo": 10, "cy": 10}

@@ -26,7 +26,7 @@ from mlcourse.course.times import utc_now
 from mlcourse.judging.repair.folder import Folder, list_folder
 from mlcourse.records import inbox, schema
 from mlcourse.records.allowances import extensions_from_nbgrader, set_extension
-from mlcourse.records.attempts import Attempt, Route, copy_files, describe
+from mlcourse.records.attempts import Attempt, Route, can_copy, copy_files, describe
 from mlcourse.records.gradebook import put
 from mlcourse.records.loading import Loaded, load, read_inbox
 from mlcourse.records.results import Result, save_result
@@ -174,6 +174,7 @@ def _show(course: Course, attempt: Attempt, signature: str) -> str:
             count = sum(len(files) for _, _, files in os.walk(place))
             # Hidden files, and any that were written just now, are in no attempt.
             is_kept = listing.signature() == signature and count == len(listing.files)
+            is_kept &= all(can_copy(listing, name) for name in listing.files)
             aside = (course.root / attempt.folder).with_name(f".replaced-{token_hex(4)}")
             shutil.rmtree(old, ignore_errors=True)
             shutil.move(place, old if is_kept else aside)

@@ -7,7 +7,7 @@ import json
 import os
 import shutil
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from enum import StrEnum
@@ -140,11 +140,17 @@ def copy_files(source: Folder, target: Path) -> None:
     for name in source.links:
         (target / name).symlink_to(".not-followed")
     for name, status in source.files.items():
-        if status.st_size > LARGEST_FILE or not os.access(source.path / name, os.R_OK):
-            os.link(source.path / name, target / name)
-            continue
-        write_atomically(target / name, source.read(name))
-        os.utime(target / name, ns=(status.st_atime_ns, status.st_mtime_ns))
+        if can_copy(source, name):
+            write_atomically(target / name, source.read(name))
+            os.utime(target / name, ns=(status.st_atime_ns, status.st_mtime_ns))
+        else:
+            # One such file must not stop the class. Without it, the work needs review.
+            with suppress(OSError):
+                os.link(source.path / name, target / name)
+
+
+def can_copy(folder: Folder, name: str) -> bool:
+    return folder.files[name].st_size <= LARGEST_FILE and os.access(folder.path / name, os.R_OK)
 
 
 def read_folder(course: Course, folder: Path) -> Attempt | None:

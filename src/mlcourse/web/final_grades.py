@@ -7,6 +7,7 @@ from typing import Any
 
 from nbgrader import api
 
+from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.records.current import CurrentTests, current_tests
 from mlcourse.records.findings import Findings, read_findings
@@ -25,6 +26,7 @@ REREAD_SECONDS = 60
 class FinalGrades:
     def __init__(self, served: ServedCourse) -> None:
         self._served, self._tests, self._classes = served, dict[str, Any](), dict[str, Any]()
+        self._shown: dict[tuple[str, str], Standing] = {}
 
     def of_class(self, name: str) -> dict[str, Standing]:
         """By student."""
@@ -32,11 +34,19 @@ class FinalGrades:
         return self._classes.setdefault(name, watched).current()
 
     def of(self, student: str, names: Collection[str]) -> dict[str, Standing]:
-        """By assignment."""
+        """By assignment. While the gradebook is locked, what they were last shown stands."""
         course = self._served.course
-        with open_gradebook(course, LOCKED_SECONDS) as gradebook:
-            rows = standings(course, gradebook, names, [student], self._current_tests)
-        return {row.assignment: row for row in rows}
+        try:
+            with open_gradebook(course, LOCKED_SECONDS) as gradebook:
+                rows = standings(course, gradebook, names, [student], self._current_tests)
+        except CourseError:
+            if not all((student, name) in self._shown for name in names):
+                raise
+        else:
+            self._shown.update({(student, row.assignment): row for row in rows})
+        return {
+            name: self._shown[student, name] for name in names if (student, name) in self._shown
+        }
 
     def findings(self, name: str, student: str) -> list[Findings]:
         with open_gradebook(self._served.course, LOCKED_SECONDS) as gradebook:
