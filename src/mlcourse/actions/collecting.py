@@ -232,7 +232,11 @@ class _Intake:
         before = record.handed_in if record else None
         # A time other than the one that we gave it is the instructor's, and stays.
         is_ours = newest.handed_in == before or TIMESTAMP not in newest.listing(self.course).files
-        if handed_in and handed_in != before and is_ours and newest.folder:
+        # Uploaded anew, it is a second hand-in, which must not make the first one late.
+        if handed_in and before and handed_in > before and version.modified > record.modified:
+            self._store(version, handed_in, order=max(handed_in, newest.order))
+            self.notes.append(f"it was handed in again at {format_moment(handed_in)}")
+        elif handed_in and handed_in != before and is_ours and newest.folder:
             self.attempts.append(with_other_time(self.course, newest, handed_in))
             if before:
                 self.notes.append(f"the hand-in time is now {format_moment(handed_in)}")

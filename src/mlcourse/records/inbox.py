@@ -67,6 +67,9 @@ def identify(
             return replace(found, order=max(found.order, shown.order))
         if not shown.handed_in and _receipt(folder, SECRET) not in ("", _secret(course, shown)):
             return found
+        if not shown.handed_in:
+            order = max(found.order, shown.order)
+            return replace(found, route=Route.MENDED, order=order, replaces=[shown.id])
     if not (found.handed_in or found.stamp):
         found = replace(found, handed_in=shown.handed_in, stamp=shown.stamp)
     return replace(found, route=Route.MENDED, order=shown.order, replaces=[shown.id])
