@@ -19,12 +19,14 @@ VERSION_TABLE = "mlcourse_version"
 
 
 @contextmanager
-def open_gradebook(course: Course, wait: float | None = None) -> Iterator[Gradebook]:
+def open_gradebook(
+    course: Course, wait: float | None = None, keep_migration: bool = True
+) -> Iterator[Gradebook]:
     """Creates it if need be. Database errors inside the block become one clear line.
 
     `wait` is how long another program may keep it locked, if not as long as the settings say.
     """
-    url = sql.make_url(course.directory.db_url)
+    url = _usable_url(course)
     course_id = course.directory.course_id or "default_course"
     wait = course.settings.gradebook_seconds if wait is None else wait
     try:
@@ -34,6 +36,8 @@ def open_gradebook(course: Course, wait: float | None = None) -> Iterator[Gradeb
             url = url.update_query_dict({"timeout": str(wait)})
         with Gradebook(url, course_id) as gradebook:
             _migrate(course, gradebook)
+            if keep_migration:
+                gradebook.db.commit()
             yield gradebook
     except sql.exc.DBAPIError as error:
         cause = str(error.orig)
@@ -82,8 +86,20 @@ def lock_assignment(gradebook: Gradebook, assignment: str) -> None:
     gradebook.db.execute(table.update().filter_by(name=assignment).values(name=assignment))
 
 
+def _usable_url(course: Course) -> sql.URL:
+    try:
+        url = sql.make_url(course.directory.db_url)
+        url.get_dialect().import_dbapi()
+    except (sql.exc.ArgumentError, ImportError) as error:
+        raise CourseError(
+            f"cannot use c.CourseDirectory.db_url: {error}. For PostgreSQL, begin it with "
+            'postgresql://, and install this project with ".[postgresql]"'
+        ) from error
+    return url
+
+
 def _migrate(course: Course, gradebook: Gradebook) -> None:
-    """In one transaction, so that a kill leaves the old format whole."""
+    """In one transaction, so that a kill leaves the old format whole. The caller commits."""
     connection, stored = gradebook.db.connection(), 0
     if sql.inspect(connection).has_table(VERSION_TABLE):
         stored = int(connection.scalar(sql.text(f"SELECT version_num FROM {VERSION_TABLE}")) or 0)
@@ -99,7 +115,6 @@ def _migrate(course: Course, gradebook: Gradebook) -> None:
         settings = config.Config(attributes=given)
         settings.set_main_option("script_location", "mlcourse.records:migrations")
         command.upgrade(settings, "head")
-    gradebook.db.commit()
 
 
 def _create(path: Path) -> None:

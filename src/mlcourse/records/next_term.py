@@ -43,11 +43,12 @@ def start_next_gradebook(course: Course, path: Path) -> None:
 def _unaltered(course: Course) -> Iterator[api.Gradebook]:
     """To open a gradebook creates it, or adds this version's tables. So a file is copied first."""
     with tempfile.TemporaryDirectory(prefix="mlcourse-gradebook-") as temporary:
-        if database_kind(course) == "sqlite":
-            if (path := gradebook_file(course).absolute()).is_file():
-                _copy(course, path, Path(temporary, "gradebook.db"))
-            course = _with_gradebook(course, Path(temporary, "gradebook.db"))
-        with open_gradebook(course) as gradebook:
+        other = _with_gradebook(course, Path(temporary, "gradebook.db"))
+        if database_kind(course) != "sqlite":
+            other.directory.db_url = course.directory.db_url
+        elif (path := gradebook_file(course).absolute()).is_file():
+            _copy(course, path, gradebook_file(other))
+        with open_gradebook(other, keep_migration=False) as gradebook:
             yield gradebook
 
 
