@@ -137,7 +137,7 @@ def _copy_submission(database: sqlite3.Connection, assignment: str, first: str) 
             **{name: f"t.{name} || s.id" for name in ids},
         }
         names = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
-        columns = ", ".join(changed.get(name, f"t.{name}") for name in names)
+        columns = ", ".join(changed.get(name, f't."{name}"') for name in names)
         copies = f"SELECT {columns} FROM {table} t, student s WHERE {chosen} AND s.id != ?"
         database.execute(f"INSERT INTO {table} {copies}", (first, assignment, first))
 
