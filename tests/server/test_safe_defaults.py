@@ -17,6 +17,10 @@ from support.routes import collect, submit_to_exchange, table, upload
 from support.serving import MIXED, User, serving
 
 
+def exhaustive(value):
+    return pytest.param(value, marks=pytest.mark.exhaustive)
+
+
 def in_days(days):
     return f"{utc_now() + timedelta(days=days)} UTC"
 
@@ -67,7 +71,7 @@ def test_with_no_late_policy_it_closes_at_each_students_own_deadline(own_server)
     assert late.attempt()["late_penalty"] == 7
 
 
-@pytest.mark.parametrize("between", ["server", "exchange", "inbox"])
+@pytest.mark.parametrize("between", ["server", exhaustive("exchange"), "inbox"])
 def test_a_collected_file_does_not_displace_newer_work(served, between):
     course, student = served.course, served.student()
     collect(course, {student.id: work(course, FOUR)}, days_ago=5)
@@ -84,7 +88,7 @@ def test_a_collected_file_does_not_displace_newer_work(served, between):
     assert course.scores()[student.id] == 10
 
 
-@pytest.mark.parametrize("route", ["server", "collect"])
+@pytest.mark.parametrize("route", ["server", exhaustive("collect")])
 def test_an_attempt_counts_though_its_copy_could_not_be_written(own_server, route):
     """A file in the way of the copy's folder fails that one write, as a nearly full disk does."""
     course, student = own_server.course, own_server.student()
@@ -198,7 +202,7 @@ def test_one_person_has_one_role(served, more):
     assert as_marker.request("GET", "/staff").status_code in (403, 404)
 
 
-@pytest.mark.parametrize("back_by", ["grade", "roster"])
+@pytest.mark.parametrize("back_by", ["grade", exhaustive("roster")])
 def test_a_removed_students_link_has_ended_for_good(served, back_by):
     course, student = served.course, served.student().sign_in()
     student.attempt()

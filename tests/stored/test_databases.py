@@ -31,6 +31,11 @@ TRIGGERS = {
     "sqlite": "SELECT sql FROM sqlite_master WHERE type = 'trigger'",
     "postgresql": "SELECT pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal",
 }
+quick_on_sqlite = pytest.mark.parametrize(
+    "new_database",
+    ["sqlite", pytest.param("postgresql", marks=pytest.mark.exhaustive)],
+    indirect=True,
+)
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +139,7 @@ def assert_same_schema(url, fresh_url):
         assert triggers[0] == triggers[1] != []
 
 
+@quick_on_sqlite
 def test_a_migrated_gradebook_has_the_schema_of_a_fresh_one(old, course, new_database):
     if new_database:
         use(course, new_database())
@@ -142,13 +148,15 @@ def test_a_migrated_gradebook_has_the_schema_of_a_fresh_one(old, course, new_dat
     assert_same_schema(url_of(old), url_of(course))
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT))
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_so_has_one_of_each_stored_format(number, released_course, tmp_path):
     course = unpacked(number, tmp_path / "course")
     migrate(Course.open(course.root))
     assert_same_schema(url_of(course), url_of(released_course))
 
 
+@quick_on_sqlite
 def test_two_programs_that_migrate_at_once_do_no_harm(old):
     """Both find the old format before either takes the lock."""
     both, courses = threading.Barrier(2, timeout=60), [Course.open(old.root) for _ in range(2)]
@@ -167,6 +175,7 @@ def test_two_programs_that_migrate_at_once_do_no_harm(old):
     assert len(contents(old)["mlcourse_attempt"]) == len(list(old.root.glob("attempts/*/*/[!.]*")))
 
 
+@quick_on_sqlite
 def test_a_migration_that_fails_leaves_the_old_format_and_can_run_again(old):
     def fail_at_the_end(connection, cursor, statement, *_):
         if statement.startswith(f"INSERT INTO {VERSION_TABLE}"):
@@ -186,6 +195,7 @@ def test_a_migration_that_fails_leaves_the_old_format_and_can_run_again(old):
     assert set(old.root.glob("attempts/*/*/[!.]*")) == folders
 
 
+@quick_on_sqlite
 def test_a_newer_format_is_refused_and_left_alone(old):
     old.mlcourse("schedule")
     with connect(url_of(old)) as connection:
@@ -201,6 +211,7 @@ def test_a_dry_run_of_an_upgrade_migrates_nothing(old):
     assert (contents(old), files(old)) == before
 
 
+@pytest.mark.exhaustive
 def test_the_links_and_receipts_of_an_old_course_work_on_postgresql(postgresql, tmp_path):
     move_to_postgresql(course := mid_term.opened(tmp_path), postgresql())
     with serving(course) as served:

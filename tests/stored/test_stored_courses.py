@@ -7,10 +7,10 @@ import pytest
 from mlcourse.records.schema import FORMAT
 from support.course import PLAIN, TINY, read_csv, unpacked
 from support.notebooks import find, load, save
-from support.serving import User, serving
+from support.serving import MIXED, User, serving
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT))
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_a_stored_course_opens_whole_and_regrades_to_the_same_marks(number, tmp_path):
     course = unpacked(number, tmp_path / "course")
     exported = read_csv(course.root / "exported.csv")
@@ -116,3 +116,39 @@ def test_format_7_keeps_the_libraries_that_gave_each_mark(tmp_path):
     course.mlcourse("feedback", TINY)
     assert course.scores()["on-colab"] == 10
     assert "set of libraries colab (numpy 2.1.3," in course.feedback("on-colab")
+
+
+def test_format_8_keeps_its_attempts_schedule_allowances_and_comments(tmp_path):
+    course = unpacked(8, tmp_path / "course")
+    course.mlcourse("export", "--final", "--to", "now.csv")
+    assert read_csv(course.root / "now.csv") == read_csv(course.root / "final.csv")
+    assert sorted(course.query("SELECT student, route, is_passed_over FROM mlcourse_attempt")) == [
+        ("exchanged", "exchange", False),
+        ("late", "inbox", False),
+        ("mended", "inbox", False),
+        ("mended", "mended", False),
+        ("moodle", "collect", False),
+        ("moodle", "mended", False),
+        ("served", "server", False),
+        ("served", "server", False),
+        ("withdrawn", "inbox", True),
+    ]
+    assert sorted(course.query("SELECT student_id, kind FROM mlcourse_allowance")) == [
+        ("absent", "extension"),
+        ("absent", "overruled_deadline"),
+        ("exchanged", "accommodation"),
+        ("moodle", "lms_deadline"),
+        ("withdrawn", "excusal"),
+        ("withdrawn", "lms_excusal"),
+    ]
+    assert course.query("SELECT count(*) FROM mlcourse_attempt_result WHERE is_practice") == [(2,)]
+    listed = course.mlcourse("schedule", MIXED)
+    assert all(words in listed for words in ("published", "2026-01-01 14:00", "2998-01-01 14:00"))
+    course.mlcourse("feedback", PLAIN)
+    assert "on an earlier answer" in course.feedback("moodle", PLAIN)
+    with serving(course) as served:
+        student, folders = User(served, "served"), sorted(course.root.glob("attempts/served/*/s*"))
+        found = [student.result({"url": f"/api/attempts/{one.name[-16:]}"}) for one in folders]
+        assert [(one["number"], one["status"]) for one in found] == [(1, "graded"), (2, "graded")]
+        assert found[0]["score"] == 8 > found[1]["score"]
+        assert "Attempt 1 is the one that counts" in student.page(found[1]["page"])

@@ -146,6 +146,7 @@ def test_the_worked_solutions_earn_nothing(played, route):
         assert "is the worked solutions" in played.scores()[f"copied-{route}"]
 
 
+@pytest.mark.exhaustive
 def test_a_lost_gradebook_gets_its_attempts_back_from_their_folders(played, tmp_path):
     course = played.copy_to(tmp_path / "course")
     stored = 'SELECT id, student, route, number, handed_in, "order", is_blank, replaces, digest'
