@@ -3,7 +3,6 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from datetime import datetime
 
 from mlcourse.actions.filing import settle
@@ -40,6 +39,7 @@ class Receiver:
         self._unfiled: dict[tuple[str, str], str] = {}
         self._waiting: set[str] = set()
         self._reviewed: object = None
+        self._tests_stamp: object = None
         course = served.course
         unsaved = self.log.read_folders(course, course.assignments())
         with open_gradebook(course) as gradebook:
@@ -91,11 +91,18 @@ class Receiver:
         return [parsed(texts[one.id]) for one in attempts]
 
     def load_tests(self) -> None:
-        for name in {name for own in list(self.log.by_student.values()) for name in own}:
-            # The next attempt meets the same error, and the staff are told then.
-            with suppress(CourseError):
+        """One look at the disk serves all assignments that have attempts."""
+        names = sorted({name for own in list(self.log.by_student.values()) for name in own})
+        if (stamp := self.served.tests_stamp(*names)) == self._tests_stamp:
+            return
+        self._tests_stamp = stamp
+        for name in names:
+            try:
                 if self.served.handout(name):
                     self.served.practice_tests(name)
+            except CourseError:
+                # The next attempt meets the same error, and the staff are told then.
+                self._tests_stamp = None
 
     def save(self) -> None:
         """Follow whatever is new, or has changed which attempt counts: rules, dates or tests."""

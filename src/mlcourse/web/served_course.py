@@ -169,8 +169,8 @@ class ServedCourse:
             return stamp_of(path, path.with_name(f"{path.name}-wal"))
         return time.monotonic() // REREAD_SECONDS
 
-    def tests_stamp(self, name: str) -> object:
-        folders = [self.course.path(step, name) for step in ("source", "release")]
+    def tests_stamp(self, *names: str) -> object:
+        folders = [self.course.path(step, name) for name in names for step in ("source", "release")]
         folders += [self.root / package for package in PACKAGES]
         return stamp_of(*folders), self.class_list.releases, self._configured.get()
 
