@@ -14,7 +14,7 @@ from mlcourse.sandbox.support import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 start_quickly()
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "term.term_checks", "term.term_driver")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
