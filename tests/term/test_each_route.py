@@ -6,12 +6,16 @@ first hand-in and their second.
 """
 
 import json
+import zipfile
 from datetime import timedelta
 
 import pytest
 from stored.synthetic_term import mixed
+from term.term_course import Disk
 
+from mlcourse.course.folder import Course
 from mlcourse.course.times import utc_now
+from mlcourse.records.attempts import Attempt, Route, staging, store
 from support.course import RIGHT, TINY, CourseFolder, read_csv
 from support.notebooks import save
 from support.routes import ROUTES, collect_from_moodle, submit_to_exchange, table, upload
@@ -144,6 +148,35 @@ def test_the_worked_solutions_earn_nothing(played, route):
     else:
         assert (row["status"], row["score"]) == ("needs_review", "")
         assert "is the worked solutions" in played.scores()[f"copied-{route}"]
+
+
+def test_an_upload_that_cannot_be_flushed_leaves_no_attempt(released_course, tmp_path):
+    course, now = Course.open(released_course.copy_to(tmp_path / "course").root), utc_now()
+    disk, receipt = Disk(course.root), Attempt(TINY, "ann", Route.SERVER, now, now)
+    for after in range(9):
+        with (
+            pytest.raises(OSError, match="No space"),
+            staging(course, TINY, "ann") as staged,
+            disk.watched(),
+            disk.failing(after, stays_full=False),
+        ):
+            store(course, receipt, staged)
+        assert not list(course.root.glob("attempts/ann/*/*")), disk.failure
+
+
+def test_a_collected_file_keeps_the_time_of_the_work_before_it(with_class, tmp_path):
+    """Although newer work has come since. With no time, it would pass for punctual."""
+    course = with_class.copy_to(tmp_path / "course")
+    for day in (11, 13):
+        work = course.answered({"mean_square": f"mean_square = {day}"})
+        course.submit("s00", work, timestamp=f"2001-01-{day} 9:00 UTC")
+        course.mlcourse("schedule", TINY, "--due", "2001-01-10 9:00 UTC")
+    with zipfile.ZipFile(tmp_path / "work.zip", "w") as download:
+        entry = zipfile.ZipInfo("s00/tiny.ipynb", (2001, 1, 12, 9, 0, 0))
+        download.writestr(entry, json.dumps(course.answered()))
+    course.mlcourse("collect", TINY, tmp_path / "work.zip")
+    ((time,),) = course.query("SELECT handed_in FROM mlcourse_attempt WHERE route = 'collect'")
+    assert str(time).startswith("2001-01-11 09:00")
 
 
 @pytest.mark.exhaustive

@@ -1,6 +1,7 @@
 """`mlcourse schedule` and `mlcourse publish`, and what follows from them with no server."""
 
 import pytest
+from term.term_course import Disk
 
 from support.course import PLAIN, TINY
 
@@ -18,6 +19,14 @@ def state(course, *options):
 
 def stored(course):
     return [course.query(f"SELECT * FROM {table}") for table in ("mlcourse_schedule", "assignment")]
+
+
+def test_a_due_date_that_cannot_be_saved_is_one_clear_error(course):
+    before, disk = stored(course), Disk(course.root)
+    with disk.watched(), disk.failing(after=0, stays_full=True):
+        output = course.mlcourse("schedule", TINY, "--due", FUTURE, status=1)
+    assert "cannot use the gradebook" in output and "disk is full" in output
+    assert stored(course) == before
 
 
 def test_dates_take_an_assignment_from_draft_to_closed_and_back(course):

@@ -191,6 +191,10 @@ def test_when_it_closes(rules, policy, extension, slip_days, closes):
         (scheduled(published=True), 1, 2, "open"),
         (scheduled(published=True), 3, 2, "published"),
         (scheduled(due=None, published=True), 0, 0, "published"),
+        pytest.param(
+            *(scheduled(due=None, closes=day(5), published=True), 0, 0, "published"),
+            id="with no due date, publishing does not wait for the closing time",
+        ),
     ],
 )
 def test_what_is_held_back_shows_only_once_it_is_published_and_closed(

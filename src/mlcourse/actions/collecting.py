@@ -188,7 +188,7 @@ class _Intake:
             self._store(version, None, order=utc_now(), is_passed_over=True)
 
     def _add(self, version: Version, force: bool) -> Attempt:
-        record, newest, now = self.record, self.newest, utc_now()
+        record, now = self.record, utc_now()
         stated = handed_in = self._worksheet_time(version)
         self.notes += version.notes
         if stated and record and version.digest != record.digest and stated == record.handed_in:
@@ -207,7 +207,8 @@ class _Intake:
         )
         order = max([min(handed_in or modified or now, now), *collected])
         # Newer work is at least as late as the work before it.
-        least = newest.handed_in if newest and order >= newest.order else None
+        before = [one for one in contenders(self.attempts) if one.order <= order]
+        least = before[-1].handed_in if before else None
         return self._store(version, handed_in, least, order=order)
 
     def _store(

@@ -125,7 +125,12 @@ def store(course: Course, attempt: Attempt, staged: Path) -> Attempt:
         flush_to_disk(*staged.iterdir(), staged)
     staged.rename(folder)
     if attempt.route == Route.SERVER:
-        flush_to_disk(*folder.parents[: 4 if number == 1 else 1])
+        try:
+            flush_to_disk(*folder.parents[: 4 if number == 1 else 1])
+        except OSError:
+            # Its student is told that nothing was handed in.
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
     return attempt
 
 

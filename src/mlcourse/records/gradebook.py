@@ -39,8 +39,9 @@ def open_gradebook(
             if keep_migration:
                 gradebook.db.commit()
             yield gradebook
-    except sql.exc.DBAPIError as error:
-        cause = str(error.orig)
+    except (sql.exc.DBAPIError, api.InvalidEntry) as error:
+        # nbgrader calls any commit that fails an invalid entry, even on a full disk.
+        cause = str(getattr(error, "orig", error))
         if "locked" in cause:
             cause = f"another program has kept it locked for {wait:g} s; close that and try again"
         raise CourseError(f"cannot use the gradebook {url.database}: {cause}") from error

@@ -61,9 +61,9 @@ class Window:
 
     @property
     def is_closed(self) -> bool:
-        if self.schedule.is_frozen:
+        if self.schedule.is_frozen or (self.rules.published and not self.due):
             return True
-        return self.now > self.closes if self.closes else self.rules.published
+        return self.now > (self.closes or self.now)
 
     @property
     def is_overdue(self) -> bool:
