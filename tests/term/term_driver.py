@@ -364,6 +364,7 @@ class RandomTerm:
             return
         self.note("nbgrader collect", who, name)
         self._collect_from_exchange(who, name)
+        record.before.append(list(record.attempts))
         for work, content, at in self.in_exchange[who, name]:
             if (content, stamp(at)) not in known:
                 attempt = record.put(work, at, at, shown if at == last else None, "exchange")

@@ -157,7 +157,10 @@ def read_inbox(course: Course, loaded: Loaded) -> None:
                     work.shown = found.id
                 else:
                     work.placed = found
-            elif mirror and not mirror.coming and (work.has_left or not work.marks):
+            elif mirror and mirror.coming:
+                # The folder went while it was being replaced, so nobody has taken it back.
+                work.shown = ""
+            elif mirror and (work.has_left or not work.marks):
                 _withdraw(work)
 
 

@@ -124,12 +124,17 @@ class Receiver:
         keys = {key for key, state in now.items() if self._saved.get(key) != state}
         keys |= {(self.log.by_id[one].assignment, self.log.by_id[one].student) for one in results}
         if keys := keys | self._unfiled.keys():
-            self._write(keys, list(results.values()))
+            self._write(keys, [one for one in results.values() if self._is_current(one)])
         for key, result in results.items():
             if self._unsaved.get(key) is result:
                 del self._unsaved[key]
         self._saved |= now
         self._waiting.clear()
+
+    def _is_current(self, result: Result) -> bool:
+        """One of earlier tests must not replace what `mlcourse grade` has found since."""
+        tests = self.served.last_tests(self.log.by_id[result.attempt].assignment)
+        return not tests or tests.digest == result.tests
 
     def _write(self, keys: set[tuple[str, str]], results: list[Result]) -> None:
         course, names, students = self.served.course, *map(set, zip(*keys, strict=True))
