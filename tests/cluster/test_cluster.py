@@ -95,7 +95,8 @@ def test_a_worker_refuses_other_tests_and_unconfined_work(course, cluster):
     assert course.marks() == {}
 
 
-def test_an_unreachable_scheduler_is_named(course):
+def test_an_unreachable_scheduler_is_named(course, monkeypatch):
+    monkeypatch.setattr("mlcourse.judging.judges.cluster.CONNECT_SECONDS", 0.5)
     course.submit("ann")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
