@@ -48,7 +48,9 @@ class Server:
     """On a course of its own, whose students have written their notebooks but not sent them."""
 
     def __init__(self, folder: Path, size: int) -> None:
-        make_class(folder, students := synthetic_class(size))
+        # The server refuses a notebook with no answers.
+        answered = [pair for pair in synthetic_class(2 * size).items() if pair[1]]
+        make_class(folder, students := dict(answered[:size]))
         self.folder, self.url = folder, ""
         self.work = {student: submitted(folder, student).read_bytes() for student in students}
         (folder / "submitted").rename(folder / "written")
