@@ -31,7 +31,6 @@ BY_HAND = [
     "SELECT id, manual_comment FROM comment WHERE manual_comment IS NOT NULL",
     "SELECT name, duedate FROM assignment ORDER BY name",
     "SELECT id, extension FROM submitted_assignment WHERE extension IS NOT NULL",
-    "SELECT assignment, student_id, extension FROM mlcourse_extension ORDER BY assignment",
 ]
 
 
@@ -90,7 +89,8 @@ def test_an_edited_course_is_upgraded_in_mid_term_with_no_edit_and_no_grade_lost
 ):
     course, then = mid_term, exported(mid_term, "exported.csv")
     by_hand = [course.query(statement) for statement in BY_HAND]
-    assert all(by_hand)
+    waiting = course.query("SELECT assignment, student_id, extension FROM mlcourse_extension")
+    assert all(by_hand) and waiting
     held = next((course.root / "release" / DESCENT).glob("*.ipynb")).read_bytes()
     course.mlcourse("upgrade")
     assert (exported(course), lost_edits(course)) == (then, [])
@@ -105,6 +105,8 @@ def test_an_edited_course_is_upgraded_in_mid_term_with_no_edit_and_no_grade_lost
     now = exported(course)
     assert lost_edits(course) == []
     assert [course.query(statement) for statement in BY_HAND] == by_hand
+    granted = course.query("SELECT assignment, student_id, length FROM mlcourse_allowance")
+    assert set(waiting) <= set(granted)
     for key, row in then.items():
         assert now[key]["status"] == row["status"]
         # Only this lesson has new tests, and they give more credit for a slip.
