@@ -17,6 +17,7 @@ from mlcourse.course.folder import Course
 from mlcourse.course.limits import MB
 from mlcourse.course.notebooks import Notebook
 from mlcourse.course.times import format_moment, utc_now
+from mlcourse.judging.repair.folder import is_linked
 from mlcourse.judging.repair.locate import TIMESTAMP
 from mlcourse.lms.canvas_feedback import kind_of
 from mlcourse.lms.collecting.archive import list_files
@@ -98,7 +99,7 @@ def collect(
             if students and student not in students:
                 continue
             place = course.path("submitted", assignment, student)
-            if place.is_symlink() or place.parent.is_symlink():
+            if is_linked(place):
                 result.matches.unmatched.append((claims[0].label, f"{place} is a link"))
             elif versions := sorter.versions(claims):
                 attempts = known.students[student].work[assignment].attempts

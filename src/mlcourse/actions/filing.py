@@ -23,7 +23,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.files import make_folder
 from mlcourse.course.folder import Course
 from mlcourse.course.times import utc_now
-from mlcourse.judging.repair.folder import Folder, list_folder
+from mlcourse.judging.repair.folder import Folder, is_linked, list_folder
 from mlcourse.records import inbox, schema
 from mlcourse.records.allowances import extensions_from_nbgrader, set_extension
 from mlcourse.records.attempts import Attempt, Route, can_copy, copy_files, describe
@@ -80,10 +80,8 @@ def mirror_scores(course: Course, gradebook: api.Gradebook, students: Collection
 
 
 def _save_attempts(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> None:
-    table, new = (
-        schema.attempts,
-        {one.id: one for one in (*loaded.unsaved, *_take_in(course, loaded))},
-    )
+    table = schema.attempts
+    new = {one.id: one for one in (*loaded.unsaved, *_take_in(course, loaded))}
     for work in (work for student in loaded.students.values() for work in student.work.values()):
         for attempt in work.withdrawn:
             if attempt.folder:
@@ -97,10 +95,8 @@ def _save_attempts(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> 
 
 
 def _take_in(course: Course, loaded: Loaded) -> Iterator[Attempt]:
-    templates, inbound = (
-        cache(course.released_notebooks),
-        cache(partial(exchange.handed_in, course)),
-    )
+    templates = cache(course.released_notebooks)
+    inbound = cache(partial(exchange.handed_in, course))
     for who, student in loaded.students.items():
         for name in loaded.names:
             work = student.work[name]
@@ -139,7 +135,8 @@ def _file(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> dict[tupl
         signature = work.listing.signature() if work.listing else ""
         coming = attempt.id if attempt.folder and attempt.id != work.shown else ""
         # It is recorded first, so that after a kill the new folder is not taken for mended work.
-        if (old := loaded.mirrors.get(key)) is None or old[2:5] != (work.shown, coming, signature):
+        old = loaded.mirrors.get(key)
+        if not old or (old.shown, old.coming, old.signature) != (work.shown, coming, signature):
             _put_mirror(gradebook, key, shown=work.shown, coming=coming, signature=signature)
         if coming:
             moves.append((key, attempt, signature))
@@ -162,7 +159,7 @@ def _put_mirror(gradebook: api.Gradebook, key: tuple[str, str], **values: object
 def _show(course: Course, attempt: Attempt, signature: str) -> str:
     """Put it in place of the folder with this `signature`, and return its own."""
     place = course.path("submitted", attempt.assignment, attempt.student)
-    if place.is_symlink() or place.parent.is_symlink():
+    if is_linked(place):
         raise CourseError(f"{place} is a link, so no attempt can be put there")
     staged, old = (place.with_name(f".{age}.{place.name}") for age in ("new", "old"))
     try:

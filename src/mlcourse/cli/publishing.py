@@ -21,7 +21,7 @@ from mlcourse.judging.judges.local import usable_cores
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.late import late_rules
 from mlcourse.records.loading import load
-from mlcourse.records.schedule import read_schedules, schedule_of, scheduled_rows
+from mlcourse.records.schedule import schedule_of, scheduled_rows
 from mlcourse.records.window import Window
 
 FOLDER = click.Path(path_type=Path)
@@ -62,10 +62,8 @@ def site(assignments: tuple[str, ...], folder: Path, title: str | None, jobs: in
 def _open_assignments(course: Course) -> list[str]:
     with open_gradebook(course) as gradebook:
         rows, late = scheduled_rows(gradebook), late_rules(course)
-    rules, released = (
-        ConfiguredRules(course, rows),
-        [n for n in course.assignments() if is_released(course, n)],
-    )
+    rules = ConfiguredRules(course, rows)
+    released = [name for name in course.assignments() if is_released(course, name)]
     schedules = (schedule_of(name, rows.get(name), rules, course.timezone) for name in released)
     names = [one.name for one in schedules if Window(one, late, utc_now()).has_opened]
     if not names:
@@ -105,10 +103,8 @@ def _run_answers(
 
 def _warn_if_open(course: Course, names: Sequence[str]) -> None:
     with open_gradebook(course) as gradebook:
-        rows, schedules = (
-            load(course, gradebook, names).standings(),
-            read_schedules(course, gradebook),
-        )
+        loaded = load(course, gradebook, names)
+    rows, schedules = loaded.standings(), loaded.term.schedules
     for name in (name for name in names if name in schedules):
         ends = [schedules[name].due, *(row.window.due for row in rows if row.assignment == name)]
         if (last := max(filter(None, ends), default=None)) and last > utc_now():

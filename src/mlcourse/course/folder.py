@@ -1,6 +1,7 @@
 """A course folder: its settings, its paths, its seed and its lock."""
 
 import glob
+import hmac
 import logging
 import os
 import re
@@ -189,6 +190,11 @@ def _names(path_for: Callable[[str], Path]) -> list[str]:
         if entry.startswith(before) and entry.endswith(after) and not entry.startswith(".")
         if os.path.isdir(folder := os.path.join(parent, entry, *rest)) or os.path.islink(folder)
     )
+
+
+def secret_from(seed: int, purpose: str) -> bytes:
+    """A secret for one purpose, which tells nothing of the seed."""
+    return hmac.digest(str(seed).encode(), purpose.encode(), "sha256")
 
 
 def quiet_log() -> logging.Logger:

@@ -1,6 +1,5 @@
 """What judging one attempt gave, under the course's seed or under the practice seed."""
 
-import hmac
 import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -9,6 +8,7 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
+from mlcourse.course.folder import secret_from
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.results import CaseResult, GradedSubmission, Mark, NotebookResult
 from mlcourse.notebook_kit.faults import Fault
@@ -64,7 +64,7 @@ COLUMNS = [results.c[one.name] for one in fields(Result) if one.name != "finding
 
 def for_practice(assignment: Assignment) -> Assignment:
     """With a seed that tells nothing of the course's."""
-    secret = hmac.digest(str(assignment.seed).encode(), b"practice", "sha256")
+    secret = secret_from(assignment.seed, "practice")
     return replace(assignment, seed=int.from_bytes(secret[:16]))
 
 

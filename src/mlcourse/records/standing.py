@@ -255,10 +255,8 @@ def _score(row: Standing, marks: Marks, tests: CurrentTests | None) -> list[Revi
         graded = [row.attempt]
     row.timestamp = at = next((one.handed_in for one in graded), None) or marks.timestamp
     row.status, row.raw_score, row.unsettled = GRADED, round(sum(totals), 6), marks.unsettled
-    (row.seconds_late, row.slip_days), row.penalty = (
-        window.lateness(at),
-        window.penalty(at, *totals),
-    )
+    row.seconds_late, row.slip_days = window.lateness(at)
+    row.penalty = window.penalty(at, *totals)
     if graded and graded[0].time_problem and result and not result.review:
         reviews.insert(0, reasons.no_time(graded[0].time_problem))
     if row.work.has_left:
@@ -266,10 +264,8 @@ def _score(row: Standing, marks: Marks, tests: CurrentTests | None) -> list[Revi
     if zone := window.schedule.zone:
         # A score is held back only if the other reading of its due date would raise it.
         other = replace(window, schedule=replace(window.schedule, due=zone.due))
-        penalty, is_settled = (
-            other.penalty(at, *totals),
-            zone.is_inherited or tests and tests.is_archived,
-        )
+        penalty = other.penalty(at, *totals)
+        is_settled = zone.is_inherited or (tests and tests.is_archived)
         if penalty < row.penalty and not is_settled:
             reviews.append(Review(Cause.DUE_DATE, f"its late penalty is in doubt: {zone.question}"))
         elif penalty != row.penalty or bool(other.lateness(at).seconds) != bool(row.seconds_late):

@@ -1,11 +1,10 @@
 """The two files beside a feedback page by which the exchange returns it to its student."""
 
-import hmac
 import re
 from pathlib import Path
 
 from mlcourse.course.files import write_atomically
-from mlcourse.course.folder import Course
+from mlcourse.course.folder import Course, secret_from
 from mlcourse.judging.repair.locate import RECEIPTS
 
 TIMESTAMP, SECRET = RECEIPTS
@@ -27,8 +26,8 @@ def write_receipts(course: Course, assignment: str, student: str) -> None:
     graded = course.path("autograded", assignment, student)
     secret, timestamp = secret_in(graded), _read(graded / TIMESTAMP).decode("ascii", "ignore")
     if not secret:
-        key = hmac.new(str(course.seed).encode(), f"{assignment}/{student}".encode(), "sha256")
-        secret, timestamp = f"unclaimed-{key.hexdigest()}", f"CANNOT BE FETCHED: {NOT_FETCHABLE}"
+        key = secret_from(course.seed, f"{assignment}/{student}")
+        secret, timestamp = f"unclaimed-{key.hex()}", f"CANNOT BE FETCHED: {NOT_FETCHABLE}"
     folder = course.path("feedback", assignment, student)
     write_atomically(folder / SECRET, secret)
     write_atomically(folder / TIMESTAMP, timestamp)

@@ -3,6 +3,7 @@
 import hmac
 from dataclasses import dataclass
 
+from mlcourse.course.folder import secret_from
 from mlcourse.records.attempts import receipts
 from mlcourse.web.receiving import Receiver
 
@@ -29,7 +30,7 @@ def pseudonym(key: bytes, student: str) -> str:
 
 def boards(receiver: Receiver, name: str) -> dict[tuple[str, str], list[Place]]:
     """By exercise and case."""
-    key = receiver.served.secret(f"leaderboard {name}")
+    key = secret_from(receiver.served.seed, f"leaderboard {name}")
     best: dict[tuple[str, str], dict[str, tuple[float, float]]] = {}
     for student in list(receiver.log.by_student):
         results = filter(None, map(receiver.result, receipts(receiver.log.of(name, student))))

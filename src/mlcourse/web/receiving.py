@@ -60,10 +60,8 @@ class Receiver:
         self, handout: Handout, student: str, uploads: Sequence[tuple[str, bytes]], now: datetime
     ) -> Attempt:
         with self._locks[student]:
-            row, files = (
-                self.served.standings(student, now)[handout.name],
-                named_files(handout, uploads),
-            )
+            row = self.served.standings(student, now)[handout.name]
+            files = named_files(handout, uploads)
             attempt = hand_in(self.served.course, row, self.log.practice, handout.templates, files)
             self.log.add(attempt)
         self.pool.add(attempt)
@@ -73,11 +71,8 @@ class Receiver:
 
     def result(self, attempt: Attempt) -> Result | None:
         """One that other tests gave is no result, and the attempt is judged again."""
-        result, tests = (
-            self.log.practice.get(attempt.id),
-            self.served.last_tests(attempt.assignment),
-        )
-        if result and tests and result.tests != tests.digest:
+        result = self.log.practice.get(attempt.id)
+        if result and not self._is_current(result):
             self.pool.add(attempt)
             return None
         return result
@@ -124,6 +119,7 @@ class Receiver:
         keys = {key for key, state in now.items() if self._saved.get(key) != state}
         keys |= {(self.log.by_id[one].assignment, self.log.by_id[one].student) for one in results}
         if keys := keys | self._unfiled.keys():
+            # One of earlier tests must not replace what `mlcourse grade` has found since.
             self._write(keys, [one for one in results.values() if self._is_current(one)])
         for key, result in results.items():
             if self._unsaved.get(key) is result:
@@ -132,7 +128,7 @@ class Receiver:
         self._waiting.clear()
 
     def _is_current(self, result: Result) -> bool:
-        """One of earlier tests must not replace what `mlcourse grade` has found since."""
+        """Whether the tests that were last loaded gave it."""
         tests = self.served.last_tests(self.log.by_id[result.attempt].assignment)
         return not tests or tests.digest == result.tests
 

@@ -1,7 +1,6 @@
 """The course as it is on disk at this moment: settings, releases, students and dates."""
 
 import copy
-import hmac
 import time
 from collections import defaultdict, deque
 from contextlib import nullcontext
@@ -149,10 +148,6 @@ class ServedCourse:
 
     def rules(self, name: str) -> Rules:
         return self._schedules.get().get(name, Schedule(name)).rules
-
-    def secret(self, purpose: str) -> bytes:
-        """It tells nothing of the course's seed."""
-        return hmac.digest(str(self.seed).encode(), purpose.encode(), "sha256")
 
     def practice_tests(self, name: str) -> Assignment:
         """The same object for as long as the tests stay the same."""

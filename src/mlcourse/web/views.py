@@ -54,10 +54,8 @@ class AttemptView:
         window, at = self.standing.window, self.attempt.handed_in
         row = Grade(self.attempt.assignment, window.due, 0, self.standing.student)
         if self.result and self.status == GRADED and self.feedback != "none":
-            row.status, (row.raw_score, row.max_score) = (
-                GRADED,
-                self.result.out_of(self.with_choices),
-            )
+            row.status = GRADED
+            row.raw_score, row.max_score = self.result.out_of(self.with_choices)
         row.seconds_late, row.slip_days = window.lateness(at)
         row.penalty = window.penalty(at, row.raw_score)
         return row

@@ -65,9 +65,14 @@ class Folder:
         return digest.hexdigest()
 
 
+def is_linked(path: Path) -> bool:
+    """Whether a submission's folder is a link, or lies in a student's folder that is one."""
+    return path.is_symlink() or path.parent.is_symlink()
+
+
 def list_folder(path: Path) -> Folder:
     folder = Folder(path)
-    if path.is_symlink() or path.parent.is_symlink():
+    if is_linked(path):
         folder.problem = "the submission's folder is a link, and links are not followed"
         return folder
     pending = [""]
