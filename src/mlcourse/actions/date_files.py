@@ -8,8 +8,9 @@ from typing import Generic, TypeVar
 
 from nbgrader import api
 
+from mlcourse.actions.changes import Change, Requester, changing
 from mlcourse.actions.dates import extension_length
-from mlcourse.actions.filing import changing, settle
+from mlcourse.actions.filing import settle
 from mlcourse.actions.hand_in import with_other_time
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
@@ -46,7 +47,12 @@ class Imported(Generic[T]):
 
 
 def import_extensions(
-    course: Course, gradebook: api.Gradebook, path: Path, assignment: str, times: TimeReader
+    course: Course,
+    gradebook: api.Gradebook,
+    by: Requester,
+    path: Path,
+    assignment: str,
+    times: TimeReader,
 ) -> Imported[timedelta]:
     before = read_allowances(gradebook)
 
@@ -64,7 +70,7 @@ def import_extensions(
         return extension_length(gradebook, *work, given.pop())
 
     found, empty = _by_work(course, gradebook, path, assignment, _EXTENSION, length)
-    with changing(course, gradebook):
+    with changing(course, gradebook, by, Change(f"Extensions from {path.name}", assignment)):
         for work, new in found.items():
             set_extension(gradebook, *work, new)
     old = {(name, who): before[who].extensions.get(name, timedelta()) for name, who in found}

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from nbgrader import api
 
-from mlcourse.actions.filing import changing
+from mlcourse.actions.changes import Change, Requester, changing
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, Course
 from mlcourse.course.rules import ConfiguredRules
@@ -15,6 +15,7 @@ from mlcourse.records import schema
 from mlcourse.records.allowances import Accommodation, set_accommodation, set_excusal, set_extension
 from mlcourse.records.gradebook import put
 from mlcourse.records.people import require_student
+from mlcourse.records.reasons import some
 from mlcourse.records.schedule import (
     due_date,
     read_schedules,
@@ -22,11 +23,12 @@ from mlcourse.records.schedule import (
     scheduled_rows,
     set_due_date,
 )
+from mlcourse.reports.rendering import duration
 
 
 def set_dates(
-    course: Course, gradebook: api.Gradebook, name: str, **dates: datetime | None
-) -> None:
+    course: Course, gradebook: api.Gradebook, by: Requester, name: str, **dates: datetime | None
+) -> Change:
     """`dates` are any of `opens`, `due` and `closes`. None takes one away."""
     require_unfrozen(gradebook, name)
     for setting in dates:
@@ -40,11 +42,13 @@ def set_dates(
                 f"{name}: `{second}` would be {format_moment(later)}, "
                 f"which is before `{first}`, {format_moment(earlier)}"
             )
-    with changing(course, gradebook):
+    change = Change(f"New dates for {name}", name)
+    with changing(course, gradebook, by, change):
         own = {word: at for word, at in dates.items() if word != "due"}
         put(gradebook, schema.schedules, assignment=name, **own)
         if "due" in dates:
             set_due_date(gradebook, name, dates["due"])
+    return change
 
 
 def require_not_fixed(course: Course, gradebook: api.Gradebook, name: str, setting: str) -> None:
@@ -69,26 +73,47 @@ def extension_length(
 
 
 def extend(
-    course: Course, gradebook: api.Gradebook, name: str, student: str, until: datetime | timedelta
-) -> None:
-    with changing(course, gradebook, [student]):
-        set_extension(gradebook, name, student, extension_length(gradebook, name, student, until))
+    course: Course,
+    gradebook: api.Gradebook,
+    by: Requester,
+    name: str,
+    student: str,
+    until: datetime | timedelta,
+) -> Change:
+    length = extension_length(gradebook, name, student, until)
+    words = f"An extension of {duration(length.total_seconds())}" if length else "No extension"
+    change = Change(f"{words} for {student} in {name}", name, [student])
+    with changing(course, gradebook, by, change):
+        set_extension(gradebook, name, student, length)
+    return change
 
 
 def accommodate(
-    course: Course, gradebook: api.Gradebook, student: str, given: Accommodation
-) -> None:
+    course: Course, gradebook: api.Gradebook, by: Requester, student: str, given: Accommodation
+) -> Change:
     """In place of any earlier one."""
     require_student(gradebook, student)
-    with changing(course, gradebook, [student]):
+    days = given.length / timedelta(days=1)
+    words = (
+        f"For {student}, {days:g} days longer for everything and {given.slip_days} more slip days"
+    )
+    with changing(course, gradebook, by, change := Change(words, students=[student])):
         set_accommodation(gradebook, student, given)
+    return change
 
 
 def excuse(
-    course: Course, gradebook: api.Gradebook, name: str, students: Collection[str], why: str | None
-) -> None:
+    course: Course,
+    gradebook: api.Gradebook,
+    by: Requester,
+    name: str,
+    students: Collection[str],
+    why: str | None,
+) -> Change:
     """With no reason at all, the excusals end."""
-    with changing(course, gradebook, students):
+    words = "Excuse {} from {}" if why is not None else "No longer excuse {} from {}"
+    change = Change(words.format(some(list(students)), name), name, students)
+    with changing(course, gradebook, by, change):
         for student in students:
             require_student(gradebook, student)
             if why is None and (name, student) in excused_work(gradebook, [name]):
@@ -96,3 +121,4 @@ def excuse(
                     f"Canvas excuses {student}; end that there, and import its roster"
                 )
             set_excusal(gradebook, name, student, why)
+    return change

@@ -7,7 +7,6 @@ counts is put there.
 import os
 import shutil
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from secrets import token_hex
@@ -30,21 +29,6 @@ from mlcourse.records.loading import Loaded, load, read_inbox
 from mlcourse.records.new_attempt import add_attempt
 from mlcourse.records.results import Result, save_result
 from mlcourse.records.standing import standing
-
-
-@contextmanager
-def changing(
-    course: Course, gradebook: api.Gradebook, students: Collection[str] = ()
-) -> Iterator[None]:
-    """One transaction for a change to dates or allowances, and then all that follows from it."""
-    try:
-        _adopt_extensions(gradebook)
-        yield
-        gradebook.db.commit()
-    except BaseException:
-        gradebook.db.rollback()
-        raise
-    settle(course, gradebook, students=students)
 
 
 def settle(
@@ -169,7 +153,8 @@ def _show(course: Course, attempt: Attempt, signature: str) -> str:
     return list_folder(place).signature()
 
 
-def _adopt_extensions(gradebook: api.Gradebook) -> None:
+def adopt_extensions(gradebook: api.Gradebook) -> None:
+    """Those that were changed through nbgrader's API."""
     for name, student, length in extensions_from_nbgrader(gradebook):
         set_extension(gradebook, name, student, length)
         _put_mirror(gradebook, (name, student), extension=length)
@@ -177,7 +162,7 @@ def _adopt_extensions(gradebook: api.Gradebook) -> None:
 
 def _mirror(gradebook: api.Gradebook, loaded: Loaded) -> None:
     """Store the penalties, times and extensions that nbgrader shows."""
-    _adopt_extensions(gradebook)
+    adopt_extensions(gradebook)
     work, notebook, now = api.SubmittedAssignment, api.SubmittedNotebook, utc_now()
     for who, student in loaded.students.items():
         if not any(one.marks for one in student.work.values()):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from nbgrader import api
 
+from mlcourse.actions.changes import Change, Requester, changing
 from mlcourse.actions.dates import require_not_fixed
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
@@ -17,19 +18,19 @@ from mlcourse.records.reasons import some
 from mlcourse.records.standing import FrozenGrade, Standing
 
 
-def publish(course: Course, gradebook: api.Gradebook, name: str) -> list[Standing]:
+def publish(course: Course, gradebook: api.Gradebook, by: Requester, name: str) -> list[Standing]:
     """It is refused while any work needs review. Return the standings of the class."""
     require_not_fixed(course, gradebook, name, "published")
-    _settled(course, gradebook, name, "published")
-    put(gradebook, schema.schedules, assignment=name, published=True, is_set=True)
-    gradebook.db.commit()
+    with changing(course, gradebook, by, Change(f"Publish {name}", name)):
+        _settled(course, gradebook, name, "published")
+        put(gradebook, schema.schedules, assignment=name, published=True, is_set=True)
     return standings(course, gradebook, [name])
 
 
-def withdraw(course: Course, gradebook: api.Gradebook, name: str) -> None:
+def withdraw(course: Course, gradebook: api.Gradebook, by: Requester, name: str) -> None:
     require_not_fixed(course, gradebook, name, "published")
-    put(gradebook, schema.schedules, assignment=name, published=False)
-    gradebook.db.commit()
+    with changing(course, gradebook, by, Change(f"Withdraw the grades of {name}", name)):
+        put(gradebook, schema.schedules, assignment=name, published=False)
 
 
 def freeze(course: Course, gradebook: api.Gradebook, name: str) -> int:

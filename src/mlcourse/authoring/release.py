@@ -120,6 +120,7 @@ def release(
             register(gradebook, name, notebook, cells)
         if due:
             set_due_date(gradebook, name, due)
+            gradebook.db.commit()
         for path in outcome.changed:
             write_atomically(path, wanted[path])
         for path in obsolete:

@@ -9,6 +9,7 @@ import click
 from nbgrader.api import Gradebook
 
 from mlcourse.actions import dates
+from mlcourse.actions.changes import Requester
 from mlcourse.actions.date_files import Imported, import_extensions, import_times, newest_attempts
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
@@ -70,10 +71,10 @@ def extend(
         if source:
             with common.importing(gradebook, source):
                 reader = _time_reader(course, timezone, day_first)
-                done = import_extensions(course, gradebook, source, name, reader)
+                done = import_extensions(course, gradebook, Requester(), source, name, reader)
             _print_import(done, "extension")
         elif is_one:
-            dates.extend(course, gradebook, name, student, deadline)
+            dates.extend(course, gradebook, Requester(), name, student, deadline)
             due, given = due_date(gradebook, name), read_allowances(gradebook)[student]
             assert due
             own, later = due + given.granted(name, due), due + given.extension(name, due)
@@ -115,7 +116,7 @@ def schedule(assignment: str, **given: str | None) -> None:
             raise CourseError("name the assignment that these dates are for")
         name = assignment and common.released_assignment(course, gradebook, assignment)
         if wanted:
-            dates.set_dates(course, gradebook, name, **wanted)
+            dates.set_dates(course, gradebook, Requester(), name, **wanted)
         late, found = late_rules(course), read_schedules(course, gradebook, for_students=True)
     windows = [Window(one, late, utc_now()) for one in found.values() if name in ("", one.name)]
     rows = [

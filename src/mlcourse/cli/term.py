@@ -3,9 +3,11 @@
 from datetime import timedelta
 
 import click
+from sqlalchemy import true
 
 from mlcourse.actions import dates, publishing
-from mlcourse.actions.filing import changing, mirror_scores
+from mlcourse.actions.changes import Change, Requester, changing
+from mlcourse.actions.filing import mirror_scores
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 from mlcourse.lms.canvas_columns import follow_canvas_excusals
@@ -13,6 +15,7 @@ from mlcourse.records.allowances import Accommodation, read_allowances
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.loading import standings
 from mlcourse.records.schedule import frozen_assignments
+from mlcourse.records.schema import frozen_grades
 
 _why_option = click.option("--why", default="", metavar="TEXT", help="A note for your records.")
 
@@ -34,7 +37,7 @@ def excuse(assignment: str, students: tuple[str, ...], why: str, undo: bool) -> 
             rows = [(n, who, why) for who, own in given.items() for n, why in own.excused.items()]
             rows = sorted(row for row in rows if name in ("", row[0]))
             return common.show_table(course, None, ("assignment", "student_id", "why"), rows)
-        dates.excuse(course, gradebook, name, students, None if undo else why)
+        dates.excuse(course, gradebook, Requester(why=why), name, students, None if undo else why)
     verdict = "counts towards" if undo else "is left out of"
     return click.echo(f"{name} {verdict} the final grade of {', '.join(students)}.")
 
@@ -60,7 +63,7 @@ def accommodate(student: str, days: float | None, slip_days: int | None, why: st
                 old.slip_days if slip_days is None else slip_days,
                 why or old.why,
             )
-            dates.accommodate(course, gradebook, student, new)
+            dates.accommodate(course, gradebook, Requester(why=why), student, new)
             known = {student: new}
     rows = [(who, a.length / timedelta(days=1), *a[1:]) for who, a in sorted(known.items())]
     common.show_table(course, None, ("student_id", "days", "slip_days", "why"), rows)
@@ -77,7 +80,8 @@ def freeze(assignments: tuple[str, ...], undo: bool) -> None:
         frozen, lines = frozen_assignments(gradebook), []
         names = dict.fromkeys(common.released_assignment(course, gradebook, a) for a in assignments)
         mirror_scores(course, gradebook)
-        with changing(course, gradebook):
+        words = f"{'Thaw' if undo else 'Freeze'} {', '.join(names)}"
+        with changing(course, gradebook, Requester(), Change(words, also={frozen_grades: true()})):
             for name in names:
                 if undo:
                     publishing.thaw(gradebook, name)
@@ -100,10 +104,10 @@ def publish(assignment: str, undo: bool) -> None:
     with common.locked_course() as course, open_gradebook(course) as gradebook:
         name = common.released_assignment(course, gradebook, assignment)
         if undo:
-            publishing.withdraw(course, gradebook, name)
+            publishing.withdraw(course, gradebook, Requester(), name)
             return click.echo(f"{name} is not published.")
         common.print_reviews(publishing.blocking(course, standings(course, gradebook, [name])))
-        rows = publishing.publish(course, gradebook, name)
+        rows = publishing.publish(course, gradebook, Requester(), name)
     if later := [row.student.id for row in rows if not row.window.is_closed]:
         common.say(f"These can still hand in, and see nothing new until then: {common.some(later)}")
     return click.echo(f"{name} is published.")

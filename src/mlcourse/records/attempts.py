@@ -69,6 +69,11 @@ class Attempt:
     recorded: datetime = field(default_factory=utc_now)
 
     @property
+    def label(self) -> str:
+        kinds = {Route.SERVER: "attempt", Route.MENDED: "mended work"}
+        return f"{kinds.get(Route(self.route), f'{self.route} hand-in')} {self.number}"
+
+    @property
     def time_problem(self) -> str:
         """Why its timestamp.txt cannot be read, if it cannot."""
         return "" if self.handed_in or not self.stamp else read_stamp(self.stamp, "")[1]

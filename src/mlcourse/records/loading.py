@@ -15,6 +15,7 @@ from mlcourse.judging.repair.folder import list_folder
 from mlcourse.records import inbox, reasons, schema
 from mlcourse.records.allowances import read_allowances
 from mlcourse.records.attempts import FIELDS, Attempt, Route, folders_of, read_folder
+from mlcourse.records.choices import read_choices
 from mlcourse.records.current import CurrentTests, current_tests
 from mlcourse.records.gradebook import rows_of
 from mlcourse.records.late import late_rules
@@ -131,6 +132,10 @@ def load(
     for who, student in found.items():
         for name, attempts in log.by_student.get(who, {}).items():
             student.work[name].attempts = attempts
+    choices = read_choices(gradebook)
+    for who, student in found.items():
+        for name, choice in choices.get(who, {}).items():
+            student.work[name].choice = choice
     for (name, who), marks in read_marks(gradebook, schedules, students).items():
         if who in found:
             found[who].work[name].marks = marks

@@ -41,6 +41,10 @@ class Schedule:
     is_frozen: bool = False
     zone: UncertainZone | None = None
 
+    def for_section(self, section: str) -> "Schedule":
+        """As it is for a student whose roster gives this `section`."""
+        return self
+
 
 def scheduled_rows(gradebook: api.Gradebook) -> dict[str, Any]:
     """For each assignment that the gradebook knows, in the order of nbgrader's export."""
@@ -93,9 +97,9 @@ def due_date(gradebook: api.Gradebook, assignment: str) -> datetime | None:
 
 
 def set_due_date(gradebook: api.Gradebook, assignment: str, due: datetime | None) -> None:
-    """`due` was given with its zone. This commits."""
+    """`due` was given with its zone. The caller commits."""
     put(gradebook, schedules, assignment=assignment, known_due=due, has_zone=True)
-    gradebook.update_or_create_assignment(assignment, duedate=due)
+    gradebook.db.execute(sql.update(api.Assignment).filter_by(name=assignment).values(duedate=due))
 
 
 def frozen_assignments(gradebook: api.Gradebook) -> set[str]:

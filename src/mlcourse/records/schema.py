@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
-FORMAT = 9
+FORMAT = 10
 TABLES = sql.MetaData()
 FORMGRADER = "Formgrader"
 ACCOUNT_FIELDS = ("canvas_id", "sis_user_id", "sis_login_id", "section", "id_number", "username")
@@ -81,6 +81,38 @@ schedules = _table(
     *_optional(sql.DateTime, "opens", "closes", "known_due", "frozen"),
     *_optional(sql.Boolean, "published", "is_set", "has_zone"),
     *_texts("frozen_by"),
+)
+# What a section has in place of the assignment's own dates. A date that is NULL stays as that is.
+section_dates = _table(
+    "section_date",
+    *_keys("assignment", "section", length=255),
+    *_optional(sql.DateTime, "opens", "due", "closes"),
+)
+# A field of `Rules` that a page or a command has set, other than those of `schedules`. `value` is
+# JSON, in the form that the config would give.
+rules = _table("rule", *_keys("assignment", "name"), *_texts("value"))
+# The fields of `Choice`.
+choices = _table(
+    "choice",
+    *_keys("assignment", "student_id"),
+    *_required(sql.String(32), "attempt"),
+    *_required(sql.DateTime, "at"),
+    *_texts("who"),
+)
+
+groups = _table("group", *_keys("assignment", "student_id"), *_texts("name"))
+
+dropped = _table("dropped", *_keys("student_id"), *_required(sql.DateTime, "at"))
+
+# A change to more than one mark, or to what marks depend on. `undo` is what it takes to undo it.
+change_log = _table(
+    "change_log",
+    sql.Column("id", sql.Integer, primary_key=True),
+    *_required(sql.DateTime, "at"),
+    *_texts("who", "why", "words", "assignment", "student_id", "undone_by"),
+    sql.Column("moved", sql.Integer, nullable=False, default=0),
+    *_required(sql.Boolean, "can_undo"),
+    *_required(sql.JSON, "undo"),
 )
 # `kind` is an `allowances.Kind`. An accommodation has no assignment.
 allowances = _table(

@@ -14,6 +14,7 @@ from mlcourse.judging.results import GRADED, MISSING, NEEDS_REVIEW
 from mlcourse.records import reasons
 from mlcourse.records.allowances import Allowances
 from mlcourse.records.attempts import Attempt, Route, in_turn
+from mlcourse.records.choices import Choice
 from mlcourse.records.current import CurrentTests
 from mlcourse.records.late import LateRules
 from mlcourse.records.people import Person
@@ -69,6 +70,7 @@ class Work:
     has_left: bool = False
     withdrawn: Sequence[Attempt] = ()
     has_leftovers: bool = False
+    choice: Choice | None = None
 
 
 @dataclass
@@ -157,7 +159,8 @@ def standing(student: Student, term: Term, now: datetime) -> dict[str, Standing]
     given, found = student.allowances, {}
     left = slip_days_given(student, term)
     left -= sum(work.frozen.slip_days for work in student.work.values() if work.frozen)
-    for schedule in sorted(term.schedules.values(), key=lambda one: (one.due or now, one.name)):
+    own = (one.for_section(student.person.section) for one in term.schedules.values())
+    for schedule in sorted(own, key=lambda one: (one.due or now, one.name)):
         name = schedule.name
         extension, slip_days = given.extension(name, schedule.due), term.late.usable(left)
         window = Window(
@@ -214,6 +217,8 @@ def _choose(row: Standing, practice: Mapping[str, Result], tests: CurrentTests |
     window, possible = row.window, contenders(row.work.attempts)
     if not possible:
         return
+    if row.work.choice:
+        possible = row.work.choice.among(possible, row.work.attempts)
     is_best = window.rules.counts == "best"
 
     def rank(attempt: Attempt) -> tuple[float, int]:
@@ -237,7 +242,10 @@ def _choose(row: Standing, practice: Mapping[str, Result], tests: CurrentTests |
     row.to_judge = [one for one in row.compared if one.id not in current]
     replaced = {other for one in possible for other in one.replaces}
     kept = [one for one in row.work.attempts if not (one.is_passed_over or one.id in replaced)]
-    newest = in_turn([one for one in kept if one.is_blank] + possible)[-1]
+    # Work that a choice has put aside is not newer work that fell short.
+    newest = possible[-1]
+    if not row.work.choice:
+        newest = in_turn([one for one in kept if one.is_blank] + possible)[-1]
     row.is_earlier = newest != row.attempt and not row.to_judge
     if row.is_earlier and newest.route != Route.SERVER:
         cause = "has no answers" if newest.is_blank else "comes to no more"

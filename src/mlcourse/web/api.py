@@ -13,7 +13,7 @@ from mlcourse.records.access import Account
 from mlcourse.records.attempts import Attempt
 from mlcourse.records.new_attempt import NotGradable
 from mlcourse.web.context import account, parts, visible_assignment, visible_attempt
-from mlcourse.web.sessions import require_student, token_holder
+from mlcourse.web.sessions import token_holder
 from mlcourse.web.views import AttemptView
 
 routes = flask.Blueprint("api", __name__, url_prefix="/api")
@@ -24,9 +24,8 @@ def bearer() -> Account | None:
     return token_holder(sha256(given.token or "")) if given and given.type == "bearer" else None
 
 
-@routes.before_request
 def require_token() -> None:
-    if not flask.g.account:
+    if request.blueprint == routes.name and not flask.g.account:
         raise Unauthorized(
             "Send a valid token, as `Authorization: Bearer TOKEN`.",
             www_authenticate=WWWAuthenticate("bearer"),
@@ -35,7 +34,6 @@ def require_token() -> None:
 
 def take_attempt(name: str) -> Attempt:
     """From a form's files, or else from the request's whole body."""
-    require_student()
     handout, _ = visible_assignment(name)
     if request.mimetype == "multipart/form-data":
         sent = (file for _, file in request.files.items(multi=True))

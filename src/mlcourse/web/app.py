@@ -20,7 +20,8 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.limits import MB
 from mlcourse.course.times import utc_now
 from mlcourse.judging.provenance import sha256
-from mlcourse.web import api, sessions, staff, students
+from mlcourse.web import api, sessions, students
+from mlcourse.web.access import require_role
 from mlcourse.web.arrivals import ARRIVAL, Arrival
 from mlcourse.web.context import Parts, is_staff, page, parts
 from mlcourse.web.deployment import routes as deployment
@@ -28,12 +29,19 @@ from mlcourse.web.lti import launches, staff_page
 from mlcourse.web.marking import answers, overview, regrades
 from mlcourse.web.rates import RateLimit
 from mlcourse.web.refreshing import ask_again
+from mlcourse.web.staff import assignment, course, grades, roster, settings, student
 from mlcourse.web.state import kept_secret
 from mlcourse.web.watching import log
 
 BLUEPRINTS = (
-    *(sessions.routes, students.routes, staff.routes, api.routes, launches.routes),
+    *(sessions.routes, students.routes, api.routes, launches.routes),
     *(overview.routes, answers.routes, regrades.routes, deployment.routes, staff_page.routes),
+    course.routes,
+    assignment.routes,
+    roster.routes,
+    student.routes,
+    grades.routes,
+    settings.routes,
 )
 _POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'self'; "
@@ -66,6 +74,8 @@ def make_app(server: Parts) -> flask.Flask:
     app.before_request(ask_again)
     app.before_request(_Gate().admit)
     protection = CSRFProtect(app)
+    app.before_request(api.require_token)
+    app.before_request(require_role)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     # Neither goes by a cookie that another site could make a browser send.
@@ -89,7 +99,8 @@ class _Gate:
         flask.g.now = arrival.at
         flask.g.account = who = api.bearer() if _is_api() else sessions.session_holder()
         is_upload, length = request.endpoint in _HAND_INS, request.content_length or 0
-        request.max_content_length = limit = _upload_bytes() if is_upload else _FORM_BYTES
+        may_send_files = is_upload or (who and is_staff() and request.path.startswith("/staff"))
+        request.max_content_length = limit = _upload_bytes() if may_send_files else _FORM_BYTES
         is_too_large = length > limit or _REFUSED_BY_PROXY in request.headers
         if who and is_upload and not is_too_large:
             # A large one takes longer to read, so it counts as several.

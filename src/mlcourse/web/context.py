@@ -23,6 +23,7 @@ from mlcourse.web.lti.passback import Passback
 from mlcourse.web.lti.tool import Tool
 from mlcourse.web.marking.leases import Leases
 from mlcourse.web.receiving import Receiver
+from mlcourse.web.sent_form import Form
 from mlcourse.web.served_course import ServedCourse
 
 
@@ -85,6 +86,10 @@ def page_context() -> dict[str, Any]:
         "own_name": who and (is_student() and served.person(who.name).name or who.name),
         "csrf_token": generate_csrf,
         "url_for": flask.url_for,
+        "form": Form,
+        "notices": flask.get_flashed_messages,
+        "form_problem": flask.g.get("problem", ""),
+        "refused_form": flask.request.form.get("form", "") if "problem" in flask.g else "",
         "when": partial(_local_time, course.timezone or "UTC"),
     }
 

@@ -33,6 +33,14 @@ class FinalGrades:
         watched = Watched(self._stamp, partial(self._read, name))
         return self._classes.setdefault(name, watched).current()
 
+    def of_term(self) -> dict[str, dict[str, Standing]]:
+        """By student, and then by assignment."""
+        course, found = self._served.course, dict[str, dict[str, Standing]]()
+        with open_gradebook(course, LOCKED_SECONDS) as gradebook:
+            for row in standings(course, gradebook, (), (), self._current_tests):
+                found.setdefault(row.student.id, {})[row.assignment] = row
+        return found
+
     def of(self, student: str, names: Collection[str]) -> dict[str, Standing]:
         """By assignment. While the gradebook is locked, what they were last shown stands."""
         course = self._served.course

@@ -22,6 +22,7 @@ from mlcourse.records import schema
 from mlcourse.records.access import Account, Role, token_holders
 from mlcourse.records.allowances import Allowances, read_allowances
 from mlcourse.records.attempts import Attempt
+from mlcourse.records.choices import Choice, read_choices
 from mlcourse.records.current import CurrentTests
 from mlcourse.records.gradebook import gradebook_file, is_sqlite, open_gradebook, read_only, rows_of
 from mlcourse.records.late import LateRules, late_rules
@@ -61,6 +62,7 @@ class ClassList:
     scheduled: dict[str, Any]
     frozen: list[Any]
     releases: int
+    choices: dict[str, dict[str, Choice]]
 
 
 class ServedCourse:
@@ -131,6 +133,8 @@ class ServedCourse:
         for name, who, *grade in known.frozen:
             if who == student:
                 work[name].frozen = FrozenGrade(*grade)
+        for name, choice in known.choices.get(student, {}).items():
+            work[name].choice = choice
         return Student(self.person(student), known.allowances.get(student, Allowances()), work)
 
     def standings(self, student: str, now: datetime | None = None) -> dict[str, Standing]:
@@ -202,6 +206,7 @@ class ServedCourse:
                 scheduled_rows(gradebook),
                 [row for row in rows_of(gradebook, schema.frozen_grades) if row.slip_days],
                 hash(frozenset(gradebook.db.execute(cells))),
+                read_choices(gradebook),
             )
 
     def _schedule(self) -> dict[str, Schedule]:

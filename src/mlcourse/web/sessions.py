@@ -1,4 +1,4 @@
-"""Signing in and out, and the guards that each group of routes stands behind."""
+"""Signing in and out."""
 
 import secrets
 import time
@@ -8,12 +8,12 @@ from pathlib import Path
 
 import flask
 from flask import request, session
-from werkzeug.exceptions import Forbidden, Unauthorized
+from werkzeug.exceptions import Unauthorized
 from werkzeug.wrappers import Response
 
 from mlcourse.judging.provenance import sha256
 from mlcourse.records.access import Account, Role
-from mlcourse.web.context import is_staff, is_student, page, parts
+from mlcourse.web.context import page, parts
 from mlcourse.web.state import state_file
 
 routes = flask.Blueprint("sessions", __name__)
@@ -50,29 +50,6 @@ def session_holder() -> Account | None:
 def _signed_out() -> Path:
     """A copy of the cookie would otherwise go on working."""
     return state_file(parts().served.course, f"signed-out/{session['id']}")
-
-
-def require_session() -> None:
-    if not flask.g.account:
-        raise Unauthorized("Your session has ended." if "who" in session else "")
-
-
-def require_staff() -> None:
-    require_session()
-    if not is_staff():
-        raise Forbidden("This page is for staff.")
-
-
-def require_marker() -> None:
-    require_session()
-    if is_student():
-        raise Forbidden("This page is for staff and markers.")
-
-
-def require_student() -> None:
-    require_session()
-    if not is_student():
-        raise Forbidden("Only a student can do that.")
 
 
 @routes.get("/sign-in")

@@ -19,11 +19,9 @@ from mlcourse.web.context import account, is_staff, is_student, page, parts, vis
 from mlcourse.web.handouts import visible_files
 from mlcourse.web.leaderboard import boards
 from mlcourse.web.practice import as_shown
-from mlcourse.web.sessions import require_session, require_student
 from mlcourse.web.views import AssignmentView, AttemptView, own_views
 
 routes = flask.Blueprint("students", __name__)
-routes.before_request(require_session)
 
 
 def _own_view(name: str) -> AssignmentView:
@@ -33,7 +31,7 @@ def _own_view(name: str) -> AssignmentView:
 @routes.get("/")
 def home() -> str | Response:
     if not is_student():
-        return flask.redirect(flask.url_for("staff.home" if is_staff() else "marking.home"))
+        return flask.redirect(flask.url_for("course.home" if is_staff() else "marking.home"))
     served = parts().served
     record, term = served.record(account().name), served.term
     own, given = standing(record, term, flask.g.now), slip_days_given(record, term)
@@ -45,7 +43,7 @@ def home() -> str | Response:
 @routes.get("/assignments/<name>")
 def assignment(name: str) -> str | Response:
     if is_staff():
-        return flask.redirect(flask.url_for("staff.live", name=name))
+        return flask.redirect(flask.url_for("assignment.home", name=name))
     view = _own_view(name)
     pages = [path for path in _solution_names(name, view.window.shows_final) if _is_page(path)]
     return page("assignment", view=view, solutions=pages, upload_mb=_upload_mb())
@@ -91,7 +89,6 @@ def attempt_download(attempt_id: str) -> Response:
 
 @routes.get("/assignments/<name>/grade")
 def grade(name: str) -> str:
-    require_student()
     view = _own_view(name)
     is_final = view.final and view.final.status == GRADED
     if not (view.final and is_final and (found := parts().grades.findings(name, account().name))):

@@ -11,11 +11,9 @@ from mlcourse.web.context import account, page, parts
 from mlcourse.web.lti.problems import lms_problems
 from mlcourse.web.lti.roster import Enrolment
 from mlcourse.web.lti.stored import changing_lti_records
-from mlcourse.web.sessions import require_staff
 from mlcourse.web.watching import log
 
 routes = flask.Blueprint("lms", __name__, url_prefix="/staff")
-routes.before_request(require_staff)
 BY_ITS_LINK = "/"
 
 

@@ -19,7 +19,8 @@ from mlcourse.records.marking.rubrics import rubric_of
 from mlcourse.records.marking.shares import Pile
 from mlcourse.reports.blocks import code_block, prose_block
 from mlcourse.web.context import page, parts
-from mlcourse.web.marking.marker import Marker, Progress, as_typed, number_in, typed
+from mlcourse.web.marking.marker import Marker, Progress
+from mlcourse.web.typed import as_typed, number_in, typed
 
 _BETWEEN = "\n\n"
 

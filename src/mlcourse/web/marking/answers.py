@@ -22,11 +22,10 @@ from mlcourse.reports.handed_in import notebook_blocks
 from mlcourse.reports.rendering import render
 from mlcourse.web.context import parts
 from mlcourse.web.marking.answer_page import Draft, answer_page, reason_is_needed
-from mlcourse.web.marking.marker import Marker, as_marker, as_typed, typed
-from mlcourse.web.sessions import require_marker
+from mlcourse.web.marking.marker import Marker, as_marker
+from mlcourse.web.typed import as_typed, typed
 
 routes = flask.Blueprint("answers", __name__, url_prefix="/marking")
-routes.before_request(require_marker)
 
 
 @routes.get("/questions/<cell_id>/next")

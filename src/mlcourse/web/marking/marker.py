@@ -8,7 +8,6 @@ from flask import request
 from nbgrader import api
 from werkzeug.exceptions import Forbidden, NotFound
 
-from mlcourse.course.errors import CourseError
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.marking.answers import Answer, QuestionToMark, find_answer, find_question
 from mlcourse.records.marking.shares import ANYONE, Pile, Shares
@@ -69,21 +68,3 @@ class Marker:
 def as_marker() -> Iterator[Marker]:
     with open_gradebook(parts().served.course, LOCKED_SECONDS) as gradebook:
         yield Marker(gradebook)
-
-
-def typed(field: str) -> str:
-    return as_typed(request.form.get(field, ""))
-
-
-def as_typed(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\0", "").strip()
-
-
-def number_in(text: str) -> float | None:
-    try:
-        number = float(text.replace(",", ".").replace("−", "-")) if text else None
-    except ValueError:
-        number = float("nan")
-    if number is not None and not abs(number) < 1e9:
-        raise CourseError(f"{text[:40]!r} is not a number")
-    return number

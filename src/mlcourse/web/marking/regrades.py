@@ -13,8 +13,8 @@ from mlcourse.records.gradebook import lock_assignment
 from mlcourse.records.marking.answers import Answer, answers_to, find_answer, questions_of
 from mlcourse.records.marking.regrades import ask_for_regrade, regrade_requests
 from mlcourse.web.context import account, page, visible_assignment
-from mlcourse.web.marking.marker import Marker, as_marker, typed
-from mlcourse.web.sessions import require_marker, require_student
+from mlcourse.web.marking.marker import Marker, as_marker
+from mlcourse.web.typed import typed
 from mlcourse.web.views import own_views
 
 routes = flask.Blueprint("regrades", __name__)
@@ -33,7 +33,6 @@ def waiting_requests(marker: Marker) -> list[tuple[Any, Answer]]:
 
 @routes.get("/marking/regrades")
 def queue() -> str:
-    require_marker()
     with as_marker() as marker:
         rows = [(one, answer, marker.name_on(answer)) for one, answer in waiting_requests(marker)]
     return page("marking/regrades", rows=rows)
@@ -41,7 +40,6 @@ def queue() -> str:
 
 @routes.post("/assignments/<name>/regrades")
 def ask(name: str) -> Response:
-    require_student()
     (view,), student = own_views([visible_assignment(name)]), account().name
     final, window = view.final, view.window
     if not (final and final.status == GRADED):

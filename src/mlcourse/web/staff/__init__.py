@@ -1,0 +1,1 @@
+"""The pages on which staff run the term."""
