@@ -1,10 +1,13 @@
 """Bad input gets one line that names the cause."""
 
+import re
 import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from mlcourse.cli import COMMANDS, cli
 from support.course import TINY, CourseFolder
 
 
@@ -75,3 +78,10 @@ def test_help_imports_no_scientific_library():
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "mlcourse.cli" in imported
     assert not imported & {"numpy", "scipy", "sklearn", "sympy", "matplotlib", "nbgrader"}
+
+
+def test_help_lists_each_command_once_under_its_stage_of_the_term():
+    stages = CliRunner().invoke(cli, ["--help"]).output.split("\n\n")[3:]
+    listed = {one.partition(":")[0]: re.findall(r"^  (\S+)", one, re.MULTILINE) for one in stages}
+    assert [name for names in listed.values() for name in names] == list(COMMANDS)
+    assert "schedule" in listed["Open the term"] and "publish" in listed["Return grades"]

@@ -15,16 +15,30 @@ from mlcourse.course.listing import suggestion
 from mlcourse.course.startup import start_quickly
 from mlcourse.sandbox.support import ONE_THREAD
 
-# Each is a module and a function in it, in the order of the help.
-_PLACES = """
-    demo.demo machine.init lms.roster authoring.release dates.schedule lms.collect dates.times
-    grading.grade marking.marks similar.similar grading.feedback grading.report exporting.export
-    term.publish term.freeze student.student dates.extend term.accommodate term.excuse
-    lms.gradescope publishing.solutions publishing.site serving.links serving.serve
-    backup.backup backup.move_gradebook upkeep.upgrade upkeep.new_term machine.lab authoring.new
-    authoring.values authoring.audit machine.libraries machine.doctor
-"""
-COMMANDS = {one.split(".")[1].replace("_", "-"): one.split(".") for one in _PLACES.split()}
+# By stage of the term, in the order of the help. Each is a module and a function in it.
+_STAGES = {
+    "Start a course": "demo.demo machine.init machine.doctor machine.libraries",
+    "Write assignments": "authoring.new machine.lab authoring.values authoring.audit",
+    "Open the term": """
+        lms.roster authoring.release dates.schedule serving.serve serving.links
+        publishing.site lms.gradescope
+    """,
+    "Look after students": "student.student dates.extend term.accommodate term.excuse",
+    "Grade and mark": """
+        lms.collect dates.times grading.grade marking.marks similar.similar grading.report
+    """,
+    "Return grades": """
+        term.publish grading.feedback publishing.solutions exporting.export term.freeze
+    """,
+    "Keep the course": "backup.backup backup.move_gradebook upkeep.upgrade upkeep.new_term",
+}
+
+
+def _commands_in(places: str) -> dict[str, list[str]]:
+    return {one.split(".")[1].replace("_", "-"): one.split(".") for one in places.split()}
+
+
+COMMANDS = _commands_in(" ".join(_STAGES.values()))
 
 
 def _summary(module: str, function: str) -> str:
@@ -45,8 +59,11 @@ class _Commands(click.Group):
         return getattr(import_module(f"{__name__}.{module}"), function)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, _summary(*place)) for name, place in COMMANDS.items()])
+        width = max(map(len, COMMANDS))
+        for stage, places in _STAGES.items():
+            commands = _commands_in(places).items()
+            with formatter.section(stage):
+                formatter.write_dl([(name.ljust(width), _summary(*at)) for name, at in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
