@@ -30,7 +30,7 @@ from mlcourse.records.gradebook import put, rows_of
 from mlcourse.records.inbox import file_time
 from mlcourse.records.loading import load
 from mlcourse.records.new_attempt import add_attempt
-from mlcourse.records.people import CANVAS, MOODLE, people_in
+from mlcourse.records.people import CANVAS, MOODLE, excluded_students, people_in
 from mlcourse.records.released import load_released
 from mlcourse.records.schedule import require_unfrozen, scheduled_rows
 from mlcourse.records.standing import contenders
@@ -110,7 +110,9 @@ def collect(
                 result.matches.unmatched.append((claims[0].label, "it is for other assignments"))
     for (_, student), problem in settle(course, gradebook, [assignment]).items():
         raise CourseError(f"{student}: {problem}")
-    result.missing = sorted(set(members) - set(course.submitters(assignment)))
+    result.missing = sorted(
+        members.keys() - excluded_students(course, gradebook) - set(course.submitters(assignment))
+    )
     return result
 
 

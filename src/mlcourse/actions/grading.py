@@ -34,7 +34,7 @@ from mlcourse.records.gradebook import gradebook_file, open_gradebook
 from mlcourse.records.inbox import RECEIPT_BYTES
 from mlcourse.records.late import late_rules
 from mlcourse.records.loading import load
-from mlcourse.records.people import people_in
+from mlcourse.records.people import excluded_students, people_in
 from mlcourse.records.registered import Registered
 from mlcourse.records.released import load_released
 from mlcourse.records.results import Result, for_practice, practice_result, stored_findings
@@ -134,8 +134,10 @@ def with_work(
     for place in folders_of(course, names, options.students):
         _, student, name, _ = place.split("/")
         found[name].add(student)
+    with open_gradebook(course) as gradebook:
+        excluded = excluded_students(course, gradebook)
     for name, students in found.items():
-        students -= course.excluded
+        students -= excluded
         students &= set(options.students) or students
         for student in sorted(one for one in students if not is_safe_id(one)):
             students.remove(student)
@@ -143,7 +145,7 @@ def with_work(
                 f"{name}: not graded, because {printable(student)!r} cannot be a student id; "
                 "rename that folder in submitted/"
             )
-    for student in sorted(set(options.students) - course.excluded.union(*found.values())):
+    for student in sorted(set(options.students) - excluded.union(*found.values())):
         where = f" for {names[0]}" if len(names) == 1 else ""
         raise CourseError(f"the student {student!r} has no submission{where} in submitted/")
     return {name: sorted(students) for name, students in found.items() if students}
@@ -191,7 +193,7 @@ def _decided(
         practice.update(loaded.term.practice)
         tests = {name: CurrentTests(name, plan.assignment.digest) for name, plan in plans.items()}
         loaded.term = replace(loaded.term, tests=tests)
-        rows = (row for row in loaded.standings() if row.student.id not in course.excluded)
+        rows = (row for row in loaded.standings() if not row.is_excluded)
         return [row for row in rows if row.attempt and row.attempt.folder]
 
     rows = settled()

@@ -58,7 +58,7 @@ def thaw(gradebook: api.Gradebook, name: str) -> None:
 def blocking(course: Course, rows: Sequence[Standing]) -> list[Standing]:
     """Those that need review. Students who are excused or excluded hold nothing up."""
     waiting = [row for row in rows if row.status == NEEDS_REVIEW and not row.excused]
-    return [row for row in waiting if row.student.id not in course.excluded]
+    return [row for row in waiting if not row.is_excluded]
 
 
 def _settled(course: Course, gradebook: api.Gradebook, name: str, aim: str) -> list[Standing]:

@@ -21,7 +21,7 @@ from mlcourse.records.marking.regrades import regrade_requests
 from mlcourse.records.people import marked_late
 from mlcourse.records.standing import Grade, Standing
 from mlcourse.reports.final import final_csv, final_grades
-from mlcourse.reports.grades_csv import grades_csv
+from mlcourse.reports.grades_csv import grades_csv, is_exported
 
 _NOTHING = "there is nothing to export: no work has been handed in yet"
 
@@ -55,6 +55,11 @@ def export(
         if final:
             _export_finals(course, gradebook, rows, path, layout)
         else:
+            rows = [
+                row
+                for row in rows
+                if (is_exported(row) if layout == "csv" else not row.is_excluded)
+            ]
             rows = rows if assignments or layout == "csv" else _begun(rows)
             _export_scores(course, gradebook, rows, path, layout, missing_as_zero)
 

@@ -16,6 +16,7 @@ from mlcourse.judging.results import MISSING, NEEDS_REVIEW
 from mlcourse.lms.handback import feedback_zip
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.loading import standings, warnings
+from mlcourse.records.people import excluded_students
 from mlcourse.records.standing import Standing
 from mlcourse.records.unmatched import ungraded_strays
 from mlcourse.reports.feedback import write_feedback
@@ -54,10 +55,15 @@ def grade(
         with open_gradebook(course) as gradebook:
             shown = [*summary.graded, *summary.frozen]
             rows = standings(course, gradebook, shown) if shown else []
+            skipped = excluded_students(course, gradebook).intersection(students)
             strays = ungraded_strays(course, gradebook)
         remarks = warnings(course, rows)
-    for student in sorted(course.excluded.intersection(students)):
-        click.echo(f"note: {student} is skipped, being in c.CourseDirectory.student_id_exclude")
+    rows = [row for row in rows if not row.student.is_dropped]
+    for student in sorted(skipped):
+        cause = (
+            "in c.CourseDirectory.student_id_exclude" if student in course.excluded else "dropped"
+        )
+        click.echo(f"note: {student} is skipped, being {cause}")
     if summary.graded:
         _print_summary(summary, [r for r in rows if not students or r.student.id in students])
     elif not (summary.problems or summary.frozen or remarks or students):

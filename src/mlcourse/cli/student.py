@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import click
 from nbgrader.api import Gradebook
 
+from mlcourse.actions.changes import Requester
+from mlcourse.actions.dropping import drop_student, take_back
 from mlcourse.cli import common
 from mlcourse.cli.marking import change_table
 from mlcourse.course.errors import CourseError
@@ -29,11 +31,44 @@ from mlcourse.reports.rendering import duration, points
 @click.command()
 @click.argument("student", metavar="ID")
 @common.assignments_argument
-def student(student: str, assignments: tuple[str, ...]) -> None:
-    """Show one student's whole record. Name assignments for every exercise's mark."""
+@click.option("--drop", is_flag=True, help="End their access, and keep their record.")
+@click.option("--undo", is_flag=True, help="With --drop, take them back.")
+@click.option("--why", default="", metavar="TEXT", help="For the log of changes.")
+def student(student: str, assignments: tuple[str, ...], drop: bool, undo: bool, why: str) -> None:
+    """Show one student's whole record, or drop them.
+
+    Name assignments for every exercise's mark.
+    """
+    if undo and not drop:
+        raise CourseError("--undo goes with --drop")
+    if drop and assignments:
+        raise CourseError("--drop is for the whole course; for one assignment, use `excuse`")
+    if drop:
+        _drop(student, undo, Requester(why=why))
+    else:
+        _show(student, assignments)
+
+
+def _find(course: Course, gradebook: Gradebook, student: str) -> str:
+    return Students(gradebook, [one for one, _ in course.submitted()]).find(student)
+
+
+def _drop(student: str, undo: bool, by: Requester) -> None:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
+        who = _find(course, gradebook, student)
+        change = (take_back if undo else drop_student)(course, gradebook, by, who)
+    if not change.is_new:
+        common.say(f"Nothing has changed: {who} is {'not' if undo else 'already'} dropped.")
+    elif undo:
+        common.say(f"Took {who} back. Their links work again, and their marks count.")
+    else:
+        common.say(f"Dropped {who}. Their access has ended, and their record is kept.")
+
+
+def _show(student: str, assignments: tuple[str, ...]) -> None:
     with common.locked_course() as course, open_gradebook(course) as gradebook:
         follow_canvas_excusals(course, gradebook)
-        who = Students(gradebook, [one for one, _ in course.submitted()]).find(student)
+        who = _find(course, gradebook, student)
         names = [common.released_assignment(course, gradebook, one) for one in assignments]
         everyone, given = standings(course, gradebook), read_allowances(gradebook)[who]
         own = [row for row in everyone if row.student.id == who]
@@ -61,8 +96,10 @@ def _heading(text: str) -> None:
 def _print_person(
     course: Course, person: Person, given: Accommodation, own: Sequence[Standing]
 ) -> None:
-    details = (f"{key.replace('_', ' ')}: {text}" for key, text in vars(person).items() if text)
-    common.say(", ".join(details))
+    known = {key: text for key, text in vars(person).items() if text and isinstance(text, str)}
+    common.say(", ".join(f"{key.replace('_', ' ')}: {text}" for key, text in known.items()))
+    if person.is_dropped:
+        click.echo("Dropped: they have no access and no final grade. `--drop --undo` ends that.")
     if person.id in course.excluded:
         click.echo("Not graded, being in c.CourseDirectory.student_id_exclude.")
     parts = {

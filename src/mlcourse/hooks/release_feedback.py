@@ -13,6 +13,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.exchange import handed_in
 from mlcourse.course.folder import Course
 from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.people import excluded_students
 from mlcourse.reports.feedback import write_feedback
 from mlcourse.reports.receipts import NOT_FETCHABLE, secret_in
 
@@ -25,11 +26,13 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
         elsewhere, without_page = [], []
         try:
             _renew_pages(course, name)
+            with open_gradebook(course) as gradebook:
+                excluded = excluded_students(course, gradebook)
         except (CourseError, OSError) as error:
             self.fail(str(error))
         for student, secret in _own_secrets(course, name).items():
             chosen = fnmatchcase(student, self.coursedir.student_id or "*")
-            if student in course.excluded or not chosen:
+            if student in excluded or not chosen:
                 continue
             folder = course.path("feedback", name, student)
             if not (pages := sorted(folder.glob("*.html"))):

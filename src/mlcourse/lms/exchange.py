@@ -21,6 +21,7 @@ from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.inbox import as_attempt
 from mlcourse.records.loading import AttemptLog
 from mlcourse.records.new_attempt import add_attempt
+from mlcourse.records.people import excluded_students
 from mlcourse.reports.receipts import secret_in
 
 
@@ -62,7 +63,8 @@ def not_collected(
 
 def _take_older(course: Course, name: str, students: set[str]) -> Iterator[Attempt]:
     """Make attempts of them. The next command that writes gives those their rows."""
-    waiting, wanted = {}, students - course.excluded
+    with open_gradebook(course) as gradebook:
+        waiting, wanted = {}, students - excluded_students(course, gradebook)
     for who, paths in handed_in(course, name).items():
         if who not in wanted:
             continue

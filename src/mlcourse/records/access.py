@@ -8,8 +8,10 @@ from typing import NamedTuple
 import sqlalchemy as sql
 from nbgrader import api
 
+from mlcourse.course.errors import CourseError
 from mlcourse.judging.provenance import sha256
 from mlcourse.records.gradebook import rows_of
+from mlcourse.records.people import dropped_students
 from mlcourse.records.schema import tokens
 
 
@@ -28,7 +30,10 @@ class Account(NamedTuple):
 
 def issue_tokens(gradebook: api.Gradebook, accounts: Collection[Account]) -> dict[Account, str]:
     """Earlier ones stay valid, unless they are for another role. The caller commits."""
+    dropped = dropped_students(gradebook)
     for account in accounts:
+        if account.role == Role.STUDENT and account.name in dropped:
+            raise CourseError(f"{account.name} was dropped, so gets no link; take them back first")
         gradebook.db.execute(
             tokens.delete().where(_is_same_person(account), tokens.c.role != account.role)
         )

@@ -21,7 +21,7 @@ from mlcourse.records.gradebook import rows_of
 from mlcourse.records.late import late_rules
 from mlcourse.records.leftovers import attempt_among_leftovers
 from mlcourse.records.marks import read_marks
-from mlcourse.records.people import Person, people_in
+from mlcourse.records.people import Person, is_excluded, people_in
 from mlcourse.records.registered import Registered
 from mlcourse.records.results import COLUMNS, Result
 from mlcourse.records.schedule import read_schedules
@@ -121,7 +121,7 @@ def load(
         others = filter(is_safe_id, submitters - course.excluded - set(people))
         people |= {student: Person(student) for student in sorted(others)}
     found = {
-        who: Student(person, allowances[who], defaultdict(Work), who in course.excluded)
+        who: Student(person, allowances[who], defaultdict(Work), is_excluded(course, person))
         for who, person in people.items()
         if not students or who in students
     }
@@ -204,7 +204,7 @@ def warnings(course: Course, rows: Sequence[Standing]) -> list[str]:
     """What an instructor must be told beside these rows, a line each."""
     students: dict[tuple[str, str], list[str]] = {}
     for row in rows:
-        if row.warning:
+        if row.warning and not row.student.is_dropped:
             students.setdefault((row.assignment, row.warning), []).append(row.student.id)
     lines = [f"{name}, {reasons.some(ids)}: {text}" for (name, text), ids in students.items()]
-    return unmatched_work(course) + lines
+    return unmatched_work(course, {r.student.id for r in rows if r.is_excluded}) + lines

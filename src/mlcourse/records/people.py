@@ -6,8 +6,9 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
 from mlcourse.records.gradebook import rows_of
-from mlcourse.records.schema import ACCOUNT_FIELDS, accounts, collected
+from mlcourse.records.schema import ACCOUNT_FIELDS, accounts, collected, dropped
 
 CANVAS, MOODLE, PLAIN = "Canvas", "Moodle", "plain"
 STUDENT_FIELDS = ("first_name", "last_name", "email", "lms_user_id")
@@ -15,7 +16,10 @@ STUDENT_FIELDS = ("first_name", "last_name", "email", "lms_user_id")
 
 @dataclass
 class Person:
-    """A student under every name that a roster has given. What is unknown is empty."""
+    """A student under every name that a roster has given. What is unknown is empty.
+
+    One who `is_dropped` has left the class, and keeps their record. No roster changes that.
+    """
 
     id: str
     first_name: str = ""
@@ -28,6 +32,7 @@ class Person:
     section: str = ""
     id_number: str = ""
     username: str = ""
+    is_dropped: bool = False
 
     @property
     def name(self) -> str:
@@ -45,10 +50,28 @@ def people_in(gradebook: api.Gradebook) -> dict[str, Person]:
     query = sql.select(*students.c[("id", *STUDENT_FIELDS)], *accounts.c[ACCOUNT_FIELDS])
     query = query.outerjoin(accounts, accounts.c.student_id == students.c.id)
     order = [one.nulls_first() for one in students.c["last_name", "first_name", "id"]]
+    gone = dropped_students(gradebook)
     return {
-        row.id: Person(**{name: value or "" for name, value in row._asdict().items()})
+        row.id: Person(
+            **{name: value or "" for name, value in row._asdict().items()},
+            is_dropped=row.id in gone,
+        )
         for row in gradebook.db.execute(query.order_by(*order))
     }
+
+
+def dropped_students(gradebook: api.Gradebook) -> set[str]:
+    return set(gradebook.db.scalars(sql.select(dropped.c.student_id)))
+
+
+def is_excluded(course: Course, person: Person) -> bool:
+    """Whether they are left out of grading, marking and every count of the class."""
+    return person.is_dropped or person.id in course.excluded
+
+
+def excluded_students(course: Course, gradebook: api.Gradebook) -> set[str]:
+    """The ids of all for whom `is_excluded` holds."""
+    return course.excluded | dropped_students(gradebook)
 
 
 def require_student(gradebook: api.Gradebook, student: str) -> None:

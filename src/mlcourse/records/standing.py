@@ -143,6 +143,7 @@ class Standing(Grade):
 
     It was chosen by the results of those `compared`, and is certain once none is left `to_judge`.
     The marks are `outdated` if they are not those that today's tests give it.
+    One that `is_excluded` is of a student who was dropped, or whom the settings leave out.
     """
 
     window: Window
@@ -152,6 +153,7 @@ class Standing(Grade):
     to_judge: Sequence[Attempt] = ()
     outdated: Review | None = None
     slip_days_spent: int = 0
+    is_excluded: bool = False
 
 
 def standing(student: Student, term: Term, now: datetime) -> dict[str, Standing]:
@@ -193,11 +195,12 @@ def _on_assignment(student: Student, window: Window, term: Term) -> Standing:
         excused=window.is_excused,
         window=window,
         work=work,
+        is_excluded=student.is_excluded,
     )
     if work.attempts:
         _choose(row, term.practice, tests)
     reviews = _score(row, work.marks, tests) if work.marks else []
-    row.outdated = _outdated(row, tests, student.is_excluded)
+    row.outdated = _outdated(row, tests)
     # Work spends its slip days when it is handed in, so that no later work is promised them.
     is_unmarked = row.attempt and not _is_marked(row.attempt, work.marks)
     at = row.attempt.handed_in if row.attempt and is_unmarked else row.timestamp
@@ -283,10 +286,10 @@ def _score(row: Standing, marks: Marks, tests: CurrentTests | None) -> list[Revi
     return reviews
 
 
-def _outdated(row: Standing, tests: CurrentTests | None, is_excluded: bool) -> Review | None:
+def _outdated(row: Standing, tests: CurrentTests | None) -> Review | None:
     """The one rule for whether a grade is current: these tests gave it to this work."""
     work, marks, attempt = row.work, row.work.marks, row.attempt
-    if not tests or (is_excluded and not marks):
+    if not tests or (row.is_excluded and not marks):
         return None
     if not marks:
         is_newer, change = bool(attempt or work.placed), None
@@ -303,7 +306,9 @@ def _outdated(row: Standing, tests: CurrentTests | None, is_excluded: bool) -> R
         steps.append(f"put the assignment back in source/ as {row.assignment}")
     if not (work.placed or (attempt and attempt.folder)):
         steps.append("put the work back in submitted/")
-    if is_excluded:
+    if row.student.is_dropped:
+        steps.append("take the student back into the class")
+    elif row.is_excluded:
         steps.append("take the student out of c.CourseDirectory.student_id_exclude")
     if change and not is_newer:
         return reasons.to_grade(Cause.NEWER_TESTS, change[0], *steps, change[1])

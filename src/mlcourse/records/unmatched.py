@@ -1,5 +1,6 @@
 """Work under submitted/ that no assignment claims, as after a folder in source/ is renamed."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
 
 import sqlalchemy as sql
@@ -7,13 +8,14 @@ from nbgrader import api
 
 from mlcourse.course.folder import Course
 from mlcourse.judging.repair.folder import list_folder, printable
+from mlcourse.records.people import excluded_students
 from mlcourse.records.reasons import some
 
 
-def unmatched_work(course: Course) -> list[str]:
+def unmatched_work(course: Course, excluded: Collection[str] = ()) -> list[str]:
     """A line for each name that stands where an assignment's should."""
-    known = course.assignments()
-    return [_line(name, students, known) for name, students in sorted(_strays(course).items())]
+    known, found = course.assignments(), _strays(course, course.excluded.union(excluded))
+    return [_line(name, students, known) for name, students in sorted(found.items())]
 
 
 def ungraded_strays(course: Course, gradebook: api.Gradebook) -> bool:
@@ -22,15 +24,15 @@ def ungraded_strays(course: Course, gradebook: api.Gradebook) -> bool:
     graded = sql.select(submission.student_id).join(api.Assignment)
     return any(
         set(students) - set(gradebook.db.scalars(graded.where(api.Assignment.name == name)))
-        for name, students in _strays(course).items()
+        for name, students in _strays(course, excluded_students(course, gradebook)).items()
     )
 
 
-def _strays(course: Course) -> dict[str, list[str]]:
+def _strays(course: Course, excluded: Collection[str]) -> dict[str, list[str]]:
     known = course.assignments()
     found: dict[str, list[str]] = {}
     for student, name in course.submitted():
-        if name not in known and student not in course.excluded:
+        if name not in known and student not in excluded:
             path = course.path("submitted", name, student)
             if list_folder(path).files if path.is_dir() else name.endswith(".ipynb"):
                 found.setdefault(name, []).append(student)

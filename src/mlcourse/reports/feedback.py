@@ -139,7 +139,7 @@ def write_feedback(
             if (
                 (assignment, student) not in rows
                 or not is_safe_id(student)
-                or student in course.excluded
+                or rows[assignment, student].is_excluded
             ):
                 continue
             write_receipts(course, assignment, student)

@@ -55,11 +55,7 @@ def final_grades(course: Course, rows: Sequence[Standing]) -> FinalGrades:
     """`rows` are the standings of the whole class, on every assignment."""
     released = {row.assignment for row in rows}
     scheme = grading_scheme(course, sorted({*course.assignments(), *released}))
-    begun = {
-        row.assignment
-        for row in rows
-        if row.status != MISSING and row.student.id not in course.excluded
-    }
+    begun = {row.assignment for row in rows if row.status != MISSING and not row.is_excluded}
     grouped = [name for group in scheme.groups for name in group.assignments]
     drafts = {row.assignment for row in rows if not row.window.schedule.is_set}
     drafts -= {
@@ -85,7 +81,7 @@ def final_grades(course: Course, rows: Sequence[Standing]) -> FinalGrades:
 
     by_student: dict[str, dict[str, Standing]] = defaultdict(dict)
     for row in rows:
-        if row.assignment in begun and row.student.id not in course.excluded:
+        if row.assignment in begun and not row.is_excluded:
             by_student[row.student.id][row.assignment] = row
     finals = [
         _reckoned(

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from mlcourse.judging.results import NEEDS_REVIEW
+from mlcourse.judging.results import MISSING, NEEDS_REVIEW
 from mlcourse.records.standing import Standing
 
 COLUMNS = (
@@ -24,6 +24,11 @@ def _as_text(value: object) -> object:
     return f"'{value}" if is_formula else value
 
 
+def is_exported(row: Standing) -> bool:
+    """A student who was dropped keeps the marks that they have, and gets no zeros."""
+    return not (row.student.is_dropped and row.status == MISSING)
+
+
 def grades_csv(standings: Iterable[Standing]) -> str:
     """Work that needs review has no final score, so that column is left empty."""
     rows = [
@@ -34,5 +39,6 @@ def grades_csv(standings: Iterable[Standing]) -> str:
             *(row.max_score, row.status),
         )
         for row in standings
+        if is_exported(row)
     ]
     return csv_text([COLUMNS, *rows])

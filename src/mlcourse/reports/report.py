@@ -122,7 +122,8 @@ def report_page(
         links.setdefault((row.assignment, row.student.id), _address(page, folder))
     by_assignment = defaultdict(list)
     for row in standings(course, gradebook, assignments):
-        by_assignment[row.assignment].append(row)
+        if not row.is_excluded:
+            by_assignment[row.assignment].append(row)
     marked = marked_late(gradebook)
     sections = [
         Section(name, rows, {student for one, student in marked if one == name})

@@ -32,7 +32,7 @@ def boards(receiver: Receiver, name: str) -> dict[tuple[str, str], list[Place]]:
     """By exercise and case."""
     key = secret_from(receiver.served.seed, f"leaderboard {name}")
     best: dict[tuple[str, str], dict[str, tuple[float, float]]] = {}
-    for student in list(receiver.log.by_student):
+    for student in (one.id for one in receiver.served.students()):
         results = filter(None, map(receiver.result, receipts(receiver.log.of(name, student))))
         for exercise, label, figure, share in (row for one in results for row in one.figures):
             board = best.setdefault((exercise, label), {})

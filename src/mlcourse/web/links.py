@@ -12,7 +12,7 @@ from mlcourse.course.targets import check_target
 from mlcourse.lms.names import squash
 from mlcourse.lms.tables import read_rows
 from mlcourse.records.access import Account, Role
-from mlcourse.records.people import Person, people_in, require_student
+from mlcourse.records.people import Person, is_excluded, people_in, require_student
 from mlcourse.reports.grades_csv import csv_text
 
 COLUMNS = ("student_id", "last_name", "first_name", "email", "token", "link")
@@ -39,7 +39,9 @@ def chosen_holders(
     for name in set(staff) & set(markers):
         raise CourseError(f"{name} can have one role; give either --staff or --marker")
     if not (students or staff or markers):
-        students = [one for one in people if is_safe_id(one) and one not in course.excluded]
+        students = [
+            one for one in people if is_safe_id(one) and not is_excluded(course, people[one])
+        ]
         if not students:
             raise CourseError("the roster is empty; import it first with `mlcourse roster FILE`")
     found = {Account(Role.STUDENT, student): people[student] for student in students}

@@ -28,7 +28,7 @@ from mlcourse.records.gradebook import gradebook_file, is_sqlite, open_gradebook
 from mlcourse.records.late import LateRules, late_rules
 from mlcourse.records.loading import AttemptLog
 from mlcourse.records.marking.settings import MarkingSettings, marking_settings
-from mlcourse.records.people import Person, people_in
+from mlcourse.records.people import Person, is_excluded, people_in
 from mlcourse.records.postgresql import last_write_stamp
 from mlcourse.records.released import load_released
 from mlcourse.records.results import for_practice
@@ -124,7 +124,7 @@ class ServedCourse:
         return self.class_list.people.get(student) or Person(student)
 
     def students(self) -> list[Person]:
-        return [one for one in self.class_list.people.values() if self._is_gradable(one.id)]
+        return [one for one in self.class_list.people.values() if self._is_gradable(one)]
 
     def record(self, student: str) -> Student:
         """Without their marks, which only a final grade needs."""
@@ -135,17 +135,18 @@ class ServedCourse:
                 work[name].frozen = FrozenGrade(*grade)
         for name, choice in known.choices.get(student, {}).items():
             work[name].choice = choice
-        return Student(self.person(student), known.allowances.get(student, Allowances()), work)
+        person, given = self.person(student), known.allowances.get(student, Allowances())
+        return Student(person, given, work, is_excluded(self.course, person))
 
     def standings(self, student: str, now: datetime | None = None) -> dict[str, Standing]:
         return standing(self.record(student), self.term, now or utc_now())
 
     def admits(self, account: Account) -> bool:
-        is_enrolled = account.name in self.class_list.people and self._is_gradable(account.name)
-        return account.role != Role.STUDENT or is_enrolled
+        person = self.class_list.people.get(account.name)
+        return account.role != Role.STUDENT or bool(person and self._is_gradable(person))
 
-    def _is_gradable(self, student: str) -> bool:
-        return is_safe_id(student) and student not in self.course.excluded
+    def _is_gradable(self, person: Person) -> bool:
+        return is_safe_id(person.id) and not is_excluded(self.course, person)
 
     def handout(self, name: str) -> Handout | None:
         """Nothing, unless it is an assignment that has been released."""

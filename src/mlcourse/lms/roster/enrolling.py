@@ -33,7 +33,13 @@ def enrol(
     known = people_in(gradebook)
     changes = Changes()
     entries = _identify(roster, known, changes.notes)
-    changes.absent = sorted(set(known) - set(entries))
+    dropped = {student for student, one in known.items() if one.is_dropped}
+    changes.absent = sorted(set(known) - set(entries) - dropped)
+    changes.notes += [
+        f"row {entry.row} is {student}, who was dropped and stays so until you take them back"
+        for student, entry in entries.items()
+        if student in dropped
+    ]
     # Times mean nothing without an assignment.
     times = read_times(entries, zone) if assignment else Times()
     changes.notes += times.notes

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import is_safe_id
@@ -98,7 +99,8 @@ def _entry(row: Row, kind: str, id_fields: Sequence[str]) -> RosterRow:
     values = {name: row[name] for name in row.columns}
     values |= {name: identifier(values[name]) for name in _ID_FIELDS if name in values}
     student = next(filter(None, (identifier(row[name]) for name in id_fields)), "")
-    member = Person(student, **{n: values.get(n, "") for n in (*STUDENT_FIELDS, *ACCOUNT_FIELDS)})
+    known: dict[str, Any] = {n: values.get(n, "") for n in (*STUDENT_FIELDS, *ACCOUNT_FIELDS)}
+    member = Person(student, **known)
     if name := values.get("name"):
         if not member.first_name and not member.last_name:
             member.first_name, member.last_name = split_name(name)

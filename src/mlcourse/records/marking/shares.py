@@ -9,7 +9,7 @@ from nbgrader import api
 from mlcourse.course.folder import Course
 from mlcourse.records.marking.answers import Answer, QuestionToMark, answers_to
 from mlcourse.records.marking.settings import MarkingSettings
-from mlcourse.records.people import people_in
+from mlcourse.records.people import excluded_students, people_in
 
 ANYONE = ""
 
@@ -28,7 +28,8 @@ class Pile:
 
 class Shares:
     def __init__(self, course: Course, gradebook: api.Gradebook, settings: MarkingSettings) -> None:
-        self._course, self._gradebook, self._settings = course, gradebook, settings
+        self._gradebook, self._settings = gradebook, settings
+        self.excluded = excluded_students(course, gradebook)
         known = people_in(gradebook) if settings.sections else {}
         self._sections = {student: _sections(one.section) for student, one in known.items()}
 
@@ -46,7 +47,7 @@ class Shares:
         answers = [
             answer
             for answer in answers_to(self._gradebook, question)
-            if answer.needs_person and answer.student not in self._course.excluded
+            if answer.needs_person and answer.student not in self.excluded
         ]
         groups: dict[tuple[str, ...], list[Answer]] = {}
         for answer in answers:

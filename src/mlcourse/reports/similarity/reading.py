@@ -15,6 +15,8 @@ from mlcourse.judging.repair.align import ANSWERS, Slot, align
 from mlcourse.judging.repair.decode import Work
 from mlcourse.judging.repair.folder import list_folder, printable
 from mlcourse.judging.repair.locate import NotRead, read_submission
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.people import excluded_students
 from mlcourse.reports.similarity.features import Feature
 from mlcourse.reports.similarity.parts import Part, Passage, Released
 
@@ -58,8 +60,10 @@ class Reader:
         self.notes: list[str] = []
 
     def students(self) -> Iterator[Author]:
+        with open_gradebook(self.course) as gradebook:
+            excluded = excluded_students(self.course, gradebook)
         for student in self.course.submitters(self.assignment):
-            if student not in self.course.excluded:
+            if student not in excluded:
                 folder = self.course.path("submitted", self.assignment, student)
                 passages, problems = self.submission(folder)
                 what = "in part" if passages else "altogether"

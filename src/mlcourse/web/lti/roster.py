@@ -99,7 +99,8 @@ class Enrolment:
         left_out, kinds = [], {user.user_id: member for user, member in listed}
         for user in (user for user, member in listed if member == Member.LEARNER):
             try:
-                self._student_for(user)
+                if self._members[self._student_for(user)].is_dropped:
+                    left_out.append(f"{user.label} was dropped here, though the LMS lists them")
             except NoStudent:
                 continue
             except CourseError as error:
@@ -128,7 +129,7 @@ class Enrolment:
             put(self._gradebook, schema.lms_students, **new)
 
     def _has_records(self, student: str) -> bool:
-        tables = schema.allowances, api.SubmittedAssignment.__table__
+        tables = schema.allowances, schema.dropped, api.SubmittedAssignment.__table__
         return (
             len(rows_of(self._gradebook, schema.lms_students, student_id=student)) > 1
             or any(rows_of(self._gradebook, table, student_id=student) for table in tables)

@@ -49,7 +49,7 @@ def owed_scores(
         held = json.loads(before.score) if before else NO_SCORE
         is_foreign = before and before.assignment != name and held != NO_SCORE
         # A score would take the place of an excusal in the LMS.
-        if row and row.window.shows_final and not row.excused:
+        if row and row.window.shows_final and not (row.excused or row.is_excluded):
             score = score_for(row)
         else:
             score = NO_SCORE if is_foreign else held

@@ -26,6 +26,7 @@ def waiting_requests(marker: Marker) -> list[tuple[Any, Answer]]:
     return [
         (one, answer)
         for one in regrade_requests(marker.gradebook, answered=None)
+        if one.student_id not in marker.shares.excluded
         if (answer := find_answer(marker.gradebook, one.grade_id))
         if marker.may_mark(answer, pile(answer.question))
     ]
