@@ -15,17 +15,15 @@ from mlcourse.judging.results import GRADED
 from mlcourse.lms.canvas_columns import follow_canvas_excusals
 from mlcourse.lms.tables import Students
 from mlcourse.records.allowances import Accommodation, Allowances, read_allowances
-from mlcourse.records.findings import read_findings
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.late import late_rules
 from mlcourse.records.loading import standings
 from mlcourse.records.marking.history import history
 from mlcourse.records.marking.regrades import regrade_requests
 from mlcourse.records.people import Person, people_in
 from mlcourse.records.standing import Standing
-from mlcourse.reports.feedback import STATES, graded_items
-from mlcourse.reports.final import final_grades
+from mlcourse.reports.feedback import STATES
 from mlcourse.reports.rendering import duration, points
+from mlcourse.reports.student_record import final_in_words, marked_items, slip_days
 
 
 @click.command()
@@ -108,9 +106,9 @@ def _print_person(
     }
     if granted := " and ".join(words for words, amount in parts.items() if amount):
         common.say(f"Accommodation: {granted}. {given.why}".strip())
-    if slip_days := late_rules(course).slip_days + given.slip_days:
-        left = max(0, slip_days - sum(row.slip_days_spent for row in own))
-        click.echo(f"Slip days left: {left} of {slip_days}.")
+    left, total = slip_days(course, given, own)
+    if total:
+        click.echo(f"Slip days left: {left} of {total}.")
 
 
 def _print_work(given: Allowances, own: Sequence[Standing]) -> None:
@@ -145,27 +143,16 @@ def _print_work(given: Allowances, own: Sequence[Standing]) -> None:
 
 def _print_final(course: Course, rows: Sequence[Standing], who: str) -> None:
     try:
-        finals = final_grades(course, rows).finals
+        words = final_in_words(course, rows, who)
     except CourseError as error:
-        return click.echo(f"\nNo final grade: {error}.")
-    for final in (one for one in finals if one.student.id == who):
-        if final.percent is None:
-            waits = ", ".join(row.assignment for row in final.held_back_by)
-            click.echo(f"\nNo final grade yet{f', until {waits} is settled' if waits else ''}.")
-            continue
-        parts = [f"{name} {share:.2f}%" for name, share in final.groups.items() if name]
-        if final.dropped:
-            parts.append(f"dropping {', '.join(final.dropped)}")
-        grade = f"{final.percent:.2f}% {final.letter}".strip()
-        grade += f" ({'; '.join(parts)})" if parts else ""
-        click.echo(f"\nFinal grade, on the work set so far: {grade}")
-    return None
+        words = f"No final grade: {error}."
+    if words:
+        click.echo(f"\n{words}")
 
 
 def _print_exercises(gradebook: Gradebook, row: Standing, in_full: bool) -> None:
     """Unless it is `in_full`, only those that lost points or have a person's word on them."""
-    found = dict(read_findings(gradebook, row.assignment, row.student.id)).get(row.student.id, [])
-    items = [item for one in found if not one.result.review for item in graded_items(one)]
+    items = marked_items(gradebook, row)
     table = [
         (
             *(item.name, STATES[item.state].lower()),

@@ -58,6 +58,11 @@ WHO_MAY = {
     "assignment.home": STAFF,
     "roster.home": STAFF,
     "student.home": STAFF,
+    "student.attempt_files": STAFF,
+    "student.extend": STAFF,
+    "student.accommodate": STAFF,
+    "student.excuse": STAFF,
+    "student.choose": STAFF,
     "grades.home": STAFF,
     "settings.home": STAFF,
 }
