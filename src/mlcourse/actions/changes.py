@@ -27,11 +27,15 @@ from mlcourse.records.standing import Standing, standing
 
 
 class Outcome(NamedTuple):
-    """What one student has for one assignment. `score` is None where nothing is graded."""
+    """What one student has for one assignment. `score` is None where nothing is graded.
+
+    `out_of` is given only where a change can alter it.
+    """
 
     score: float | None = None
     attempt: str = ""
     counts: bool = True
+    out_of: float | None = None
 
 
 class Move(NamedTuple):
@@ -136,7 +140,9 @@ def _outcome(row: Standing, is_excluded: bool) -> Outcome:
     if not (row.work.marks or row.attempt):
         return Outcome(counts=not row.excused)
     score = row.score if row.work.marks else None
-    return Outcome(score, row.attempt.id if row.attempt else "", not (row.excused or is_excluded))
+    counts = not (row.excused or is_excluded)
+    out_of = row.max_score if row.window.schedule.is_outside else None
+    return Outcome(score, row.attempt.id if row.attempt else "", counts, out_of)
 
 
 def moves_between(

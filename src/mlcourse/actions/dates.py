@@ -14,6 +14,7 @@ from mlcourse.lms.canvas_columns import excused_work
 from mlcourse.records import schema
 from mlcourse.records.allowances import Accommodation, set_accommodation, set_excusal, set_extension
 from mlcourse.records.gradebook import put
+from mlcourse.records.outside import require_not_outside
 from mlcourse.records.people import require_student
 from mlcourse.records.reasons import some
 from mlcourse.records.schedule import (
@@ -30,6 +31,7 @@ def set_dates(
     course: Course, gradebook: api.Gradebook, by: Requester, name: str, **dates: datetime | None
 ) -> Change:
     """`dates` are any of `opens`, `due` and `closes`. None takes one away."""
+    require_not_outside(gradebook, name)
     require_unfrozen(gradebook, name)
     for setting in dates:
         require_not_fixed(course, gradebook, name, setting)
@@ -62,6 +64,7 @@ def extension_length(
     gradebook: api.Gradebook, name: str, student: str, until: datetime | timedelta
 ) -> timedelta:
     """That of an extension, if it can be granted."""
+    require_not_outside(gradebook, name)
     require_unfrozen(gradebook, name)
     require_student(gradebook, student)
     if (due := due_date(gradebook, name)) is None:

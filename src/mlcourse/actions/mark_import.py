@@ -31,6 +31,7 @@ from mlcourse.records.marking.answers import (
 from mlcourse.records.marking.history import Author
 from mlcourse.records.marking.marks import RubricItem
 from mlcourse.records.marking.rubrics import stored_rubric
+from mlcourse.records.outside import require_not_outside
 from mlcourse.records.schedule import require_unfrozen
 
 HEADINGS = {
@@ -63,6 +64,7 @@ def import_marks(
     overwrite: bool,
 ) -> ImportedMarks:
     """An empty cell erases nothing. The caller commits, and on an error does not."""
+    require_not_outside(gradebook, assignment)
     rows = read_rows(path, HEADINGS, *_NEEDED)
     lock_assignment(gradebook, assignment)
     require_unfrozen(gradebook, assignment)

@@ -9,10 +9,11 @@ from nbformat import v4
 from mlcourse.authoring.values import TABLE
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
-from mlcourse.course.folder import Course, is_safe_id
+from mlcourse.course.folder import Course, require_assignment_name
 from mlcourse.course.naming import declaration_files, module_names
 from mlcourse.course.notebooks import Notebook, notebook_text
 from mlcourse.exercises.course_code import PACKAGES
+from mlcourse.records.outside import require_no_scores_called
 
 STARTER = Path(__file__).with_name("starter")
 EXERCISE = "mean_absolute_error.py"
@@ -33,11 +34,8 @@ Implement it."""
 
 def add_assignment(course: Course, name: str) -> list[Path]:
     """Return the files to edit. No file that exists is changed."""
-    if not is_safe_id(name) or "+" in name:
-        raise CourseError(
-            f"{name!r} cannot name an assignment; give a name such as 12-trees, which is "
-            'no path, starts with no dot and has none of + [ ] * ? < > " ` \\ /'
-        )
+    require_assignment_name(name)
+    require_no_scores_called(course, name)
     for step in ("source", "release"):
         if (folder := course.path(step, name)).exists() or folder.is_symlink():
             raise CourseError(f"{folder} exists already; choose another name")

@@ -40,6 +40,7 @@ from mlcourse.exercises.setup_cells import beside
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.judges.local import Judges
+from mlcourse.records.outside import require_not_outside
 from mlcourse.records.register import forget_other_notebooks, register
 from mlcourse.records.released import describe
 from mlcourse.records.schedule import require_unfrozen, set_due_date
@@ -78,6 +79,7 @@ def release(
             "rename that folder in source/"
         )
     if gradebook:
+        require_not_outside(gradebook, name)
         require_unfrozen(gradebook, name)
     published = course.path("release", name)
     with tempfile.TemporaryDirectory(prefix="mlcourse-release-") as temporary:

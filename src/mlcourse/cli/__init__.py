@@ -3,6 +3,8 @@
 import ast
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 import click
 
 from mlcourse import __version__
-from mlcourse.course.errors import CourseError
+from mlcourse.course.errors import CourseError, UnknownAssignment
 from mlcourse.course.listing import suggestion
 from mlcourse.course.startup import start_quickly
 from mlcourse.sandbox.support import ONE_THREAD
@@ -25,7 +27,8 @@ _STAGES = {
     """,
     "Look after students": "student.student dates.extend term.accommodate term.excuse",
     "Grade and mark": """
-        lms.collect dates.times grading.grade marking.marks similar.similar grading.report
+        lms.collect dates.times grading.grade marking.marks scores.scores similar.similar
+        grading.report
     """,
     "Return grades": """
         term.publish grading.feedback publishing.solutions exporting.export term.freeze
@@ -48,6 +51,20 @@ def _summary(module: str, function: str) -> str:
     return str(ast.get_docstring(found)).partition("\n")[0]
 
 
+@contextmanager
+def _explaining_names() -> Iterator[None]:
+    """A command that needs notebooks must not say of imported scores that they do not exist."""
+    try:
+        yield
+    except UnknownAssignment as error:
+        from mlcourse.course.folder import CONFIG_FILE, Course
+        from mlcourse.records.outside import require_no_scores_called
+
+        if Path(CONFIG_FILE).is_file():
+            require_no_scores_called(Course.open(Path.cwd()), error.name)
+        raise
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -67,7 +84,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _explaining_names():
+                return super().invoke(ctx)
         except CourseError as error:
             raise click.ClickException(" ".join(str(error).split())) from error
         except BrokenPipeError:

@@ -10,6 +10,7 @@ from nbgrader.api import Gradebook
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
 from mlcourse.course.folder import Course, chosen_assignments
+from mlcourse.course.listing import count as count
 from mlcourse.course.listing import listing
 from mlcourse.course.targets import check_target
 from mlcourse.records.standing import Standing
@@ -144,7 +145,3 @@ def released_assignment(course: Course, gradebook: Gradebook, name: str) -> str:
     if name not in (one.name for one in gradebook.assignments):
         raise CourseError(f"the gradebook does not know {name} yet; release and grade it first")
     return name
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

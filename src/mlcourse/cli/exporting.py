@@ -49,7 +49,8 @@ def export(
     with common.locked_course() as course, open_gradebook(course) as gradebook:
         check_target(course, path, ".csv")
         follow_canvas_excusals(course, gradebook)
-        rows = standings(course, gradebook, course.assignments(assignments) if assignments else ())
+        names = [common.known_assignment(course, gradebook, name) for name in assignments]
+        rows = standings(course, gradebook, names)
         for line in warnings(course, rows):
             common.say(f"Warning: {line}")
         if final:

@@ -137,6 +137,6 @@ def report(assignments: tuple[str, ...], path: Path) -> None:
     """Write one page on how the class did and what to reteach."""
     with common.locked_course() as course, open_gradebook(course) as gradebook:
         check_target(course, path, ".html")
-        names = course.assignments(assignments) if assignments else []
+        names = [common.known_assignment(course, gradebook, name) for name in assignments]
         write_atomically(path, report_page(course, gradebook, names, path))
     click.echo(f"Wrote {path}.")

@@ -19,7 +19,7 @@ from traitlets.config import Config
 
 from mlcourse.course.backup_journal import finish_interrupted_backup
 from mlcourse.course.config_file import CONFIG_FILE, read_config
-from mlcourse.course.errors import CourseError
+from mlcourse.course.errors import CourseError, UnknownAssignment
 from mlcourse.course.files import share, share_under, write_atomically
 from mlcourse.course.listing import suggestion
 from mlcourse.course.notebooks import Notebook, read_notebook
@@ -32,6 +32,14 @@ _UNSAFE_ID = re.compile(r'[<>"`\\/*?\[\]]|^\.|^\s|\s$')
 
 def is_safe_id(student: str) -> bool:
     return 0 < len(student) <= 128 and student.isprintable() and not _UNSAFE_ID.search(student)
+
+
+def require_assignment_name(name: str) -> None:
+    if not is_safe_id(name) or "+" in name:
+        raise CourseError(
+            f"{name!r} cannot name an assignment; give a name such as 12-trees, which is "
+            'no path, starts with no dot and has none of + [ ] * ? < > " ` \\ /'
+        )
 
 
 class Course:
@@ -177,7 +185,8 @@ def chosen_assignments(wanted: Sequence[str], known: list[str]) -> list[str]:
     chosen = list(dict.fromkeys(Path(name).name for name in wanted))
     for name in chosen:
         if name not in known:
-            raise CourseError(f"no assignment is called {name!r}; {suggestion(name, known)}")
+            words = f"no assignment is called {name!r}; {suggestion(name, known)}"
+            raise UnknownAssignment(words, name)
     return chosen or known
 
 

@@ -159,6 +159,9 @@ def _require_small_parts(content: bytes) -> None:
 
 def _shown(cell: Any) -> str:
     value = cell.value
+    # A cell that shows 85% holds 0.85. A sign in quotes, or after a backslash, is only a label.
+    if type(value) in (int, float) and "%" in re.sub(r'".*?"|\\.', "", cell.number_format or ""):
+        return f"{100 * value:.12g}%"
     if type(value) not in (int, float) or value % 1:
         return "" if value is None else str(value)
     # Excel keeps 15 digits, so a longer id is already damaged.

@@ -44,9 +44,15 @@ class Row:
     def amount(self, field: str) -> float | None:
         if not (text := unicodedata.normalize("NFKC", self[field])):
             return None
-        if not re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?", text):
+        if (number := plain_number(text)) is None:
             raise CourseError(f"{text[:40]!r} under `{field}` is not a plain number, such as 1.5")
-        return float(text.replace(",", "."))
+        return number
+
+
+def plain_number(text: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    is_number = re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?", text)
+    return float(text.replace(",", ".")) if is_number else None
 
 
 @dataclass(frozen=True)
@@ -119,9 +125,16 @@ def _places(cells: list[str], headings: Mapping[str, str]) -> dict[str, list[int
     return {field: found for field, found in places.items() if found}
 
 
-def read_rows(path: Path, headings: Mapping[str, str], *needed: Sequence[str]) -> list[Row]:
-    """For a file of marks, extensions or times. Each field is read from its preferred column."""
-    wanted = ", and ".join(" or ".join(f"`{field}`" for field in fields) for fields in needed)
+def read_rows(
+    path: Path, headings: Mapping[str, str], *needed: Sequence[str], wanted: str = ""
+) -> list[Row]:
+    """For a file of marks, extensions or times. Each field is read from its preferred column.
+
+    An error names the headings as `wanted`, or else all that are `needed`.
+    """
+    wanted = wanted or ", and ".join(
+        " or ".join(f"`{field}`" for field in fields) for fields in needed
+    )
     table = find_table(read_sheets(path), headings, needed, f"no row has the headings {wanted}")
     for field, places in table.places.items():
         keys = {place: squash(table.headings[place]) for place in places}

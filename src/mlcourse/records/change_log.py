@@ -10,7 +10,7 @@ from nbgrader import api
 from mlcourse.course.errors import CourseError
 from mlcourse.course.times import utc_now
 from mlcourse.records import schema
-from mlcourse.records.marking.history import Author
+from mlcourse.records.marking.history import Author, record_restored
 
 # Which rows of which tables a change may touch.
 Scope = Mapping[sql.Table, sql.ColumnElement[bool]]
@@ -59,6 +59,8 @@ def restore(gradebook: api.Gradebook, found: Sequence[Difference], by: Author) -
         if (row and {name: _as_json(row[name]) for name in new or row}) != new:
             raise CourseError("what it changed has changed again; first undo the later change")
         values = {name: _from_json(table.c[name], value) for name, value in (old or {}).items()}
+        if table is api.Grade.__table__ and not (old and new):
+            record_restored(gradebook, by, one["key"]["id"], new, old)
         if not old:
             gradebook.db.execute(table.delete().filter_by(**one["key"]))
         elif not new:

@@ -10,6 +10,7 @@ from nbgrader import api
 
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Mark, NotebookResult
+from mlcourse.records.outside import outside_names
 from mlcourse.records.results import stored_findings
 from mlcourse.records.schema import (
     WORKING_HOLDS,
@@ -76,6 +77,8 @@ def read_findings(
     gradebook: api.Gradebook, assignment: str, student: str | None = None
 ) -> Iterator[tuple[str, list[Findings]]]:
     """Each student with a graded submission, and their notebooks."""
+    if assignment in outside_names(gradebook):
+        return
     db, stored = gradebook.db, gradebook.find_assignment(assignment)
     submission, submitted = api.SubmittedAssignment, api.SubmittedNotebook
     cells = {

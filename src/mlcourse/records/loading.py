@@ -151,7 +151,7 @@ def load(
 def read_inbox(course: Course, loaded: Loaded) -> None:
     """Add what lies in submitted/."""
     for name in loaded.names:
-        submitters = set(course.submitters(name))
+        submitters = set(() if loaded.term.schedules[name].is_outside else course.submitters(name))
         for who, student in loaded.students.items():
             work, mirror = student.work[name], loaded.mirrors.get((name, who))
             work.shown, work.placed = mirror.shown if mirror else "", None
@@ -191,7 +191,7 @@ def standings(
     loaded, tests = load(course, gradebook, assignments, students), {}
     read_inbox(course, loaded)
     registered = cache(partial(Registered, gradebook))
-    for name in loaded.names:
+    for name in (name for name in loaded.names if not loaded.term.schedules[name].is_outside):
         tests[name] = read_tests(course, gradebook, name)
         for who, student in loaded.students.items():
             if (marks := student.work[name].marks) and not marks.result:

@@ -10,6 +10,7 @@ from nbgrader import api, utils
 from mlcourse.course.adaptation import Adaptation
 from mlcourse.course.errors import CourseError
 from mlcourse.course.notebooks import Cell, Notebook, grade_id, points_of, role
+from mlcourse.records.outside import require_not_outside
 from mlcourse.records.schedule import require_unfrozen
 from mlcourse.records.set_aside import put_aside, take_back
 
@@ -22,6 +23,7 @@ _KINDS = {
 
 def register(gradebook: api.Gradebook, assignment: str, name: str, notebook: Notebook) -> None:
     """`notebook` has stubs for answers and still has its hidden tests. One transaction."""
+    require_not_outside(gradebook, assignment)
     require_unfrozen(gradebook, assignment)
     db = gradebook.db
     owner = db.query(api.Assignment).filter_by(name=assignment).one_or_none()

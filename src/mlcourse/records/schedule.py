@@ -13,7 +13,7 @@ from mlcourse.course.folder import Course
 from mlcourse.course.rules import ConfiguredRules, Rules
 from mlcourse.course.times import possible_moments
 from mlcourse.records.gradebook import put, rows_of
-from mlcourse.records.schema import schedules
+from mlcourse.records.schema import IS_OUTSIDE, outside, schedules
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,10 @@ class UncertainZone:
 
 @dataclass(frozen=True)
 class Schedule:
-    """One assignment's. Until it `is_set` it is a draft, which is not offered and gives no zero."""
+    """One assignment's. Until it `is_set` it is a draft, which is not offered and gives no zero.
+
+    One that `is_outside` has only scores from a file: no notebook, no dates and no hand-in.
+    """
 
     name: str
     points: float = 0
@@ -40,6 +43,7 @@ class Schedule:
     is_set: bool = False
     is_frozen: bool = False
     zone: UncertainZone | None = None
+    is_outside: bool = False
 
     def for_section(self, section: str) -> "Schedule":
         """As it is for a student whose roster gives this `section`."""
@@ -51,6 +55,8 @@ def scheduled_rows(gradebook: api.Gradebook) -> dict[str, Any]:
     known = api.Assignment
     query = sql.select(known.name, known.duedate, known.max_score, schedules)
     query = query.outerjoin(schedules, schedules.c.assignment == known.name)
+    query = query.add_columns(outside.c.assignment.is_not(None).label("is_outside"))
+    query = query.outerjoin(outside, IS_OUTSIDE)
     query = query.order_by(known.duedate.nulls_first(), known.name)
     return {row.name: row for row in gradebook.db.execute(query)}
 
@@ -62,6 +68,9 @@ def schedule_of(name: str, row: Any, configured: ConfiguredRules, zone: str) -> 
     has_opening = isinstance(rules.opens, datetime)
     if row is None:
         return Schedule(name, rules=rules, is_set=has_opening)
+    if row.is_outside:
+        points, rules = round(row.max_score, 6), Rules(published=rules.published)
+        return Schedule(name, points, None, rules, True, bool(row.frozen), is_outside=True)
     is_set = bool(row.duedate or row.is_set) or has_opening
     points, uncertain = round(row.max_score, 6), _uncertain_zone(row, zone)
     return Schedule(name, points, row.duedate, rules, is_set, bool(row.frozen), uncertain)

@@ -91,6 +91,15 @@ section_dates = _table(
 # A field of `Rules` that a page or a command has set, other than those of `schedules`. `value` is
 # JSON, in the form that the config would give.
 rules = _table("rule", *_keys("assignment", "name"), *_texts("value"))
+# An assignment whose scores come from a file. Each import sets `changed`, so that imports are
+# undone in turn. A row whose assignment is gone keeps the name known to a later term's weights.
+outside = _table(
+    "outside",
+    *_keys("assignment"),
+    *_required(sql.String(32), "assignment_id"),
+    *_required(sql.DateTime, "changed"),
+)
+IS_OUTSIDE = outside.c.assignment_id == api.Assignment.id
 # The fields of `Choice`.
 choices = _table(
     "choice",
@@ -267,7 +276,7 @@ sent_scores = _table(
     *_optional(sql.Text, "assignment"),
 )
 
-KEPT_BETWEEN_TERMS = (rubric_items, saved_comments, lms_courses)
+KEPT_BETWEEN_TERMS = (outside, rubric_items, saved_comments, lms_courses)
 # The settings may still allow last term's courses, whose students and columns must stay out.
 END_LMS_COURSES = lms_courses.update().values(is_earlier=True)
 

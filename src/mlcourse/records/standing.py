@@ -289,7 +289,7 @@ def _score(row: Standing, marks: Marks, tests: CurrentTests | None) -> list[Revi
 def _outdated(row: Standing, tests: CurrentTests | None) -> Review | None:
     """The one rule for whether a grade is current: these tests gave it to this work."""
     work, marks, attempt = row.work, row.work.marks, row.attempt
-    if not tests or (row.is_excluded and not marks):
+    if not tests or row.window.schedule.is_outside or (row.is_excluded and not marks):
         return None
     if not marks:
         is_newer, change = bool(attempt or work.placed), None

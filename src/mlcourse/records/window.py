@@ -61,7 +61,9 @@ class Window:
 
     @property
     def is_closed(self) -> bool:
-        if self.schedule.is_frozen or (self.rules.published and not self.due):
+        if self.schedule.is_frozen or self.schedule.is_outside:
+            return True
+        if self.rules.published and not self.due:
             return True
         return self.now > (self.closes or self.now)
 

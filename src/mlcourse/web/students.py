@@ -37,7 +37,9 @@ def home() -> str | Response:
     own, given = standing(record, term, flask.g.now), slip_days_given(record, term)
     opened = [(one, own[one.name]) for one in served.handouts() if own[one.name].window.has_opened]
     left = max(0, given - sum(row.slip_days_spent for row in own.values()))
-    return page("home", views=own_views(opened), slip_days=(left, given))
+    exams = [n for n, r in own.items() if r.window.schedule.is_outside and r.window.shows_final]
+    scores = parts().grades.of(account().name, exams) if exams else {}
+    return page("home", views=own_views(opened), scores=scores, slip_days=(left, given))
 
 
 @routes.get("/assignments/<name>")

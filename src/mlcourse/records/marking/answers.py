@@ -12,6 +12,7 @@ from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Mark
 from mlcourse.records.findings import find_mark
 from mlcourse.records.marking.history import score_of
+from mlcourse.records.outside import outside_names
 from mlcourse.records.results import stored_findings
 from mlcourse.records.schema import FORMGRADER, WORKING_HOLDS, marked_answers, results, workings
 
@@ -112,6 +113,8 @@ def find_question(gradebook: api.Gradebook, cell_id: str) -> QuestionToMark | No
 
 def questions_to_mark(gradebook: api.Gradebook, assignment: str) -> list[QuestionToMark]:
     """Those marked by hand, and any test whose result waits for a person."""
+    if assignment in outside_names(gradebook):
+        return []
     flagged = sql.select(api.Grade.cell_id).where(api.Grade.needs_manual_grade).distinct()
     waiting = set(gradebook.db.scalars(flagged))
     return [

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,17 @@ def record_change(
     """Call it just before the change. `place` is `grade_id` and the names that go with it."""
     row = {"at": utc_now(), "old_score": old, "new_score": new, **vars(by), **place}
     gradebook.db.execute(changes.insert(), row)
+
+
+def record_restored(
+    gradebook: api.Gradebook, by: Author, key: str, *rows: Mapping[str, Any] | None
+) -> None:
+    """For a grade whose whole row goes or comes back. `rows` are the old one and the new."""
+    names = "auto_score", "manual_score", "extra_credit"
+    old, new = (score_of(*(row[name] for name in names)) if row else None for row in rows)
+    for last in history(gradebook, grade_id=key)[-1:]:
+        place = {name: getattr(last, name) for name in ("assignment", "student_id", "cell")}
+        record_change(gradebook, by, old, new, grade_id=key, **place)
 
 
 def history(gradebook: api.Gradebook, **where: str) -> list[Any]:
