@@ -6,15 +6,16 @@ from nbgrader import api
 
 from mlcourse.actions.changes import Change, Requester, changing
 from mlcourse.actions.dates import require_not_fixed
+from mlcourse.actions.filing import mirror_scores
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.course.times import utc_now
 from mlcourse.judging.results import GRADED, NEEDS_REVIEW
 from mlcourse.records import schema
-from mlcourse.records.gradebook import lock_assignment, put
+from mlcourse.records.gradebook import put
 from mlcourse.records.loading import standings
-from mlcourse.records.marking.history import local_user
 from mlcourse.records.reasons import some
+from mlcourse.records.schedule import frozen_assignments
 from mlcourse.records.standing import FrozenGrade, Standing
 
 
@@ -33,24 +34,35 @@ def withdraw(course: Course, gradebook: api.Gradebook, by: Requester, name: str)
         put(gradebook, schema.schedules, assignment=name, published=False)
 
 
-def freeze(course: Course, gradebook: api.Gradebook, name: str) -> int:
-    """Its grades then outlast any change of tests, work, dates or policy. Return their number.
+def set_frozen(
+    course: Course, gradebook: api.Gradebook, by: Requester, names: Sequence[str], is_frozen: bool
+) -> Change:
+    """Frozen grades outlast any change of tests, work, dates or policy."""
+    words = f"{'Freeze' if is_frozen else 'Stop freezing'} {', '.join(names)}"
+    own = {schema.frozen_grades: schema.frozen_grades.c.assignment.in_(names)}
+    change = Change(words, names[0] if len(names) == 1 else "", also=own)
+    mirror_scores(course, gradebook)
+    with changing(course, gradebook, by, change):
+        for name in names:
+            if not is_frozen:
+                _thaw(gradebook, name)
+            elif name not in frozen_assignments(gradebook):
+                _freeze(course, gradebook, name, by.who)
+    return change
 
-    The caller commits, as for `thaw`.
-    """
-    lock_assignment(gradebook, name)
+
+def _freeze(course: Course, gradebook: api.Gradebook, name: str, who: str) -> None:
     if not (
         graded := [r for r in _settled(course, gradebook, name, "frozen") if r.status == GRADED]
     ):
         raise CourseError(f"{name} has no grades to freeze")
-    put(gradebook, schema.schedules, assignment=name, frozen=utc_now(), frozen_by=local_user())
+    put(gradebook, schema.schedules, assignment=name, frozen=utc_now(), frozen_by=who)
     for row in graded:
         kept = {field: getattr(row, field) for field in FrozenGrade._fields}
         put(gradebook, schema.frozen_grades, assignment=name, student_id=row.student.id, **kept)
-    return len(graded)
 
 
-def thaw(gradebook: api.Gradebook, name: str) -> None:
+def _thaw(gradebook: api.Gradebook, name: str) -> None:
     put(gradebook, schema.schedules, assignment=name, frozen=None, frozen_by="")
     gradebook.db.execute(schema.frozen_grades.delete().filter_by(assignment=name))
 

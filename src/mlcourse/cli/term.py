@@ -3,16 +3,14 @@
 from datetime import timedelta
 
 import click
-from sqlalchemy import true
 
 from mlcourse.actions import dates, publishing
-from mlcourse.actions.changes import Change, Requester, changing
-from mlcourse.actions.filing import mirror_scores
+from mlcourse.actions.changes import Requester
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 from mlcourse.lms.canvas_columns import follow_canvas_excusals
 from mlcourse.records.allowances import Accommodation, read_allowances
-from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.gradebook import open_gradebook, rows_of
 from mlcourse.records.loading import standings
 from mlcourse.records.schedule import frozen_assignments
 from mlcourse.records.schema import frozen_grades
@@ -77,22 +75,21 @@ def freeze(assignments: tuple[str, ...], undo: bool) -> None:
     if undo and not assignments:
         raise CourseError("name the assignment that --undo is for")
     with common.locked_course() as course, open_gradebook(course) as gradebook:
-        frozen, lines = frozen_assignments(gradebook), []
-        names = dict.fromkeys(common.released_assignment(course, gradebook, a) for a in assignments)
-        mirror_scores(course, gradebook)
-        words = f"{'Thaw' if undo else 'Freeze'} {', '.join(names)}"
-        with changing(course, gradebook, Requester(), Change(words, also={frozen_grades: true()})):
-            for name in names:
-                if undo:
-                    publishing.thaw(gradebook, name)
-                    lines.append(
-                        f"{name} is not frozen. Its grades follow the tests and dates again."
-                    )
-                elif name in frozen:
-                    lines.append(f"{name} is frozen already.")
-                else:
-                    count = publishing.freeze(course, gradebook, name)
-                    lines.append(f"{name} is frozen, with {common.count(count, 'grade')}.")
+        frozen = frozen_assignments(gradebook)
+        names = [
+            *dict.fromkeys(common.released_assignment(course, gradebook, a) for a in assignments)
+        ]
+        if names:
+            publishing.set_frozen(course, gradebook, Requester(), names, not undo)
+        kept = {name: len(rows_of(gradebook, frozen_grades, assignment=name)) for name in names}
+    lines = []
+    for name in names:
+        if undo:
+            lines.append(f"{name} is not frozen. Its grades follow the tests and dates again.")
+        elif name in frozen:
+            lines.append(f"{name} is frozen already.")
+        else:
+            lines.append(f"{name} is frozen, with {common.count(kept[name], 'grade')}.")
     click.echo("\n".join(lines) or f"Frozen: {', '.join(sorted(frozen)) or 'nothing'}.")
 
 

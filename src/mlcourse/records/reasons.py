@@ -1,5 +1,6 @@
 """Why a score is not final. A reason is for the instructor, and names the step that clears it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,6 +8,7 @@ from enum import StrEnum
 from mlcourse.course.listing import listing
 
 SHOWN_NAMES = 8
+_STEP = re.compile(r"; [^;]*$")
 
 
 class Cause(StrEnum):
@@ -67,6 +69,11 @@ def old_mark(cell: str, change: str, mark: float | None, extra_credit: float | N
         f"{cell} was given {' and '.join(given)} before its {change} changed; "
         f"mark it again, or in Formgrader {step}",
     )
+
+
+def without_step(reason: str) -> str:
+    """For a page, which offers steps of its own."""
+    return ". Also, ".join(_STEP.sub("", one) for one in reason.split(". Also, "))
 
 
 def together(reviews: Sequence[Review]) -> Review | None:

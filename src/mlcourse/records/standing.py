@@ -124,6 +124,11 @@ class Grade:
         return self.status == GRADED or self.awaits_marker
 
     @property
+    def problem(self) -> str:
+        """Its `reason` without the step, which is a command."""
+        return reasons.without_step(self.reason)
+
+    @property
     def score(self) -> float:
         return round(max(0.0, self.raw_score - self.penalty), 6)
 

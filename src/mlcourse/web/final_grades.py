@@ -15,6 +15,7 @@ from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.loading import standings
 from mlcourse.records.marking.regrades import regrade_requests
 from mlcourse.records.standing import Standing
+from mlcourse.web.class_record import ByStudent, ClassRecord
 from mlcourse.web.served_course import ServedCourse
 from mlcourse.web.watching import Watched, stamp_of
 
@@ -27,19 +28,19 @@ class FinalGrades:
     def __init__(self, served: ServedCourse) -> None:
         self._served, self._tests, self._classes = served, dict[str, Any](), dict[str, Any]()
         self._shown: dict[tuple[str, str], Standing] = {}
+        self.record = ClassRecord(served)
+
+    def of_term(self) -> ByStudent:
+        return self.record.current()
 
     def of_class(self, name: str) -> dict[str, Standing]:
         """By student."""
+        return {who: own[name] for who, own in self.of_term().items() if name in own}
+
+    def read_whole(self, name: str) -> dict[str, Standing]:
+        """By student, for what must never go by an old value. Any write has all read anew."""
         watched = Watched(self._stamp, partial(self._read, name))
         return self._classes.setdefault(name, watched).current()
-
-    def of_term(self) -> dict[str, dict[str, Standing]]:
-        """By student, and then by assignment."""
-        course, found = self._served.course, dict[str, dict[str, Standing]]()
-        with open_gradebook(course, LOCKED_SECONDS) as gradebook:
-            for row in standings(course, gradebook, (), (), self._current_tests):
-                found.setdefault(row.student.id, {})[row.assignment] = row
-        return found
 
     def of(self, student: str, names: Collection[str]) -> dict[str, Standing]:
         """By assignment. While the gradebook is locked, what they were last shown stands."""

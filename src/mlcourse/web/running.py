@@ -73,6 +73,7 @@ def _run(
     receiver.pool.start()
     for chore in (
         (receiver.save, receiver.has_news),
+        (grades.record.keep_up, threading.Event()),
         (passback.run_once, passback.has_news),
         (partial(server.checks.run_if_due, served), server.checks.wanted),
     ):

@@ -159,6 +159,10 @@ class ServedCourse:
     def rules(self, name: str) -> Rules:
         return self._schedules.get().get(name, Schedule(name)).rules
 
+    def fixed_rules(self, name: str) -> dict[str, Any]:
+        """Those that the config names for this assignment, and that no page can change."""
+        return self._configured.get().rules.fixed_for(name)
+
     def practice_tests(self, name: str) -> Assignment:
         """The same object for as long as the tests stay the same."""
         stamp, load = partial(self.tests_stamp, name), partial(self._load_tests, name)

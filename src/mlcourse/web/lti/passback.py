@@ -132,7 +132,7 @@ class Passback:
         """
 
         def read() -> dict[str, Owed]:
-            rows = self._grades.of_class(name) if name in self._published else {}
+            rows = self._grades.read_whole(name) if name in self._published else {}
             return {one.user.user_id: one for one in owed_scores(name, rows, users, sent)}
 
         if not (name and (first := read())):

@@ -1,32 +1,90 @@
-"""One assignment's page."""
+"""One assignment's page: how it stands, what blocks publishing, and the class at this moment."""
 
 from collections import Counter
+from typing import Any
 
 import flask
+from werkzeug.wrappers import Response
 
-from mlcourse.records.attempts import receipts
-from mlcourse.web.context import page, parts, visible_assignment
+from mlcourse.actions import publishing
+from mlcourse.course.errors import CourseError
+from mlcourse.web.context import page, parts
+from mlcourse.web.forms import ask_first, form_action, operation, outcome_of, requester
 from mlcourse.web.live import picture_of
-from mlcourse.web.staff.course import _problems
+from mlcourse.web.staff.overview import Listed, faults, listed_assignments
+from mlcourse.web.typed import typed
 from mlcourse.web.views import AssignmentView
 
-routes = flask.Blueprint("assignment", __name__, url_prefix="/staff")
+routes = flask.Blueprint("assignment", __name__, url_prefix="/staff/assignments/<name>")
 
 
-@routes.get("/assignments/<name>")
+def _listed(name: str) -> Listed:
+    if name in parts().served.term.schedules:
+        parts().grades.record.notice_edits([name])
+    return listed_assignments(name)[0]
+
+
+def _live_context(listed: Listed) -> dict[str, Any]:
+    handout, progress = listed.handout, listed.progress
+    rows = [row for row in progress.rows if row.status != "missing"]
+    views = {row.student.id: AssignmentView(handout, row) for row in rows} if handout else {}
+    attempts = {seen.attempt.id: seen for view in views.values() for seen in view.attempts}
+    return {
+        "listed": listed,
+        "progress": progress,
+        "with_work": rows,
+        "views": views,
+        "statuses": Counter(seen.status for seen in attempts.values()),
+        "picture": picture_of(listed.name, views.values()),
+        "tests": parts().grades.record.tests.get(listed.name),
+        "is_fixed": "published" in parts().served.fixed_rules(listed.name),
+        "problems": faults(),
+    }
+
+
+@routes.get("")
 def home(name: str) -> str:
-    (handout, row), served = visible_assignment(name), parts().served
-    here = [who for who in list(served.log.by_student) if receipts(served.log.of(name, who))]
-    views = [AssignmentView(handout, served.standings(who)[name]) for who in here]
-    return page(
-        "staff/assignment",
-        handout=handout,
-        window=row.window,
-        views=sorted(views, key=lambda view: view.attempts[-1].attempt.order, reverse=True),
-        absent=[one for one in served.students() if not receipts(served.log.of(name, one.id))],
-        elsewhere=set(served.course.submitters(name)),
-        statuses=Counter(seen.status for view in views for seen in view.attempts),
-        picture=picture_of(name, views),
-        finals=parts().grades.of_class(name) if row.window.rules.published else {},
-        problems=_problems(),
-    )
+    context = _live_context(_listed(name))
+    return page("staff/assignment", **context)
+
+
+@routes.get("/live")
+def live(name: str) -> str:
+    """The parts of the page that keep themselves up to date."""
+    return page("staff/live_parts", **_live_context(listed_assignments(name)[0]))
+
+
+@routes.post("/publish")
+@form_action(home)
+def publish(name: str) -> str | Response:
+    listed = _listed(name)
+    progress = listed.progress
+    if progress.window.rules.published:
+        return f"{name} is published already."
+    if waiting := progress.blocking:
+        raise CourseError(f"the work of {len(waiting)} of the students is not ready; see below")
+    if progress.can_hand_in and not typed("agreed"):
+        return ask_first("publish", flask.url_for(".home", name=name), listed=listed)
+    with operation() as (course, gradebook):
+        rows = publishing.publish(course, gradebook, requester(), name)
+    shown = sum(row.window.shows_final for row in rows if row.student.id not in course.excluded)
+    return f"{name} is published. Students who can see their grade now: {shown}."
+
+
+@routes.post("/withdraw")
+@form_action(home)
+def withdraw(name: str) -> str:
+    if not _listed(name).progress.window.rules.published:
+        return f"{name} is not published."
+    with operation() as (course, gradebook):
+        publishing.withdraw(course, gradebook, requester(), name)
+    return f"The grades of {name} are hidden from students again."
+
+
+@routes.post("/freeze")
+@form_action(home)
+def freeze(name: str) -> str:
+    _listed(name)
+    with operation() as (course, gradebook):
+        is_frozen = typed("form") == "freeze"
+        return outcome_of(publishing.set_frozen(course, gradebook, requester(), [name], is_frozen))

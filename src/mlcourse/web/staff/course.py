@@ -1,41 +1,48 @@
-"""The pages that only staff see."""
+"""The staff's first page, and the log of changes."""
+
+from contextlib import suppress
 
 import flask
 from werkzeug.wrappers import Response
 
 from mlcourse.actions.undoing import undo
-from mlcourse.records.attempts import receipts
+from mlcourse.course.errors import CourseError
+from mlcourse.records.access import Role
 from mlcourse.records.change_log import logged_changes
 from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.marking.regrades import regrade_requests
 from mlcourse.web.context import page, parts
 from mlcourse.web.forms import form_action, operation, outcome_of, requester
-from mlcourse.web.lti.problems import lms_problems
+from mlcourse.web.served_course import LOCKED_SECONDS
+from mlcourse.web.staff.overview import faults, listed_assignments
 
 routes = flask.Blueprint("course", __name__, url_prefix="/staff")
 SHOWN_CHANGES = 200
 
 
-def _problems() -> list[str]:
-    return [*parts().receiver.problems, *lms_problems()]
-
-
 @routes.get("")
 def home() -> str:
-    served = parts().served
-    own, everyone = served.standings(""), list(served.log.by_student.values())
-    rows = [
-        (one, own[one.name].window, [work for work in everyone if receipts(work.get(one.name, []))])
-        for one in served.handouts()
-    ]
+    served, listed = parts().served, listed_assignments()
+    students = {one.id for one in served.students()}
+    holders = {who.name for who in served.class_list.tokens.values() if who.role == Role.STUDENT}
     return page(
         "staff/course",
-        rows=rows,
-        students=len(served.students()),
-        problems=_problems(),
+        listed=listed,
+        students=len(students),
+        without_link=0 if served.settings.platforms else len(students - holders),
+        regrades=_waiting_regrades(),
+        problems=faults(),
         is_checking=parts().checks.is_pending,
         checked=parts().checks.last,
         has_lms=bool(served.settings.platforms),
     )
+
+
+def _waiting_regrades() -> int:
+    """A locked gradebook is among the page's faults, and must not take the page away."""
+    with suppress(CourseError), open_gradebook(parts().served.course, LOCKED_SECONDS) as gradebook:
+        return len(regrade_requests(gradebook, answered=None))
+    return 0
 
 
 @routes.post("/checks")

@@ -55,14 +55,35 @@ async function awaitResult(note, wait = 150) {
   setTimeout(() => awaitResult(note, Math.min(wait * 1.2, 5000)), wait);
 }
 
-function keepFresh(part) {
-  setInterval(async () => {
-    if (document.hidden || !one("#follow").checked || part.contains(document.activeElement)) return;
-    const reply = await fetch(location.href).catch(() => null);
-    one("#stale").hidden = Boolean(reply?.ok);
-    if (!reply?.ok) return;
-    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
-    part.replaceChildren(...fresh.querySelector("#live").childNodes);
+// What had the focus has it again afterwards, and what was unfolded stays so.
+function renew(part, fresh) {
+  const focused = part.contains(document.activeElement) && document.activeElement;
+  const sameAs = (one) => one.outerHTML === focused.outerHTML;
+  for (const open of part.querySelectorAll("details[id]")) {
+    fresh.querySelector(`#${open.id}`)?.toggleAttribute("open", open.open);
+  }
+  for (const own of part.querySelectorAll("[name=csrf_token], [name=once]")) {
+    const twin = fresh.querySelector(`#${own.form.id} [name=${own.name}]`);
+    if (twin) twin.value = own.value;
+  }
+  if (fresh.innerHTML === part.innerHTML) return;
+  part.replaceChildren(...fresh.childNodes);
+  if (!focused) return;
+  const candidates = [...part.querySelectorAll(focused.tagName)];
+  const twin = candidates.find(sameAs) ?? candidates.find((one) => one.href && one.href === focused.href);
+  (twin ?? part).focus({ preventScroll: true });
+}
+
+function keepFresh(follow) {
+  setTimeout(async () => {
+    if (!document.hidden && follow.checked) {
+      const reply = await fetch(follow.dataset.source).catch(() => null);
+      const text = reply?.ok && await reply.text().catch(() => null);
+      one("#stale").hidden = Boolean(text);
+      const fresh = new DOMParser().parseFromString(text || "", "text/html");
+      for (const part of fresh.querySelectorAll("[data-live]")) renew(one(`#${part.id}`), part);
+    }
+    keepFresh(follow);
   }, 3000);
 }
 
@@ -79,7 +100,7 @@ function awaitChecks() {
 }
 
 for (const [selector, start] of Object.entries({
-  "#sign-in": signInFromLink, "#hand-in": handIn, "#waiting": awaitResult, "#live": keepFresh,
+  "#sign-in": signInFromLink, "#hand-in": handIn, "#waiting": awaitResult, "#follow": keepFresh,
   "#checking": awaitChecks, "#return": (form) => form.submit(),
 })) {
   if (one(selector)) start(one(selector));
