@@ -1,5 +1,6 @@
 """A course folder that holds a synthetic class."""
 
+import json
 import random
 import re
 import shutil
@@ -102,7 +103,7 @@ def fill_the_term(folder: Path) -> None:
     subprocess.run([SCRIPTS / "mlcourse", "grade", *names], cwd=folder, check=True, **_QUIET)
     with closing(sqlite3.connect(folder / "gradebook.db")) as database, database:
         for name in names:
-            copy_submission(database, name, first)
+            copy_submission(database, name, first, others)
             signatures = []
             for student in others:
                 (path := course.path("submitted", name, student)).mkdir()
@@ -114,18 +115,17 @@ def fill_the_term(folder: Path) -> None:
             )
 
 
-def copy_submission(database: sqlite3.Connection, assignment: str, first: str) -> None:
-    """For every other student. A copy's ids are the original's with the student's id added."""
+def copy_submission(
+    database: sqlite3.Connection, assignment: str, first: str, others: list[str]
+) -> None:
+    """For each of the `others`. A copy's ids are the original's with the student's id added."""
+    attempts = "SELECT id FROM mlcourse_attempt WHERE student = ? AND assignment = ?"
     notebooks = f"SELECT id FROM submitted_notebook WHERE assignment_id = ({_SUBMISSION})"
     for table, chosen, ids in [
         ("grade", f"t.notebook_id IN ({notebooks})", ("id", "notebook_id")),
         ("comment", f"t.notebook_id IN ({notebooks})", ("id", "notebook_id")),
         ("submitted_notebook", f"t.id IN ({notebooks})", ("id", "assignment_id")),
-        (
-            "mlcourse_attempt_result",
-            f"t.submission_id = ({_SUBMISSION})",
-            ("submission_id", "attempt"),
-        ),
+        ("mlcourse_attempt_result", f"t.attempt IN ({attempts})", ("submission_id", "attempt")),
         ("mlcourse_attempt", "t.student = ? AND t.assignment = ?", ("id", "folder")),
         ("mlcourse_mirror", "t.student_id = ? AND t.assignment = ?", ("shown",)),
         ("submitted_assignment", f"t.id = ({_SUBMISSION})", ("id",)),
@@ -138,8 +138,9 @@ def copy_submission(database: sqlite3.Connection, assignment: str, first: str) -
         }
         names = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
         columns = ", ".join(changed.get(name, f't."{name}"') for name in names)
-        copies = f"SELECT {columns} FROM {table} t, student s WHERE {chosen} AND s.id != ?"
-        database.execute(f"INSERT INTO {table} {copies}", (first, assignment, first))
+        copies = f"SELECT {columns} FROM {table} t, student s WHERE {chosen}"
+        copies += " AND s.id IN (SELECT value FROM json_each(?))"
+        database.execute(f"INSERT INTO {table} {copies}", (first, assignment, json.dumps(others)))
 
 
 def submitted(folder: Path, student: str, assignment: str = ASSIGNMENT) -> Path:

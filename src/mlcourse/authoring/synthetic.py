@@ -2,12 +2,13 @@
 
 import json
 import random
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from mlcourse.course.libraries.sets import LibrarySet
 from mlcourse.course.naming import SUMMARY
-from mlcourse.course.notebooks import Notebook, grade_id
+from mlcourse.course.notebooks import Notebook, grade_id, role
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.judging.filled_in import filled_in
 from mlcourse.notebook_kit.versions import record_line
@@ -31,6 +32,18 @@ def synthetic_answers(
             answers[exercise.name] = exercise.as_answer(
                 mistake.function, rng.choice(mistake.variants)
             )
+    return answers
+
+
+def written_answers(source: Notebook, skill: float, rng: random.Random) -> dict[str, str]:
+    """Each has about this share of the sentences of the `source`'s model answer."""
+    answers = {}
+    for cell in source["cells"]:
+        if role(cell) == "manual" and cell["cell_type"] == "markdown" and skill:
+            lines = (line for line in cell["source"].splitlines() if " SOLUTION" not in line)
+            first, *others = re.split(r"(?<=\.) +(?=[A-Z])", " ".join(lines))
+            kept = [sentence for sentence in others if rng.random() < skill]
+            answers[grade_id(cell)] = " ".join([first, *kept]).strip()
     return answers
 
 

@@ -67,7 +67,7 @@ def publish(name: str) -> str | Response:
         return ask_first("publish", flask.url_for(".home", name=name), listed=listed)
     with operation() as (course, gradebook):
         rows = publishing.publish(course, gradebook, requester(), name)
-    shown = sum(row.window.shows_final for row in rows if row.student.id not in course.excluded)
+    shown = sum(row.window.shows_final for row in rows if not row.is_excluded)
     return f"{name} is published. Students who can see their grade now: {shown}."
 
 

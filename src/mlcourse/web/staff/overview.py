@@ -34,15 +34,14 @@ def listed_assignments(only: str = "") -> list[Listed]:
     handouts = filter(None, [served.handout(only)]) if only else served.handouts()
     released = {one.name: one for one in handouts}
     names = [only] if only else [*released, *sorted(term.schedules.keys() - released.keys())]
-    excluded = served.course.excluded
-    everyone = [own for who, own in parts().grades.of_term().items() if who not in excluded]
+    everyone = parts().grades.of_term().values()
     return [
         Listed(
             name,
             released.get(name),
             Progress.of(
                 Window(term.schedules.get(name, Schedule(name)), term.late, now),
-                (own[name] for own in everyone if name in own),
+                (row for own in everyone if (row := own.get(name)) and not row.is_excluded),
             ),
         )
         for name in names
