@@ -7,7 +7,7 @@ COMPILE := PYTHONWARNINGS=ignore $(BIN)/python -m compileall -qq -j 0 .venv/lib 
 
 TESTS := -m "not exhaustive"
 
-.PHONY: demo serve test test-all pytest lint check-course lab bench bench-server install
+.PHONY: demo serve test test-all pytest lint check-course lab bench bench-server bench-staff install
 
 demo: install
 	$(BIN)/mlcourse demo
@@ -43,6 +43,9 @@ bench: .venv/installed-bench
 
 bench-server: .venv/installed-bench
 	$(BIN)/python -m benchmarks.server
+
+bench-staff: .venv/installed-serve
+	$(BIN)/python -m benchmarks.staff_pages
 
 install: .venv/installed
 

@@ -59,9 +59,8 @@ def init(folder: Path, only: tuple[str, ...]) -> None:
     """Make a working course in a new folder."""
     record_base(folder, make_course(folder, only))
     click.echo(f"Made a course in {folder}. It holds the solutions, so keep it private.")
-    click.echo(
-        "Next, in that folder: `mlcourse doctor`, `mlcourse roster FILE`, `mlcourse release`."
-    )
+    click.echo("Next, in that folder: `mlcourse serve`, and open the link that it prints.")
+    click.echo("With no server: `mlcourse doctor`, `mlcourse roster FILE`, `mlcourse release`.")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

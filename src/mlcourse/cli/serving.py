@@ -9,7 +9,7 @@ import click
 
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-from mlcourse.records.access import issue_tokens, revoke_tokens
+from mlcourse.records.access import Account, Role, issue_tokens, revoke_tokens
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.web import links as listing
 from mlcourse.web.served_course import ServedCourse
@@ -18,6 +18,7 @@ from mlcourse.web.state import last_address
 from mlcourse.web.watching import log
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
+FIRST_STAFF = Account(Role.STAFF, "instructor")
 port_option = click.option(
     "--port",
     default=DEFAULT_PORT,
@@ -33,7 +34,7 @@ _EXTRA = ("flask", "flask_wtf", "pylti1p3", "waitress")
 @port_option
 @click.option("--scheduler", default="", metavar="ADDRESS", help="Judge on this Dask cluster.")
 def serve(host: str, port: int, scheduler: str) -> None:
-    """Let students hand in, and read their feedback at once."""
+    """Start the class server, on which staff run the term and students hand in."""
     run_server(host, port, scheduler)
 
 
@@ -58,10 +59,24 @@ def run_server(
             click.echo("warning: tokens and grades cross the network unencrypted; use a TLS proxy.")
         if then:
             then(address)
+        else:
+            _print_first_link(served, address)
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     log.setLevel(logging.INFO)
     running.serve(Path.cwd(), host, port, scheduler, announce)
+
+
+def _print_first_link(served: ServedCourse, address: str) -> None:
+    """Unless staff can sign in already, since what is printed may go into a log."""
+    holders = served.class_list.tokens.values()
+    if served.settings.platforms or any(one.role == Role.STAFF for one in holders):
+        return click.echo("For a new staff link, run `mlcourse links --staff NAME`.")
+    with open_gradebook(served.course) as gradebook:
+        (token,) = issue_tokens(gradebook, [FIRST_STAFF]).values()
+        gradebook.db.commit()
+    link = listing.personal_link(served.settings.url or address, token)
+    return click.echo(f"Your staff link. It is a password, and is shown only once:\n  {link}")
 
 
 @click.command()
