@@ -10,6 +10,7 @@ from nbgrader import api
 from mlcourse.actions.filing import adopt_extensions, settle
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
+from mlcourse.course.page_settings import GROUPS, LETTERS, write_page_settings
 from mlcourse.course.times import utc_now
 from mlcourse.judging.provenance import sha256
 from mlcourse.records import schema
@@ -24,6 +25,7 @@ from mlcourse.records.loading import load
 from mlcourse.records.marking.history import Author, local_user
 from mlcourse.records.marking.marks import check_length
 from mlcourse.records.standing import Standing, standing
+from mlcourse.reports.final import COLUMN, final_grades
 
 
 class Outcome(NamedTuple):
@@ -36,6 +38,7 @@ class Outcome(NamedTuple):
     attempt: str = ""
     counts: bool = True
     out_of: float | None = None
+    letter: str = ""
 
 
 class Move(NamedTuple):
@@ -82,6 +85,7 @@ class Change:
 
     It may write the rows of dates and allowances, and those that are `also` in its scope. `undo` is
     what else its undoing needs. Afterwards it has its `moves`, and `is_new` unless all was so.
+    If it changes what the Settings page sets, `then` is the course with the new settings.
     """
 
     words: str
@@ -91,6 +95,7 @@ class Change:
     undo: dict[str, Any] = field(default_factory=dict)
     moves: Sequence[Move] = ()
     is_new: bool = False
+    then: Course | None = None
 
 
 @contextmanager
@@ -99,6 +104,7 @@ def changing(
 ) -> Iterator[None]:
     """The block writes, and must not commit. All that follows from the change is done after it."""
     scope = {**DATES_AND_ALLOWANCES, **change.also}
+    then, has_written = change.then or course, False
     try:
         # Nobody else writes from here on, so what is read next stays true.
         gradebook.db.execute(schema.change_log.delete().where(schema.change_log.c.id < 0))
@@ -109,14 +115,19 @@ def changing(
         found = differences(rows, rows_in(gradebook, scope))
         change.is_new = bool(found or change.undo)
         if change.is_new:
-            change.moves = moves_between(before, outcomes(course, gradebook, change))
+            change.moves = moves_between(before, outcomes(then, gradebook, change))
             by.require_agreement(change.words, change.moves)
             record(gradebook, by, change, {"rows": found, **change.undo})
+        if change.then:
+            write_page_settings(course.root, then.page_settings)
+            has_written = True
         gradebook.db.commit()
     except BaseException:
         gradebook.db.rollback()
+        if has_written:
+            write_page_settings(course.root, course.page_settings)
         raise
-    settle(course, gradebook, students=change.students)
+    settle(then, gradebook, students=change.students)
 
 
 def record(gradebook: api.Gradebook, by: Requester, change: Change, undo: dict[str, Any]) -> None:
@@ -127,13 +138,24 @@ def record(gradebook: api.Gradebook, by: Requester, change: Change, undo: dict[s
 
 def outcomes(course: Course, gradebook: api.Gradebook, change: Change) -> Outcomes:
     """With those of every assignment that slip days tie to the change's own."""
-    names, now = [change.assignment] if change.assignment else [], utc_now()
+    if {GROUPS, LETTERS} & set(change.undo.get("settings", {}).get("after", ())):
+        return _final_outcomes(course, gradebook)
+    names, now = [change.assignment] if change.assignment and not change.then else [], utc_now()
     loaded = load(course, gradebook, names, change.students)
     return {
         (name, who): _outcome(row, student.is_excluded)
         for who, student in loaded.students.items()
         for name, row in standing(student, loaded.term, now).items()
     }
+
+
+def _final_outcomes(course: Course, gradebook: api.Gradebook) -> Outcomes:
+    rows = load(course, gradebook).standings()
+    try:
+        finals = final_grades(course, rows).finals
+    except CourseError:  # Under these settings, nobody has a final grade.
+        return {}
+    return {(COLUMN, one.student.id): Outcome(one.percent, letter=one.letter) for one in finals}
 
 
 def _outcome(row: Standing, is_excluded: bool) -> Outcome:

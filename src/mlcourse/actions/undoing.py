@@ -6,6 +6,7 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.actions.changes import Change, Requester, changing
+from mlcourse.actions.settings import add_undoing
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.records import schema
@@ -24,6 +25,9 @@ def undo(course: Course, gradebook: api.Gradebook, by: Requester, number: int) -
     rows = entry.undo["rows"]
     students = [entry.student_id] if entry.student_id else []
     change = Change(f"Undo: {entry.words}", entry.assignment, students, _scope_of(rows))
+    if "settings" in entry.undo:
+        course = Course.open(course.root)
+        add_undoing(course, gradebook, change, entry.undo["settings"])
     with changing(course, gradebook, by, change):
         frozen = frozen_assignments(gradebook)
         restore(gradebook, rows, by.author)

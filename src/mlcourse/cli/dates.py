@@ -38,7 +38,7 @@ def _file_options(command: Callable[..., None]) -> Any:
 
 
 def _time_reader(course: Course, timezone: str, day_first: bool | None) -> TimeReader:
-    return TimeReader(zone_of_file(timezone, course.timezone), day_first)
+    return TimeReader(zone_of_file(timezone, course.chosen_zone), day_first)
 
 
 @click.command()
@@ -106,7 +106,7 @@ def _list_extensions(course: Course, gradebook: Gradebook, only: str, target: Pa
 def schedule(assignment: str, **given: str | None) -> None:
     """Set an assignment's dates, or list them. The time `none` takes one away."""
     with common.locked_course() as course, open_gradebook(course) as gradebook:
-        zone = zone_of_file("", course.timezone)
+        zone = zone_of_file("", course.chosen_zone)
         wanted = {
             word: None if text.lower() == "none" else parse_moment(text, zone)
             for word, text in given.items()

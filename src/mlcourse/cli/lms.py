@@ -43,7 +43,7 @@ def roster(
     """Add or update students from a plain, Canvas or Moodle list."""
     with common.locked_course() as course, open_gradebook(course) as gradebook:
         name = course.assignments([assignment])[0] if assignment else ""
-        zone = zone_of_file(timezone, course.timezone) if timezone or name else ""
+        zone = zone_of_file(timezone, course.chosen_zone) if timezone or name else ""
         with common.importing(gradebook, path):
             listed = read_roster(path, id_column, sheet, encoding)
             if name and listed.kind != WORKSHEET:

@@ -23,6 +23,14 @@ from mlcourse.course.errors import CourseError, UnknownAssignment
 from mlcourse.course.files import share, share_under, write_atomically
 from mlcourse.course.listing import suggestion
 from mlcourse.course.notebooks import Notebook, read_notebook
+from mlcourse.course.page_settings import (
+    LABELS,
+    ZONE,
+    PageSettings,
+    in_force,
+    laid_over,
+    read_page_settings,
+)
 from mlcourse.course.settings import ADAPTING, SECTIONS, Grader, configured
 
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
@@ -43,8 +51,13 @@ def require_assignment_name(name: str) -> None:
 
 
 class Course:
-    def __init__(self, config: Config, directory: CourseDirectory) -> None:
-        self.config, self.directory = config, directory
+    """Its `config` is the `file_config`, with the `page_settings` that are in force laid over."""
+
+    def __init__(
+        self, config: Config, directory: CourseDirectory, on_page: PageSettings | None = None
+    ) -> None:
+        self.file_config, self.page_settings = config, in_force(config, on_page or {})
+        self.config, self.directory = laid_over(config, self.page_settings), directory
         self.root = Path(directory.root)
         self.settings: Grader = configured(Grader, config)
         self.state = self.root / ".mlcourse"
@@ -73,7 +86,8 @@ class Course:
                 "Go to the course's folder, or make one with `mlcourse init DIR`"
             )
         config = read_config(folder, SECTIONS)
-        return cls(config, configured(CourseDirectory, config, log=quiet_log()))
+        directory = configured(CourseDirectory, config, log=quiet_log())
+        return cls(config, directory, read_page_settings(Path(directory.root)))
 
     @classmethod
     def in_nbgrader(cls, config: Config, directory: CourseDirectory) -> Self:
@@ -86,7 +100,7 @@ class Course:
                 {name: value for name, value in then.items() if name not in ADAPTING}
                 | {name: value for name, value in now.items() if name in ADAPTING}
             )
-        return cls(config, directory)
+        return cls(config, directory, read_page_settings(Path(directory.root)))
 
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
         """An assignment's folder. `step` is source, release, submitted, autograded or feedback."""
@@ -123,6 +137,17 @@ class Course:
     def timezone(self) -> str:
         """The zone of timestamps that name none."""
         return self.config.get("Exchange", {}).get("timezone", "UTC")
+
+    @property
+    def chosen_zone(self) -> str:
+        """Nothing until one is chosen. The config's UTC is only what every new course has."""
+        return "" if self.timezone == "UTC" and ZONE not in self.page_settings else self.timezone
+
+    def place_of(self, setting: str) -> str:
+        """Where a setting such as `FinalGrade.groups` has its value from, for an error."""
+        if setting in self.page_settings:
+            return f"{LABELS[setting]} on the Settings page"
+        return f"{CONFIG_FILE}: c.{setting}"
 
     @cached_property
     def seed(self) -> int:

@@ -62,7 +62,7 @@ class ConfiguredRules:
     ) -> None:
         server = configured(Server, course.config)
         known = sorted({*course.assignments(), *also_known})
-        zone = zone_of_file("", course.timezone) if for_students else course.timezone or "UTC"
+        zone = zone_of_file("", course.chosen_zone) if for_students else course.timezone or "UTC"
         self._given: dict[str, dict[str, Any]] = {OTHERS: {}}
         for setting, read in _readers(zone).items():
             for name, value in _by_assignment(getattr(server, setting), read).items():

@@ -55,13 +55,13 @@ def check_course_zone(setting: object) -> None:
         raise wrong from None
 
 
-def zone_of_file(given: str, course_zone: str) -> str:
-    """The zone of a file's times that name none. The course's default, UTC, does not count."""
+def zone_of_file(given: str, chosen_zone: str) -> str:
+    """The zone of a file's times that name none: the one `given`, or the course's if it has one."""
     if given:
         zone_named(given)
         return given
-    check_course_zone(course_zone)
-    return "" if course_zone == "UTC" else course_zone
+    check_course_zone(chosen_zone)
+    return chosen_zone
 
 
 @dataclass(frozen=True)

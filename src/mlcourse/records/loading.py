@@ -38,6 +38,7 @@ class AttemptLog:
         self.by_id: dict[str, Attempt] = {}
         self.practice: dict[str, Result] = {}
         self._last_attempt = self._last_result = 0
+        self._zone = ""
 
     def of(self, name: str, student: str) -> list[Attempt]:
         return self.by_student.get(student, {}).get(name, [])
@@ -52,6 +53,8 @@ class AttemptLog:
     def read_rows(self, gradebook: api.Gradebook, zone: str, *where: Any) -> list[Attempt]:
         """Those that were written since the last call. Return the attempts that they are about."""
         attempts, results, touched = schema.attempts, schema.results, []
+        if zone != self._zone:  # A time that names no zone is now another moment.
+            self._zone, self._last_attempt = zone, 0
         query = sql.select(attempts.c.serial, *attempts.c[tuple(FIELDS)]).where(*where)
         for serial, *values in gradebook.db.execute(
             query.where(attempts.c.serial > self._last_attempt).order_by(attempts.c.serial)

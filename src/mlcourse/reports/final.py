@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
 from mlcourse.course.errors import CourseError
-from mlcourse.course.folder import CONFIG_FILE, Course
+from mlcourse.course.folder import Course
+from mlcourse.course.page_settings import GROUPS
 from mlcourse.judging.results import GRADED, MISSING, NEEDS_REVIEW
 from mlcourse.records.people import Person
 from mlcourse.records.reasons import some
@@ -67,13 +68,15 @@ def final_grades(course: Course, rows: Sequence[Standing]) -> FinalGrades:
         raise CourseError(
             f"students have handed in {some(undated)}, which has no date, so it is not known "
             f"whether that counts. If it does, run `mlcourse schedule {shlex.quote(undated[0])} "
-            "--due TIME`, or give its full name in a group of c.FinalGrade.groups. If not, put it "
-            "into a group with a weight of 0"
+            "--due TIME` or give it a date on its page, or give its full name in a group on the "
+            "Settings page or in c.FinalGrade.groups. If not, put it into a group with a "
+            "weight of 0"
         )
     if strays := sorted(begun - set(grouped)):
         raise CourseError(
-            f"{CONFIG_FILE}: c.FinalGrade.groups has no place for {some(strays)}; "
-            "put what is not to count into a group with a weight of 0"
+            f"{course.place_of(GROUPS)}: there is no place for {some(strays)}; add each to a "
+            "group, as the Settings page can, and put what is not to count into one with a "
+            "weight of 0"
         )
 
     def is_open(row: Standing) -> bool:
@@ -95,7 +98,8 @@ def final_grades(course: Course, rows: Sequence[Standing]) -> FinalGrades:
         for own in by_student.values()
     ]
     counted = [name for name in grouped if name in begun]
-    return FinalGrades(scheme, counted, sorted(released.intersection(grouped) - begun), finals)
+    not_set = sorted(released.intersection(grouped) - begun) + scheme.awaited
+    return FinalGrades(scheme, counted, not_set, finals)
 
 
 def _reckoned(final: Final, scheme: Scheme) -> Final:

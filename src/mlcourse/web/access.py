@@ -69,6 +69,7 @@ WHO_MAY = {
     "student.choose": STAFF,
     "grades.home": STAFF,
     "settings.home": STAFF,
+    "settings.save": STAFF,
 }
 _REFUSALS = {
     STUDENTS: "Only a student can do that.",

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import flask
 from flask import request
+from flask.sessions import SecureCookieSessionInterface
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import (
     HTTPException,
@@ -66,11 +67,11 @@ def make_app(server: Parts) -> flask.Flask:
         # Cookies ignore the port, so two courses on one host need two names.
         SESSION_COOKIE_NAME=f"mlcourse-{sha256(key)[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=served.settings.url.startswith("https:"),
         # The session's own end is the limit, and a proxy may not pass on the host's name.
         WTF_CSRF_TIME_LIMIT=None,
         WTF_CSRF_SSL_STRICT=False,
     )
+    app.session_interface = _Cookies()
     app.before_request(ask_again)
     app.before_request(_Gate().admit)
     protection = CSRFProtect(app)
@@ -87,6 +88,13 @@ def make_app(server: Parts) -> flask.Flask:
     for fault in CourseError, OSError:
         app.register_error_handler(fault, _unavailable)
     return app
+
+
+class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: flask.Flask) -> bool:
+        """A browser still on plain HTTP stays signed in, so it can mend a wrong address."""
+        is_plain = (request.referrer or "").startswith("http:")
+        return parts().served.settings.url.startswith("https:") and not is_plain
 
 
 class _Gate:

@@ -15,6 +15,7 @@ from nbgrader import api
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, Course, is_safe_id
 from mlcourse.course.naming import PACKAGES
+from mlcourse.course.page_settings import SETTINGS_FILE
 from mlcourse.course.rules import ConfiguredRules, Rules
 from mlcourse.course.times import check_course_zone, utc_now
 from mlcourse.judging.assignment import Assignment
@@ -70,7 +71,8 @@ class ServedCourse:
 
     def __init__(self, root: Path) -> None:
         self.root, self.log, self.changed = root, AttemptLog(), deque[Attempt]()
-        self._configured = Watched(partial(stamp_of, root / CONFIG_FILE), self._configure)
+        stamp = partial(stamp_of, root / CONFIG_FILE, root / SETTINGS_FILE)
+        self._configured = Watched(stamp, self._configure)
         course = self.course
         is_missing = is_sqlite(course) and not gradebook_file(course).exists()
         is_new = is_missing or course.stored_seed() is None

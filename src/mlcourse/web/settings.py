@@ -1,5 +1,6 @@
 """The `c.Server` settings that hold for the whole server. docs/server.md describes each."""
 
+import re
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 from urllib.parse import urlsplit
@@ -48,6 +49,8 @@ def site_address(text: str) -> str:
     """Without the last slash."""
     try:
         parts = urlsplit(text.strip())
+        if parts.port == 0 or not re.fullmatch(r"[\w.:\[\]-]*", parts.netloc):
+            raise ValueError
     except ValueError:
         parts = urlsplit("")
     address = f"{parts.scheme}://{parts.netloc}"

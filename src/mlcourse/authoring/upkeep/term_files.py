@@ -7,6 +7,7 @@ from mlcourse.authoring.upkeep.places import BACKUPS
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, STEPS, Course
 from mlcourse.course.naming import PACKAGES, WORKED_SOLUTIONS
+from mlcourse.course.page_settings import SETTINGS_FILE
 from mlcourse.records.attempts import ATTEMPTS
 from mlcourse.records.gradebook import gradebook_file, is_sqlite
 from mlcourse.records.next_term import database_kind
@@ -51,6 +52,7 @@ def files_to_copy(course: Course) -> dict[Path, str]:
     root = course.root
     own_code = [*root.glob("*.py"), *(path.parent for path in root.glob("[!.]*/__init__.py"))]
     others = [*(root / name for name in PACKAGES), *own_code, *_needed_by_code(course)]
+    others.append(root / SETTINGS_FILE)
     copies = {path: path.name for path in others}
     copies |= dict(zip(course.step_folders[:2], STEPS, strict=False))
     return {path: name for path, name in copies.items() if path.exists()}

@@ -1,6 +1,5 @@
 """Who marks which answer."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from mlcourse.course.folder import Course
 from mlcourse.records.marking.answers import Answer, QuestionToMark, answers_to
 from mlcourse.records.marking.settings import MarkingSettings
 from mlcourse.records.people import excluded_students, people_in
+from mlcourse.records.sections import section_key, section_keys
 
 ANYONE = ""
 
@@ -29,18 +29,20 @@ class Pile:
 class Shares:
     def __init__(self, course: Course, gradebook: api.Gradebook, settings: MarkingSettings) -> None:
         self._gradebook, self._settings = gradebook, settings
+        self._is_on_page = "Marking.markers" in course.page_settings
         self.excluded = excluded_students(course, gradebook)
         known = people_in(gradebook) if settings.sections else {}
-        self._sections = {student: _sections(one.section) for student, one in known.items()}
+        self._sections = {student: section_keys(one.section) for student, one in known.items()}
 
     @property
     def problems(self) -> list[str]:
-        known = set().union(*self._sections.values())
+        known = set[str]().union(*self._sections.values())
+        place = "the Settings page" if self._is_on_page else "c.Marking.markers"
         return [
-            f"c.Marking.markers gives {marker} the section {section!r}, which no student is in"
+            f"{place} gives {marker} the section {section!r}, which no student is in"
             for marker, sections in self._settings.sections.items()
             for section in sections
-            if _plain(section) not in known
+            if section_key(section) not in known
         ]
 
     def pile(self, question: QuestionToMark) -> Pile:
@@ -59,8 +61,10 @@ class Shares:
         return Pile(question, answers, owners)
 
     def _markers_of(self, student: str) -> tuple[str, ...]:
-        own, given = self._sections.get(student, set()), self._settings.sections
-        return tuple(marker for marker in sorted(given) if own & set(map(_plain, given[marker])))
+        own, given = self._sections.get(student, frozenset()), self._settings.sections
+        return tuple(
+            marker for marker in sorted(given) if own & set(map(section_key, given[marker]))
+        )
 
 
 def _divided(answers: Sequence[Answer], shares: Mapping[str, float]) -> dict[str, str]:
@@ -70,12 +74,3 @@ def _divided(answers: Sequence[Answer], shares: Mapping[str, float]) -> dict[str
         start, reached = round(len(answers) * reached / whole), reached + share
         owners |= {one.id: marker for one in answers[start : round(len(answers) * reached / whole)]}
     return owners
-
-
-def _sections(text: str) -> set[str]:
-    """Canvas writes several as `A, B, and C`."""
-    return set(map(_plain, (text, *re.split(r",? and |, ", text)))) - {""}
-
-
-def _plain(section: str) -> str:
-    return " ".join(section.split()).casefold()

@@ -16,6 +16,7 @@ from mlcourse.web.state import IDENTITY, last_address, state_file
 # The server answers here with this prefix and a number that is new at each start.
 IDENTITY_PATH, IDENTITY_PREFIX = "/identity", "mlcourse server "
 ANSWER_SECONDS = 10
+_SETTING = "c.Server.url on the Settings page"
 _NO_UPSTREAM = HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT
 
 
@@ -34,7 +35,7 @@ def _cause(course: Course, url: str) -> str:
     try:
         status, location, text = _ask(url)
     except socket.gaierror:
-        return "its name is not found; correct c.Server.url, or add the name to DNS"
+        return f"its name is not found; correct {_SETTING}, or add the name to DNS"
     except ConnectionRefusedError:
         return "the connection is refused; start the proxy, and check its port"
     except ssl.SSLCertVerificationError as error:
@@ -45,8 +46,8 @@ def _cause(course: Course, url: str) -> str:
     except ssl.SSLError as error:
         return f"TLS fails there ({error.reason}); check that the proxy serves HTTPS on that port"
     except (OSError, HTTPException, ValueError) as error:
-        return f"the request failed ({str(error).strip()[:80]}); check c.Server.url and the proxy"
-    remedy = f"correct c.Server.url, or make the proxy pass requests to {last_address(course)}"
+        return f"the request failed ({str(error).strip()[:80]}); check {_SETTING} and the proxy"
+    remedy = f"correct {_SETTING}, or make the proxy pass requests to {last_address(course)}"
     if text.startswith(IDENTITY_PREFIX):
         identity = state_file(course, IDENTITY)
         is_own = identity.exists() and text == identity.read_text("utf-8")

@@ -57,7 +57,7 @@ def _address(course: Course) -> Check:
     if not (url := Settings(course).url):
         return Check(
             f"c.Server.url is not set, so links lead to {last_address(course)}; "
-            "set it to the address that students use, and restart the server",
+            "give the address that students use on the Settings page",
             False,
         )
     if not is_being_served(course):

@@ -99,8 +99,14 @@ function awaitChecks() {
   }, 1000);
 }
 
+function offerOwnZone(list) {
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (!list.value && [...list.options].some((option) => option.value === own)) list.value = own;
+}
+
 for (const [selector, start] of Object.entries({
   "#sign-in": signInFromLink, "#hand-in": handIn, "#waiting": awaitResult, "#follow": keepFresh,
+  "select[name=zone]": offerOwnZone,
   "#checking": awaitChecks, "#return": (form) => form.submit(),
 })) {
   if (one(selector)) start(one(selector));
