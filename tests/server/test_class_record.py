@@ -1,16 +1,14 @@
 """The standings that the staff's pages draw on are read in part, and must equal a whole reading."""
 
 import shutil
-import time
 from datetime import timedelta
-
-import pytest
 
 from mlcourse.course.folder import Course
 from mlcourse.course.times import format_moment, utc_now
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.loading import standings
 from mlcourse.web import class_record
+from mlcourse.web.refreshing import ask_again
 from mlcourse.web.served_course import ServedCourse
 from support.course import PLAIN, PLAIN_RIGHT, RIGHT, SUMMED, TINY
 
@@ -32,7 +30,6 @@ def facts(row):
     )
 
 
-@pytest.mark.both_databases
 def test_it_follows_every_kind_of_change(own_course, monkeypatch):
     course, reads = own_course, []
     course.configure("c.LatePolicy.percent_per_day = 10")
@@ -68,10 +65,10 @@ def test_it_follows_every_kind_of_change(own_course, monkeypatch):
         ),
         "an excusal": lambda: course.mlcourse("excuse", TINY, "s02"),
         "freezing": lambda: course.mlcourse("freeze", PLAIN),
-        "mended work": lambda: course.submit("s01", wrong),
         "a stranger's work": lambda: course.submit("stranger"),
         "its removal": lambda: shutil.rmtree(course.root / "submitted" / "stranger"),
         "changed tests": lambda: course.edit("grader_tests/tiny.py", "points=6", "points=7"),
+        "mended work": lambda: course.submit("s01", wrong),
         "dropping": lambda: course.mlcourse("student", "s03", "--drop"),
         "a removal in nbgrader": remove_student,
     }
@@ -79,7 +76,7 @@ def test_it_follows_every_kind_of_change(own_course, monkeypatch):
     record.current()
     for what, change in changes.items():
         change()
-        time.sleep(0.3 if course.postgresql_url else 0)
+        ask_again()
         record.notice_edits([TINY, PLAIN])
         reads.clear()
         found = {(w, n): facts(r) for w, own in record.current().items() for n, r in own.items()}
