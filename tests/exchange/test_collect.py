@@ -38,7 +38,9 @@ def test_punctual_work_counts_though_a_late_upload_came_before_it_was_collected(
         wait_until((course.root / "submitted/s00" / TINY).exists, "the attempt to be filed")
         course.mlcourse("grade")
         course.nbgrader("collect", TINY, "--update")
-        assert "not yet known which attempt counts" in course.scores()["s00"]
+        # The server may have graded it already, but the late score never stands.
+        now = course.scores()["s00"]
+        assert now == 10 or "not yet known which attempt counts" in now or "not been graded" in now
         course.mlcourse("grade")
         assert course.scores()["s00"] == 10
         course.nbgrader("collect", TINY, "--update")

@@ -29,7 +29,9 @@ def test_a_wrong_answer_gets_its_hint_and_the_mended_one_is_exported(served):
     served.course.mlcourse("grade", TINY, "--student", student.id)
     assert served.course.scores()[student.id] == 6
     second = student.send()
-    assert "has not been graded yet" in served.course.scores()[student.id]
+    # The server may have graded it already, but the first attempt's score never stands.
+    now = served.course.scores()[student.id]
+    assert now == 10 or "has not been graded yet" in now
     assert student.result(second)["score"] == 10
     assert "Attempt 2 is the one that counts" in student.page(receipt["page"])
     served.course.mlcourse("grade", TINY, "--student", student.id)

@@ -2,6 +2,7 @@
 
 import signal
 from contextlib import suppress
+from operator import itemgetter
 from unittest.mock import patch
 
 import filelock
@@ -52,7 +53,9 @@ def test_a_receipt_outlasts_a_kill_and_its_time_decides_lateness(own_server):
 
     course.mlcourse("extend", TINY, student.id, "--days", 1)
     assert "with your extension" in student.page("/")
-    wait_until(lambda: "not been graded" in str(course.scores()[student.id]), "the later one")
+    later = "10.0", late["received"][:-1].replace("T", " ")
+    marks = itemgetter("score", "timestamp")
+    wait_until(lambda: marks(course.export()[student.id]) == later, "the later one to be graded")
     served.set("c.Server.published = True", "c.LatePolicy.grace_minutes = 0")
     assert "has closed" in served.student().send(status=403)["error"]
     student.send()

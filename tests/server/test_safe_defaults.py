@@ -96,14 +96,16 @@ def test_an_attempt_counts_though_its_copy_could_not_be_written(own_server, rout
     course.mlcourse("grade")
     obstacle = save(course.root / "submitted" / student.id / f".new.{TINY}", b"")
     if route == "server":
-        student.attempt()
-        staff = own_server.staff()
-        wait_until(lambda: "is not in submitted/ yet" in staff.page("/staff"), "the staff's notice")
+        with course.locked():
+            student.attempt()
+            staff = own_server.staff()
+            wait_until(lambda: "is not in submitted/ yet" in staff.page("/staff"), "the notice")
+            own_server.stop(signal.SIGKILL)
     else:
+        own_server.stop(signal.SIGKILL)
         assert "not in submitted/ yet" in collect(
             course, {student.id: work(course, RIGHT)}, status=1
         )
-    own_server.stop(signal.SIGKILL)
     assert "has not been graded yet" in course.scores()[student.id]
     assert "needs review" in course.mlcourse("freeze", TINY, status=1)
     obstacle.unlink()

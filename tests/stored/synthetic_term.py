@@ -165,7 +165,7 @@ class Play:
                 moment = datetime.fromisoformat(receipt["received"]).replace(tzinfo=None)
                 self.names[str(moment)] = f"attempt {receipt['number']}"
 
-        with serving(self.course) as served:
+        with self.course.locked(), serving(self.course) as served:
             yield send
             served.stop()
 

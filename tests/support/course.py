@@ -10,6 +10,7 @@ import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import filelock
 import sqlalchemy as sql
 
 from mlcourse.records.schema import every_table
@@ -189,6 +190,10 @@ class CourseFolder:
                 connection.exec_driver_sql("BEGIN EXCLUSIVE")
                 (self.root / "gradebook.db").touch()
             yield
+
+    def locked(self):
+        """As while a command is at work, when the server takes attempts and grades none."""
+        return filelock.FileLock(self.root / ".mlcourse" / "lock")
 
     def marks(self, assignment=TINY):
         """Automatic scores as {student: {test cell: score}}, read straight from the gradebook."""

@@ -28,6 +28,7 @@ from mlcourse.judging.repair import Unreadable
 from mlcourse.judging.repair.folder import printable
 from mlcourse.judging.repair.locate import RECEIPTS, Submission
 from mlcourse.judging.results import GradedSubmission, NotebookResult
+from mlcourse.records.accepted import accept_tests
 from mlcourse.records.attempts import Attempt, folders_of
 from mlcourse.records.current import CurrentTests, provenance
 from mlcourse.records.gradebook import gradebook_file, open_gradebook
@@ -98,7 +99,7 @@ def grade(
         summary.frozen = [name for name in names if name in frozen]
         for name in (name for name in begun if name not in frozen):
             with _noting_problems(summary):
-                plans[name] = _plan(course, gradebook, name, begun[name], setup.sandbox)
+                plans[name] = plan_for(course, gradebook, name, begun[name], setup.sandbox)
         if plans:
             rows = _decided(course, gradebook, plans, options, summary)
             for name, plan in plans.items():
@@ -113,6 +114,8 @@ def grade(
                 )
                 for done, _ in enumerate(chain.from_iterable(runs), 1):
                     on_progress(done, total)
+        for name in () if options.students else plans:
+            accept_tests(course, gradebook, name)
         mirror_scores(course, gradebook, options.students)
     return summary
 
@@ -160,7 +163,7 @@ def judges_for(course: Course, options: Options, setup: Setup, total: int) -> Ju
     return LocalJudges(setup, min(total, options.jobs or course.settings.jobs or automatic))
 
 
-def _plan(
+def plan_for(
     course: Course, gradebook: api.Gradebook, name: str, students: list[str], sandbox: bool
 ) -> Plan:
     assignment = load_released(course, gradebook, name)
@@ -193,8 +196,7 @@ def _decided(
         practice.update(loaded.term.practice)
         tests = {name: CurrentTests(name, plan.assignment.digest) for name, plan in plans.items()}
         loaded.term = replace(loaded.term, tests=tests)
-        rows = (row for row in loaded.standings() if not row.is_excluded)
-        return [row for row in rows if row.attempt and row.attempt.folder]
+        return [row for row in loaded.standings() if is_gradable(row)]
 
     rows = settled()
     if not (waiting := [attempt for row in rows for attempt in row.to_judge]):
@@ -211,6 +213,12 @@ def _decided(
                     results.append(practice_result(judged.attempt, graded, tests, last))
                     _note_fault(summary, judged.attempt, graded)
     return [row for row in settled(results) if not row.to_judge]
+
+
+def is_gradable(row: Standing) -> bool:
+    """Whether it has work of its own to grade. The server goes by this too."""
+    has_work = row.work.placed or (row.attempt and row.attempt.folder)
+    return bool(has_work) and not row.is_excluded
 
 
 def _is_due(course: Course, plan: Plan, row: Standing) -> bool:

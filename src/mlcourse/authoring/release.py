@@ -40,6 +40,7 @@ from mlcourse.exercises.setup_cells import beside
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.judges.local import Judges
+from mlcourse.records.accepted import accept_tests
 from mlcourse.records.outside import require_not_outside
 from mlcourse.records.register import forget_other_notebooks, register
 from mlcourse.records.released import describe
@@ -127,6 +128,8 @@ def release(
             write_atomically(path, wanted[path])
         for path in obsolete:
             path.unlink()
+        accept_tests(course, gradebook, name)
+        gradebook.db.commit()
     outcome.changed += sorted(obsolete)
     return outcome
 

@@ -34,6 +34,8 @@ from mlcourse.course.page_settings import (
 from mlcourse.course.settings import ADAPTING, SECTIONS, Grader, configured
 
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
+# A wait for the lock that is shorter, as while the server writes marks, is not mentioned.
+UNTOLD_SECONDS = 1
 # Formgrader puts student ids into its pages unescaped, and nbgrader into glob patterns.
 _UNSAFE_ID = re.compile(r'[<>"`\\/*?\[\]]|^\.|^\s|\s$')
 
@@ -175,7 +177,7 @@ class Course:
         self.make_state()
         lock = filelock.FileLock(self.state / "lock")
         try:
-            lock.acquire(timeout=0 if on_wait else self.settings.gradebook_seconds)
+            lock.acquire(timeout=UNTOLD_SECONDS if on_wait else self.settings.gradebook_seconds)
         except filelock.Timeout:
             if on_wait is None:
                 raise CourseError("another mlcourse command is at work here; try again") from None

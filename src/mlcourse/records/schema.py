@@ -132,6 +132,14 @@ allowances = _table(
     *_optional(sql.Integer, "slip_days"),
     *_texts("why"),
 )
+# Digests of the tests that staff last released or graded the class with, and of the seed and the
+# limits of that time. The server may grade again with them, and maybe `even_if_published`.
+accepted_tests = _table(
+    "accepted_tests",
+    *_keys("assignment"),
+    *_texts("tests", "conditions"),
+    *_required(sql.Boolean, "even_if_published"),
+)
 # Each graded student's standing, as it was when the assignment was frozen.
 frozen_grades = _table(
     "frozen_grade",

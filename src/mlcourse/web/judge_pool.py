@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from mlcourse.course.errors import CourseError
@@ -69,6 +69,17 @@ class JudgePool:
         return bool(job and job.attempt.id == attempt.id)
 
     @property
+    def is_quiet(self) -> bool:
+        """Whether no attempt waits for its turn, and most of the judges are free."""
+        with self._changed:
+            running = len(self._running) - self._slow()
+            return running < max(1, self._lanes // 2) and not any(self._ready())
+
+    def wait_until_quiet(self) -> None:
+        while not self.is_quiet:
+            time.sleep(0.1)
+
+    @property
     def problems(self) -> list[str]:
         with self._changed:
             return [f"Attempts at {name} wait: {why}." for name, (_, why) in self._held.items()]
@@ -93,17 +104,22 @@ class JudgePool:
                     self._changed.wait(0.5 if self._waiting else None)
 
     def _next(self) -> _Job | None:
-        now = time.monotonic()
-        slow = sum(now - job.started > SLOW_SECONDS for job in self._running.values())
-        if len(self._running) >= self._lanes + min(slow, MOST_SLOW):
+        if len(self._running) >= self._lanes + min(self._slow(), MOST_SLOW):
             return None
-        ready = (
+        return min(self._ready(), key=self._is_again, default=None)
+
+    def _slow(self) -> int:
+        now = time.monotonic()
+        return sum(now - job.started > SLOW_SECONDS for job in self._running.values())
+
+    def _ready(self) -> Iterator[_Job]:
+        now = time.monotonic()
+        return (
             job
             for job in self._waiting
             if job.attempt.student not in self._running
             if self._held.get(job.attempt.assignment, (0, ""))[0] <= now
         )
-        return min(ready, key=self._is_again, default=None)
 
     def _is_again(self, job: _Job) -> bool:
         """One that is only being judged again has no student waiting for it."""

@@ -17,6 +17,7 @@ from mlcourse.records.gradebook import open_gradebook, rows_of
 from mlcourse.records.results import Result, parsed, practice_findings, practice_result
 from mlcourse.records.standing import Standing
 from mlcourse.web.handouts import Handout
+from mlcourse.web.idle_grading import IdleGrader
 from mlcourse.web.judge_pool import JudgePool
 from mlcourse.web.served_course import ServedCourse
 from mlcourse.web.uploads import named_files
@@ -31,6 +32,7 @@ class Receiver:
     def __init__(self, served: ServedCourse, new_judge: Callable[[], Judges], lanes: int) -> None:
         self.served, self.log, self.has_news = served, served.log, threading.Event()
         self.pool = JudgePool(served, new_judge, lanes, self._take_result)
+        self.grader = IdleGrader(served, self.pool)
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._unsaved: dict[str, Result] = {}
         # By assignment and student: the attempt that counted when they were last saved, and how
@@ -54,7 +56,7 @@ class Receiver:
     @property
     def problems(self) -> list[str]:
         unfiled = [f"{name}, {who}: {why}." for (name, who), why in self._unfiled.items()]
-        return [*self.served.problems, *self.pool.problems, *unfiled]
+        return [*self.served.problems, *self.pool.problems, *self.grader.problems, *unfiled]
 
     def hand_in(
         self, handout: Handout, student: str, uploads: Sequence[tuple[str, bytes]], now: datetime

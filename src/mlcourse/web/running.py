@@ -56,7 +56,9 @@ def _run(
     scheduler: str,
     on_ready: Callable[[ServedCourse, str], None],
 ) -> None:
-    receiver = Receiver(served, *_judges(served, scheduler))
+    new_judge, lanes = _judges(served, scheduler)
+    receiver = Receiver(served, new_judge, lanes)
+    idle_judges = partial(_idle_judges, served, scheduler, lanes)
     grades, tool = FinalGrades(served), Tool(served)
     passback = Passback(served, grades, tool)
     server = Parts(served, receiver, grades, tool, passback)
@@ -74,6 +76,7 @@ def _run(
     for chore in (
         (receiver.save, receiver.has_news),
         (grades.record.keep_up, threading.Event()),
+        (partial(receiver.grader.run_once, grades.of_class, idle_judges), receiver.grader.has_news),
         (passback.run_once, passback.has_news),
         (partial(server.checks.run_if_due, served), server.checks.wanted),
     ):
@@ -86,6 +89,7 @@ def _run(
     finally:
         stopping.set()
         receiver.pool.close()
+        receiver.grader.close()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -109,6 +113,16 @@ def _judges(served: ServedCourse, scheduler: str) -> tuple[Callable[[], Judges],
     new_judge = partial(ClusterJudges, scheduler, judge_setup(served.course, True))
     with closing(new_judge()) as cluster:
         return new_judge, max(2, jobs or cluster.threads())
+
+
+def _idle_judges(served: ServedCourse, scheduler: str, lanes: int) -> Judges:
+    """Half as many, so that a student who comes meanwhile finds a free core."""
+    setup = judge_setup(served.course, True)
+    if not scheduler:
+        return LocalJudges(setup, lanes // 2)
+    from mlcourse.judging.judges.cluster import ClusterJudges
+
+    return ClusterJudges(scheduler, setup, in_idle_time=True)
 
 
 def _repeat(chore: Callable[[], None], wanted: threading.Event, stopping: threading.Event) -> None:

@@ -26,7 +26,8 @@ CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 60
 TASKS_PER_THREAD = 4
 
-_local = threading.local()
+# What a worker's thread keeps, by `in_idle_time`, so that such work leaves the other judge warm.
+_kept = {False: threading.local(), True: threading.local()}
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class WorkerInput:
     code: dict[str, bytes]
     versions: dict[str, str]
     preload: tuple[str, ...]
+    in_idle_time: bool
 
 
 def grade_on_worker(inputs: WorkerInput, pickled: bytes) -> GradedSubmission | GraderFault:
@@ -44,17 +46,18 @@ def grade_on_worker(inputs: WorkerInput, pickled: bytes) -> GradedSubmission | G
     if differing := [name for name, v in inputs.versions.items() if versions().get(name) != v]:
         name = differing[0]
         raise CourseError(f"it has {name} {versions().get(name)}, not {inputs.versions[name]}")
-    previous = getattr(_local, "inputs", None)
+    kept = _kept[inputs.in_idle_time]
+    previous = getattr(kept, "inputs", None)
     if previous is not inputs and previous != inputs:
-        _prepare(inputs)
-    _local.judge.send(_local.assignment, pickle.loads(pickled))
-    return _local.judge.receive()
+        _prepare(kept, inputs)
+    kept.judge.send(kept.assignment, pickle.loads(pickled))
+    return kept.judge.receive()
 
 
-def _prepare(inputs: WorkerInput) -> None:
+def _prepare(kept: threading.local, inputs: WorkerInput) -> None:
     """A worker started in a course folder uses that copy of the tests; any other gets ours."""
-    _local.inputs = None
-    if judge := getattr(_local, "judge", None):
+    kept.inputs = None
+    if judge := getattr(kept, "judge", None):
         judge.close()
     name, root = inputs.assignment.name, Path.cwd()
     if not (root / "grader_tests").is_dir():
@@ -63,12 +66,14 @@ def _prepare(inputs: WorkerInput) -> None:
         write_files(inputs.code, root)
     if digest_of(grading_files(root, name)) != inputs.assignment.code_digest:
         raise CourseError(f"its folder holds another version of the tests of {name}")
-    _local.judge = JudgeProcess(Setup(sandbox=True, private=(root,), preload=inputs.preload))
-    _local.assignment, _local.inputs = replace(inputs.assignment, root=root), inputs
+    kept.judge = JudgeProcess(Setup(sandbox=True, private=(root,), preload=inputs.preload))
+    kept.assignment, kept.inputs = replace(inputs.assignment, root=root), inputs
 
 
 class ClusterJudges:
-    def __init__(self, address: str, setup: Setup) -> None:
+    """`in_idle_time`, they take half the threads, and their tasks go behind all others."""
+
+    def __init__(self, address: str, setup: Setup, in_idle_time: bool = False) -> None:
         if not setup.sandbox:
             raise CourseError("Dask workers always confine student code; drop --no-sandbox")
         try:
@@ -81,29 +86,29 @@ class ClusterJudges:
             self._client = Client(address, timeout=CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             raise CourseError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-        self._address, self._setup = address, setup
+        self._address, self._setup, self._in_idle_time = address, setup, in_idle_time
 
     def grade(self, assignment: Assignment, jobs: Iterable[Job]) -> Graded:
         on_all, on_half = (partial(self._grade, assignment, n) for n in (TASKS_PER_THREAD, 0.5))
-        return with_second_judgements(jobs, on_all, on_half)
+        return with_second_judgements(jobs, on_half if self._in_idle_time else on_all, on_half)
 
     def _grade(self, assignment: Assignment, per_thread: float, jobs: Iterable[Job]) -> Graded:
         from distributed import KilledWorker
 
         code = grading_files(assignment.root, assignment.name)
-        contents = WorkerInput(assignment, code, versions(), self._setup.preload)
+        contents = WorkerInput(
+            assignment, code, versions(), self._setup.preload, self._in_idle_time
+        )
+        submit = partial(self._client.submit, pure=False, priority=-int(self._in_idle_time))
         pending = iter(jobs)
         running: dict[Any, Any] = {}
         try:
             # As a task it is sent once, and Dask can restore it after a worker's death.
-            inputs = self._client.submit(pickle.loads, pickle.dumps(contents), pure=False)
+            inputs = submit(pickle.loads, pickle.dumps(contents))
             window = max(1, int(per_thread * self.threads()))
             while True:
                 for tag, submission in islice(pending, window - len(running)):
-                    task = self._client.submit(
-                        grade_on_worker, inputs, pickle.dumps(submission), pure=False
-                    )
-                    running[task] = tag
+                    running[submit(grade_on_worker, inputs, pickle.dumps(submission))] = tag
                 if not running:
                     return
                 for task in self._finished(running):

@@ -1,0 +1,56 @@
+"""The tests that staff have accepted for each assignment. The server grades with no others."""
+
+import json
+from typing import NamedTuple
+
+import sqlalchemy as sql
+from nbgrader import api
+
+from mlcourse.course.folder import Course
+from mlcourse.judging.provenance import sha256
+from mlcourse.records.current import CurrentTests, current_tests
+from mlcourse.records.gradebook import put, rows_of
+from mlcourse.records.schema import accepted_tests, attempts, results
+
+
+class Permission(NamedTuple):
+    """What the server may grade by itself with today's tests.
+
+    `graded_work` has marks that other tests, another seed or other limits gave.
+    """
+
+    new_work: bool = False
+    graded_work: bool = False
+    published_work: bool = False
+
+
+def accept_tests(
+    course: Course, gradebook: api.Gradebook, name: str, even_if_published: bool = False
+) -> None:
+    """As they are now. The caller holds the course's lock, and commits."""
+    digests = _digests(current_tests(course, gradebook, name))
+    if even_if_published or not rows_of(gradebook, accepted_tests, assignment=name, **digests):
+        row = {"assignment": name, "even_if_published": even_if_published, **digests}
+        put(gradebook, accepted_tests, **row)
+
+
+def permission(gradebook: api.Gradebook, tests: CurrentTests) -> Permission:
+    if tests.fault or not (tests.tests and tests.seed):
+        return Permission()
+    for row in rows_of(gradebook, accepted_tests, assignment=tests.name):
+        digests = _digests(tests)
+        is_same = row.tests == digests["tests"]
+        is_all_same = is_same and row.conditions == digests["conditions"]
+        return Permission(is_same, is_all_same, is_all_same and row.even_if_published)
+    # It was released elsewhere or by an earlier version, so the marks show what staff have used.
+    query = sql.select(results.c.tests).join(attempts, attempts.c.id == results.c.attempt)
+    query = query.where(attempts.c.assignment == tests.name, results.c.submission_id.is_not(None))
+    used = set(gradebook.db.scalars(query.distinct()))
+    return Permission(not used or tests.tests in used)
+
+
+def _digests(tests: CurrentTests) -> dict[str, str]:
+    return {
+        "tests": sha256(f"{tests.tests} {tests.settings.get('source')}"),
+        "conditions": sha256(json.dumps([tests.seed, tests.settings], sort_keys=True)),
+    }
