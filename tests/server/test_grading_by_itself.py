@@ -56,7 +56,7 @@ def rounds(own_course, judges, monkeypatch):
         served = ServedCourse(own_course.root)
         grader, grades = Receiver(served, lambda: judges, 2).grader, FinalGrades(served)
         for _ in range(times):
-            grader.run_once(grades.of_class, lambda: judges)
+            grader.run_once(grades.record, lambda: judges)
         return grader
 
     return run

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC
 
@@ -22,14 +22,15 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.judges.local import Judges
 from mlcourse.judging.judges.second_judgement import Job
 from mlcourse.records.accepted import Permission, permission
-from mlcourse.records.current import CurrentTests, current_tests
+from mlcourse.records.current import CurrentTests
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.reasons import some
 from mlcourse.records.standing import Standing
 from mlcourse.records.writer import Judged
+from mlcourse.web.class_record import ByStudent, ClassRecord
 from mlcourse.web.judge_pool import JudgePool
 from mlcourse.web.served_course import ServedCourse
-from mlcourse.web.watching import Watched, log, stamp_of
+from mlcourse.web.watching import log
 
 # So many students are planned together, and their marks are written this often.
 BATCH, WRITE_SECONDS = 30, 5
@@ -82,9 +83,9 @@ class IdleGrader:
         self._served, self._pool = served, pool
         self.has_news, self._writing = threading.Event(), threading.Lock()
         self._backlogs: dict[str, Backlog] = {}
-        self._behind: dict[str, tuple[object, list[Standing]]] = {}
-        self._permissions: dict[str, Watched[Permission]] = {}
-        self._tests: dict[str, Watched[CurrentTests]] = {}
+        self._rows: ByStudent = {}
+        self._behind: dict[str, list[Standing]] = {}
+        self._permissions: dict[str, tuple[object, Permission]] = {}
         self._judges: Judges | None = None
         self._loaded: Assignment | None = None
         self._proved: dict[str, dict[str, str]] = {}
@@ -120,37 +121,16 @@ class IdleGrader:
         found.faults, found.tries = _Tries(), {}
         self.has_news.set()
 
-    def tests(self, name: str) -> CurrentTests:
-        served = self._served
-
-        def stamp() -> object:
-            return served.tests_stamp(name), stamp_of(served.course.state / "seed")
-
-        def read() -> CurrentTests:
-            with open_gradebook(served.course, LOCKED_SECONDS) as gradebook:
-                return current_tests(served.course, gradebook, name)
-
-        return self._tests.setdefault(name, Watched(stamp, read)).current()
-
-    def permission(self, name: str) -> Permission:
-        def read() -> Permission:
-            with open_gradebook(self._served.course, LOCKED_SECONDS) as gradebook:
-                return permission(gradebook, self.tests(name))
-
-        watched = Watched(lambda: (self.tests(name), self._served.gradebook_stamp()), read)
-        return self._permissions.setdefault(name, watched).current()
-
-    def run_once(
-        self, of_class: Callable[[str], Mapping[str, Standing]], new_judges: Callable[[], Judges]
-    ) -> None:
+    def run_once(self, record: ClassRecord, new_judges: Callable[[], Judges]) -> None:
         """Grade one batch. It stays with one assignment for as long as that has work."""
         if not self._pool.is_quiet:
             return
-        served = self._served
-        names = [name for name in served.course.assignments() if name in served.term.schedules]
-        self._backlogs = {name: self._survey(name, of_class(name)) for name in names}
+        if (rows := record.current()) is not self._rows:
+            self._behind, self._rows = self._find_behind(rows), rows
+        tests = record.tests
+        self._backlogs = {n: self._survey(tests[n], own) for n, own in self._behind.items()}
         last = self._loaded.name if self._loaded else ""
-        for name in sorted(names, key=lambda name: name != last):
+        for name in sorted(self._backlogs, key=lambda name: name != last):
             if students := self._next_batch(name):
                 self._try_batch(name, students, new_judges)
                 self._used_at = time.monotonic()
@@ -163,14 +143,28 @@ class IdleGrader:
         """Let a write end, and allow no other. A busy judge ends with this process."""
         self._writing.acquire(timeout=LOCKED_SECONDS)
 
-    def _survey(self, name: str, rows: Mapping[str, Standing]) -> Backlog:
-        last, everyone = self.backlog(name), list(rows.values())
-        # While nothing changes they are the same objects, which takes no time to see.
-        if self._behind.get(name, (None,))[0] != everyone:
-            self._behind[name] = everyone, self._still_here(list(filter(is_behind, everyone)))
-        if not (behind := self._behind[name][1]):
-            return Backlog()
-        tests, may = self.tests(name), self.permission(name)
+    def _find_behind(self, rows: ByStudent) -> dict[str, list[Standing]]:
+        served, found = self._served, dict[str, list[Standing]]()
+        behind = [row for own in rows.values() for row in own.values() if is_behind(row)]
+        names, known, removed = served.course.assignments(), served.class_list.people, set[str]()
+        if any(row.student.id not in known for row in behind):
+            with open_gradebook(served.course, LOCKED_SECONDS) as gradebook:
+                removed = removed_students(gradebook)
+        for row in behind:
+            if row.assignment in names and row.student.id not in removed:
+                found.setdefault(row.assignment, []).append(row)
+        return found
+
+    def permission(self, tests: CurrentTests) -> Permission:
+        """It is read again only after a write to the gradebook."""
+        stamp = tests, self._served.gradebook_stamp()
+        if self._permissions.get(tests.name, (None,))[0] != stamp:
+            with open_gradebook(self._served.course, LOCKED_SECONDS) as gradebook:
+                self._permissions[tests.name] = stamp, permission(gradebook, tests)
+        return self._permissions[tests.name][1]
+
+    def _survey(self, tests: CurrentTests, behind: list[Standing]) -> Backlog:
+        last, may = self.backlog(tests.name), self.permission(tests)
         waiting = [row for row in behind if is_permitted(row, tests, may)]
         found = Backlog(waiting, len(behind) - len(waiting), faults=_Tries(tests))
         if waiting and last.faults.state == tests:
@@ -182,14 +176,6 @@ class IdleGrader:
             tried = last.tries.get(row.student.id)
             found.tries[row.student.id] = tried if tried and tried.state == state else _Tries(state)
         return found
-
-    def _still_here(self, rows: list[Standing]) -> list[Standing]:
-        known = self._served.class_list.people
-        if all(row.student.id in known for row in rows):
-            return rows
-        with open_gradebook(self._served.course, LOCKED_SECONDS) as gradebook:
-            removed = removed_students(gradebook)
-        return [row for row in rows if row.student.id not in removed]
 
     def _next_batch(self, name: str) -> list[str]:
         found, now, students = self.backlog(name), time.monotonic(), list[str]()

@@ -76,7 +76,7 @@ def _run(
     for chore in (
         (receiver.save, receiver.has_news),
         (grades.record.keep_up, threading.Event()),
-        (partial(receiver.grader.run_once, grades.of_class, idle_judges), receiver.grader.has_news),
+        (partial(receiver.grader.run_once, grades.record, idle_judges), receiver.grader.has_news),
         (passback.run_once, passback.has_news),
         (partial(server.checks.run_if_due, served), server.checks.wanted),
     ):
