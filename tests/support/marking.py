@@ -75,6 +75,16 @@ def manual_marks(course, cell="why"):
         }
 
 
+def fields_of(form):
+    fields = {}
+    for box in form.select("input:not([type=file]), textarea"):
+        if box.get("type") != "checkbox" or box.has_attr("checked"):
+            unset = "on" if box.get("type") == "checkbox" else ""
+            value = box.text if box.name == "textarea" else box.get("value", unset)
+            fields.setdefault(box["name"], []).append(value)
+    return fields
+
+
 class Marker(User):
     """Sends each form as a browser would, with what the page had filled in."""
 
@@ -89,12 +99,7 @@ class Marker(User):
         return re.search(r"/marking/questions/\w+", self.page("/marking"))[0]
 
     def submit(self, form, status=303, **typed):
-        fields = {}
-        for box in form.select("input, textarea"):
-            if box.get("type") != "checkbox" or box.has_attr("checked"):
-                value = box.text if box.name == "textarea" else box.get("value", "on")
-                fields.setdefault(box["name"], []).append(value)
-        reply = self.request("POST", form["action"], data=fields | typed)
+        reply = self.request("POST", form["action"], data=fields_of(form) | typed)
         assert reply.status_code == status, BeautifulSoup(reply.text, "html.parser").body.text
         return BeautifulSoup(reply.text, "html.parser")
 

@@ -14,6 +14,7 @@ from mlcourse.records.attempts import Attempt
 from mlcourse.records.new_attempt import NotGradable
 from mlcourse.web.context import account, parts, visible_assignment, visible_attempt
 from mlcourse.web.sessions import token_holder
+from mlcourse.web.uploads import named_files, with_names_as_sent
 from mlcourse.web.views import AttemptView
 
 routes = flask.Blueprint("api", __name__, url_prefix="/api")
@@ -47,7 +48,8 @@ def take_attempt(name: str) -> Attempt:
     except LimitReached as refusal:
         raise TooManyRequests(str(refusal), retry_after=refusal.wait) from refusal
     except NotGradable as refusal:
-        raise BadRequest(str(refusal)) from refusal
+        stored, names = named_files(handout, uploads), [name for name, _ in uploads]
+        raise BadRequest(with_names_as_sent(str(refusal), stored, names)) from refusal
 
 
 @routes.post("/assignments/<name>/attempts")

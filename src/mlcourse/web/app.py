@@ -1,18 +1,15 @@
 """The web application: its routes, and what every request and reply goes through."""
 
 import secrets
-from typing import Any
 from urllib.parse import urlsplit
 
 import flask
 from flask import request
 from flask.sessions import SecureCookieSessionInterface
-from flask_wtf.csrf import CSRFError, CSRFProtect
+from flask_wtf.csrf import CSRFProtect
 from werkzeug.exceptions import (
     HTTPException,
     RequestEntityTooLarge,
-    ServiceUnavailable,
-    Unauthorized,
 )
 from werkzeug.routing import RequestRedirect
 from werkzeug.wrappers import Response
@@ -24,15 +21,24 @@ from mlcourse.judging.provenance import sha256
 from mlcourse.web import api, sessions, students
 from mlcourse.web.access import require_role
 from mlcourse.web.arrivals import ARRIVAL, Arrival
-from mlcourse.web.context import Parts, is_staff, page, parts
+from mlcourse.web.context import Parts, is_staff, parts
 from mlcourse.web.deployment import routes as deployment
+from mlcourse.web.drafts import announce_drafts, restore_or_drop_draft
 from mlcourse.web.lti import launches, staff_page
 from mlcourse.web.marking import answers, overview, regrades
 from mlcourse.web.rates import RateLimit
 from mlcourse.web.refreshing import ask_again
+from mlcourse.web.refusals import (
+    HAND_INS,
+    REFUSED_BY_PROXY,
+    is_api,
+    refusal,
+    unavailable,
+    upload_bytes,
+)
+from mlcourse.web.repeats import Repeats
 from mlcourse.web.staff import assignment, course, grades, roster, settings, student
 from mlcourse.web.state import kept_secret
-from mlcourse.web.watching import log
 
 BLUEPRINTS = (
     *(sessions.routes, students.routes, api.routes, launches.routes),
@@ -50,11 +56,8 @@ _POLICY = (
 )
 # An LMS shows our LTI pages in a frame, and their forms lead back to it.
 _OWN_PAGES = "; form-action 'self'; frame-ancestors 'none'"
-_HAND_INS = ("api.hand_in", "students.hand_in")
 _POLLS = ("api.attempt", "students.status")
 _FORM_BYTES, _HEAVIEST = 200_000, 19
-# The proxy of docs/deploying.md sends this in place of a body that it refuses, as "N bytes".
-_REFUSED_BY_PROXY = "X-Too-Large"
 
 
 def make_app(server: Parts) -> flask.Flask:
@@ -74,19 +77,23 @@ def make_app(server: Parts) -> flask.Flask:
     app.session_interface = _Cookies()
     app.before_request(ask_again)
     app.before_request(_Gate().admit)
+    app.before_request(sessions.repeat_of_sign_in)
     protection = CSRFProtect(app)
     app.before_request(api.require_token)
+    app.before_request(announce_drafts)
     app.before_request(require_role)
+    Repeats(app)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     # Neither goes by a cookie that another site could make a browser send.
     protection.exempt(api.routes)
     protection.exempt(launches.routes)
+    app.after_request(restore_or_drop_draft)
     app.after_request(_with_headers)
     app.after_request(_without_host)
-    app.register_error_handler(HTTPException, _refusal)
+    app.register_error_handler(HTTPException, refusal)
     for fault in CourseError, OSError:
-        app.register_error_handler(fault, _unavailable)
+        app.register_error_handler(fault, unavailable)
     return app
 
 
@@ -105,11 +112,14 @@ class _Gate:
     def admit(self) -> None:
         arrival = request.environ.get(ARRIVAL) or Arrival(utc_now())
         flask.g.now = arrival.at
-        flask.g.account = who = api.bearer() if _is_api() else sessions.session_holder()
-        is_upload, length = request.endpoint in _HAND_INS, request.content_length or 0
-        may_send_files = is_upload or (who and is_staff() and request.path.startswith("/staff"))
-        request.max_content_length = limit = _upload_bytes() if may_send_files else _FORM_BYTES
-        is_too_large = length > limit or _REFUSED_BY_PROXY in request.headers
+        flask.g.account = who = api.bearer() if is_api() else sessions.session_holder()
+        is_upload, length = request.endpoint in HAND_INS, request.content_length or 0
+        # What staff typed beside a file is kept even if their session has ended.
+        may_send_files = is_upload or (
+            (not who or is_staff()) and request.path.startswith("/staff")
+        )
+        request.max_content_length = limit = upload_bytes() if may_send_files else _FORM_BYTES
+        is_too_large = length > limit or REFUSED_BY_PROXY in request.headers
         if who and is_upload and not is_too_large:
             # A large one takes longer to read, so it counts as several.
             self._uploads.count(who, 1 + min(length // MB, _HEAVIEST))
@@ -120,24 +130,6 @@ class _Gate:
             (self._polls if request.endpoint in _POLLS else self._pages).count(who)
         if is_too_large:
             raise RequestEntityTooLarge
-
-
-def _upload_bytes() -> int:
-    """The HTTP server keeps the limit with which it started."""
-    at_start = flask.current_app.config["MAX_CONTENT_LENGTH"]
-    return min(int(parts().served.settings.upload_mb * MB), at_start)
-
-
-def _why_too_large() -> str:
-    refused, limit = request.headers.get(_REFUSED_BY_PROXY, "").partition(" ")[0], _upload_bytes()
-    remedy = "Clear the notebook's outputs, save it, and hand it in again."
-    if refused.isdecimal() and float(refused) <= limit:
-        return f"That is more than this server's proxy takes. Tell your instructor. {remedy}"
-    return f"That is more than the limit of {round(limit / MB, 3):g} MB. {remedy}"
-
-
-def _is_api() -> bool:
-    return request.path.startswith("/api/")
 
 
 def _with_headers(response: Response) -> Response:
@@ -158,33 +150,3 @@ def _without_host(response: Response) -> Response:
     if isinstance(request.routing_exception, RequestRedirect) and response.location:
         response.location = urlsplit(response.location)._replace(scheme="", netloc="").geturl()
     return response
-
-
-def _refusal(error: HTTPException) -> tuple[Any, int, list[tuple[str, str]]]:
-    code, words, is_upload = (
-        error.code or 500,
-        error.description or "",
-        request.endpoint in _HAND_INS,
-    )
-    if isinstance(error, RequestEntityTooLarge) and is_upload:
-        words = _why_too_large()
-    if isinstance(error, CSRFError):
-        words = "That form is out of date. Go back, reload the page and try again."
-    words = f"Nothing was handed in. {words}".strip() if is_upload and code != 500 else words
-    headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
-    if _is_api():
-        return {"error": words}, code, headers
-    needs_session = isinstance(error, Unauthorized) or (is_upload and not flask.g.get("account"))
-    if needs_session:
-        return page("sign_in", problem=words), code, headers
-    back = request.view_args.get("name") if is_upload and request.view_args else None
-    return page("refusal", title=error.name, words=words, back=back), code, headers
-
-
-def _unavailable(error: Exception) -> tuple[Any, int, list[tuple[str, str]]]:
-    """The cause may name files and tests, so it is for staff alone."""
-    log.warning("%s: %s", request.endpoint, error)
-    words = "The server cannot do that just now. Try again soon, and tell your instructor."
-    return _refusal(
-        ServiceUnavailable(str(error) if flask.g.get("account") and is_staff() else words)
-    )

@@ -25,6 +25,7 @@ from mlcourse.web.marking.leases import Leases
 from mlcourse.web.receiving import Receiver
 from mlcourse.web.sent_form import Form
 from mlcourse.web.served_course import ServedCourse
+from mlcourse.web.stamps import new_stamp
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,9 @@ def page_context() -> dict[str, Any]:
         "is_staff": bool(who) and is_staff(),
         "own_name": who and (is_student() and served.person(who.name).name or who.name),
         "csrf_token": generate_csrf,
+        "once": new_stamp,
+        "drafts": flask.g.get("drafts", list),
+        "upload_mb": served.settings.upload_mb,
         "url_for": flask.url_for,
         "form": Form,
         "notices": flask.get_flashed_messages,

@@ -62,6 +62,7 @@ def form_action(shown_on: Callable[..., Any]) -> Callable[[Callable[..., Any]], 
 
 def ask_first(template: str, back: str, **context: Any) -> flask.Response:
     """A page under staff/ that shows what this request would do, and can send it again."""
+    flask.g.only_asks = True
     own = ("csrf_token", "once", "agreed", "why", "kept")
     fields = [field for field in request.form.items(multi=True) if field[0] not in own]
     fields += [("kept", flask.g.kept)] if "kept" in flask.g else []

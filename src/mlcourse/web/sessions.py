@@ -14,6 +14,8 @@ from werkzeug.wrappers import Response
 from mlcourse.judging.provenance import sha256
 from mlcourse.records.access import Account, Role
 from mlcourse.web.context import page, parts
+from mlcourse.web.drafts import new_drafts
+from mlcourse.web.stamps import owner_key
 from mlcourse.web.state import state_file
 
 routes = flask.Blueprint("sessions", __name__)
@@ -54,7 +56,7 @@ def _signed_out() -> Path:
 
 @routes.get("/sign-in")
 def form() -> str:
-    return page("sign_in", problem="")
+    return page("sign_in", problem="", is_kept=False)
 
 
 @routes.post("/sign-in")
@@ -65,7 +67,23 @@ def sign_in() -> Response:
             "That link is incomplete, or has been withdrawn. Ask your instructor for a new one."
         )
     begin_session(who, digest)
-    return flask.redirect("/", 303)
+    session["begun_by"] = _sent_form()
+    return _first_page(who)
+
+
+def repeat_of_sign_in() -> Response | None:
+    """The form that began this session is out of date in it, and needs to do nothing more."""
+    if request.endpoint == "sessions.sign_in" and flask.g.account and "once" in request.form:
+        return _first_page(flask.g.account) if session.get("begun_by") == _sent_form() else None
+    return None
+
+
+def _sent_form() -> str:
+    return sha256(ascii((request.form.get("once"), request.form.get("token"))))[:16]
+
+
+def _first_page(who: Account) -> Response:
+    return flask.redirect(next((one.address for one in new_drafts(owner_key(who))), "/"), 303)
 
 
 @routes.post("/sign-out")

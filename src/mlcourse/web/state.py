@@ -1,6 +1,8 @@
 """The server's own files, under .mlcourse/server/."""
 
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import filelock
@@ -14,6 +16,8 @@ ADDRESS = "address"
 IDENTITY = "identity"
 # The server holds this for as long as it runs.
 LOCK = "lock"
+# Drafts, and the replies to forms, are kept for this long.
+KEPT_SECONDS = 7 * 24 * 3600
 
 
 def server_folder(course: Course) -> Path:
@@ -24,6 +28,13 @@ def state_file(course: Course, name: str) -> Path:
     path = server_folder(course) / name
     make_folder(path.parent)
     return path
+
+
+def forget_old_files(folder: Path) -> None:
+    for path in folder.rglob("*"):
+        with suppress(OSError):
+            if path.is_file() and path.stat().st_mtime < time.time() - KEPT_SECONDS:
+                path.unlink()
 
 
 def kept_secret(course: Course, name: str, make: Callable[[], str]) -> str:

@@ -48,7 +48,7 @@ def assignment(name: str) -> str | Response:
         return flask.redirect(flask.url_for("assignment.home", name=name))
     view = _own_view(name)
     pages = [path for path in _solution_names(name, view.window.shows_final) if _is_page(path)]
-    return page("assignment", view=view, solutions=pages, upload_mb=_upload_mb())
+    return page("assignment", view=view, solutions=pages)
 
 
 @routes.get("/assignments/<name>/download")
@@ -66,7 +66,7 @@ def attempt(attempt_id: str) -> str:
     seen, receiver = AttemptView(*context.visible_attempt(attempt_id)), parts().receiver
     handout, row = parts().served.handout(seen.attempt.assignment), seen.standing
     view = AssignmentView(handout, row) if handout and row.window.has_opened else None
-    more: dict[str, Any] = {"seen": seen, "view": view, "upload_mb": _upload_mb()}
+    more: dict[str, Any] = {"seen": seen, "view": view}
     found = receiver.findings(seen.attempt)[0] if seen.result else []
     if not (seen.has_score and seen.feedback in ("full", "cases")):
         notes, ahead = [n for one in found for n in one.notes], receiver.pool.ahead_of(seen.attempt)
@@ -124,10 +124,6 @@ def leaderboard(name: str) -> str:
     is_held = row.window.feedback == "none" and not is_staff()
     found = {} if is_held else boards(parts().receiver, name)
     return page("leaderboard", handout=handout, boards=found, is_held=is_held)
-
-
-def _upload_mb() -> float:
-    return parts().served.settings.upload_mb
 
 
 def _chosen(notebooks: list[Findings]) -> Findings:

@@ -1,9 +1,11 @@
 """The files of an upload, under names that are safe to write."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 from werkzeug.exceptions import BadRequest
 
+from mlcourse.judging.repair.folder import printable
 from mlcourse.judging.repair.locate import RECEIPTS
 from mlcourse.lms.collecting.versions import safe_name
 from mlcourse.web.handouts import Handout
@@ -27,6 +29,13 @@ def named_files(handout: Handout, uploads: Sequence[tuple[str, bytes]]) -> dict[
             )
         name = safe_name(sent.replace("\\", "/").rpartition("/")[2])
         if name.casefold() in (*RECEIPTS, *map(str.casefold, files)):
-            raise BadRequest(f"Rename {name}, as that name is taken.")
+            raise BadRequest(f"Rename {printable(sent)}, as that name is taken.")
         files[name] = content
     return files
+
+
+def with_names_as_sent(words: str, stored: Iterable[str], sent: Iterable[str]) -> str:
+    """A refusal's words, about the files as their sender knows them."""
+    names = dict(zip(stored, sent, strict=True))
+    pattern = rf"(?<![\w.-])({'|'.join(map(re.escape, names))})(?![\w-])"
+    return re.sub(pattern, lambda found: printable(names[found[0]]) or "the file", words)
