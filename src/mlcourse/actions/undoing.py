@@ -6,6 +6,7 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.actions.changes import Change, Requester, changing
+from mlcourse.actions.enrolling import require_no_record_lost
 from mlcourse.actions.settings import add_undoing
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
@@ -30,6 +31,7 @@ def undo(course: Course, gradebook: api.Gradebook, by: Requester, number: int) -
         add_undoing(course, gradebook, change, entry.undo["settings"])
     with changing(course, gradebook, by, change):
         frozen = frozen_assignments(gradebook)
+        require_no_record_lost(course, gradebook, rows)
         restore(gradebook, rows, by.author)
         if entry.assignment in frozen:
             require_unfrozen(gradebook, entry.assignment)

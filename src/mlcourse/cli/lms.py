@@ -6,19 +6,17 @@ from pathlib import Path
 import click
 
 from mlcourse.actions import collecting
+from mlcourse.actions.changes import Requester
 from mlcourse.actions.collecting import BLANK, NEW, OLDER, REPLACED, UNCHANGED, Collection
-from mlcourse.actions.filing import settle
+from mlcourse.actions.enrolling import RosterFile, import_roster
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 from mlcourse.course.targets import check_target
 from mlcourse.course.times import zone_of_file
-from mlcourse.lms.canvas_columns import follow_canvas_excusals
 from mlcourse.lms.gradescope.container import MEMORY_MB, MINUTES, Container
 from mlcourse.lms.gradescope.manifest import Manifest
 from mlcourse.lms.gradescope.package import write_autograder
-from mlcourse.lms.roster.enrolling import enrol
 from mlcourse.lms.roster.headings import WORKSHEET
-from mlcourse.lms.roster.reading import read_roster
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.people import CANVAS, MOODLE
 from mlcourse.records.registered import behind_settings
@@ -45,17 +43,12 @@ def roster(
         name = course.assignments([assignment])[0] if assignment else ""
         zone = zone_of_file(timezone, course.chosen_zone) if timezone or name else ""
         with common.importing(gradebook, path):
-            listed = read_roster(path, id_column, sheet, encoding)
-            if name and listed.kind != WORKSHEET:
-                raise CourseError(f"--assignment is only for a {WORKSHEET}, and this is not one")
-            changes = enrol(gradebook, listed, name, zone)
-        follow_canvas_excusals(course, gradebook)
-        settle(course, gradebook)
-    kind = listed.kind if listed.kind == WORKSHEET else f"{listed.kind} roster"
-    same = len(listed.entries) - changes.added - changes.updated
+            source = RosterFile(path, id_column, sheet, encoding, name, zone)
+            listed, changes, _ = import_roster(course, gradebook, Requester(), source)
+    added, updated = len(changes.added), len(changes.updated)
     click.echo(
-        f"Read {common.count(len(listed.entries), 'student')} from a {kind}: "
-        f"{changes.added} added, {changes.updated} updated, {same} unchanged."
+        f"Read {common.count(len(listed.entries), 'student')} from a {listed.label}: "
+        f"{added} added, {updated} updated, {len(listed.entries) - added - updated} unchanged."
     )
     _say_notes([*listed.notes, *changes.notes])
     if excusals := sum(len(entry.excused) for entry in listed.entries):

@@ -63,10 +63,14 @@ def excused_work(gradebook: api.Gradebook, assignments: Iterable[str]) -> set[tu
 
 
 def follow_canvas_excusals(course: Course, gradebook: api.Gradebook) -> None:
-    """So that they count here too, for final grades and slip days."""
+    mirror_canvas_excusals(course, gradebook)
+    gradebook.db.commit()
+
+
+def mirror_canvas_excusals(course: Course, gradebook: api.Gradebook) -> None:
+    """So that they count here too, for final grades and slip days. The caller commits."""
     names = {*course.assignments(), *(assignment.name for assignment in gradebook.assignments)}
     mirror_excusals(gradebook, excused_work(gradebook, names), "EX in Canvas")
-    gradebook.db.commit()
 
 
 def column_for(gradebook: api.Gradebook, assignment: str) -> str:

@@ -21,7 +21,7 @@ from mlcourse.judging.provenance import sha256
 from mlcourse.web import api, sessions, students
 from mlcourse.web.access import require_role
 from mlcourse.web.arrivals import ARRIVAL, Arrival
-from mlcourse.web.context import Parts, is_staff, parts
+from mlcourse.web.context import Parts, is_staff, is_student, parts
 from mlcourse.web.deployment import routes as deployment
 from mlcourse.web.drafts import announce_drafts, restore_or_drop_draft
 from mlcourse.web.lti import launches, staff_page
@@ -37,7 +37,7 @@ from mlcourse.web.refusals import (
     upload_bytes,
 )
 from mlcourse.web.repeats import Repeats
-from mlcourse.web.staff import assignment, course, grades, roster, settings, student
+from mlcourse.web.staff import assignment, course, grades, links, roster, settings, student
 from mlcourse.web.state import kept_secret
 
 BLUEPRINTS = (
@@ -46,6 +46,7 @@ BLUEPRINTS = (
     course.routes,
     assignment.routes,
     roster.routes,
+    links.routes,
     student.routes,
     grades.routes,
     settings.routes,
@@ -113,6 +114,8 @@ class _Gate:
         arrival = request.environ.get(ARRIVAL) or Arrival(utc_now())
         flask.g.now = arrival.at
         flask.g.account = who = api.bearer() if is_api() else sessions.session_holder()
+        if who and is_student():
+            parts().sign_ins.note(parts().served.course, who.name)
         is_upload, length = request.endpoint in HAND_INS, request.content_length or 0
         # What staff typed beside a file is kept even if their session has ended.
         may_send_files = is_upload or (

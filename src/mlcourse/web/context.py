@@ -25,6 +25,7 @@ from mlcourse.web.marking.leases import Leases
 from mlcourse.web.receiving import Receiver
 from mlcourse.web.sent_form import Form
 from mlcourse.web.served_course import ServedCourse
+from mlcourse.web.sign_ins import SignIns
 from mlcourse.web.stamps import new_stamp
 
 
@@ -38,6 +39,7 @@ class Parts:
     leases: Leases = field(default_factory=Leases)
     arrivals: Arrivals = field(default_factory=Arrivals)
     checks: LatestChecks = field(default_factory=LatestChecks)
+    sign_ins: SignIns = field(default_factory=SignIns)
 
 
 def parts() -> Parts:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from nbgrader import api
 
@@ -14,6 +15,8 @@ from mlcourse.lms.tables import read_rows
 from mlcourse.records.access import Account, Role
 from mlcourse.records.people import Person, is_excluded, people_in, require_student
 from mlcourse.reports.grades_csv import csv_text
+from mlcourse.web.settings import LOOPBACK, Settings
+from mlcourse.web.state import last_address
 
 COLUMNS = ("student_id", "last_name", "first_name", "email", "token", "link")
 
@@ -21,6 +24,15 @@ COLUMNS = ("student_id", "last_name", "first_name", "email", "token", "link")
 def personal_link(address: str, token: str) -> str:
     """A browser never sends what follows `#`, so no log on the way can hold the token."""
     return f"{address}/sign-in#{token}"
+
+
+def address_of(course: Course) -> str:
+    """Where links lead. It is empty if none is set, and the server has never run."""
+    return Settings(course).url or last_address(course)
+
+
+def is_local(address: str) -> bool:
+    return urlsplit(address).hostname in LOOPBACK
 
 
 def chosen_holders(
@@ -49,6 +61,16 @@ def chosen_holders(
     return found | {Account(Role.STAFF, name): Person(name) for name in staff}
 
 
+def link_rows(
+    holders: Mapping[Account, Person], tokens: Mapping[Account, str], address: str
+) -> list[Sequence[str]]:
+    """Under `COLUMNS`."""
+    return [
+        (p.id, p.last_name, p.first_name, p.email, tokens[who], personal_link(address, tokens[who]))
+        for who, p in holders.items()
+    ]
+
+
 def write_links(
     course: Course,
     path: Path,
@@ -58,10 +80,6 @@ def write_links(
 ) -> None:
     """The rows of other people stay in the file, which may hold the only copy of their links."""
     check_target(course, path, ".csv")
-    rows = [
-        (p.id, p.last_name, p.first_name, p.email, tokens[who], personal_link(address, tokens[who]))
-        for who, p in holders.items()
-    ]
     kept, issued = [], {who.name for who in holders}
     if path.exists() and path.stat().st_size:
         try:
@@ -74,4 +92,4 @@ def write_links(
             [row[name] for name in COLUMNS] for row in earlier if row["student_id"] not in issued
         ]
     make_folder(path.parent)
-    write_private(path, csv_text([COLUMNS, *kept, *rows]))
+    write_private(path, csv_text([COLUMNS, *kept, *link_rows(holders, tokens, address)]))

@@ -1,4 +1,4 @@
-"""Add and update students, in one transaction. Nobody is ever removed."""
+"""Add and update students. Nobody is ever removed, and the caller commits."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -19,10 +19,10 @@ from mlcourse.records.schema import ACCOUNT_FIELDS
 
 @dataclass
 class Changes:
-    """`absent` are in the gradebook but not in this file."""
+    """`updated` has each as they were and as they are. `absent` are not in this file."""
 
-    added: int = 0
-    updated: int = 0
+    added: list[Person] = field(default_factory=list)
+    updated: list[tuple[Person, Person]] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -43,25 +43,22 @@ def enrol(
     # Times mean nothing without an assignment.
     times = read_times(entries, zone) if assignment else Times()
     changes.notes += times.notes
-    try:
-        for student, entry in entries.items():
-            old = known.get(student)
-            new = _merged(old, entry) if old else entry.member
-            if new != old:
-                save_member(gradebook, new, is_new=old is None)
-                changes.added += old is None
-                changes.updated += old is not None
-            if roster.kind == PLAIN and student != entry.member.id:
-                changes.notes.append(f"row {entry.row} is {student}, who keeps that id")
-        if roster.kind == WORKSHEET:
-            store_worksheet(gradebook, entries, assignment, times)
-        if roster.canvas_columns:
-            excused = {student: entry.excused for student, entry in entries.items()}
-            store_columns(gradebook, roster.canvas_columns, excused)
-        gradebook.db.commit()
-    except BaseException:
-        gradebook.db.rollback()
-        raise
+    for student, entry in entries.items():
+        old = known.get(student)
+        new = _merged(old, entry) if old else entry.member
+        if new != old:
+            save_member(gradebook, new, is_new=old is None)
+        if old is None:
+            changes.added.append(new)
+        elif new != old:
+            changes.updated.append((old, new))
+        if roster.kind == PLAIN and student != entry.member.id:
+            changes.notes.append(f"row {entry.row} is {student}, who keeps that id")
+    if roster.kind == WORKSHEET:
+        store_worksheet(gradebook, entries, assignment, times)
+    if roster.canvas_columns:
+        excused = {student: entry.excused for student, entry in entries.items()}
+        store_columns(gradebook, roster.canvas_columns, excused)
     if times.extended:
         changes.notes += store_extensions(gradebook, assignment, times)
     return changes

@@ -43,6 +43,10 @@ class Roster:
     canvas_columns: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def label(self) -> str:
+        return self.kind if self.kind == WORKSHEET else f"{self.kind} roster"
+
 
 def read_roster(path: Path, id_column: str = "", sheet: str = "", encoding: str = "") -> Roster:
     table = roster_table(read_sheets(path, encoding), id_column, sheet)
@@ -106,7 +110,7 @@ def _entry(row: Row, kind: str, id_fields: Sequence[str]) -> RosterRow:
             member.first_name, member.last_name = split_name(name)
         elif "last_name" not in values:
             member.last_name = name.removeprefix(f"{member.first_name} ")
-    if member.email and not re.fullmatch(r"[^@\s]+@[^@\s]+", member.email):
+    if member.email and not is_email(member.email):
         raise CourseError(f"{member.email!r} is no email address; have the columns shifted?")
     if member.canvas_id and not member.canvas_id.isdecimal():
         raise CourseError(f"Canvas's ID is a number, and {member.canvas_id!r} is not")
@@ -116,11 +120,15 @@ def _entry(row: Row, kind: str, id_fields: Sequence[str]) -> RosterRow:
         values["participant"] = found[1]
     # A worksheet may give only names, which are then looked up in the gradebook.
     if student or kind != WORKSHEET:
-        _check_id(member)
+        check_id(member)
     return RosterRow(row.number, member, values)
 
 
-def _check_id(member: Person) -> None:
+def is_email(text: str) -> bool:
+    return bool(re.fullmatch(r"[^@\s]+@[^@\s]+", text))
+
+
+def check_id(member: Person) -> None:
     if not member.id:
         raise CourseError("the id is missing")
     if not is_safe_id(member.id):

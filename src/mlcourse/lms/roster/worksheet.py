@@ -83,7 +83,6 @@ def store_worksheet(
 def store_extensions(gradebook: api.Gradebook, assignment: str, times: Times) -> list[str]:
     """Return what the instructor should know of them."""
     ended = set_deadlines(gradebook, assignment, times.extended)
-    gradebook.db.commit()
     given = read_allowances(gradebook)
     notes = [f"Moodle no longer gives {student} an extension" for student in ended]
     due = due_date(gradebook, assignment)

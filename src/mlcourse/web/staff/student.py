@@ -11,9 +11,11 @@ from werkzeug.wrappers import Response
 from mlcourse.actions import dates
 from mlcourse.actions.choosing import choose_attempt
 from mlcourse.actions.date_files import MOST_DAYS
+from mlcourse.actions.enrolling import DETAILS, edit_student
 from mlcourse.course.errors import CourseError
 from mlcourse.course.times import parse_moment
 from mlcourse.records import schema
+from mlcourse.records.access import Account, Role
 from mlcourse.records.allowances import Accommodation, Allowances
 from mlcourse.records.attempts import in_turn
 from mlcourse.records.change_log import logged_changes
@@ -63,6 +65,7 @@ def home(student: str) -> str:
             "regrades": regrade_requests(gradebook, student_id=student),
             "history": history(gradebook, student_id=student),
             "changes": logged_changes(gradebook, SHOWN_CHANGES, student_id=student),
+            "has_signed_in": student in parts().sign_ins.students(served, gradebook),
             "groups": {
                 row.assignment: row.name
                 for row in rows_of(gradebook, schema.groups, student_id=student)
@@ -77,6 +80,8 @@ def home(student: str) -> str:
         final=_final_in_words(student),
         is_enrolled=student in served.class_list.people,
         is_left_out=student in course.excluded,
+        is_admitted=served.admits(who := Account(Role.STUDENT, student)),
+        links=list(served.class_list.tokens.values()).count(who),
         handouts={one.name: one for one in served.handouts()},
         practice=served.log.practice,
         zone=course.timezone or "UTC",
@@ -104,6 +109,14 @@ def attempt_files(student: str, attempt_id: str) -> Response:
         raise NotFound("No files of that attempt are kept.")
     name = f"{student}-{attempt.assignment}-{attempt.route}-{attempt.number}"
     return download(name, {file: path.read_bytes() for file, path in paths.items()})
+
+
+@routes.post("/details")
+@form_action(home)
+def edit(student: str) -> str:
+    details = {field: typed(field) for field in DETAILS}
+    with operation() as (course, gradebook):
+        return outcome_of(edit_student(course, gradebook, requester(), student, details))
 
 
 def _typed_days(field: str, most: int) -> float:
