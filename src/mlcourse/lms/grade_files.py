@@ -1,14 +1,15 @@
 """Grades laid out for import into Canvas or Moodle."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from nbgrader import api
 
 from mlcourse.course.times import format_moment
-from mlcourse.judging.results import GRADED, MISSING
+from mlcourse.judging.results import GRADED
 from mlcourse.lms.canvas_columns import canvas_excusals, column_for
 from mlcourse.records import schema
 from mlcourse.records.gradebook import rows_of
@@ -31,10 +32,10 @@ class GradeFile:
 
 
 class Grades:
-    """A row for each student and a column for each assignment."""
+    """A row for each student and a column for each assignment. `zeros` are missing, and get 0."""
 
     def __init__(
-        self, gradebook: api.Gradebook, standings: Sequence[Grade], zero_if_missing: Collection[str]
+        self, gradebook: api.Gradebook, standings: Sequence[Grade], zeros: Sequence[Grade]
     ) -> None:
         self.gradebook = gradebook
         self.maximum = dict(sorted({row.assignment: row.max_score for row in standings}.items()))
@@ -44,8 +45,7 @@ class Grades:
         self.excused = {(row.student.id, row.assignment) for row in standings if row.excused}
         self.scores = {
             (row.student.id, row.assignment): row.score
-            for row in standings
-            if row.status == GRADED or (row.status == MISSING and row.assignment in zero_if_missing)
+            for row in (*(row for row in standings if row.status == GRADED), *zeros)
             if not row.excused
         }
 
@@ -186,9 +186,10 @@ def _moodle_gradebook(grades: Grades) -> GradeFile:
     result = GradeFile("", 0, f"Moodle: Grades > Import > CSV file, mapping users by {key}")
     rows = [["First name", "Last name", "ID number", "Email address", *grades.maximum]]
     values = [value.casefold() for value in keys[key].values()]
+    uses = Counter(values)
     for member, value in zip(members, values, strict=True):
         # Moodle can give the grades in a row without a key to the student in the row above.
-        if value and values.count(value) == 1:
+        if value and uses[value] == 1:
             person = member.first_name, member.last_name, numbers[member.id], member.email
             rows.append([*person, *grades.cells(member.id)])
         else:

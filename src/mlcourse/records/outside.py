@@ -28,9 +28,16 @@ def outside_names(gradebook: api.Gradebook) -> set[str]:
     return set(gradebook.db.scalars(query))
 
 
-def outside_names_of_any_term(gradebook: api.Gradebook) -> set[str]:
+def outside_names_of_any_term(course: Course) -> set[str]:
     """The weights of a final grade may name an exam that this term has not yet held."""
-    return set(gradebook.db.scalars(sql.select(schema.outside.c.assignment)))
+    if not _has_gradebook(course):
+        return set()
+    with open_gradebook(course) as gradebook:
+        return set(gradebook.db.scalars(sql.select(schema.outside.c.assignment)))
+
+
+def _has_gradebook(course: Course) -> bool:
+    return gradebook_file(course).exists() or not is_sqlite(course)
 
 
 def require_not_outside(gradebook: api.Gradebook, name: str) -> None:
@@ -43,7 +50,7 @@ def require_not_outside(gradebook: api.Gradebook, name: str) -> None:
 
 def require_no_scores_called(course: Course, name: str) -> None:
     """As `require_not_outside`, without making a gradebook where there is none."""
-    if gradebook_file(course).exists() or not is_sqlite(course):
+    if _has_gradebook(course):
         with open_gradebook(course) as gradebook:
             require_not_outside(gradebook, name)
 

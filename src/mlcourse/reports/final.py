@@ -52,35 +52,49 @@ class FinalGrades:
     finals: list[Final]
 
 
+class NoFinalGrades(CourseError):
+    """It is not known how these assignments count: those that are `undated`, or `ungrouped`."""
+
+    def __init__(self, words: str, undated: Sequence[str] = (), ungrouped: Sequence[str] = ()):
+        super().__init__(words)
+        self.undated, self.ungrouped = undated, ungrouped
+
+
 def final_grades(course: Course, rows: Sequence[Standing]) -> FinalGrades:
     """`rows` are the standings of the whole class, on every assignment."""
     released = {row.assignment for row in rows}
     scheme = grading_scheme(course, sorted({*course.assignments(), *released}))
     begun = {row.assignment for row in rows if row.status != MISSING and not row.is_excluded}
     grouped = [name for group in scheme.groups for name in group.assignments]
-    drafts = {row.assignment for row in rows if not row.window.schedule.is_set}
-    drafts -= {
+    dated = {row.assignment for row in rows if row.window.schedule.is_set and not row.is_excluded}
+    decided = {
         name
         for group in scheme.groups
         for name in (group.named if group.weight else group.assignments)
     }
-    if undated := sorted(begun & drafts):
-        raise CourseError(
+    if undated := sorted(begun - dated - decided):
+        raise NoFinalGrades(
             f"students have handed in {some(undated)}, which has no date, so it is not known "
             f"whether that counts. If it does, run `mlcourse schedule {shlex.quote(undated[0])} "
             "--due TIME` or give it a date on its page, or give its full name in a group on the "
             "Settings page or in c.FinalGrade.groups. If not, put it into a group with a "
-            "weight of 0"
+            "weight of 0",
+            undated=undated,
         )
     if strays := sorted(begun - set(grouped)):
-        raise CourseError(
+        raise NoFinalGrades(
             f"{course.place_of(GROUPS)}: there is no place for {some(strays)}; add each to a "
             "group, as the Settings page can, and put what is not to count into one with a "
-            "weight of 0"
+            "weight of 0",
+            ungrouped=strays,
         )
 
     def is_open(row: Standing) -> bool:
-        return row.status == MISSING and not row.excused and row.window.is_not_yet_due
+        if row.status != MISSING or row.excused:
+            return False
+        # Where only other sections have a date, this student has not been offered it.
+        is_for_others = row.assignment in dated and not row.window.schedule.is_set
+        return is_for_others or row.window.is_not_yet_due
 
     by_student: dict[str, dict[str, Standing]] = defaultdict(dict)
     for row in rows:
@@ -112,8 +126,11 @@ def _reckoned(final: Final, scheme: Scheme) -> Final:
     weights = {}
     for group in scheme.groups:
         if any(row.max_score for row in counted.get(group.name, ())):
-            kept = best_without(counted[group.name], group.drop_lowest)
-            final.dropped += [row.assignment for row in counted[group.name] if row not in kept]
+            kept = own = counted[group.name]
+            if group.drop_lowest:
+                kept = best_without(own, group.drop_lowest)
+                names = {row.assignment for row in kept}
+                final.dropped += [row.assignment for row in own if row.assignment not in names]
             final.groups[group.name], weights[group.name] = 100 * _share(kept), group.weight
     weighted = sum(final.groups[name] * weight for name, weight in weights.items())
     final.percent = two_places(weighted / sum(weights.values()))

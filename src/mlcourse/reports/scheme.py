@@ -1,9 +1,11 @@
 """The `c.FinalGrade` settings, which the Settings page sets too. docs/term.md describes each."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache, partial
+from itertools import filterfalse
 from typing import Any
 
 from traitlets import Dict
@@ -14,6 +16,7 @@ from mlcourse.course.folder import Course
 from mlcourse.course.listing import suggestion
 from mlcourse.course.page_settings import GROUPS, LETTERS
 from mlcourse.course.settings import configured
+from mlcourse.records.outside import outside_names_of_any_term
 
 _EXAMPLE = '{"assignments": ["lab-*"], "weight": 40, "drop_lowest": 1}'
 _LETTERS = '{"A": 90, "F": 0}', '"F": 0'
@@ -28,7 +31,8 @@ class FinalGrade(Configurable):
 class Group:
     """Those of its `assignments` that no pattern stands for are `named`.
 
-    The Settings page can name what comes later, such as an exam. Until then that is `awaited`.
+    It can name what comes later: anything on the Settings page, and in the config an exam of an
+    earlier term. Until then that is `awaited`.
     """
 
     name: str
@@ -56,7 +60,12 @@ class Scheme:
 
 def grading_scheme(course: Course, known: Sequence[str]) -> Scheme:
     """With no groups, there is one of every assignment that is `known`."""
-    given, may_wait = configured(FinalGrade, course.config).groups, GROUPS in course.page_settings
+    given = configured(FinalGrade, course.config).groups
+    exams = cache(partial(outside_names_of_any_term, course))
+
+    def may_wait(pattern: str) -> bool:
+        return GROUPS in course.page_settings or any(_matches(one, pattern) for one in exams())
+
     try:
         groups = [_group(str(name), entry, known, may_wait) for name, entry in given.items()]
         _check_together(groups)
@@ -77,7 +86,7 @@ def _matches(name: str, pattern: str) -> bool:
     return name == pattern or fnmatchcase(name, pattern)
 
 
-def _group(name: str, entry: Any, known: Sequence[str], may_wait: bool) -> Group:
+def _group(name: str, entry: Any, known: Sequence[str], may_wait: Callable[[str], bool]) -> Group:
     keys = ["assignments", "weight", "drop_lowest"]
     for key in entry.keys() - keys if isinstance(entry, dict) else ():
         raise CourseError(f"{name!r} has no key {key!r}; {suggestion(str(key), keys)}")
@@ -88,11 +97,11 @@ def _group(name: str, entry: Any, known: Sequence[str], may_wait: bool) -> Group
     if not (_is_amount(weight) and type(dropped) is int and dropped >= 0):
         raise CourseError(f"{name!r} needs a weight of 0 or more, and a whole number to drop")
     awaited = [pattern for pattern in patterns if not any(_matches(one, pattern) for one in known)]
-    for pattern in () if may_wait else awaited:
+    for pattern in filterfalse(may_wait, awaited):
         raise CourseError(f"{pattern!r} matches no assignment; {suggestion(pattern, known)}")
     own = [one for one in known if any(_matches(one, pattern) for pattern in patterns)]
-    size, may_grow = len(own) + len(awaited), may_wait and any("*" in one for one in patterns)
-    if dropped >= size and not may_grow:
+    size = len(own) + len(awaited)
+    if dropped >= size and not any("*" in one and may_wait(one) for one in patterns):
         raise CourseError(f"{name!r} would drop {dropped} of its {size} assignments")
     return Group(name, own, weight, dropped, [one for one in own if one in patterns], awaited)
 

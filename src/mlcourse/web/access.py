@@ -74,6 +74,9 @@ WHO_MAY = {
     "student.excuse": STAFF,
     "student.choose": STAFF,
     "grades.home": STAFF,
+    "grades.export": STAFF,
+    "grades.take_scores": STAFF,
+    "grades.remove": STAFF,
     "settings.home": STAFF,
     "settings.save": STAFF,
 }
