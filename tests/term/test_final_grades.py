@@ -4,9 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mlcourse.course.folder import Course
+from mlcourse.course.times import utc_now
+from mlcourse.records.late import late_rules
 from mlcourse.records.people import Person
-from mlcourse.records.standing import Grade
-from mlcourse.reports.final import best_without, two_places
+from mlcourse.records.schedule import Schedule
+from mlcourse.records.standing import Grade, Standing, Work
+from mlcourse.records.window import Window
+from mlcourse.reports.final import best_without, final_grades, two_places
 from support.course import PLAIN, TINY, read_csv
 from support.serving import MIXED
 
@@ -77,6 +82,22 @@ def test_an_excusal_from_canvas_counts_until_canvas_ends_it(course):
         assert finals(course)[1]["s02"][TINY] == shown
         output = course.mlcourse("excuse", TINY, "s02", "--undo", status=bool(cell))
         assert ("Canvas excuses s02" in output) == bool(cell)
+
+
+def test_a_date_for_another_section_gives_no_zero(course):
+    late = late_rules(opened := Course.open(course.root))
+
+    def row(who, name, is_set, **grade):
+        window = Window(Schedule(name, 10, is_set=is_set), late, utc_now())
+        return Standing(name, None, 10, Person(who), window=window, work=Work(), **grade)
+
+    rows = [row(who, PLAIN, True, status="graded", raw_score=8) for who in "abcd"]
+    rows += [row("a", TINY, True, status="graded", raw_score=10), row("b", TINY, True)]
+    rows += [row("c", TINY, False), row("d", TINY, False, status="graded", raw_score=2)]
+    found = final_grades(opened, rows).finals
+    assert [(one.percent, one.not_yet_due) for one in found] == [
+        *((90, []), (40, []), (80, [TINY]), (50, []))
+    ]
 
 
 def test_a_wrong_scheme_is_named_and_writes_nothing(course):

@@ -157,7 +157,7 @@ def test_a_new_term_keeps_the_weights_and_frees_the_name(course):
     course.configure(WEIGHTS)
     give(course, "s00,9", "--out-of", 10)
     course.mlcourse("publish", EXAM)
-    course.mlcourse("new-term", "spring", "--yes")
+    course.mlcourse("new-term", "spring")
     course.mlcourse("roster", "archive/spring/roster.csv")
     assert "no work has been" in course.mlcourse("export", "--final", "--to", "f.csv", status=1)
     assert "Students see nothing" in give(course, "s01,3", "--out-of", 20)

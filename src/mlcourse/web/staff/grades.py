@@ -143,6 +143,8 @@ def export() -> Response:
     ending = ".csv" if layout == "csv" else f"-{layout}.csv"
     name = {EVERYTHING: "grades", FINAL: "final-grades"}.get(what, what) + ending
     if typed("download"):
+        # It changes nothing, so a repeat gets the grades as they are then.
+        flask.g.only_asks = True
         content = io.BytesIO(made.text.encode())
         return flask.send_file(content, "text/csv", as_attachment=True, download_name=name)
     back = flask.url_for(".home")
