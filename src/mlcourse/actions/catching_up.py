@@ -18,7 +18,7 @@ from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.loading import standings
 from mlcourse.records.reasons import Cause
 from mlcourse.records.schema import attempts, results
-from mlcourse.records.standing import Standing
+from mlcourse.records.standing import Standing, once_each
 from mlcourse.records.writer import Judged, Writer
 
 LOCKED_SECONDS = 2
@@ -62,7 +62,8 @@ def plan_batch(course: Course, name: str, students: Collection[str]) -> tuple[Pl
 
 def write_batch(course: Course, planned: Plan, entries: Sequence[Judged]) -> None:
     """Those whose attempt still counts, and still lacks the marks of these very tests."""
-    name, students = planned.assignment.name, [one.attempt.student for one in entries]
+    name, judged = planned.assignment.name, {one.attempt.id for one in entries}
+    students = [row.student.id for row in planned.rows if row.attempt and row.attempt.id in judged]
     with _planned(course, name, students) as (course, gradebook, plan):
         wanted = {row.attempt.id for row in plan.rows if row.attempt}
         current = [one for one in entries if one.attempt.id in wanted]
@@ -88,10 +89,10 @@ def _planned(
         may = permission(gradebook, tests)
         students = set(students) - removed_students(gradebook)
         if students and tests.tests == plan.assignment.digest:
-            plan.rows = [
+            plan.rows = once_each(
                 row
                 for row in standings(course, gradebook, [name], students, lambda *_: tests)
                 if is_behind(row) and is_permitted(row, tests, may)
                 if not (row.to_judge or row.work.placed)
-            ]
+            )
         yield course, gradebook, plan

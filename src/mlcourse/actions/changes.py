@@ -24,7 +24,7 @@ from mlcourse.records.change_log import (
 from mlcourse.records.loading import load
 from mlcourse.records.marking.history import Author, local_user
 from mlcourse.records.marking.marks import check_length
-from mlcourse.records.standing import Standing, standing
+from mlcourse.records.standing import Reckoning, Standing
 from mlcourse.reports.final import COLUMN, final_grades
 
 
@@ -137,15 +137,16 @@ def record(gradebook: api.Gradebook, by: Requester, change: Change, undo: dict[s
 
 
 def outcomes(course: Course, gradebook: api.Gradebook, change: Change) -> Outcomes:
-    """With those of every assignment that slip days tie to the change's own."""
+    """With those of every assignment and student that slip days or groups tie to it."""
     if {GROUPS, LETTERS} & set(change.undo.get("settings", {}).get("after", ())):
         return _final_outcomes(course, gradebook)
-    names, now = [change.assignment] if change.assignment and not change.then else [], utc_now()
-    loaded = load(course, gradebook, names, change.students)
+    names = [change.assignment] if change.assignment and not change.then else []
+    loaded = load(course, gradebook, names, change.students, with_groups=True)
+    reckoning = Reckoning(loaded.term, utc_now())
     return {
         (name, who): _outcome(row, student.is_excluded)
         for who, student in loaded.students.items()
-        for name, row in standing(student, loaded.term, now).items()
+        for name, row in reckoning.of(student).items()
     }
 
 

@@ -25,8 +25,8 @@ def choose_attempt(
     with changing(course, gradebook, by, change):
         require_unfrozen(gradebook, name)
         own = {"assignment": name, "student_id": student}
+        for member in row.members:
+            gradebook.db.execute(schema.choices.delete().filter_by(**own | {"student_id": member}))
         if chosen:
             put(gradebook, schema.choices, **own, attempt=chosen.id, at=utc_now(), who=by.who)
-        else:
-            gradebook.db.execute(schema.choices.delete().filter_by(**own))
     return change

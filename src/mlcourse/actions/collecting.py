@@ -110,9 +110,9 @@ def collect(
                 result.matches.unmatched.append((claims[0].label, "it is for other assignments"))
     for (_, student), problem in settle(course, gradebook, [assignment]).items():
         raise CourseError(f"{student}: {problem}")
-    result.missing = sorted(
-        members.keys() - excluded_students(course, gradebook) - set(course.submitters(assignment))
-    )
+    groups, senders = known.term.groups, course.submitters(assignment)
+    with_work = {member for who in senders for member in groups.members(assignment, who)}
+    result.missing = sorted(members.keys() - excluded_students(course, gradebook) - with_work)
     return result
 
 

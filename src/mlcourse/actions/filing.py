@@ -1,7 +1,7 @@
 """Bring the rows, submitted/ and nbgrader's tables into step with the attempts.
 
 submitted/ is an inbox and a view: what is put there becomes an attempt, and then the attempt that
-counts is put there.
+counts is put there. A group's is put in the folder of its sender alone.
 """
 
 import os
@@ -28,7 +28,7 @@ from mlcourse.records.gradebook import put
 from mlcourse.records.loading import Loaded, load, read_inbox
 from mlcourse.records.new_attempt import add_attempt
 from mlcourse.records.results import Result, save_result
-from mlcourse.records.standing import standing
+from mlcourse.records.standing import Reckoning
 
 
 def settle(
@@ -45,7 +45,7 @@ def settle(
     Grades do not depend on that folder, and the next call tries again.
     """
     with filing_lock(course, wait):
-        loaded = load(course, gradebook, names, students)
+        loaded = load(course, gradebook, names, students, with_groups=True)
         read_inbox(course, loaded)
         _save_attempts(course, gradebook, loaded)
         for result in results:
@@ -59,7 +59,7 @@ def settle(
 
 def mirror_scores(course: Course, gradebook: api.Gradebook, students: Collection[str] = ()) -> None:
     """After a change to marks, which cannot change the attempt that counts."""
-    _mirror(gradebook, load(course, gradebook, students=students))
+    _mirror(gradebook, load(course, gradebook, students=students, with_groups=True))
 
 
 def _save_attempts(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> None:
@@ -83,8 +83,10 @@ def _take_in(course: Course, loaded: Loaded) -> Iterator[Attempt]:
     for who, student in loaded.students.items():
         for name in loaded.names:
             work = student.work[name]
-            is_wanted = not (student.is_excluded or loaded.term.schedules[name].is_frozen)
-            if not (work.placed and work.listing and is_wanted):
+            if not (work.placed and work.listing) or loaded.term.schedules[name].is_frozen:
+                continue
+            members = map(loaded.term.record_of, loaded.term.groups.members(name, who))
+            if all(member.is_excluded for member in members):
                 continue
             found = [(work.placed, work.listing)]
             if work.placed.route == Route.EXCHANGE:
@@ -99,7 +101,10 @@ def _take_in(course: Course, loaded: Loaded) -> Iterator[Attempt]:
 def _file(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> dict[tuple[str, str], str]:
     moves, problems = [], {}
     for row in loaded.standings():
-        key, work, attempt = (row.assignment, row.student.id), row.work, row.attempt
+        key, attempt = (row.assignment, row.student.id), row.attempt
+        work = loaded.students[row.student.id].work[row.assignment]
+        if row.sender != row.student.id:
+            attempt = next((one for one in work.attempts if one.id == work.shown), None)
         if not attempt or work.placed or row.window.schedule.is_frozen:
             continue
         signature = work.listing.signature() if work.listing and not work.has_leftovers else ""
@@ -163,14 +168,17 @@ def adopt_extensions(gradebook: api.Gradebook) -> None:
 def _mirror(gradebook: api.Gradebook, loaded: Loaded) -> None:
     """Store the penalties, times and extensions that nbgrader shows."""
     adopt_extensions(gradebook)
-    work, notebook, now = api.SubmittedAssignment, api.SubmittedNotebook, utc_now()
+    work, notebook = api.SubmittedAssignment, api.SubmittedNotebook
+    reckoning = Reckoning(loaded.term, utc_now())
     for who, student in loaded.students.items():
         if not any(one.marks for one in student.work.values()):
             continue
-        for name, row in standing(student, loaded.term, now).items():
-            if not (marks := row.work.marks) or row.window.schedule.is_frozen:
+        for name, row in reckoning.of(student).items():
+            marks = student.work[name].marks if name in student.work else None
+            if not marks or marks.is_superseded or row.window.schedule.is_frozen:
                 continue
-            extension = student.allowances.granted(name, row.duedate) or None
+            due = loaded.term.schedules[name].for_section(student.person.section).due
+            extension = student.allowances.granted(name, due) or None
             if (row.timestamp, extension) != (marks.timestamp, marks.extension):
                 values = {"timestamp": row.timestamp, "extension": extension}
                 gradebook.db.execute(sql.update(work).filter_by(id=marks.id).values(values))

@@ -32,6 +32,7 @@ from mlcourse.records.accepted import accept_tests
 from mlcourse.records.attempts import Attempt, folders_of
 from mlcourse.records.current import CurrentTests, provenance
 from mlcourse.records.gradebook import gradebook_file, open_gradebook
+from mlcourse.records.groups import read_groups
 from mlcourse.records.inbox import RECEIPT_BYTES
 from mlcourse.records.late import late_rules
 from mlcourse.records.loading import load
@@ -40,7 +41,7 @@ from mlcourse.records.registered import Registered
 from mlcourse.records.released import load_released
 from mlcourse.records.results import Result, for_practice, practice_result, stored_findings
 from mlcourse.records.schedule import frozen_assignments
-from mlcourse.records.standing import Standing
+from mlcourse.records.standing import Standing, once_each
 from mlcourse.records.writer import Judged, Writer, digest_notebooks
 
 # Results are written this often, or once so many wait. Markers cannot save during a write.
@@ -132,14 +133,15 @@ def _noting_problems(summary: GradingSummary) -> Iterator[None]:
 def with_work(
     course: Course, names: Sequence[str], options: Options, summary: GradingSummary
 ) -> dict[str, list[str]]:
-    """The students to grade, for each assignment that has any."""
+    """The students to grade, for each assignment that has any. A group's work is each member's."""
+    with open_gradebook(course) as gradebook:
+        excluded, groups = excluded_students(course, gradebook), read_groups(gradebook, *names)
     found: dict[str, set[str]] = {name: set(course.submitters(name)) for name in names}
-    for place in folders_of(course, names, options.students):
+    for place in folders_of(course, names, groups.tied_to(options.students, False)):
         _, student, name, _ = place.split("/")
         found[name].add(student)
-    with open_gradebook(course) as gradebook:
-        excluded = excluded_students(course, gradebook)
     for name, students in found.items():
+        students |= {member for who in students for member in groups.members(name, who)}
         students -= excluded
         students &= set(options.students) or students
         for student in sorted(one for one in students if not is_safe_id(one)):
@@ -196,7 +198,7 @@ def _decided(
         practice.update(loaded.term.practice)
         tests = {name: CurrentTests(name, plan.assignment.digest) for name, plan in plans.items()}
         loaded.term = replace(loaded.term, tests=tests)
-        return [row for row in loaded.standings() if is_gradable(row)]
+        return once_each(row for row in loaded.standings() if is_gradable(row))
 
     rows = settled()
     if not (waiting := [attempt for row in rows for attempt in row.to_judge]):
@@ -228,7 +230,7 @@ def _is_due(course: Course, plan: Plan, row: Standing) -> bool:
         return True
     if any(getattr(result, key) != now for key, now in plan.provenance.items()):
         return True
-    autograded = course.path("autograded", row.assignment, row.student.id)
+    autograded = course.path("autograded", row.assignment, row.sender)
     paths = (autograded / f"{name}.ipynb" for name in plan.assignment.templates)
     return digest_notebooks(paths) != result.notebooks
 

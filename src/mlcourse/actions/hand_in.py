@@ -53,7 +53,8 @@ def hand_in(
         raise Closed("This assignment has closed. Ask your instructor if you need longer.")
     if left.number == 0:
         raise LimitReached(
-            f"You have used all your attempts: the limit is {window.rules.attempts}."
+            f"{'Your group has used all its' if row.group else 'You have used all your'} attempts: "
+            f"the limit is {window.rules.attempts}."
         )
     if left.wait:
         raise LimitReached(
@@ -66,7 +67,9 @@ def hand_in(
         for name, content in {**files, TIMESTAMP: format_moment(window.now).encode()}.items():
             write_atomically(folder / name, content)
 
-    attempt = Attempt(row.assignment, row.student.id, Route.SERVER, window.now, window.now)
+    number = len(receipts(row.work.attempts)) + 1
+    place = row.assignment, row.student.id, Route.SERVER
+    attempt = Attempt(*place, window.now, window.now, number=number)
     return add_attempt(course, attempt, templates, fill)
 
 

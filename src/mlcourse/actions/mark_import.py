@@ -18,6 +18,7 @@ from mlcourse.lms.names import squash
 from mlcourse.lms.spreadsheet import tidy, with_layout
 from mlcourse.lms.tables import STUDENT_HEADINGS, Row, Students, read_each, read_rows
 from mlcourse.records.gradebook import lock_assignment
+from mlcourse.records.groups import marked_under
 from mlcourse.records.marking import marks
 from mlcourse.records.marking.answers import (
     Answer,
@@ -84,7 +85,7 @@ class _Importer:
         self.by_key = {answer.id[:12]: answer for answer in answers}
         self.by_name = {(answer.question, answer.student): answer for answer in answers}
         self.students, self.rubric = Students(gradebook), cache(partial(stored_rubric, gradebook))
-        self.done, self.seen = ImportedMarks(), dict[str, int]()
+        self.done, self.seen = ImportedMarks(), dict[str, Row]()
 
     def take(self, row: Row) -> None:
         self.done.without_mark += not (row["items"] or row["mark"])
@@ -92,8 +93,13 @@ class _Importer:
             return
         key = Key.read(row["key"]) if row["key"] else None
         answer = self._answer(row, key)
-        if (first := self.seen.setdefault(answer.id, row.number)) != row.number:
-            raise CourseError(f"this answer is also in row {first}")
+        if (first := self.seen.setdefault(answer.id, row)) is not row:
+            named = {self.students.find(r["student_id"]) for r in (first, row) if r["student_id"]}
+            is_partner = len(named) > 1
+            if is_partner and all(first[n] == row[n] for n in ("items", "mark", "comment")):
+                return
+            whose = ", since a group has one mark" if is_partner else ""
+            raise CourseError(f"this answer is also in row {first.number}{whose}")
         rubric = self.rubric(answer.question)
         work = work_digest(answer, finding_for(self.gradebook, answer)) if key else ""
         now = Key.of(answer, work, rubric)
@@ -115,7 +121,7 @@ class _Importer:
         if key:
             if not (answer := self.by_key.get(key.answer)):
                 raise CourseError(f"its key is of no answer that {self.name} now has")
-            student = self.students.find(row["student_id"]) if row["student_id"] else answer.student
+            student = self._student(row) if row["student_id"] else answer.student
             if student != answer.student or self._question(row, answer.question) != answer.question:
                 raise CourseError("its key is another answer's; was one column sorted alone?")
             return answer
@@ -123,12 +129,16 @@ class _Importer:
             raise CourseError("it has no key and no student")
         by_hand = [one for one in self.questions if one.is_by_hand]
         question = self._question(row, by_hand[0] if len(by_hand) == 1 else None)
-        student = self.students.find(row["student_id"])
+        student = self._student(row)
         if not (answer := self.by_name.get((question, student))):
             raise CourseError(
                 f"{student} has no graded answer to {question.name}; run `mlcourse grade`"
             )
         return answer
+
+    def _student(self, row: Row) -> str:
+        """Any member's id stands for a group."""
+        return marked_under(self.gradebook, self.name, self.students.find(row["student_id"]))
 
     def _question(self, row: Row, unless_named: QuestionToMark | None) -> QuestionToMark:
         if not (name := row["question"]) and unless_named:

@@ -6,6 +6,7 @@ from nbgrader import api
 
 from mlcourse.course.folder import Course
 from mlcourse.records.gradebook import put, rows_of
+from mlcourse.records.groups import read_groups
 from mlcourse.records.late import Lateness, late_rules
 from mlcourse.records.marking.answers import Answer, Entry
 from mlcourse.records.marking.history import Author
@@ -28,8 +29,10 @@ def give_mark(
     if not is_regrade:
         require_unfrozen(gradebook, name)
     gain = (save_mark(gradebook, answer, entry, rubric, by) or 0) - (answer.score or 0)
-    own = {"assignment": name, "student_id": answer.student}
-    for row in rows_of(gradebook, frozen_grades, **own) if is_regrade else ():
+    members = read_groups(gradebook, name).members(name, answer.student) if is_regrade else ()
+    kept = rows_of(gradebook, frozen_grades, assignment=name) if is_regrade else ()
+    for row in (row for row in kept if row.student_id in members):
+        own = {"assignment": name, "student_id": row.student_id}
         # The late penalty stays the same share of the score.
         raw, late = round(row.raw_score + gain, 6), Lateness(row.seconds_late, row.slip_days)
         if row.raw_score:

@@ -18,6 +18,7 @@ from mlcourse.records.findings import Findings, read_findings
 from mlcourse.records.loading import standings
 from mlcourse.records.marking.history import score_of
 from mlcourse.records.schedule import scheduled_rows
+from mlcourse.records.standing import once_each
 
 
 @dataclass(frozen=True)
@@ -57,18 +58,19 @@ def forecasts(
         Plan(draft, provenance(draft, judge_setup(course, options.sandbox).sandbox)),
     )
     if name in scheduled_rows(gradebook):
-        rows = standings(course, gradebook, [name], students)
+        rows = once_each(standings(course, gradebook, [name], students))
         before = dict(read_findings(gradebook, name))
         jobs = jobs_of(course, gradebook, replace(plan, rows=rows), options)
     else:
         rows, before = [], {}
-        folders = {who: list_folder(course.path("submitted", name, who)) for who in students}
+        senders = sorted(set(course.submitters(name)).intersection(students))
+        folders = {who: list_folder(course.path("submitted", name, who)) for who in senders}
         jobs = (
             job_for(course, draft, inbox.as_attempt(course, name, *one)) for one in folders.items()
         )
-    marked = {r.student.id: r.work.marks.result for r in rows if r.work.marks}
+    marked = {who: r.work.marks.result for r in rows if r.work.marks for who in r.members}
     for done, (judged, graded) in enumerate(judges.grade(draft, jobs), 1):
-        on_progress(done, len(students))
+        on_progress(done, len(rows or students))
         attempt = judged.attempt
         last, old = marked.get(attempt.student), before.get(attempt.student, [])
         moves, total = _compared(old, graded.results)

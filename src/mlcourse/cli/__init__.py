@@ -22,7 +22,7 @@ _STAGES = {
     "Start a course": "demo.demo machine.init machine.doctor machine.libraries",
     "Write assignments": "authoring.new machine.lab authoring.values authoring.audit",
     "Open the term": """
-        lms.roster authoring.release dates.schedule serving.serve serving.links
+        lms.roster authoring.release dates.schedule groups.groups serving.serve serving.links
         publishing.site lms.gradescope
     """,
     "Look after students": "student.student dates.extend term.accommodate term.excuse",

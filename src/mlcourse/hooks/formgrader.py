@@ -13,6 +13,7 @@ from mlcourse.course.folder import Course
 from mlcourse.course.naming import is_setup
 from mlcourse.course.notebooks import grade_id, role
 from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.groups import marked_under
 from mlcourse.records.loading import standings
 from mlcourse.records.standing import Standing
 from mlcourse.reports.rendering import render
@@ -35,21 +36,22 @@ class EscapeNames(Preprocessor):
 
     def _summary(self, resources: Any) -> Any:
         try:
-            standing, problem = self._standing(resources), ""
+            (standing, holder), problem = self._standing(resources), ""
         except (CourseError, OSError) as error:
-            standing, problem = None, str(error)
-        return _html_cell(render("marking.html", standing=standing, problem=problem))
+            standing, holder, problem = None, "", str(error)
+        return _html_cell(render("marking.html", standing=standing, holder=holder, problem=problem))
 
-    def _standing(self, resources: Any) -> Standing | None:
+    def _standing(self, resources: Any) -> tuple[Standing | None, str]:
+        """With the student under whom its marks are."""
         course = Course.in_nbgrader(self.config, CourseDirectory(config=self.config))
         name, student = resources["assignment_id"], resources["student"]
         # Formgrader can be turned to another course's folder, and keeps these settings.
         shown = Path(resources["metadata"]["path"])
         if shown.resolve() != course.path("autograded", name, student).resolve():
-            return None
+            return None, ""
         with open_gradebook(course) as gradebook:
             rows = standings(course, gradebook, [name], [student])
-        return next(iter(rows), None)
+            return next(iter(rows), None), marked_under(gradebook, name, student)
 
 
 def _for_marking(cells: list[Any]) -> list[Any]:

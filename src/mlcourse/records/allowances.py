@@ -14,6 +14,7 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.records.gradebook import put, rows_of
+from mlcourse.records.late import LateRules
 from mlcourse.records.schema import allowances, mirrors
 
 
@@ -54,6 +55,11 @@ class Allowances:
 
     def extension(self, assignment: str, due: datetime | None) -> timedelta:
         return max(self.granted(assignment, due), self.accommodation.length)
+
+
+def gives_slip_days(late: LateRules, given: Mapping[str, Allowances]) -> bool:
+    """Whether any student has some."""
+    return bool(late.slip_days) or any(own.accommodation.slip_days for own in given.values())
 
 
 def read_allowances(gradebook: api.Gradebook) -> dict[str, Allowances]:

@@ -125,9 +125,10 @@ def staging(course: Course, assignment: str, student: str) -> Iterator[Path]:
 
 
 def store(course: Course, attempt: Attempt, staged: Path) -> Attempt:
-    """Give it its number and its folder. One from the server then outlasts a power cut."""
+    """Give it its folder, and its number or a higher. One from the server outlasts a power cut."""
     taken = (path.name.split("-")[1] for path in staged.parent.glob(f"{attempt.route}-*-*"))
-    number = max(map(int, filter(str.isdecimal, taken)), default=0) + 1
+    last = max(map(int, filter(str.isdecimal, taken)), default=0)
+    number = max(last + 1, attempt.number)
     folder = staged.with_name(f"{attempt.route}-{number:03}-{attempt.id}")
     digest = attempt.digest or list_folder(staged).digest(LARGEST_FILE)
     place = folder.relative_to(course.root).as_posix()
@@ -139,7 +140,7 @@ def store(course: Course, attempt: Attempt, staged: Path) -> Attempt:
     staged.rename(folder)
     if attempt.route == Route.SERVER:
         try:
-            flush_to_disk(*folder.parents[: 4 if number == 1 else 1])
+            flush_to_disk(*folder.parents[: 1 if last else 4])
         except OSError:
             # Its student is told that nothing was handed in.
             shutil.rmtree(folder, ignore_errors=True)
@@ -220,6 +221,7 @@ def folders_of(course: Course, names: Collection[str], students: Collection[str]
 
 def receipts(attempts: Collection[Attempt]) -> list[Attempt]:
     """Those that came by the server, the oldest first."""
-    return sorted(
-        (one for one in attempts if one.route == Route.SERVER), key=lambda one: one.number
-    )
+    found = [one for one in attempts if one.route == Route.SERVER]
+    # Members of a group may each have a number from before they were one.
+    is_shared = any(one.student != found[0].student for one in found)
+    return in_turn(found) if is_shared else sorted(found, key=lambda one: one.number)

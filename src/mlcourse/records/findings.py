@@ -10,6 +10,7 @@ from nbgrader import api
 
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Mark, NotebookResult
+from mlcourse.records.groups import group_submissions
 from mlcourse.records.outside import outside_names
 from mlcourse.records.results import stored_findings
 from mlcourse.records.schema import (
@@ -76,7 +77,7 @@ def answer_digest(found: list[NotebookResult], notebook: str, cell: str) -> str:
 def read_findings(
     gradebook: api.Gradebook, assignment: str, student: str | None = None
 ) -> Iterator[tuple[str, list[Findings]]]:
-    """Each student with a graded submission, and their notebooks."""
+    """Each student with a graded submission, their own or their group's, and its notebooks."""
     if assignment in outside_names(gradebook):
         return
     db, stored = gradebook.db, gradebook.find_assignment(assignment)
@@ -101,7 +102,9 @@ def read_findings(
     comments = comments.add_columns(commented_answers.c.text, commented_answers.c.digest)
     comments = comments.outerjoin(commented_answers, commented_answers.c.comment_id == comment.id)
     grades, comments = (q.where(submitted.assignment_id == chosen) for q in (grades, comments))
-    for name, key in db.execute(query.order_by(submission.student_id)).all():
+    shared = group_submissions(gradebook, assignment, student)
+    keys = dict(db.execute(query).all()) | {who: kept[0].id for who, kept in shared.items()}
+    for name, key in sorted(keys.items()):
         # Work that stock nbgrader graded has marks and no findings.
         found = {
             notebook.name: Findings(NotebookResult(notebook.name)) for notebook in stored.notebooks

@@ -13,11 +13,12 @@ from mlcourse.course.folder import Course, is_safe_id
 from mlcourse.course.times import utc_now
 from mlcourse.judging.repair.folder import list_folder
 from mlcourse.records import inbox, reasons, schema
-from mlcourse.records.allowances import read_allowances
+from mlcourse.records.allowances import gives_slip_days, read_allowances
 from mlcourse.records.attempts import FIELDS, Attempt, Route, folders_of, read_folder
 from mlcourse.records.choices import read_choices
 from mlcourse.records.current import CurrentTests, current_tests
 from mlcourse.records.gradebook import rows_of
+from mlcourse.records.groups import read_groups, superseded
 from mlcourse.records.late import late_rules
 from mlcourse.records.leftovers import attempt_among_leftovers
 from mlcourse.records.marks import read_marks
@@ -25,7 +26,7 @@ from mlcourse.records.people import Person, is_excluded, people_in
 from mlcourse.records.registered import Registered
 from mlcourse.records.results import COLUMNS, Result
 from mlcourse.records.schedule import read_schedules
-from mlcourse.records.standing import FrozenGrade, Standing, Student, Term, Work, standing
+from mlcourse.records.standing import FrozenGrade, Reckoning, Standing, Student, Term, Work
 from mlcourse.records.stock import GradedCopy
 from mlcourse.records.unmatched import unmatched_work
 
@@ -92,6 +93,7 @@ class Loaded:
     """The `students` in the export's order. Each has work for at least the assignments `names`.
 
     `unsaved` attempts have a folder and no row. `mirrors` go by assignment and student.
+    `partners` were not asked for, but the standings of those who were depend on them.
     """
 
     names: list[str]
@@ -99,11 +101,18 @@ class Loaded:
     students: dict[str, Student]
     unsaved: list[Attempt]
     mirrors: dict[tuple[str, str], Any]
+    partners: dict[str, Student]
 
     def standings(self) -> list[Standing]:
-        now = utc_now()
-        found = [standing(student, self.term, now) for student in self.students.values()]
+        reckoning = Reckoning(self.term, utc_now())
+        found = [reckoning.of(student) for student in self.students.values()]
         return [own[name] for name in self.names for own in found]
+
+    def at_work_on(self, name: str) -> dict[str, Student]:
+        """The `students`, and the others in their groups for this assignment."""
+        members = (self.term.groups.members(name, who) for who in self.students if self.partners)
+        others = {who for group in members for who in group if who in self.partners}
+        return self.students | {who: self.partners[who] for who in others}
 
 
 def load(
@@ -111,14 +120,21 @@ def load(
     gradebook: api.Gradebook,
     assignments: Collection[str] = (),
     students: Collection[str] = (),
+    with_groups: bool = False,
 ) -> Loaded:
-    """What the gradebook and attempts/ hold. With no `assignments` or `students`, it reads all."""
+    """What the gradebook and attempts/ hold. With no `assignments` or `students`, it reads all.
+
+    `with_groups` asks also for all whom a change to the `students` can affect.
+    """
     schedules, late = read_schedules(course, gradebook), late_rules(course)
     names = [name for name in schedules if not assignments or name in assignments]
-    allowances, people = read_allowances(gradebook), people_in(gradebook)
+    allowances = read_allowances(gradebook)
     # Only slip days tie one assignment to another.
-    if not (late.slip_days or any(own.accommodation.slip_days for own in allowances.values())):
+    if not (has_slip_days := gives_slip_days(late, allowances)):
         schedules = {name: schedules[name] for name in names}
+    groups = read_groups(gradebook, *schedules)
+    asked = groups.tied_to(students, has_slip_days) if with_groups else set(students)
+    students, people = groups.tied_to(asked, has_slip_days), people_in(gradebook)
     if not (students and people.keys() >= set(students)):
         submitters = {student for name in schedules for student in course.submitters(name)}
         others = filter(is_safe_id, submitters - course.excluded - set(people))
@@ -142,20 +158,27 @@ def load(
     for (name, who), marks in read_marks(gradebook, schedules, students).items():
         if who in found:
             found[who].work[name].marks = marks
+    for name in {name for who in found for name in groups.by_student.get(who, ())}:
+        for who in superseded(gradebook, name) & found.keys():
+            if own := found[who].work[name].marks:
+                own.is_superseded = True
     for name, who, *grade in rows_of(gradebook, schema.frozen_grades):
         if who in found:
             found[who].work[name].frozen = FrozenGrade(*grade)
     table = schema.mirrors
     query = table.select().where(table.c.student_id.in_(students) if students else sql.true())
     mirrors = {(row.assignment, row.student_id): row for row in gradebook.db.execute(query)}
-    return Loaded(names, Term(schedules, late, log.practice), found, unsaved, mirrors)
+    term = Term(schedules, late, log.practice, groups=groups, record_of=found.__getitem__)
+    partners = {who: found[who] for who in students - asked}
+    wanted = {who: student for who, student in found.items() if who not in partners}
+    return Loaded(names, term, wanted, unsaved, mirrors, partners)
 
 
 def read_inbox(course: Course, loaded: Loaded) -> None:
     """Add what lies in submitted/."""
     for name in loaded.names:
         submitters = set(() if loaded.term.schedules[name].is_outside else course.submitters(name))
-        for who, student in loaded.students.items():
+        for who, student in loaded.at_work_on(name).items():
             work, mirror = student.work[name], loaded.mirrors.get((name, who))
             work.shown, work.placed = mirror.shown if mirror else "", None
             work.has_left = bool(submitters) and who not in submitters
@@ -196,7 +219,7 @@ def standings(
     registered = cache(partial(Registered, gradebook))
     for name in (name for name in loaded.names if not loaded.term.schedules[name].is_outside):
         tests[name] = read_tests(course, gradebook, name)
-        for who, student in loaded.students.items():
+        for who, student in loaded.at_work_on(name).items():
             if (marks := student.work[name].marks) and not marks.result:
                 marks.since_stock = GradedCopy(course, registered(name), who).change()
     loaded.term = replace(loaded.term, tests=tests)

@@ -54,13 +54,15 @@ def _text(answer: str) -> str:
     return sha256(answer) if 0 < len(answer) < ANSWER_CHARACTERS else ""
 
 
+def has_mark(grade: Any) -> bool:
+    return grade.manual_score is not None or bool(grade.extra_credit)
+
+
 def tie_to_answer(gradebook: api.Gradebook, grade: api.Grade, cell: api.BaseCell) -> None:
     """Record now what a mark was given for, as the findings are about to lose its cell."""
     db, submission = gradebook.db, grade.notebook.assignment_id
     row = db.execute(marked_answers.select().filter_by(grade_id=grade.id)).first()
-    if (grade.manual_score is None and not grade.extra_credit) or (
-        row and grade.needs_manual_grade
-    ):
+    if not has_mark(grade) or (row and grade.needs_manual_grade):
         return
     digest = db.scalar(sql.select(results.c.work).filter_by(submission_id=submission))
     mark = find_mark(stored_findings(gradebook, submission), cell.notebook.name, cell.name)
@@ -81,8 +83,16 @@ class ManualMarks:
 
     def carry_over(self, result: NotebookResult, cell: str, grade: Any) -> bool:
         """Record what the mark in `grade` was given for. Return whether it is in doubt."""
-        if grade.manual_score is None and not grade.extra_credit:
+        if not has_mark(grade):
             return False
+        change, given = self.compare(result, cell, grade)
+        self.db.execute(marked_answers.delete().filter_by(grade_id=grade.id))
+        row = {"grade_id": grade.id, "changed": change, **asdict(given)}
+        self.db.execute(marked_answers.insert(), row)
+        return bool(change)
+
+    def compare(self, result: NotebookResult, cell: str, grade: Any) -> tuple[str, MarkedAnswer]:
+        """What has changed since the mark was given, if anything, and what it was given for."""
         mark = find_mark([result], result.name, cell)
         now = _answer(self.digest, mark, self.copy.registered.cells[result.name][cell].points)
         given = self._given_for(grade, result.name, cell, mark)
@@ -93,10 +103,7 @@ class ManualMarks:
             change = "points"
         elif now.digest:
             given = now
-        self.db.execute(marked_answers.delete().filter_by(grade_id=grade.id))
-        row = {"grade_id": grade.id, "changed": change, **asdict(given)}
-        self.db.execute(marked_answers.insert(), row)
-        return bool(change)
+        return change, given
 
     def tie_comment(self, notebook: str, cell: str, comment: Any) -> None:
         """Record what a comment that is new since the last grading was written on."""

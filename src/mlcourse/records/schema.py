@@ -109,7 +109,13 @@ choices = _table(
     *_texts("who"),
 )
 
-groups = _table("group", *_keys("assignment", "student_id"), *_texts("name"))
+# The students who have the same `name` for an assignment are one group.
+groups = _table(
+    "group",
+    *_keys("assignment", "student_id"),
+    *_texts("name"),
+    sql.Index("mlcourse_group_name", "assignment", "name"),
+)
 
 dropped = _table("dropped", *_keys("student_id"), *_required(sql.DateTime, "at"))
 

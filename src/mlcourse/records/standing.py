@@ -4,7 +4,7 @@ It gives the attempt that counts, lateness, the penalty, the status, the reason,
 student may do and see.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple, Self
@@ -16,12 +16,13 @@ from mlcourse.records.allowances import Allowances
 from mlcourse.records.attempts import Attempt, Route, in_turn
 from mlcourse.records.choices import Choice
 from mlcourse.records.current import CurrentTests
+from mlcourse.records.groups import Group, Groups
 from mlcourse.records.late import LateRules
 from mlcourse.records.people import Person
 from mlcourse.records.reasons import Cause, Review
 from mlcourse.records.results import Result
 from mlcourse.records.schedule import Schedule, how_to_thaw
-from mlcourse.records.window import Window
+from mlcourse.records.window import Window, shared_window
 
 
 class FrozenGrade(NamedTuple):
@@ -38,6 +39,7 @@ class Marks:
 
     `unsettled` points are in the totals, but wait for a marker. Stock nbgrader leaves no `result`,
     so its copy of the work tells what has changed `since_stock`.
+    It `is_superseded` if its student is in a group whose marks are under another member.
     """
 
     id: str = ""
@@ -49,11 +51,12 @@ class Marks:
     waiting: list[Review] = field(default_factory=list)
     unsettled: float = 0
     since_stock: Cause | None = None
+    is_superseded: bool = False
 
 
 @dataclass
 class Work:
-    """One student's on one assignment.
+    """One student's on one assignment. In a `Standing`, it is that of their whole group.
 
     `listing` is that of its folder in submitted/, which holds the attempt with the id `shown`, or
     else what is `placed` there and is no attempt yet. It `has_left` if only others have a folder.
@@ -72,6 +75,10 @@ class Work:
     has_leftovers: bool = False
     choice: Choice | None = None
 
+    def has_time_after(self, due: datetime | None) -> bool:
+        times = [one.handed_in for one in self.attempts] + [self.marks and self.marks.timestamp]
+        return any(at > (due or datetime.min) for at in times if at)
+
 
 @dataclass
 class Student:
@@ -83,12 +90,19 @@ class Student:
 
 @dataclass(frozen=True)
 class Term:
-    """`practice` results go by attempt. Results are checked only against the `tests` given here."""
+    """`practice` results go by attempt. Results are checked only against the `tests` given here.
+
+    `record_of` gives a member of one of the `groups`.
+    """
 
     schedules: Mapping[str, Schedule]
     late: LateRules
     practice: Mapping[str, Result] = field(default_factory=dict)
     tests: Mapping[str, CurrentTests] = field(default_factory=dict)
+    groups: Groups = field(default_factory=Groups)
+    record_of: Callable[[str], Student] = field(
+        default=lambda who: Student(Person(who)), compare=False
+    )
 
 
 @dataclass
@@ -159,24 +173,133 @@ class Standing(Grade):
     outdated: Review | None = None
     slip_days_spent: int = 0
     is_excluded: bool = False
+    group: Group | None = None
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        return self.group.members if self.group else (self.student.id,)
+
+    @property
+    def sender(self) -> str:
+        """The member under whose name the work that counts is in submitted/ and autograded/."""
+        attempt = self.attempt or self.work.placed
+        return attempt.student if attempt else self.student.id
 
 
 def standing(student: Student, term: Term, now: datetime) -> dict[str, Standing]:
-    """By assignment. Slip days go to assignments in the order of their due dates."""
-    given, found = student.allowances, {}
-    left = slip_days_given(student, term)
-    left -= sum(work.frozen.slip_days for work in student.work.values() if work.frozen)
-    own = (one.for_section(student.person.section) for one in term.schedules.values())
-    for schedule in sorted(own, key=lambda one: (one.due or now, one.name)):
-        name = schedule.name
-        extension, slip_days = given.extension(name, schedule.due), term.late.usable(left)
-        window = Window(
-            schedule, term.late, now, student.person.id, extension, slip_days, name in given.excused
-        )
-        found[name] = _on_assignment(student, window, term)
-        if not schedule.is_frozen:
-            left -= found[name].slip_days_spent
-    return found
+    """By assignment."""
+    return Reckoning(term, now).of(student)
+
+
+class Reckoning:
+    """The standings at one moment. What a group shares is worked out once for all its members."""
+
+    def __init__(self, term: Term, now: datetime) -> None:
+        self._term, self._now = term, now
+        self._students: dict[str, Student] = {}
+        self._turns: dict[str, list[Schedule]] = {}
+        self._shared: dict[tuple[str, Group], tuple[Window, Work]] = {}
+
+    def of(self, student: Student) -> dict[str, Standing]:
+        """By assignment."""
+        self._students[student.person.id] = student
+        found, left = {}, self._slip_days_at_start(student)
+        for schedule in self._in_turn(student):
+            found[schedule.name] = row = self._row(student, schedule, left)
+            if not schedule.is_frozen:
+                left -= row.slip_days_spent
+        return found
+
+    def _members(self, student: Student, name: str) -> list[Student]:
+        if not (group := self._term.groups.of(name, student.person.id)):
+            return [student]
+        for who in (who for who in group.members if who not in self._students):
+            self._students[who] = self._term.record_of(who)
+        return [self._students[who] for who in group.members]
+
+    def _in_turn(self, student: Student) -> list[Schedule]:
+        """Slip days go to assignments in the order of their due dates, a group's by its latest.
+
+        So all members put it in the same place, and no two groups wait for each other.
+        """
+
+        def turn(schedule: Schedule) -> tuple[datetime, str]:
+            sections = (one.person.section for one in self._members(student, schedule.name))
+            dates = (schedule.for_section(section).due for section in sections)
+            return max(filter(None, dates), default=self._now), schedule.name
+
+        if (who := student.person.id) not in self._turns:
+            ordered = sorted(self._term.schedules.values(), key=turn)
+            self._turns[who] = [one.for_section(student.person.section) for one in ordered]
+        return self._turns[who]
+
+    def _slip_days_at_start(self, student: Student) -> int:
+        frozen = sum(work.frozen.slip_days for work in student.work.values() if work.frozen)
+        return slip_days_given(student, self._term) - frozen
+
+    def _slip_days_before(self, student: Student, name: str) -> int:
+        """Only late work is looked into, so that a student's page does not reckon the class."""
+        left = self._slip_days_at_start(student)
+        for schedule in self._in_turn(student) if left > 0 else ():
+            if schedule.name == name or left <= 0:
+                break
+            works = (one.work.get(schedule.name) for one in self._members(student, schedule.name))
+            if not schedule.is_frozen and any(w.has_time_after(schedule.due) for w in works if w):
+                left -= self._row(student, schedule, left).slip_days_spent
+        return left
+
+    def _window(self, student: Student, schedule: Schedule, left: int) -> Window:
+        given, late, name = student.allowances, self._term.late, schedule.name
+        own = given.extension(name, schedule.due), late.usable(left), name in given.excused
+        return Window(schedule, late, self._now, student.person.id, *own)
+
+    def _row(self, student: Student, schedule: Schedule, left: int) -> Standing:
+        name, term = schedule.name, self._term
+        own = student.work.get(name) or Work()
+        if not (group := term.groups.of(name, student.person.id)):
+            return _on_assignment(student, self._window(student, schedule, left), own, term)
+        if (name, group) not in self._shared:
+            self._shared[name, group] = self._share(self._members(student, name), name)
+        window, work = self._shared[name, group]
+        window = replace(window, is_excused=name in student.allowances.excused)
+        work = replace(work, frozen=own.frozen, listing=own.listing)
+        return _on_assignment(student, window, work, term)
+
+    def _share(self, members: Sequence[Student], name: str) -> tuple[Window, Work]:
+        """Members who are excused or excluded do not limit the slip days of the others."""
+        bound = (one for one in members if not (one.is_excluded or name in one.allowances.excused))
+        left = min((self._slip_days_before(one, name) for one in bound), default=0)
+        schedule = self._term.schedules[name]
+        own = [self._window(one, schedule.for_section(one.person.section), left) for one in members]
+        return shared_window(own), _joined([one.work.get(name) or Work() for one in members])
+
+
+def _joined(own: Sequence[Work]) -> Work:
+    """A group's work, from that of its members. It is `shown` as for the one with the marks."""
+    attempts = [attempt for work in own for attempt in work.attempts]
+    known = {attempt.id for attempt in attempts}
+    choices = (work.choice for work in own if work.choice and work.choice.attempt in known)
+    marked = next((work for work in own if work.marks and not work.marks.is_superseded), Work())
+    return replace(
+        marked,
+        attempts=attempts,
+        placed=next(reversed(in_turn([work.placed for work in own if work.placed])), None),
+        choice=max(choices, key=lambda choice: choice.at, default=None),
+    )
+
+
+def once_each(rows: Iterable[Standing]) -> list[Standing]:
+    """With one row for each group: that of the sender of its work, unless another counts more."""
+
+    def rank(row: Standing) -> tuple[bool, bool, bool]:
+        return not row.is_excluded, not row.excused, row.student.id == row.sender
+
+    found: dict[tuple[str, Group | str], Standing] = {}
+    for row in rows:
+        key = row.assignment, row.group or row.student.id
+        if key not in found or rank(row) > rank(found[key]):
+            found[key] = row
+    return list(found.values())
 
 
 def slip_days_given(student: Student, term: Term) -> int:
@@ -192,15 +315,16 @@ def contenders(attempts: Sequence[Attempt]) -> list[Attempt]:
     return [one for one in kept if one.folder] or kept
 
 
-def _on_assignment(student: Student, window: Window, term: Term) -> Standing:
+def _on_assignment(student: Student, window: Window, work: Work, term: Term) -> Standing:
     schedule = window.schedule
-    work, tests = student.work.get(schedule.name) or Work(), term.tests.get(schedule.name)
+    tests = term.tests.get(schedule.name)
     row = Standing(
         *(schedule.name, schedule.due, schedule.points, student.person),
         excused=window.is_excused,
         window=window,
         work=work,
         is_excluded=student.is_excluded,
+        group=term.groups.of(schedule.name, student.person.id),
     )
     if work.attempts:
         _choose(row, term.practice, tests)
@@ -210,6 +334,8 @@ def _on_assignment(student: Student, window: Window, term: Term) -> Standing:
     is_unmarked = row.attempt and not _is_marked(row.attempt, work.marks)
     at = row.attempt.handed_in if row.attempt and is_unmarked else row.timestamp
     row.slip_days_spent = window.lateness(at).slip_days
+    if row.excused:
+        row.slip_days = row.slip_days_spent = 0
     if schedule.is_frozen and (work.frozen or not work.marks):
         _keep_frozen(row)
     elif review := row.outdated or reasons.together(reviews):

@@ -1,6 +1,7 @@
 """What one student may do and see of one assignment, at one moment."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -11,7 +12,10 @@ from mlcourse.records.schedule import Schedule
 
 @dataclass(frozen=True)
 class Window:
-    """`slip_days` are those that the student can spend on it."""
+    """`slip_days` are those that the student can spend on it.
+
+    A group's has the dates of the member who has longest, and the window that is `last_to_close`.
+    """
 
     schedule: Schedule
     late: LateRules
@@ -20,6 +24,7 @@ class Window:
     extension: timedelta = timedelta()
     slip_days: int = 0
     is_excused: bool = False
+    last_to_close: "Window | None" = None
 
     @property
     def rules(self) -> Rules:
@@ -48,6 +53,8 @@ class Window:
     @cached_property
     def closes(self) -> datetime | None:
         """To publish an assignment closes it too, but for nobody who could still lose nothing."""
+        if self.last_to_close:
+            return self.last_to_close.closes
         closes, ends = self.rules.closes, []
         if isinstance(closes, datetime):
             ends.append(closes + self.extension)
@@ -97,13 +104,24 @@ class Window:
         return bool(at and self.due and at > self.due + self.late.grace)
 
     def lateness(self, at: datetime | None) -> Lateness:
-        """Of work that is handed in then. Excused work spends no slip day."""
+        """Of work that is handed in then. Excused work spends no slip day, unless it is shared."""
         if not (at and self.due and at > self.due):
             return Lateness()
-        slip_days = 0 if self.is_excused else self.slip_days
+        slip_days = 0 if self.is_excused and not self.last_to_close else self.slip_days
         return self.late.lateness(self.student, (at - self.due).total_seconds(), slip_days)
 
     def penalty(self, at: datetime | None, *scores: float) -> float:
         """On the scores of an attempt's notebooks."""
         late = self.lateness(at).charged
         return round(sum(self.late.penalty(self.student, score, late) for score in scores), 6)
+
+
+def shared_window(own: Sequence[Window]) -> Window:
+    """A group's: the earliest opening of its members' `own`, and their latest deadlines."""
+    own = [one for one in own if one.schedule.is_set] or own
+    latest = max(own, key=lambda one: one.due or datetime.min)
+    last_to_close = max(own, key=lambda one: one.closes or datetime.max)
+    openings = (one.rules.opens for one in own if one.rules.opens != "never")
+    opens = min(openings, key=lambda at: at or datetime.min, default=latest.rules.opens)
+    schedule = replace(latest.schedule, rules=replace(latest.rules, opens=opens))
+    return replace(latest, schedule=schedule, last_to_close=last_to_close)

@@ -19,10 +19,12 @@ from mlcourse.course.folder import Course
 from mlcourse.judging.results import GradedSubmission, NotebookResult
 from mlcourse.records.attempts import Attempt
 from mlcourse.records.gradebook import lock_assignment
+from mlcourse.records.group_marks import GroupMarks
+from mlcourse.records.groups import group_submissions
 from mlcourse.records.made_files import files_to_keep, left_by_earlier_runs
 from mlcourse.records.manual_marks import ManualMarks
 from mlcourse.records.marking.answers import questions_of
-from mlcourse.records.marking.history import Author, local_user, record_change, score_of
+from mlcourse.records.marking.history import BY_GRADING, Author, local_user, record_change, score_of
 from mlcourse.records.marking.rubrics import follow_declared
 from mlcourse.records.registered import Registered
 from mlcourse.records.results import result_of, save_result
@@ -70,7 +72,7 @@ class Writer:
         stored = gradebook.find_assignment(assignment)
         self.assignment_id = stored.id
         self.notebooks = {notebook.name: notebook.id for notebook in stored.notebooks}
-        self.who = f"{local_user()}, by grading"
+        self.who = local_user() + BY_GRADING
         self.rubrics_to_follow = {
             (one.notebook, one.cell): one for one in questions_of(gradebook, assignment)
         }
@@ -118,14 +120,20 @@ class Writer:
         return digest_notebooks(notebooks)
 
     def _record(self, entry: Judged, notebooks: str) -> None:
+        sender = entry.attempt.student
+        earlier = group_submissions(self.gradebook, self.name, sender).get(sender, [])
         submission = self._submission(entry)
-        copy = GradedCopy(self.course, self.registered, entry.attempt.student)
-        by_hand = ManualMarks(self.gradebook, submission, entry.attempt.digest, copy)
+        by_hand = self._manual_marks(entry, sender, submission)
         for result in entry.graded.results:
             keys = {"assignment_id": submission, "notebook_id": self.notebooks[result.name]}
             submitted = self._find_or_add(api.SubmittedNotebook.__table__, **keys)
             self._grades(submitted, result, by_hand, entry.attempt.student)
             self._comments(submitted, result, by_hand)
+        if earlier and earlier[0].student != sender:
+            others = [self._manual_marks(entry, *one) for one in earlier if one.student != sender]
+            self._take_over(
+                entry, GroupMarks(by_hand, others, assignment=self.name, student_id=sender)
+            )
         self._execute(_NO_LONGER_SHOWN, {"submission": submission})
         made = {"notebooks": notebooks, "submission_id": submission, **self.provenance}
         save_result(
@@ -136,6 +144,17 @@ class Writer:
                 if question := self.rubrics_to_follow.pop((result.name, mark.cell), None):
                     by = Author(self.who, "as grader_tests/ now declares")
                     follow_declared(self.gradebook, question, mark.rubric, by)
+
+    def _manual_marks(self, entry: Judged, student: str, submission: str) -> ManualMarks:
+        copy = GradedCopy(self.course, self.registered, student)
+        return ManualMarks(self.gradebook, submission, entry.attempt.digest, copy)
+
+    def _take_over(self, entry: Judged, marks: GroupMarks) -> None:
+        for result in entry.graded.results:
+            for name, cell in self.graded_cells[result.name].items():
+                marks.take_grade(result, name, cell)
+            for name, cell in self.commented_cells[result.name].items():
+                marks.take_comment(result, name, cell)
 
     def _submission(self, entry: Judged) -> str:
         attempt = entry.attempt

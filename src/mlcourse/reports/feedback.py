@@ -113,6 +113,7 @@ def feedback_page(
         earlier_comments=findings.earlier_comments,
         held_back=NOT_FINAL.get(standing.cause or ""),
         earlier=EARLIER,
+        group=standing.group if isinstance(standing, Standing) else None,
         faults=FAULTS,
         states=STATES,
         **more,
@@ -121,6 +122,12 @@ def feedback_page(
 
 def feedback_path(course: Course, assignment: str, student: str, notebook: str) -> Path:
     return course.path("feedback", assignment, student) / f"{notebook}.html"
+
+
+def remove_feedback(course: Course, assignment: str, student: str) -> None:
+    """A student who has left a group must not be sent its pages."""
+    for path in course.path("feedback", assignment, student).glob("*.html"):
+        path.unlink()
 
 
 def write_feedback(
@@ -134,6 +141,9 @@ def write_feedback(
         (row.assignment, row.student.id): row
         for row in standings(course, gradebook, assignments, students)
     }
+    for (assignment, student), row in rows.items():
+        if is_safe_id(student) and not row.work.marks:
+            remove_feedback(course, assignment, student)
     for assignment in dict.fromkeys(name for name, _ in rows):
         for student, notebooks in read_findings(gradebook, assignment):
             if (

@@ -24,6 +24,8 @@ def write_receipts(course: Course, assignment: str, student: str) -> None:
     ever printed beside the student's name, which makes it the place to say so.
     """
     graded = course.path("autograded", assignment, student)
+    # A member of a group fetches its page by whatever they have sent themselves.
+    graded = graded if graded.is_dir() else course.path("submitted", assignment, student)
     secret, timestamp = secret_in(graded), _read(graded / TIMESTAMP).decode("ascii", "ignore")
     if not secret:
         key = secret_from(course.seed, f"{assignment}/{student}")

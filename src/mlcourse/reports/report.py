@@ -16,7 +16,7 @@ from mlcourse.judging.results import MISSING, NEEDS_REVIEW
 from mlcourse.records.findings import read_findings
 from mlcourse.records.loading import standings
 from mlcourse.records.people import marked_late
-from mlcourse.records.standing import Standing
+from mlcourse.records.standing import Standing, once_each
 from mlcourse.reports.feedback import Item, feedback_path, graded_items, write_feedback
 from mlcourse.reports.rendering import render
 
@@ -54,13 +54,18 @@ class Section:
     def having(self, status: str) -> list[Standing]:
         return [row for row in self.rows if row.status == status]
 
+    @cached_property
+    def works(self) -> list[Standing]:
+        """With one row for each group."""
+        return once_each(self.rows)
+
     @property
     def to_mark(self) -> list[Standing]:
-        return [row for row in self.rows if row.awaits_marker]
+        return [row for row in self.works if row.awaits_marker]
 
     @property
     def to_review(self) -> list[Standing]:
-        return [row for row in self.having(NEEDS_REVIEW) if not row.awaits_marker]
+        return once_each(row for row in self.having(NEEDS_REVIEW) if not row.awaits_marker)
 
     @property
     def missing(self) -> list[Standing]:
@@ -68,7 +73,7 @@ class Section:
 
     @property
     def scored(self) -> list[Standing]:
-        return [row for row in self.rows if row.is_scored]
+        return [row for row in self.works if row.is_scored]
 
     @property
     def late(self) -> list[Standing]:

@@ -37,7 +37,7 @@ from mlcourse.web.refusals import (
     upload_bytes,
 )
 from mlcourse.web.repeats import Repeats
-from mlcourse.web.staff import assignment, course, grades, links, roster, settings, student
+from mlcourse.web.staff import assignment, course, grades, groups, links, roster, settings, student
 from mlcourse.web.state import kept_secret
 
 BLUEPRINTS = (
@@ -45,6 +45,7 @@ BLUEPRINTS = (
     *(overview.routes, answers.routes, regrades.routes, deployment.routes, staff_page.routes),
     course.routes,
     assignment.routes,
+    groups.routes,
     roster.routes,
     links.routes,
     student.routes,

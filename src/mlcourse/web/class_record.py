@@ -116,7 +116,7 @@ class ClassRecord:
             return
         for who in known.people.keys() | self._rows.keys():
             facts = known.people.get(who), known.allowances.get(who), log.by_student.get(who)
-            if self._is_new(("student", who), facts):
+            if self._is_new(("student", who), (*facts, known.groups.by_student.get(who))):
                 self._stale.add(("", who))
 
     def _read_tests(self, gradebook: api.Gradebook) -> None:
@@ -128,7 +128,7 @@ class ClassRecord:
     def _read_stale(self, gradebook: api.Gradebook) -> None:
         served, stale = self._served, self._stale
         names = {name for name, who in stale if not who}
-        students = {who for name, who in stale if who and name not in names}
+        students = served.tied_to(who for name, who in stale if who and name not in names)
         # Slip days tie each assignment to those after it.
         term, given = served.term, served.class_list.allowances
         has_slip_days = term.late.slip_days or any(

@@ -69,12 +69,13 @@ def visible_assignment(name: str) -> tuple[Handout, Standing]:
 
 
 def visible_attempt(attempt_id: str, to_staff: bool = True) -> tuple[Attempt, Standing]:
-    """With the standing of its student."""
+    """With the standing of the student who asks, or for staff, of the one who sent it."""
     served = parts().served
     attempt = served.log.by_id.get(attempt_id)
-    if attempt and (attempt.student == account().name if is_student() else to_staff and is_staff()):
-        row = served.standings(attempt.student).get(attempt.assignment)
-        if row and attempt.route == Route.SERVER:
+    if attempt and (is_student() or (to_staff and is_staff())):
+        who = account().name if is_student() else attempt.student
+        row = served.standings(who).get(attempt.assignment)
+        if row and attempt.student in row.members and attempt.route == Route.SERVER:
             return attempt, row
     raise NotFound("You have no such attempt.")
 

@@ -12,6 +12,7 @@ from mlcourse.course.folder import Course
 from mlcourse.records.current import CurrentTests, current_tests
 from mlcourse.records.findings import Findings, read_findings
 from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.groups import marked_under
 from mlcourse.records.loading import standings
 from mlcourse.records.marking.regrades import regrade_requests
 from mlcourse.records.standing import Standing
@@ -63,9 +64,8 @@ class FinalGrades:
 
     def regrade_requests(self, name: str, student: str, notebook: str) -> list[Any]:
         with open_gradebook(self._served.course, LOCKED_SECONDS) as gradebook:
-            return regrade_requests(
-                gradebook, assignment=name, student_id=student, notebook=notebook
-            )
+            who = marked_under(gradebook, name, student)
+            return regrade_requests(gradebook, assignment=name, student_id=who, notebook=notebook)
 
     def _stamp(self) -> object:
         served, age = self._served, time.monotonic() // REREAD_SECONDS

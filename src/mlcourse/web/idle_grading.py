@@ -25,7 +25,7 @@ from mlcourse.records.accepted import Permission, permission
 from mlcourse.records.current import CurrentTests
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.reasons import some
-from mlcourse.records.standing import Standing
+from mlcourse.records.standing import Standing, once_each
 from mlcourse.records.writer import Judged
 from mlcourse.web.class_record import ByStudent, ClassRecord
 from mlcourse.web.judge_pool import JudgePool
@@ -145,7 +145,7 @@ class IdleGrader:
 
     def _find_behind(self, rows: ByStudent) -> dict[str, list[Standing]]:
         served, found = self._served, dict[str, list[Standing]]()
-        behind = [row for own in rows.values() for row in own.values() if is_behind(row)]
+        behind = once_each(row for own in rows.values() for row in own.values() if is_behind(row))
         names, known, removed = served.course.assignments(), served.class_list.people, set[str]()
         if any(row.student.id not in known for row in behind):
             with open_gradebook(served.course, LOCKED_SECONDS) as gradebook:

@@ -61,7 +61,7 @@ class Receiver:
     def hand_in(
         self, handout: Handout, student: str, uploads: Sequence[tuple[str, bytes]], now: datetime
     ) -> Attempt:
-        with self._locks[student]:
+        with self._locks[self.served.class_list.groups.members(handout.name, student)[0]]:
             row = self.served.standings(student, now)[handout.name]
             files = named_files(handout, uploads)
             attempt = hand_in(self.served.course, row, self.log.practice, handout.templates, files)
@@ -106,14 +106,14 @@ class Receiver:
         self.load_tests()
         served = self.served
         term, known = served.term, served.class_list
-        grounds = term.schedules, term.late, term.tests, known.allowances
+        grounds = term.schedules, term.late, term.tests, known.allowances, known.groups
         if grounds != self._reviewed:
             self._reviewed = grounds
             self._waiting |= set(self.log.by_student)
         while served.changed:
             self._waiting.add(served.changed.popleft().student)
         results, now = dict(self._unsaved), {}
-        for student in self._waiting & known.people.keys():
+        for student in served.tied_to(self._waiting) & known.people.keys():
             for name, row in served.standings(student).items():
                 self._judge_what_is_stale(row)
                 if row.attempt and not row.window.schedule.is_frozen:

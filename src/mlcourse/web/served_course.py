@@ -2,6 +2,7 @@
 
 import copy
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,11 +22,12 @@ from mlcourse.course.times import check_course_zone, utc_now
 from mlcourse.judging.assignment import Assignment
 from mlcourse.records import schema
 from mlcourse.records.access import Account, Role, token_holders
-from mlcourse.records.allowances import Allowances, read_allowances
+from mlcourse.records.allowances import Allowances, gives_slip_days, read_allowances
 from mlcourse.records.attempts import Attempt
 from mlcourse.records.choices import Choice, read_choices
 from mlcourse.records.current import CurrentTests
 from mlcourse.records.gradebook import gradebook_file, is_sqlite, open_gradebook, read_only, rows_of
+from mlcourse.records.groups import Groups, read_groups
 from mlcourse.records.late import LateRules, late_rules
 from mlcourse.records.loading import AttemptLog
 from mlcourse.records.marking.settings import MarkingSettings, marking_settings
@@ -64,6 +66,7 @@ class ClassList:
     frozen: list[Any]
     releases: int
     choices: dict[str, dict[str, Choice]]
+    groups: Groups
 
 
 class ServedCourse:
@@ -112,7 +115,9 @@ class ServedCourse:
         """With the tests as they were last loaded."""
         loaded = [watched.last for watched in list(self._tests.values()) if watched.last]
         tests = {one.name: CurrentTests(one.name, one.digest) for one in loaded}
-        return Term(self._schedules.get(), self._configured.get().late, self.log.practice, tests)
+        known, configured = self.class_list, self._configured.get()
+        groups = known.groups, partial(self._record, configured.course, known)
+        return Term(self._schedules.get(), configured.late, self.log.practice, tests, *groups)
 
     @property
     def problems(self) -> list[str]:
@@ -130,15 +135,24 @@ class ServedCourse:
 
     def record(self, student: str) -> Student:
         """Without their marks, which only a final grade needs."""
-        known, own = self.class_list, self.log.by_student.get(student, {})
+        return self._record(self.course, self.class_list, student)
+
+    def tied_to(self, students: Iterable[str]) -> set[str]:
+        """These students, and all whose standings can depend on them."""
+        known, late = self.class_list, self._configured.get().late
+        return known.groups.tied_to(students, gives_slip_days(late, known.allowances))
+
+    def _record(self, course: Course, known: ClassList, student: str) -> Student:
+        own = self.log.by_student.get(student, {})
         work = defaultdict(Work, {name: Work(attempts) for name, attempts in own.items()})
         for name, who, *grade in known.frozen:
             if who == student:
                 work[name].frozen = FrozenGrade(*grade)
         for name, choice in known.choices.get(student, {}).items():
             work[name].choice = choice
-        person, given = self.person(student), known.allowances.get(student, Allowances())
-        return Student(person, given, work, is_excluded(self.course, person))
+        person = known.people.get(student) or Person(student)
+        given = known.allowances.get(student, Allowances())
+        return Student(person, given, work, is_excluded(course, person))
 
     def standings(self, student: str, now: datetime | None = None) -> dict[str, Standing]:
         return standing(self.record(student), self.term, now or utc_now())
@@ -214,6 +228,7 @@ class ServedCourse:
                 [row for row in rows_of(gradebook, schema.frozen_grades) if row.slip_days],
                 hash(frozenset(gradebook.db.execute(cells))),
                 read_choices(gradebook),
+                read_groups(gradebook),
             )
 
     def _schedule(self) -> dict[str, Schedule]:

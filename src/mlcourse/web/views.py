@@ -8,6 +8,7 @@ from mlcourse.actions.hand_in import AttemptsLeft, attempts_left
 from mlcourse.judging.repair.folder import list_folder
 from mlcourse.judging.results import GRADED, NEEDS_REVIEW
 from mlcourse.records.attempts import LARGEST_FILE, Attempt, Route, receipts
+from mlcourse.records.people import Person, is_excluded
 from mlcourse.records.results import Result
 from mlcourse.records.standing import Grade, Standing
 from mlcourse.records.window import Window
@@ -61,6 +62,10 @@ class AttemptView:
         return row
 
     @property
+    def sender(self) -> Person:
+        return parts().served.person(self.attempt.student)
+
+    @property
     def has_score(self) -> bool:
         return self.grade.status == GRADED
 
@@ -76,6 +81,13 @@ class AssignmentView:
     @property
     def window(self) -> Window:
         return self.standing.window
+
+    @property
+    def partners(self) -> list[Person]:
+        """The others in the student's group, less any who have left the class."""
+        served, row = parts().served, self.standing
+        others = (served.person(who) for who in row.members if who != row.student.id)
+        return [one for one in others if not is_excluded(served.course, one)]
 
     @cached_property
     def attempts(self) -> list[AttemptView]:
@@ -93,7 +105,7 @@ class AssignmentView:
     def counts_other_work(self) -> bool:
         """Whether what counts came another way, or was mended."""
         row, course = self.standing, parts().served.course
-        place = course.path("submitted", row.assignment, row.student.id)
+        place = course.path("submitted", row.assignment, row.sender)
         if place.is_dir() and row.work.attempts:
             digest = list_folder(place).digest(LARGEST_FILE)
             if all(one.digest != digest for one in row.work.attempts):

@@ -11,6 +11,7 @@ from mlcourse.course.naming import TEST_PREFIX
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Mark
 from mlcourse.records.findings import find_mark
+from mlcourse.records.groups import superseded
 from mlcourse.records.marking.history import score_of
 from mlcourse.records.outside import outside_names
 from mlcourse.records.results import stored_findings
@@ -126,7 +127,7 @@ def questions_to_mark(gradebook: api.Gradebook, assignment: str) -> list[Questio
 
 
 def answers_to(gradebook: api.Gradebook, question: QuestionToMark, **where: object) -> list[Answer]:
-    """In the order of their ids. Work that could not be read has no answer to show."""
+    """In the order of their ids. A group has one, and work that could not be read has none."""
     grade, notebook, work = api.Grade, api.SubmittedNotebook, api.SubmittedAssignment
     comment = api.Comment
     is_its_comment = (comment.notebook_id == notebook.id) & (
@@ -146,9 +147,14 @@ def answers_to(gradebook: api.Gradebook, question: QuestionToMark, **where: obje
         .outerjoin(results, results.c.submission_id == work.id)
         .order_by(grade.id)
     )
+    rows = gradebook.db.execute(query).all()
+    others = superseded(
+        gradebook, question.assignment, rows[0].student_id if len(rows) == 1 else None
+    )
     return [
         _answer(question, row)
-        for row in gradebook.db.execute(query).all()
+        for row in rows
+        if row.student_id not in others
         if not (row.review and row.needs_manual_grade and _is_unread(gradebook, question, row))
     ]
 

@@ -11,6 +11,8 @@ from nbgrader import api
 from mlcourse.course.times import utc_now
 from mlcourse.records.schema import changes
 
+BY_GRADING = ", by grading"
+
 
 @dataclass(frozen=True)
 class Author:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from nbgrader import api
 
 from mlcourse.course.folder import Course
+from mlcourse.records.groups import left_out
 from mlcourse.records.marking.answers import Answer, QuestionToMark, answers_to
 from mlcourse.records.marking.settings import MarkingSettings
 from mlcourse.records.people import excluded_students, people_in
@@ -30,7 +32,8 @@ class Shares:
     def __init__(self, course: Course, gradebook: api.Gradebook, settings: MarkingSettings) -> None:
         self._gradebook, self._settings = gradebook, settings
         self._is_on_page = "Marking.markers" in course.page_settings
-        self.excluded = excluded_students(course, gradebook)
+        excluded = excluded_students(course, gradebook)
+        self.left_out = cache(partial(left_out, gradebook, excluded=excluded))
         known = people_in(gradebook) if settings.sections else {}
         self._sections = {student: section_keys(one.section) for student, one in known.items()}
 
@@ -49,7 +52,7 @@ class Shares:
         answers = [
             answer
             for answer in answers_to(self._gradebook, question)
-            if answer.needs_person and answer.student not in self.excluded
+            if answer.needs_person and answer.student not in self.left_out(question.assignment)
         ]
         groups: dict[tuple[str, ...], list[Answer]] = {}
         for answer in answers:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 
+from nbgrader import api
+
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.course.naming import PACKED_LINE, declares
@@ -16,6 +18,8 @@ from mlcourse.judging.repair.decode import Work
 from mlcourse.judging.repair.folder import list_folder, printable
 from mlcourse.judging.repair.locate import NotRead, read_submission
 from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.groups import left_out, read_groups
+from mlcourse.records.loading import standings
 from mlcourse.records.people import excluded_students
 from mlcourse.reports.similarity.features import Feature
 from mlcourse.reports.similarity.parts import Part, Passage, Released
@@ -62,14 +66,23 @@ class Reader:
     def students(self) -> Iterator[Author]:
         with open_gradebook(self.course) as gradebook:
             excluded = excluded_students(self.course, gradebook)
+            skipped = left_out(gradebook, self.assignment, excluded) | self._partners(gradebook)
         for student in self.course.submitters(self.assignment):
-            if student not in excluded:
+            if student not in skipped:
                 folder = self.course.path("submitted", self.assignment, student)
                 passages, problems = self.submission(folder)
                 what = "in part" if passages else "altogether"
                 self.notes += [f"{printable(student)} is skipped {what}: {p}" for p in problems]
                 if passages or not problems:
                     yield self.author(student, passages)
+
+    def _partners(self, gradebook: api.Gradebook) -> set[str]:
+        """All members of groups, but for the one of each whose work is read."""
+        if not (members := read_groups(gradebook, self.assignment).on(self.assignment)):
+            return set()
+        self.notes.append("a group is one author, under the id of the member whose work counts")
+        rows = standings(self.course, gradebook, [self.assignment])
+        return members.keys() - {r.work.placed.student if r.work.placed else r.sender for r in rows}
 
     def submission(self, folder: Path) -> tuple[list[Passage], list[str]]:
         """What can be read of it, and why any more cannot."""

@@ -58,6 +58,8 @@ class Marker:
         """Staff see who wrote it only if they ask."""
         if self.served.marking.anonymous and not (is_staff() and request.args.get("names")):
             return ""
+        if group := self.served.class_list.groups.of(answer.question.assignment, answer.student):
+            return f"Group {group.name} ({', '.join(group.members)})"
         return f"{self.served.person(answer.student).name} ({answer.student})".lstrip()
 
     def is_frozen(self, question: QuestionToMark) -> bool:

@@ -10,6 +10,7 @@ from werkzeug.wrappers import Response
 from mlcourse.course.errors import CourseError
 from mlcourse.judging.results import GRADED
 from mlcourse.records.gradebook import lock_assignment
+from mlcourse.records.groups import marked_under
 from mlcourse.records.marking.answers import Answer, answers_to, find_answer, questions_of
 from mlcourse.records.marking.regrades import ask_for_regrade, regrade_requests
 from mlcourse.web.context import account, page, visible_assignment
@@ -26,7 +27,7 @@ def waiting_requests(marker: Marker) -> list[tuple[Any, Answer]]:
     return [
         (one, answer)
         for one in regrade_requests(marker.gradebook, answered=None)
-        if one.student_id not in marker.shares.excluded
+        if one.student_id not in marker.shares.left_out(one.assignment)
         if (answer := find_answer(marker.gradebook, one.grade_id))
         if marker.may_mark(answer, pile(answer.question))
     ]
@@ -51,7 +52,8 @@ def ask(name: str) -> Response:
         gradebook, chosen = marker.gradebook, (typed("notebook"), typed("cell"))
         lock_assignment(gradebook, name)
         asked = (one for one in questions_of(gradebook, name) if (one.notebook, one.cell) == chosen)
-        own = [a for one in asked for a in answers_to(gradebook, one) if a.student == student]
+        holder = marked_under(gradebook, name, student)
+        own = [a for one in asked for a in answers_to(gradebook, one) if a.student == holder]
         try:
             if not own:
                 raise CourseError("choose one of your exercises")

@@ -1,0 +1,127 @@
+"""Who works with whom on each assignment, and under whose name their marks are.
+
+An attempt and its marks are stored under the member who sent it, and the others only read them.
+So a change of groups moves no file and no mark, and whoever leaves has just what they sent.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import sqlalchemy as sql
+from nbgrader import api
+
+from mlcourse.records import schema
+
+
+class Group(NamedTuple):
+    name: str
+    members: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Groups:
+    """`by_student` goes by student, and then by assignment."""
+
+    by_student: dict[str, dict[str, Group]] = field(default_factory=dict)
+
+    def of(self, assignment: str, student: str) -> Group | None:
+        own = self.by_student.get(student)
+        return own.get(assignment) if own else None
+
+    def members(self, assignment: str, student: str) -> tuple[str, ...]:
+        """One who is in no group is alone."""
+        group = self.of(assignment, student)
+        return group.members if group else (student,)
+
+    def on(self, assignment: str) -> dict[str, Group]:
+        """By student."""
+        return {who: own[assignment] for who, own in self.by_student.items() if assignment in own}
+
+    def tied_to(
+        self, students: Iterable[str], has_slip_days: bool, names: Collection[str] = ()
+    ) -> set[str]:
+        """The students, and all whose standings on `names`, or on anything, depend on theirs.
+
+        The converse holds too. Slip days tie a partner's other groups to this one.
+        """
+        found = set(students)
+        waiting = list(found)
+        while waiting:
+            for name, group in self.by_student.get(waiting.pop(), {}).items():
+                if has_slip_days:
+                    waiting += [one for one in group.members if one not in found]
+                if has_slip_days or not names or name in names:
+                    found.update(group.members)
+        return found
+
+
+def read_groups(gradebook: api.Gradebook, *names: str) -> Groups:
+    """With no `names`, those of every assignment."""
+    table, members = schema.groups, defaultdict(list)
+    query = table.select().join(api.Student, api.Student.id == table.c.student_id)
+    for assignment, student, name in gradebook.db.execute(
+        query.where(table.c.assignment.in_(names)) if names else query
+    ):
+        members[assignment, name].append(student)
+    found: dict[str, dict[str, Group]] = {}
+    for (assignment, name), students in members.items():
+        group = Group(name, tuple(sorted(students)))
+        for student in students:
+            found.setdefault(student, {})[assignment] = group
+    return Groups(found)
+
+
+class Submission(NamedTuple):
+    """One of nbgrader's."""
+
+    student: str
+    id: str
+
+
+def group_submissions(
+    gradebook: api.Gradebook, assignment: str, student: str | None = None
+) -> dict[str, list[Submission]]:
+    """For each member of a group that has any, or only for `student`, those of all members.
+
+    The first was graded last, and has the group's marks. The others count only if the group ends.
+    """
+    member, work, results = schema.groups, api.SubmittedAssignment, schema.results
+    sender = member.alias()
+    query = (
+        sql.select(member.c.student_id, work.student_id, work.id)
+        .where(member.c.assignment == assignment)
+        .join(sender, (sender.c.assignment == assignment) & (sender.c.name == member.c.name))
+        .join(api.Assignment, api.Assignment.name == sender.c.assignment)
+        .join(
+            work,
+            (work.assignment_id == api.Assignment.id) & (work.student_id == sender.c.student_id),
+        )
+        .outerjoin(results, results.c.submission_id == work.id)
+        .order_by(results.c.serial.desc().nulls_last(), work.student_id)
+    )
+    found: dict[str, list[Submission]] = {}
+    for who, *submission in gradebook.db.execute(
+        query if student is None else query.where(member.c.student_id == student)
+    ):
+        found.setdefault(who, []).append(Submission(*submission))
+    return found
+
+
+def marked_under(gradebook: api.Gradebook, assignment: str, student: str) -> str:
+    """The student under whose name nbgrader has the marks that count for this one."""
+    found = group_submissions(gradebook, assignment, student).get(student)
+    return found[0].student if found else student
+
+
+def superseded(gradebook: api.Gradebook, assignment: str, student: str | None = None) -> set[str]:
+    """The members whose own marks do not count, since another's do. `student` narrows it down."""
+    found = group_submissions(gradebook, assignment, student)
+    return {who for who, kept in found.items() if kept[0].student != who}
+
+
+def left_out(gradebook: api.Gradebook, assignment: str, excluded: set[str]) -> set[str]:
+    """Those of the `excluded` whose work serves nobody else."""
+    groups = read_groups(gradebook, assignment) if excluded else Groups()
+    return {who for who in excluded if excluded.issuperset(groups.members(assignment, who))}

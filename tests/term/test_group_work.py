@@ -1,0 +1,137 @@
+"""Groups through the commands: one hand-in, one marking and one grade, whenever they are set."""
+
+import pytest
+
+from mlcourse.actions.changes import MovesMarks, Requester
+from mlcourse.actions.grouping import move_student
+from mlcourse.actions.undoing import undo
+from mlcourse.course.folder import Course
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.reports.similarity.reading import Reader
+from support.course import PLAIN, PLAIN_RIGHT, read_csv
+
+ESSAY = "Doubling and halving undo each other."
+
+
+def set_groups(course, text, status=0):
+    (course.root / "groups.csv").write_text("student_id,group\n" + text.replace(" ", "\n"))
+    return course.mlcourse("groups", PLAIN, "--from", "groups.csv", status=status)
+
+
+def send(course, student, hour, **answers):
+    book = course.answered(PLAIN_RIGHT | {"essay": ESSAY} | answers, PLAIN)
+    course.submit(student, book, PLAIN, timestamp=f"2026-01-09 {hour}:00 UTC")
+
+
+def scores(course):
+    rows = course.export(PLAIN).items()
+    found = {who: row["score"] or row["status"] for who, row in rows if row["status"] != "missing"}
+    return {who: score.removesuffix(".0") for who, score in found.items()}
+
+
+def to_mark(course):
+    course.mlcourse("marks", PLAIN, "--to", "marks.csv", "--names")
+    return {row["student_id"]: row for row in read_csv(course.root / "marks.csv")}
+
+
+def mark(course, *rows):
+    (course.root / "given.csv").write_text("\n".join(["student_id,mark,comment", *rows]))
+    course.mlcourse("marks", PLAIN, "--from", "given.csv", "--overwrite")
+
+
+def undo_last(course):
+    (number,) = course.query("SELECT max(id) FROM mlcourse_change_log")[0]
+    with open_gradebook(opened := Course.open(course.root)) as gradebook:
+        undo(opened, gradebook, Requester(), number)
+
+
+@pytest.fixture
+def course(with_class, database, tmp_path):
+    return with_class.copy_to(tmp_path / "course", database)
+
+
+def test_one_hand_in_and_one_marking_serve_the_group_until_a_member_leaves(course):
+    said = set_groups(course, "s00,Red s01,red s02,Red s03,Blue s04,Blue s05,")
+    assert "2 groups of 2 to 3 students" in said
+    assert "Nothing is new" in set_groups(course, "s00,Red s01,Red s02,Red s03,Blue s04,Blue")
+    send(course, "s01", 10, halve="def halve(n):\n    return 0")
+    course.mlcourse("grade", PLAIN, "--student", "s02")
+    assert list(to_mark(course)) == ["s01"]
+    mark(course, "s00,4,Clear", "s02,4,Clear")
+    assert scores(course) == dict.fromkeys(("s00", "s01", "s02"), "6")
+
+    # Another member corrects the code, and the essay keeps its mark.
+    send(course, "s00", 11)
+    course.mlcourse("grade", PLAIN)
+    assert scores(course) == dict.fromkeys(("s00", "s01", "s02"), "9")
+    (row,) = to_mark(course).values()
+    assert (row["student_id"], row["mark"], row["comment"]) == ("s00", "4.0", "Clear")
+    mark(course, "s01,5,Very clear")
+    course.mlcourse("feedback", PLAIN)
+    assert "Very clear" in course.feedback("s02", PLAIN)
+    assert sorted(path.name for path in course.root.glob("submitted/*")) == ["s00", "s01"]
+
+    # Back with the first sender, the newer mark holds.
+    send(course, "s01", 12, halve="def halve(n):\n    return 1")
+    course.mlcourse("grade", PLAIN)
+    assert scores(course) == dict.fromkeys(("s00", "s01", "s02"), "7")
+
+    with open_gradebook(opened := Course.open(course.root)) as gradebook:
+        with pytest.raises(MovesMarks) as asked:
+            move_student(opened, gradebook, Requester(agreed=""), PLAIN, "s02", "blue")
+        assert [move.student for move in asked.value.moves] == ["s02"]
+        move_student(opened, gradebook, Requester(), PLAIN, "s02", "blue")
+    assert scores(course) == dict.fromkeys(("s00", "s01"), "7")
+    assert not list(course.root.glob("*/s02/*/*.[hi]*"))
+    undo_last(course)
+    assert scores(course)["s02"] == "7"
+
+
+def test_groups_set_after_marking_lose_no_mark_and_are_no_pair_of_similar_work(course):
+    own = "def double(n):\n    total = 0\n    for _ in 'xy':\n        total += n\n    return total"
+    for hour, student in enumerate(("s02", "s01", "s00", "s03"), 10):
+        send(course, student, hour, double=own, essay=f"{ESSAY} So says {student}.")
+    course.mlcourse("grade", PLAIN)
+    mark(course, "s00,1,", "s01,2,", "s02,3,", "s03,4,")
+    apart = scores(course)
+    assert "Marks that moved: 2" in set_groups(course, "s00,1 s01,1 s02,1")
+    assert scores(course) == {"s00": "6", "s01": "6", "s02": "6", "s03": "9"}
+    assert set(to_mark(course)) == {"s00", "s03"}
+    assert reader_names(course) == ["s00", "s03"]
+    undo_last(course)
+    assert scores(course) == apart
+
+
+def reader_names(course):
+    return [author.name for author in Reader(Course.open(course.root), PLAIN).students()]
+
+
+def test_the_work_of_a_member_who_was_dropped_is_graded_and_marked_for_the_others(course):
+    set_groups(course, "s00,1 s01,1")
+    send(course, "s00", 10)
+    course.mlcourse("student", "s00", "--drop")
+    course.mlcourse("grade", PLAIN)
+    assert list(to_mark(course)) == ["s00"]
+    mark(course, "s01,5,")
+    course.mlcourse("publish", PLAIN)
+    assert scores(course)["s01"] == "10"
+    course.mlcourse("freeze", PLAIN)
+    assert "frozen" in set_groups(course, "s00,1", status=1)
+
+
+def test_a_bad_file_names_its_rows_and_changes_nothing_and_the_list_can_be_read_back(course):
+    set_groups(course, "s00,=1+1 s01@example.org,=1+1 s02,10 s03,9")
+    before = course.rows()
+    said = set_groups(course, "s00,A nobody,A s00,B ,C", status=1)
+    assert all(f"row {number}:" in said for number in (3, 4, 5))
+    course.mlcourse("groups", PLAIN, "--to", "listed.csv")
+    listed = [(row["student_id"], row["group"]) for row in read_csv(course.root / "listed.csv")]
+    assert listed[:5] == [
+        ("s03", "9"),
+        ("s02", "10"),
+        ("s00", "'=1+1"),
+        ("s01", "'=1+1"),
+        ("s04", ""),
+    ]
+    assert "Nothing is new" in course.mlcourse("groups", PLAIN, "--from", "listed.csv")
+    assert course.rows() == before
