@@ -75,6 +75,7 @@ def scene(_module_server):
         "grade_id": grade_id,
         "cell_id": cell_id,
         "student": people["owner"].id,
+        "place": "",
     }
 
 

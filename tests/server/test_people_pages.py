@@ -3,11 +3,15 @@
 import csv
 import html
 import io
+import json
 import re
+import zipfile
 
 import pytest
 
-from support.serving import User
+from support.commands import wait_until
+from support.course import PLAIN, TINY
+from support.serving import MIXED, User
 
 ROSTER, ADD, FORM = "/staff/class/import", "/staff/class/add", {"form": "any"}
 
@@ -18,7 +22,11 @@ def staff(_module_server):
 
 
 def text_of(page):
-    return " ".join(html.unescape(re.sub(r"(?s)<style.*?</style>|<.*?>", "", page)).split())
+    return " ".join(
+        html.unescape(
+            re.sub(r"(?s)<style.*?</style>|<.*?>", "", re.sub("</t[dh]>|</dt>", " ", page))
+        ).split()
+    )
 
 
 def send_again(staff, reply, **more):
@@ -150,3 +158,134 @@ def test_staff_are_named_and_the_last_cannot_be_shut_out(served, staff):
     served.staff().sign_in(status=401)
     done(staff, send("withdraw", "Ada L", "marker"))
     assert marker.request("GET", "/marking").status_code == 401
+
+
+def agreed(staff, reply):
+    assert "This moves" in text_of(reply.text)
+    return done(staff, send_again(staff, reply, why="They wrote to me"))
+
+
+def wait_for(staff, student, wanted):
+    """Wait until the server has graded by itself."""
+    words = f"{TINY} {wanted}"
+    wait_until(lambda: words in text_of(staff.page(f"/staff/students/{student.id}")), words)
+
+
+def attempts_of(served, student):
+    rows = f"SELECT id FROM mlcourse_attempt WHERE student = '{student.id}' ORDER BY recorded"
+    return [one for (one,) in served.course.query(rows)]
+
+
+def test_staff_hand_in_after_closing_and_the_undoing_leaves_no_marks(served, staff):
+    student, course = served.student(), served.course
+    served.set('c.Server.closes = "2002-01-01 00:00 UTC"')
+    path, own = f"/staff/students/{student.id}/hand-in", f"/assignments/{TINY}"
+    form = {"assignment": TINY, "handed_in": "2001-06-01T12:00", **FORM}
+    work = {"file": ("mine (1).ipynb", json.dumps(course.answered()))}
+    for files, more, words in [
+        ({"file": ("scan.pdf", b"%PDF-1.7")}, {}, "it is a PDF"),
+        ({"file": ("a.ipynb", course.released().read_bytes())}, {}, "has no answers"),
+        (work, {"handed_in": "2999-01-01T00:00"}, "in the future"),
+    ]:
+        assert words in refusal(staff.post(path, files, **form | more))
+    question = staff.post(path, work, **form)
+    assert not list(course.root.glob(f"attempts/{student.id}/*/*"))
+    agreed(staff, question)
+    assert "Nothing has changed" in done(staff, send_again(staff, question, why="Again"))
+    wait_for(staff, student, "Graded 10 / 10")
+    assert "handed in work for you" in student.page(own)
+    assert course.export()[student.id]["timestamp"] == "2001-06-01 12:00:00"
+
+    course.mark_by_hand(student.id, "test_mean_square", manual_score=1)
+    agreed(staff, undo_last(staff))
+    assert course.scores()[student.id] == "missing" and student.id not in course.marks()
+    assert not any(course.root.glob(f"[sa]u*/{student.id}/{TINY}"))
+    assert "handed in work for you" not in student.page(own)
+    agreed(staff, undo_last(staff))
+    assert course.scores()[student.id] == 7
+
+
+def test_mended_work_keeps_its_time_until_that_is_corrected(served, staff):
+    student, course = served.student(), served.course
+    broken = course.submit(student.id, b"{ not JSON", timestamp="2001-06-01 12:00:00 UTC")
+    broken.with_name("helper.py").write_text("x = 1")
+    course.mlcourse("times", TINY)
+    wait_for(staff, student, "Needs your review")
+    home, (first,) = f"/staff/students/{student.id}", attempts_of(served, student)
+    with zipfile.ZipFile(io.BytesIO(staff.request("GET", f"{home}/attempts/{first}").content)) as z:
+        assert [z.read(name) for name in sorted(z.namelist())] == [b"x = 1", b"{ not JSON"]
+
+    form = {"assignment": TINY, "attempt": first, **FORM}
+    files = {"file": ("mended.ipynb", json.dumps(course.answered()))}
+    agreed(staff, staff.post(f"{home}/mend", files, **form))
+    assert "Nothing has changed" in done(staff, staff.post(f"{home}/mend", files, **form))
+    wait_for(staff, student, "Graded 10 / 10")
+    assert broken.with_name("helper.py").exists()
+    assert course.export()[student.id]["timestamp"] == "2001-06-01 12:00:00"
+    assert "mended your work" in student.page(f"/assignments/{TINY}")
+    ((mending,),) = course.query("SELECT max(id) FROM mlcourse_change_log")
+
+    form["handed_in"] = "2001-05-01T08:30"
+    assert "has replaced inbox hand-in 1" in refusal(staff.post(f"{home}/time", **form))
+    form["attempt"] = attempts_of(served, student)[1]
+    agreed(staff, staff.post(f"{home}/time", **form))
+    assert "Tue 1 May 2001, 08:30" in student.page(f"/assignments/{TINY}")
+    assert "first undo that" in refusal(staff.post("/staff/changes", change=mending, **FORM))
+    agreed(staff, undo_last(staff))
+    agreed(staff, staff.post("/staff/changes", change=mending, **FORM))
+    assert broken.read_bytes() == b"{ not JSON"
+
+
+def test_staff_see_a_students_pages_with_just_the_same_held_back(served, staff):
+    def main(page):
+        return text_of(re.search(r"(?s)<main>.*</main>", page)[0])
+
+    student, other = served.student(), served.student()
+    served.set('c.Server.feedback = "none"', f"c.Server.opens = {{{PLAIN!r}: 'never'}}")
+    receipt, view = student.attempt(), f"/staff/students/{student.id}/view"
+    for path in "/", f"/assignments/{TINY}", receipt["page"]:
+        page = staff.page(view + path)
+        assert main(page) == main(student.page(path)) and "10 / 10" not in main(page)
+        assert "sees it" in page and " disabled>" in page and 'href="/a' not in page
+    for path in f"/assignments/{TINY}/grade", f"/assignments/{PLAIN}", "/staff", "/marking":
+        assert staff.request("GET", view + path).status_code == 404
+    assert (
+        staff.request("GET", f"/staff/students/{other.id}/view{receipt['page']}").status_code == 404
+    )
+    assert staff.post(f"{view}/assignments/{TINY}/attempts").status_code == 405
+    staff.page(f"/staff/students/{other.id}/view/")
+    assert other.id in listed(staff, "show=new")
+    wait_for(staff, student, "Graded 10 / 10")
+    preview = text_of(staff.page(f"/staff/students/{student.id}/feedback/{TINY}"))
+    assert "10 of 10" in preview and "cannot read it yet" in preview
+
+
+def test_allowances_and_the_choice_of_an_attempt_are_set_and_withdrawn(served, staff):
+    student, course = served.student(), served.course
+    served.set('c.Exchange.timezone = "Asia/Tokyo"')
+    course.mlcourse("schedule", MIXED, "--due", "2098-01-10 23:59")
+    home = f"/staff/students/{student.id}"
+
+    def after(path, **form):
+        done(staff, staff.post(f"{home}/{path}", assignment=MIXED, **form, **FORM))
+        return text_of(staff.page(home))
+
+    assert "12 Jan 2098, 11:59 JST, with an extension of 1 d 12 h" in after(
+        "extension", until="2098-01-12T11:59"
+    )
+    assert "with an extension" not in after("extension", days="0")
+    words = after("accommodation", days="1,5", slip_days="2", note="A letter")
+    assert "with an accommodation of 1 d 12 h" in words and "Slip days left 2 of 2" in words
+    assert "They have none" in after("accommodation")
+    both = staff.post(
+        f"{home}/extension", assignment=MIXED, days="1", until="2098-01-12T11:59", **FORM
+    )
+    assert "either a number of days or a new deadline" in refusal(both)
+    agreed(staff, staff.post(f"{home}/excusal", assignment=MIXED, **FORM))
+    assert "Excused: They wrote to me" in text_of(staff.page(home))
+    agreed(staff, staff.post(f"{home}/excusal", assignment=MIXED, withdraw="yes", **FORM))
+
+    first, _ = (student.send()["url"].rpartition("/")[2] for _ in range(2))
+    assert "It counts, as the last one" in text_of(staff.page(home))
+    agreed(staff, staff.post(f"{home}/choice", assignment=TINY, attempt=first, **FORM))
+    assert "It counts, because teacher chose it" in text_of(staff.page(home))

@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from secrets import token_hex
 
 import sqlalchemy as sql
@@ -24,7 +25,7 @@ from mlcourse.lms.exchange import not_collected
 from mlcourse.records import schema
 from mlcourse.records.allowances import extensions_from_nbgrader, set_extension
 from mlcourse.records.attempts import Attempt, Route, can_copy, copy_files, describe, filing_lock
-from mlcourse.records.gradebook import put
+from mlcourse.records.gradebook import put, rows_of
 from mlcourse.records.loading import Loaded, load, read_inbox
 from mlcourse.records.new_attempt import add_attempt
 from mlcourse.records.results import Result, save_result
@@ -148,14 +149,29 @@ def _show(course: Course, attempt: Attempt, signature: str) -> str:
             # Hidden files, and any that were written just now, are in no attempt.
             is_kept = listing.signature() == signature and count == len(listing.files)
             is_kept &= all(can_copy(listing, name) for name in listing.files)
-            aside = (course.root / attempt.folder).with_name(f".replaced-{token_hex(4)}")
             shutil.rmtree(old, ignore_errors=True)
-            shutil.move(place, old if is_kept else aside)
+            shutil.move(place, old if is_kept else _aside(course, attempt))
         staged.rename(place)
     finally:
         for folder in staged, old:
             shutil.rmtree(folder, ignore_errors=True)
     return list_folder(place).signature()
+
+
+def remove_from_submitted(course: Course, gradebook: api.Gradebook, attempt: Attempt) -> None:
+    """One that was taken back is still there if no other has taken its place."""
+    key = attempt.assignment, attempt.student
+    place = course.path("submitted", *key)
+    with filing_lock(course):
+        if rows_of(gradebook, schema.mirrors, shown=attempt.id):
+            if place.is_dir():
+                shutil.move(place, _aside(course, attempt))
+            _put_mirror(gradebook, key, shown="", signature="")
+            gradebook.db.commit()
+
+
+def _aside(course: Course, attempt: Attempt) -> Path:
+    return (course.root / attempt.folder).with_name(f".replaced-{token_hex(4)}")
 
 
 def adopt_extensions(gradebook: api.Gradebook) -> None:

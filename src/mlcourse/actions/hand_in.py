@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -84,7 +85,9 @@ def attempts_left(row: Standing, practice: Mapping[str, Result]) -> AttemptsLeft
     return AttemptsLeft(count, max(0, math.ceil((free_at - now).total_seconds())))
 
 
-def with_other_time(course: Course, attempt: Attempt, handed_in: datetime) -> Attempt:
+def with_other_time(
+    course: Course, attempt: Attempt, handed_in: datetime, new_id: str = ""
+) -> Attempt:
     """The same files as a new attempt, which takes this one's place."""
 
     def fill(folder: Path) -> None:
@@ -93,4 +96,5 @@ def with_other_time(course: Course, attempt: Attempt, handed_in: datetime) -> At
 
     place = attempt.assignment, attempt.student, Route.MENDED, attempt.order
     mended = Attempt(*place, handed_in, problem=attempt.problem, replaces=[attempt.id])
+    mended = replace(mended, id=new_id or mended.id)
     return add_attempt(course, mended, course.released_notebooks(attempt.assignment), fill)

@@ -8,6 +8,7 @@ from nbgrader import api
 from mlcourse.actions.changes import Change, Requester, changing
 from mlcourse.actions.enrolling import require_no_record_lost
 from mlcourse.actions.settings import add_undoing
+from mlcourse.actions.taking_back import TakingBack
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.records import schema
@@ -29,13 +30,19 @@ def undo(course: Course, gradebook: api.Gradebook, by: Requester, number: int) -
     if "settings" in entry.undo:
         course = Course.open(course.root)
         add_undoing(course, gradebook, change, entry.undo["settings"])
+    if work := "attempt" in entry.undo and TakingBack.plan(course, gradebook, change, entry.undo):
+        rows = work.returning
     with changing(course, gradebook, by, change):
         frozen = frozen_assignments(gradebook)
         require_no_record_lost(course, gradebook, rows)
         restore(gradebook, rows, by.author)
+        if work:
+            work.write(gradebook)
         if entry.assignment in frozen:
             require_unfrozen(gradebook, entry.assignment)
         put(gradebook, schema.change_log, id=number, undone_by=by.who)
+    if work:
+        work.follow_in_files(course, gradebook)
     return change
 
 

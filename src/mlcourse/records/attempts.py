@@ -39,6 +39,7 @@ class Route(StrEnum):
     EXCHANGE = "exchange"
     INBOX = "inbox"
     MENDED = "mended"
+    STAFF = "staff"
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def add_attempt(
         submission = read_submission(list_folder(staged), templates, course.settings.limits)
         is_blank = has_no_answers(course, attempt.assignment, submission, templates)
         if attempt.route == Route.SERVER:
-            _require_gradable(submission, templates)
+            require_gradable(submission, templates)
             if is_blank:
                 raise NotGradable(
                     "This notebook has no answers. It may be the one that you downloaded. "
@@ -45,7 +45,7 @@ def add_attempt(
         return store(course, replace(attempt, is_blank=is_blank), staged)
 
 
-def _require_gradable(submission: Submission, templates: Mapping[str, Notebook]) -> None:
+def require_gradable(submission: Submission, templates: Mapping[str, Notebook]) -> None:
     try:
         for name, found in submission.notebooks.items():
             if isinstance(found, NotRead):

@@ -65,6 +65,11 @@ def verdict_on(attempt: Attempt, row: Standing) -> str:
     return "It counts, as the last one."
 
 
+def can_be_mended(attempt: Attempt, row: Standing) -> bool:
+    is_replaced = any(replaces(one, attempt) for one in row.work.attempts)
+    return not (attempt.is_passed_over or is_replaced)
+
+
 def replaces(newer: Attempt, older: Attempt) -> bool:
     return older.id in newer.replaces and not newer.is_passed_over
 

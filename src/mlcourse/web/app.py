@@ -37,7 +37,18 @@ from mlcourse.web.refusals import (
     upload_bytes,
 )
 from mlcourse.web.repeats import Repeats
-from mlcourse.web.staff import assignment, course, grades, groups, links, roster, settings, student
+from mlcourse.web.staff import (
+    assignment,
+    course,
+    grades,
+    groups,
+    links,
+    roster,
+    settings,
+    student,
+    student_view,
+    student_work,
+)
 from mlcourse.web.state import kept_secret
 
 BLUEPRINTS = (
@@ -48,7 +59,7 @@ BLUEPRINTS = (
     groups.routes,
     roster.routes,
     links.routes,
-    student.routes,
+    *(student.routes, student_work.routes, student_view.routes),
     grades.routes,
     settings.routes,
 )

@@ -92,13 +92,22 @@ def page_context() -> dict[str, Any]:
         "once": new_stamp,
         "drafts": flask.g.get("drafts", list),
         "upload_mb": served.settings.upload_mb,
-        "url_for": flask.url_for,
+        "url_for": _url_for,
+        "viewed": flask.g.get("viewed", ""),
         "form": Form,
         "notices": flask.get_flashed_messages,
         "form_problem": flask.g.get("problem", ""),
         "refused_form": flask.request.form.get("form", "") if "problem" in flask.g else "",
         "when": partial(_local_time, course.timezone or "UTC"),
     }
+
+
+def _url_for(endpoint: str, **values: Any) -> str:
+    """While staff look at a student's pages, each link among those pages stays in that view."""
+    address = flask.url_for(endpoint, **values)
+    if endpoint.startswith("students.") and (student := flask.g.get("viewed")):
+        return flask.url_for("student_view.as_student", student=student) + address[1:]
+    return address
 
 
 def page(template: str, **context: Any) -> str:

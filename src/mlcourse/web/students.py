@@ -73,7 +73,7 @@ def attempt(attempt_id: str) -> str:
         return page("receipt", is_waiting=not seen.result, notes=notes, ahead=ahead, **more)
     shown = [as_shown(one, seen.feedback == "full", seen.with_choices) for one in found]
     more |= context.page_context() | {"notebooks": [one.result.name for one in shown]}
-    return feedback_page(seen.grade, _chosen(shown), "server/attempt.html", **more)
+    return feedback_page(seen.grade, chosen_notebook(shown), "server/attempt.html", **more)
 
 
 @routes.get("/attempts/<attempt_id>/status")
@@ -96,7 +96,7 @@ def grade(name: str) -> str:
     if not (view.final and is_final and (found := parts().grades.findings(name, account().name))):
         raise NotFound("You have no final grade for this assignment yet.")
     more = context.page_context() | {"notebooks": [one.result.name for one in found]}
-    shown = _chosen(found)
+    shown = chosen_notebook(found)
     asked = parts().grades.regrade_requests(name, account().name, shown.result.name)
     closed = {one.cell for one in asked if why_closed([r for r in asked if r.cell == one.cell])}
     more |= {"requests": asked, "closed": closed, "window": view.window, "longest": LONGEST_REQUEST}
@@ -126,7 +126,7 @@ def leaderboard(name: str) -> str:
     return page("leaderboard", handout=handout, boards=found, is_held=is_held)
 
 
-def _chosen(notebooks: list[Findings]) -> Findings:
+def chosen_notebook(notebooks: list[Findings]) -> Findings:
     wanted = request.args.get("notebook")
     return next((one for one in notebooks if one.result.name == wanted), notebooks[0])
 

@@ -10,7 +10,7 @@ from mlcourse.judging.results import GRADED, NEEDS_REVIEW
 from mlcourse.records.attempts import LARGEST_FILE, Attempt, Route, receipts
 from mlcourse.records.people import Person, is_excluded
 from mlcourse.records.results import Result
-from mlcourse.records.standing import Grade, Standing
+from mlcourse.records.standing import Grade, Standing, contenders
 from mlcourse.records.window import Window
 from mlcourse.web.context import account, is_staff, parts
 from mlcourse.web.handouts import Handout
@@ -111,6 +111,12 @@ class AssignmentView:
             if all(one.digest != digest for one in row.work.attempts):
                 return True
         return bool(row.attempt and row.attempt.route != Route.SERVER)
+
+    @property
+    def by_staff(self) -> list[Attempt]:
+        """What staff have handed in or mended, unless they have replaced it or taken it back."""
+        possible = contenders(self.standing.work.attempts)
+        return [one for one in possible if one.route in (Route.STAFF, Route.MENDED)]
 
     @property
     def left(self) -> AttemptsLeft:

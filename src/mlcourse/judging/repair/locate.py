@@ -81,6 +81,11 @@ def read_submission(
     return submission
 
 
+def notebook_meant(name: str, notebooks: list[str]) -> str:
+    """Which of them a file of this name would be taken for, if any."""
+    return _owner(name, notebooks) if _NOTEBOOK_NAME.search(name) else ""
+
+
 def _owner(name: str, notebooks: list[str]) -> str:
     """The notebook that a file's name suggests. With one notebook, any name will do."""
     if len(notebooks) == 1:

@@ -30,7 +30,7 @@ from mlcourse.reports import student_record
 from mlcourse.reports.feedback import STATES
 from mlcourse.web.context import download, page, parts
 from mlcourse.web.forms import LOCKED_SECONDS, form_action, operation, outcome_of, requester
-from mlcourse.web.typed import number_in, typed
+from mlcourse.web.typed import amount_in, typed
 
 routes = flask.Blueprint("student", __name__, url_prefix="/staff/students/<student>")
 SHOWN_CHANGES, MOST_SLIP_DAYS = 200, 365
@@ -51,6 +51,8 @@ def typed_assignment() -> str:
 
 
 def typed_time(field: str) -> datetime:
+    if not typed(field):
+        raise CourseError("give a day and a time")
     return parse_moment(typed(field), parts().served.course.timezone or "UTC")
 
 
@@ -88,6 +90,7 @@ def home(student: str) -> str:
         states=STATES,
         in_turn=in_turn,
         contenders=contenders,
+        can_be_mended=student_record.can_be_mended,
         verdict_on=student_record.verdict_on,
         **stored,
     )
@@ -119,10 +122,8 @@ def edit(student: str) -> str:
         return outcome_of(edit_student(course, gradebook, requester(), student, details))
 
 
-def _typed_days(field: str, most: int) -> float:
-    if not 0 <= (days := number_in(typed(field)) or 0) <= most:
-        raise CourseError(f"{days:g} days is not between 0 and {most}")
-    return days
+def _typed_days() -> timedelta:
+    return timedelta(days=amount_in(typed("days"), "the days", MOST_DAYS) or 0)
 
 
 @routes.post("/extension")
@@ -131,7 +132,7 @@ def extend(student: str) -> str:
     """No days at all withdraw it."""
     if bool(typed("days")) == bool(typed("until")):
         raise CourseError("give either a number of days or a new deadline")
-    name, days = typed_assignment(), timedelta(days=_typed_days("days", MOST_DAYS))
+    name, days = typed_assignment(), _typed_days()
     until = typed_time("until") if typed("until") else days
     with operation() as (course, gradebook):
         return outcome_of(dates.extend(course, gradebook, requester(), name, student, until))
@@ -141,11 +142,9 @@ def extend(student: str) -> str:
 @form_action(home)
 def accommodate(student: str) -> str:
     """A form with no numbers withdraws it."""
-    if (slip_days := _typed_days("slip_days", MOST_SLIP_DAYS)) % 1:
-        raise CourseError("slip days are whole days")
+    slip_days = amount_in(typed("slip_days"), "the slip days", MOST_SLIP_DAYS, is_whole=True)
     check_length(typed("note"), "a note")
-    length = timedelta(days=_typed_days("days", MOST_DAYS))
-    given = Accommodation(length, int(slip_days), typed("note"))
+    given = Accommodation(_typed_days(), int(slip_days or 0), typed("note"))
     with operation() as (course, gradebook):
         return outcome_of(dates.accommodate(course, gradebook, requester(), student, given))
 
