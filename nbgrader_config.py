@@ -13,6 +13,9 @@ c.Exchange.timezone = "UTC"
 c.ExchangeSubmit.timezone = "UTC"  # nbgrader misreads its own stamps that end in `+08`.
 c.ExchangeFactory.collect = "mlcourse.lms.exchange.Collect"
 
+# The server's Settings page sets the zone, late policy, address, markers and final grade too.
+# What it sets holds until you edit that setting here.
+
 # Late work loses a share of its score for each day begun.
 c.LatePolicy.grace_minutes = 15
 c.LatePolicy.percent_per_day = 0

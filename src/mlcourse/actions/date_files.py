@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from nbgrader import api
 
 from mlcourse.actions.changes import Change, Requester, changing
-from mlcourse.actions.dates import extension_length
+from mlcourse.actions.dates import extension_length, own_due_date
 from mlcourse.actions.filing import settle
 from mlcourse.actions.hand_in import with_other_time
 from mlcourse.course.errors import CourseError
@@ -19,7 +19,7 @@ from mlcourse.lms.tables import STUDENT_HEADINGS, Row, Students, read_each, read
 from mlcourse.records.allowances import read_allowances, set_extension
 from mlcourse.records.attempts import Attempt
 from mlcourse.records.loading import load
-from mlcourse.records.schedule import due_date, require_unfrozen
+from mlcourse.records.schedule import require_unfrozen
 from mlcourse.records.standing import contenders
 
 # An assignment and a student.
@@ -57,8 +57,7 @@ def import_extensions(
     before = read_allowances(gradebook)
 
     def length(row: Row, work: Work) -> timedelta:
-        if not (due := due_date(gradebook, work[0])):
-            raise CourseError(f"{work[0]} has no due date; set one with `mlcourse release --due`")
+        due = own_due_date(gradebook, *work)
         if (days := row.amount("days")) is not None and not 0 <= days <= MOST_DAYS:
             raise CourseError(f"an extension of {days:g} days is not between 0 and {MOST_DAYS}")
         if row["until"].endswith(" 00:00:00"):

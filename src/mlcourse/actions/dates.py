@@ -6,58 +6,50 @@ from datetime import datetime, timedelta
 from nbgrader import api
 
 from mlcourse.actions.changes import Change, Requester, changing
+from mlcourse.actions.scheduling import Plan
 from mlcourse.course.errors import CourseError
-from mlcourse.course.folder import CONFIG_FILE, Course
-from mlcourse.course.rules import ConfiguredRules
-from mlcourse.course.times import format_moment
+from mlcourse.course.folder import Course
+from mlcourse.course.rules import ConfiguredRules, fixed_error
 from mlcourse.lms.canvas_columns import excused_work
-from mlcourse.records import schema
 from mlcourse.records.allowances import Accommodation, set_accommodation, set_excusal, set_extension
-from mlcourse.records.gradebook import put
 from mlcourse.records.outside import require_not_outside
 from mlcourse.records.people import require_student
 from mlcourse.records.reasons import some
 from mlcourse.records.schedule import (
+    EVERYONE,
     due_date,
-    read_schedules,
     require_unfrozen,
     scheduled_rows,
-    set_due_date,
 )
 from mlcourse.reports.rendering import duration
 
 
 def set_dates(
-    course: Course, gradebook: api.Gradebook, by: Requester, name: str, **dates: datetime | None
+    course: Course,
+    gradebook: api.Gradebook,
+    by: Requester,
+    name: str,
+    section: str = EVERYONE,
+    **dates: datetime | str | None,
 ) -> Change:
     """`dates` are any of `opens`, `due` and `closes`. None takes one away."""
-    require_not_outside(gradebook, name)
-    require_unfrozen(gradebook, name)
-    for setting in dates:
-        require_not_fixed(course, gradebook, name, setting)
-    rules = (old := read_schedules(course, gradebook, for_students=True)[name]).rules
-    wanted = {"opens": rules.opens, "due": old.due, "closes": rules.closes} | dates
-    moments = [(word, at) for word, at in wanted.items() if isinstance(at, datetime)]
-    for (first, earlier), (second, later) in zip(moments, moments[1:], strict=False):
-        if later < earlier:
-            raise CourseError(
-                f"{name}: `{second}` would be {format_moment(later)}, "
-                f"which is before `{first}`, {format_moment(earlier)}"
-            )
-    change = Change(f"New dates for {name}", name)
-    with changing(course, gradebook, by, change):
-        own = {word: at for word, at in dates.items() if word != "due"}
-        put(gradebook, schema.schedules, assignment=name, **own)
-        if "due" in dates:
-            set_due_date(gradebook, name, dates["due"])
-    return change
+    plan = Plan(course, gradebook)
+    plan.set(name, section, dates)
+    return plan.apply(by)
 
 
 def require_not_fixed(course: Course, gradebook: api.Gradebook, name: str, setting: str) -> None:
     if setting in ConfiguredRules(course, scheduled_rows(gradebook), False).fixed_for(name):
+        raise fixed_error(setting, name)
+
+
+def own_due_date(gradebook: api.Gradebook, name: str, student: str) -> datetime:
+    """That from which their extension counts."""
+    if (due := due_date(gradebook, name, student)) is None:
         raise CourseError(
-            f"c.Server.{setting} in {CONFIG_FILE} names {name}; change it there, or take it out"
+            f"{name} has no due date for {student}; set one on its page, or by `mlcourse schedule`"
         )
+    return due
 
 
 def extension_length(
@@ -67,8 +59,7 @@ def extension_length(
     require_not_outside(gradebook, name)
     require_unfrozen(gradebook, name)
     require_student(gradebook, student)
-    if (due := due_date(gradebook, name)) is None:
-        raise CourseError(f"{name} has no due date; set one with `mlcourse release --due`")
+    due = own_due_date(gradebook, name, student)
     length = until - due if isinstance(until, datetime) else until
     if length < timedelta():
         raise CourseError(f"that is before the due date, {due} UTC")

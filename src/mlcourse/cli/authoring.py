@@ -92,7 +92,7 @@ def release(
                     schedule = read_schedules(course, gradebook)[name]
                     if schedule.due:
                         line += f" Due {format_moment(schedule.due)}."
-                    elif not schedule.is_set:
+                    elif schedule.is_draft_for_all:
                         line += " A draft, until it has a date."
                     line += f" Upload upload/{name}.zip."
                 click.echo(line)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from mlcourse.authoring.publishing.answered import AnsweredAssignment, answered, is_released, run
+from mlcourse.authoring.publishing.answered import AnsweredAssignment, answered, run
 from mlcourse.authoring.publishing.folder import GeneratedFolder
 from mlcourse.authoring.publishing.site import site_files
 from mlcourse.authoring.publishing.worked import worked_files
@@ -19,9 +19,10 @@ from mlcourse.course.rules import ConfiguredRules
 from mlcourse.course.times import format_moment, utc_now
 from mlcourse.judging.judges.local import usable_cores
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.late import late_rules
+from mlcourse.records.late import LateRules, late_rules
 from mlcourse.records.loading import load
-from mlcourse.records.schedule import schedule_of, scheduled_rows
+from mlcourse.records.people import is_excluded, people_in
+from mlcourse.records.schedule import Schedule, schedule_of, scheduled_rows
 from mlcourse.records.window import Window
 
 FOLDER = click.Path(path_type=Path)
@@ -62,10 +63,12 @@ def site(assignments: tuple[str, ...], folder: Path, title: str | None, jobs: in
 def _open_assignments(course: Course) -> list[str]:
     with open_gradebook(course) as gradebook:
         rows, late = scheduled_rows(gradebook), late_rules(course)
+        people = people_in(gradebook).values()
+    sections = {one.section for one in people if not is_excluded(course, one)}
     rules = ConfiguredRules(course, rows)
-    released = [name for name in course.assignments() if is_released(course, name)]
+    released = [name for name in course.assignments() if course.is_released(name)]
     schedules = (schedule_of(name, rows.get(name), rules, course.timezone) for name in released)
-    names = [one.name for one in schedules if Window(one, late, utc_now()).has_opened]
+    names = [one.name for one in schedules if _is_open_to_all(one, sections, late)]
     if not names:
         raise CourseError(
             "no assignment is open. Name those that the site should hold, or release them and "
@@ -78,11 +81,18 @@ def _open_assignments(course: Course) -> list[str]:
     return names
 
 
+def _is_open_to_all(schedule: Schedule, sections: set[str], late: LateRules) -> bool:
+    """To each section that has dates, and to each student, who may be in none of those."""
+    each = [*map(schedule.with_dates, schedule.sections), *map(schedule.for_section, sections)]
+    each += [schedule] if schedule.is_set or not each else []
+    return all(Window(one, late, utc_now()).has_opened for one in each)
+
+
 def _run_answers(
     course: Course, wanted: Sequence[str], jobs: int | None, with_checks: bool
 ) -> list[AnsweredAssignment]:
     names = course.assignments(wanted)
-    if not wanted and (unreleased := [name for name in names if not is_released(course, name)]):
+    if not wanted and (unreleased := [name for name in names if not course.is_released(name)]):
         click.echo(f"Left out, as not released: {', '.join(unreleased)}.")
         names = [name for name in names if name not in unreleased]
     if not names:
@@ -106,6 +116,7 @@ def _warn_if_open(course: Course, names: Sequence[str]) -> None:
         loaded = load(course, gradebook, names)
     rows, schedules = loaded.standings(), loaded.term.schedules
     for name in (name for name in names if name in schedules):
-        ends = [schedules[name].due, *(row.window.due for row in rows if row.assignment == name)]
+        ends = [one.due for one in schedules[name].variants.values()]
+        ends += [row.window.due for row in rows if row.assignment == name]
         if (last := max(filter(None, ends), default=None)) and last > utc_now():
             click.echo(f"warning: some work on {name} is not due until {format_moment(last)}.")

@@ -118,6 +118,9 @@ class Course:
         ]
         return chosen_assignments(wanted, known)
 
+    def is_released(self, assignment: str) -> bool:
+        return any(self.path("release", assignment).glob("*.ipynb"))
+
     def released_notebooks(self, assignment: str) -> dict[str, Notebook]:
         paths = sorted(self.path("release", assignment).glob("*.ipynb"))
         return {path.stem: read_notebook(path) for path in paths}

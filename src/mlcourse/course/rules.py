@@ -78,8 +78,19 @@ class ConfiguredRules:
         return self._given.get(assignment, {})
 
     def of(self, assignment: str, scheduled: Mapping[str, Any]) -> Rules:
-        """The most specific wins. `scheduled` are the values that commands have set."""
+        """The most specific wins. `scheduled` are the values that pages or commands have set."""
         return Rules(**{**self._given[OTHERS], **scheduled, **self.fixed_for(assignment)})
+
+
+def rule_value(setting: str, value: Any) -> Any:
+    """As `Rules` holds it, from the form that the config would give. A time with no zone is UTC."""
+    return _readers("UTC")[setting](value)
+
+
+def fixed_error(setting: str, assignment: str) -> CourseError:
+    return CourseError(
+        f"c.Server.{setting} in {CONFIG_FILE} names {assignment}; change it there, or take it out"
+    )
 
 
 def checked(setting: str, read: Callable[[Any], Any], value: Any) -> Any:

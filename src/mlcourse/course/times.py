@@ -118,7 +118,7 @@ def _local_time(text: str, day_first: bool | None) -> datetime:
     if by_order[0] != by_order[-1] or may_be_year_first:
         raise CourseError(
             f"{text!r} could be two days; write the day as 2026-01-10, "
-            "or give `extend` and `times` --day-first or --month-first"
+            "or say which comes first: on the page, or by --day-first or --month-first"
         )
     return local
 
@@ -139,3 +139,13 @@ def utc_now() -> datetime:
 def format_moment(moment: datetime) -> str:
     """A form that nbgrader reads back unchanged."""
     return f"{moment.isoformat(' ')} UTC"
+
+
+def local_text(moment: datetime, zone: str) -> str:
+    """In this zone, and in a form that `parse_moment` reads back unchanged."""
+    local = moment.replace(tzinfo=UTC).astimezone(zone_named(zone or "UTC"))
+    text = local.replace(tzinfo=None).isoformat(
+        " ", "auto" if moment.second or moment.microsecond else "minutes"
+    )
+    is_repeated = local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset()
+    return f"{text} {local:%z}" if is_repeated else f"{text} {zone or 'UTC'}"

@@ -1,19 +1,38 @@
 """Each assignment's dates and rules, from the gradebook and the config together."""
 
+import json
 import shlex
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime, timezone
-from typing import Any
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
-from mlcourse.course.rules import ConfiguredRules, Rules
-from mlcourse.course.times import possible_moments
+from mlcourse.course.rules import ConfiguredRules, Rules, rule_value
+from mlcourse.course.times import format_moment, possible_moments
+from mlcourse.records import schema
 from mlcourse.records.gradebook import put, rows_of
 from mlcourse.records.schema import IS_OUTSIDE, outside, schedules
+from mlcourse.records.sections import section_key, section_keys
+
+DATES = ("opens", "due", "closes")
+# In place of a section's name, for what holds for the whole class.
+EVERYONE = ""
+
+
+class SectionDates(NamedTuple):
+    """What a section has in place of the assignment's own dates."""
+
+    section: str
+    opens: datetime | None = None
+    due: datetime | None = None
+    closes: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -44,36 +63,143 @@ class Schedule:
     is_frozen: bool = False
     zone: UncertainZone | None = None
     is_outside: bool = False
+    sections: tuple[SectionDates, ...] = ()
 
     def for_section(self, section: str) -> "Schedule":
-        """As it is for a student whose roster gives this `section`."""
-        return self
+        """As it is for a student whose roster gives this `section`, which may name several."""
+        if not self.sections:
+            return self
+        if section not in self._by_section:
+            keys = section_keys(section)
+            own = [
+                self.with_dates(one) for one in self.sections if section_key(one.section) in keys
+            ]
+            self._by_section[section] = _most_generous(own) if own else self
+        return self._by_section[section]
+
+    @cached_property
+    def _by_section(self) -> dict[str, "Schedule"]:
+        return {}
+
+    @property
+    def is_draft_for_all(self) -> bool:
+        return not (self.is_set or any(one.opens or one.due for one in self.sections))
+
+    @property
+    def variants(self) -> dict[str, "Schedule"]:
+        """As it is for `EVERYONE`, and for each section that has dates."""
+        return {EVERYONE: self} | {one.section: self.with_dates(one) for one in self.sections}
+
+    def with_dates(self, own: SectionDates) -> "Schedule":
+        due, closes = own.due or self.due, own.closes or self.rules.closes
+        # An edit of the config must not close it before this section's deadline.
+        if isinstance(closes, datetime) and own.due and closes < own.due:
+            closes = "due"
+        return replace(
+            self,
+            due=due,
+            rules=replace(self.rules, opens=own.opens or self.rules.opens, closes=closes),
+            is_set=self.is_set or bool(own.opens or own.due),
+            zone=None if own.due else self.zone,
+        )
+
+
+def _most_generous(several: list[Schedule]) -> Schedule:
+    """The earliest opening, and the latest due date and closing."""
+    several = [one for one in several if one.is_set] or several
+    latest = max(several, key=lambda one: one.due or datetime.max)
+    opens = min(
+        (one.rules.opens for one in several),
+        key=lambda at: at if isinstance(at, datetime) else datetime.max if at else datetime.min,
+    )
+    # Only a time can differ between sections. A rule goes by the due date.
+    ends = [one.rules.closes for one in several]
+    times = [at for at in ends if isinstance(at, datetime)]
+    closes = "never" if "never" in ends else latest.rules.closes
+    if (
+        closes != "never"
+        and times
+        and latest.due
+        and max(times) > latest.due
+        or len(times) == len(ends)
+    ):
+        closes = max(times)
+    return replace(latest, rules=replace(latest.rules, opens=opens, closes=closes))
 
 
 def scheduled_rows(gradebook: api.Gradebook) -> dict[str, Any]:
-    """For each assignment that the gradebook knows, in the order of nbgrader's export."""
+    """For each assignment that the gradebook knows, in the order of nbgrader's export.
+
+    Beside its columns, each has `given`: by section, the dates and rules that have been set.
+    """
     known = api.Assignment
     query = sql.select(known.name, known.duedate, known.max_score, schedules)
     query = query.outerjoin(schedules, schedules.c.assignment == known.name)
     query = query.add_columns(outside.c.assignment.is_not(None).label("is_outside"))
     query = query.outerjoin(outside, IS_OUTSIDE)
     query = query.order_by(known.duedate.nulls_first(), known.name)
-    return {row.name: row for row in gradebook.db.execute(query)}
+    found = {row.name: SimpleNamespace(**row._asdict()) for row in gradebook.db.execute(query)}
+    for row in found.values():
+        row.given = {EVERYONE: _without_none(opens=row.opens, due=row.duedate, closes=row.closes)}
+    for name, setting, text in rows_of(gradebook, schema.rules):
+        if name in found:
+            found[name].given[EVERYONE].setdefault(setting, rule_value(setting, json.loads(text)))
+    for name, section, *dates in rows_of(gradebook, schema.section_dates):
+        if name in found:
+            found[name].given[section] = _without_none(**dict(zip(DATES, dates, strict=True)))
+    return found
+
+
+def unregistered_row(name: str) -> Any:
+    """What `scheduled_rows` would have for a release that the gradebook does not know yet."""
+    empty = dict.fromkeys(("duedate", "is_outside", *schedules.c.keys()))
+    return SimpleNamespace(name=name, max_score=0, given={EVERYONE: {}}, **empty)
+
+
+def _without_none(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def schedule_of(name: str, row: Any, configured: ConfiguredRules, zone: str) -> Schedule:
     """`row` is one of `scheduled_rows`, or None for a release that is not yet registered."""
-    stored = {key: getattr(row, key, None) for key in ("opens", "closes", "published")}
-    rules = configured.of(name, {key: value for key, value in stored.items() if value is not None})
-    has_opening = isinstance(rules.opens, datetime)
-    if row is None:
-        return Schedule(name, rules=rules, is_set=has_opening)
+    row = row or unregistered_row(name)
+    own = row.given[EVERYONE] | _without_none(published=row.published)
+    due, points = own.pop("due", None), round(row.max_score, 6)
+    rules = configured.of(name, own)
     if row.is_outside:
-        points, rules = round(row.max_score, 6), Rules(published=rules.published)
+        rules = Rules(published=rules.published)
         return Schedule(name, points, None, rules, True, bool(row.frozen), is_outside=True)
-    is_set = bool(row.duedate or row.is_set) or has_opening
-    points, uncertain = round(row.max_score, 6), _uncertain_zone(row, zone)
-    return Schedule(name, points, row.duedate, rules, is_set, bool(row.frozen), uncertain)
+    sections = [SectionDates(one, **dates) for one, dates in row.given.items() if one and dates]
+    if configured.fixed_for(name).get("opens") == "never":
+        sections = [one._replace(opens=None) for one in sections]
+    # Publishing sets it, but not for students who were in no section that it was offered to.
+    needs_no_date = row.is_set and not (sections and row.published is not None)
+    is_set = bool(due or needs_no_date) or isinstance(rules.opens, datetime)
+    return Schedule(
+        *(name, points, due, rules, is_set, bool(row.frozen), _uncertain_zone(row, zone)),
+        sections=tuple(sorted(sections, key=lambda one: one.section)),
+    )
+
+
+def store_schedule(
+    gradebook: api.Gradebook, name: str, section: str, values: Mapping[str, Any]
+) -> None:
+    """`values` are dates and fields of `Rules`. None takes a date away. The caller commits."""
+    if section:
+        table = schema.section_dates
+        put(gradebook, table, assignment=name, section=section, **values)
+        gradebook.db.execute(table.delete().filter_by(**dict.fromkeys(DATES)))
+        return
+    for setting, value in values.items():
+        gradebook.db.execute(schema.rules.delete().filter_by(assignment=name, name=setting))
+        if setting == "due":
+            set_due_date(gradebook, name, value)
+        elif setting in DATES:
+            moment = value if isinstance(value, datetime) else None
+            put(gradebook, schedules, assignment=name, **{setting: moment})
+        if setting not in DATES or isinstance(value, str):
+            text = json.dumps(value, default=format_moment)
+            put(gradebook, schema.rules, assignment=name, name=setting, value=text)
 
 
 def read_schedules(
@@ -101,8 +227,15 @@ def _uncertain_zone(row: Any, zone: str) -> UncertainZone | None:
     return None if local == due else UncertainZone(local, question, due == row.known_due)
 
 
-def due_date(gradebook: api.Gradebook, assignment: str) -> datetime | None:
-    return gradebook.db.scalar(sql.select(api.Assignment.duedate).filter_by(name=assignment))
+def due_date(gradebook: api.Gradebook, assignment: str, student: str) -> datetime | None:
+    """The student's own, before any extension."""
+    known, table, accounts = api.Assignment, schema.section_dates, schema.accounts
+    due = gradebook.db.scalar(sql.select(known.duedate).filter_by(name=assignment))
+    dated = rows_of(gradebook, table, assignment=assignment)
+    sections = tuple(SectionDates(*row[1:]) for row in dated)
+    own = gradebook.db.scalar(sql.select(accounts.c.section).filter_by(student_id=student))
+    whole = Schedule(assignment, due=due, is_set=bool(due), sections=sections)
+    return whole.for_section(own or "").due
 
 
 def set_due_date(gradebook: api.Gradebook, assignment: str, due: datetime | None) -> None:

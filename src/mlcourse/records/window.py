@@ -83,6 +83,8 @@ class Window:
         """Whether missing work can still come at no cost, and so is no zero yet."""
         if self.schedule.is_frozen:
             return False
+        if not (self.schedule.is_set or self.schedule.is_draft_for_all):
+            return True  # Only other sections have been given it.
         last = self.free_until or self.rules.opens
         return isinstance(last, datetime) and self.now < last
 

@@ -90,11 +90,7 @@ def final_grades(course: Course, rows: Sequence[Standing]) -> FinalGrades:
         )
 
     def is_open(row: Standing) -> bool:
-        if row.status != MISSING or row.excused:
-            return False
-        # Where only other sections have a date, this student has not been offered it.
-        is_for_others = row.assignment in dated and not row.window.schedule.is_set
-        return is_for_others or row.window.is_not_yet_due
+        return row.status == MISSING and not row.excused and row.window.is_not_yet_due
 
     by_student: dict[str, dict[str, Standing]] = defaultdict(dict)
     for row in rows:

@@ -196,7 +196,8 @@ def identifier(name: str) -> Markup:
 
 def sentence(text: str) -> str:
     end = "" if text.endswith((".", "?", "!")) else "."
-    return text[:1].upper() + text[1:] + end
+    is_name = text.startswith(("c.", "nbgrader_"))
+    return (text if is_name else text[:1].upper() + text[1:]) + end
 
 
 def percent(share: float) -> str:

@@ -86,6 +86,9 @@ WHO_MAY = {
     "grades.export": STAFF,
     "grades.take_scores": STAFF,
     "grades.remove": STAFF,
+    "dates.save": STAFF,
+    "dates.import_term": STAFF,
+    "dates.download": STAFF,
     "settings.home": STAFF,
     "settings.save": STAFF,
 }

@@ -40,6 +40,7 @@ from mlcourse.web.repeats import Repeats
 from mlcourse.web.staff import (
     assignment,
     course,
+    dates,
     grades,
     groups,
     links,
@@ -62,6 +63,7 @@ BLUEPRINTS = (
     *(student.routes, student_work.routes, student_view.routes),
     grades.routes,
     settings.routes,
+    dates.routes,
 )
 _POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'self'; "

@@ -179,6 +179,10 @@ class ServedCourse:
         """Those that the config names for this assignment, and that no page can change."""
         return self._configured.get().rules.fixed_for(name)
 
+    def default_rules(self, name: str) -> Rules:
+        """Those that it would have if no page or command had set any."""
+        return self._configured.get().rules.of(name, {})
+
     def practice_tests(self, name: str) -> Assignment:
         """The same object for as long as the tests stay the same."""
         stamp, load = partial(self.tests_stamp, name), partial(self._load_tests, name)

@@ -52,13 +52,9 @@ class AnsweredAssignment:
     warnings: list[str] = field(default_factory=list)
 
 
-def is_released(course: Course, name: str) -> bool:
-    return any(course.path("release", name).glob("*.ipynb"))
-
-
 def answered(course: Course, name: str) -> AnsweredAssignment:
     """The release with the source's answers filled in, for `run` to run."""
-    if not is_released(course, name):
+    if not course.is_released(name):
         raise CourseError(f"{name} has not been released; run `mlcourse release {name}`")
     folder, notebooks = course.path("release", name), []
     for stem in in_run_order(path.stem for path in folder.glob("*.ipynb")):

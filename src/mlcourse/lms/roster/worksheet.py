@@ -85,15 +85,17 @@ def store_extensions(gradebook: api.Gradebook, assignment: str, times: Times) ->
     ended = set_deadlines(gradebook, assignment, times.extended)
     given = read_allowances(gradebook)
     notes = [f"Moodle no longer gives {student} an extension" for student in ended]
-    due = due_date(gradebook, assignment)
+    has_all = True
     for student, until in times.extended.items():
         if not until:
             continue
         note = f"{student} has an extension from Moodle, until {format_moment(until)}"
+        due = due_date(gradebook, assignment, student)
+        has_all &= bool(due)
         ours = due and due + given[student].granted(assignment, due)
         if due and ours and ours != max(due, until):
             note += f"; the one given by hand stands, until {format_moment(ours)}"
         notes.append(note)
-    if not due and any(times.extended.values()):
+    if not has_all:
         notes.append(f"{assignment} has no due date; the extensions count once it has one")
     return notes

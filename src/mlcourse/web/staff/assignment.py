@@ -11,6 +11,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.web.context import page, parts
 from mlcourse.web.forms import ask_first, form_action, operation, outcome_of, requester
 from mlcourse.web.live import picture_of
+from mlcourse.web.staff.dates_form import dates_context
 from mlcourse.web.staff.group_list import groups_context
 from mlcourse.web.staff.overview import Listed, faults, listed_assignments
 from mlcourse.web.typed import typed
@@ -47,7 +48,7 @@ def _live_context(listed: Listed) -> dict[str, Any]:
 def home(name: str) -> str:
     context = _live_context(_listed(name))
     context |= groups_context(name)
-    return page("staff/assignment", **context)
+    return page("staff/assignment", dates=dates_context(name), **context)
 
 
 @routes.get("/live")

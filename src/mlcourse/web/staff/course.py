@@ -15,6 +15,7 @@ from mlcourse.web.context import page, parts
 from mlcourse.web.forms import form_action, operation, outcome_of, requester
 from mlcourse.web.served_course import LOCKED_SECONDS
 from mlcourse.web.staff.overview import faults, listed_assignments
+from mlcourse.web.staff.settings import zone_options
 
 routes = flask.Blueprint("course", __name__, url_prefix="/staff")
 SHOWN_CHANGES = 200
@@ -28,6 +29,7 @@ def home() -> str:
     return page(
         "staff/course",
         listed=listed,
+        zones=None if served.course.chosen_zone else zone_options(served.course),
         students=len(students),
         without_link=0 if served.settings.platforms else len(students - holders),
         regrades=_waiting_regrades(),
