@@ -3,27 +3,29 @@
 import contextlib
 import random
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from mlcourse.actions.grading import Options, grade
+from mlcourse.actions.settings import change_settings
+from mlcourse.authoring import synthetic_term
 from mlcourse.authoring.scaffold import make_course
 from mlcourse.authoring.synthetic import colab_answers, hand_in, synthetic_answers
-from mlcourse.cli import authoring, common, dates, exporting, grading, publishing, serving, term
+from mlcourse.cli import authoring, common, dates, exporting, grading, serving
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.course.libraries.installing import is_installed
 from mlcourse.course.libraries.sets import COLAB, shipped_set
 from mlcourse.course.notebooks import read_notebook
+from mlcourse.course.page_settings import ADDRESS
 from mlcourse.course.times import format_moment, utc_now
 from mlcourse.exercises.loading import load_exercises
-from mlcourse.judging.repair.locate import TIMESTAMP
 from mlcourse.records.access import Account, Role, issue_tokens
-from mlcourse.records.attempts import Attempt, Route
 from mlcourse.records.findings import read_findings
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.loading import standings
-from mlcourse.records.new_attempt import add_attempt
 from mlcourse.sandbox.support import why_unconfined
 from mlcourse.web.links import personal_link
 
@@ -31,8 +33,6 @@ ASSIGNMENTS = (
     *("02-least-squares", "06-logistic-regression", "07-metrics-calibration"),
     *("09-regularisation", "10-honest-evaluation"),
 )
-# The server judges every attempt when it starts, and a visitor's own would wait behind them.
-SERVED = ASSIGNMENTS[:2]
 SKILLS = {
     "right": 1,
     "strong": 0.9,
@@ -50,7 +50,10 @@ MARKER = ".mlcourse-demo"
 @common.assignments_argument
 @click.option("--to", "folder", default="demo", show_default=True, type=click.Path(path_type=Path))
 @common.sandbox_option
-@click.option("--serve", is_flag=True, help="Then start the class server on it.")
+@click.option("--serve", is_flag=True, help="Show a term in progress on the class server.")
+@click.option(
+    "--students", default=24, show_default=True, type=click.IntRange(8, 3000), help="With --serve."
+)
 @serving.port_option
 @click.pass_context
 def demo(
@@ -59,16 +62,21 @@ def demo(
     folder: Path,
     no_sandbox: bool,
     serve: bool,
+    students: int,
     port: int,
 ) -> None:
     """Grade a synthetic class, in a folder of its own."""
     if serve:
-        serving.require_extra()
-    folder, names = folder.absolute(), assignments or (SERVED if serve else ASSIGNMENTS)
+        serving.require_server()
+    folder = folder.absolute()
+    names = assignments or (synthetic_term.ASSIGNMENTS if serve else ASSIGNMENTS)
     if (folder / MARKER).is_file():
         shutil.rmtree(folder)
     make_course(folder, names)
     (folder / MARKER).write_text("`mlcourse demo` made this folder, and replaces it on each run.\n")
+    if serve:
+        _serve_term(folder, Course.open(folder).assignments(names), students, port)
+        return
     if cause := why_unconfined():
         click.echo(f"The synthetic work is the course's own code, and runs unconfined: {cause}.")
     no_sandbox = no_sandbox or bool(cause)
@@ -77,7 +85,7 @@ def demo(
         context.invoke(authoring.release, assignments=names, no_sandbox=no_sandbox)
         for name in names:
             context.invoke(dates.schedule, assignment=name, opens=format_moment(utc_now()))
-        students = _hand_in_synthetic_work(as_attempts=serve)
+        students = _hand_in_synthetic_work()
         click.secho(f"\nGrading {len(students)} synthetic students", bold=True)
         try:
             context.invoke(grading.grade, no_sandbox=no_sandbox)
@@ -93,26 +101,35 @@ def demo(
     click.echo(
         f"The feedback pages are under {folder / 'feedback'}. Open, for example,\n  {example}"
     )
-    if serve:
-        click.echo()
-        with contextlib.chdir(folder):
-            if len(names) > 1:
-                click.echo(f"Publishing the grades and worked solutions of {names[0]}.")
-                context.invoke(publishing.solutions, assignments=names[:1])
-                context.invoke(term.publish, assignment=names[0])
-            serving.run_server(serving.DEFAULT_HOST, port, then=_print_links)
 
 
-def _print_links(address: str) -> None:
-    student, staff = Account(Role.STUDENT, "synthetic-shaky"), Account(Role.STAFF, "instructor")
-    with open_gradebook(common.current_course()) as gradebook:
-        tokens = issue_tokens(gradebook, [student, staff])
-        gradebook.db.commit()
-    click.echo(f"A synthetic student's link: {personal_link(address, tokens[student])}")
-    click.echo(f"The instructor's link:      {personal_link(address, tokens[staff])}")
+def _serve_term(folder: Path, names: Sequence[str], size: int, port: int) -> None:
+    course = Course.open(folder)
+    click.secho(f"Preparing a term with {size} synthetic students", bold=True)
+    with course.lock(), open_gradebook(course) as gradebook:
+        term = synthetic_term.SyntheticTerm(folder, gradebook, names, size)
+        with common.progress_bar("Judging their attempts") as update:
+            term.hand_in(update)
+        with common.progress_bar("Grading") as update:
+            problems = grade(term.course, names, Options(), update).problems
+        if problems:
+            raise CourseError(f"the demo's grading failed: {problems[0]}")
+        term.mark_and_publish()
+
+    def print_links(address: str) -> None:
+        student = Account(Role.STUDENT, term.students[0])
+        with term.course.lock(), open_gradebook(term.course) as gradebook:
+            change_settings(term.course, gradebook, synthetic_term.STAFF, {ADDRESS: address})
+            tokens = issue_tokens(gradebook, [student, serving.FIRST_STAFF])
+            gradebook.db.commit()
+        links = [personal_link(address, token) for token in tokens.values()]
+        click.echo("A synthetic student's link: {}\nThe instructor's link:      {}".format(*links))
+
+    with contextlib.chdir(folder):
+        serving.run_server(serving.DEFAULT_HOST, port, then=print_links)
 
 
-def _hand_in_synthetic_work(as_attempts: bool) -> list[str]:
+def _hand_in_synthetic_work() -> list[str]:
     """Return the students. With no network, the one on Colab is left out."""
     course, rng = common.current_course(), random.Random(0)
     colab = shipped_set(COLAB)
@@ -125,22 +142,7 @@ def _hand_in_synthetic_work(as_attempts: bool) -> list[str]:
         for who, answers in work.items():
             path = course.path("submitted", name, who) / released.name
             hand_in(path, read_notebook(released), answers, colab if who == ON_COLAB else None)
-            if as_attempts and answers:
-                _as_if_by_the_server(course, name, who, path)
     return list(work)
-
-
-def _as_if_by_the_server(course: Course, name: str, student: str, path: Path) -> None:
-    def fill(folder: Path) -> None:
-        path.rename(folder / path.name)
-        path.parent.rmdir()
-        (folder / TIMESTAMP).write_text(format_moment(now))
-
-    now = utc_now()
-    with open_gradebook(course) as gradebook:
-        gradebook.update_or_create_student(student)
-    attempt = Attempt(name, student, Route.SERVER, now, now)
-    add_attempt(course, attempt, course.released_notebooks(name), fill)
 
 
 def _print_scores(students: list[str]) -> None:

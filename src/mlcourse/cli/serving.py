@@ -11,6 +11,7 @@ from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 from mlcourse.records.access import Account, Role, issue_tokens, revoke_tokens
 from mlcourse.records.gradebook import open_gradebook
+from mlcourse.sandbox.support import why_unconfined
 from mlcourse.web import links as listing
 from mlcourse.web.served_course import ServedCourse
 from mlcourse.web.settings import LOOPBACK, Settings, site_address
@@ -38,16 +39,18 @@ def serve(host: str, port: int, scheduler: str) -> None:
     run_server(host, port, scheduler)
 
 
-def require_extra() -> None:
+def require_server() -> None:
     if not all(map(find_spec, _EXTRA)):
         raise CourseError('the server needs more packages: install this project with ".[serve]"')
+    if cause := why_unconfined():
+        raise CourseError(f"the server runs student code only in confinement, and {cause}")
 
 
 def run_server(
     host: str, port: int, scheduler: str = "", then: Callable[[str], None] | None = None
 ) -> None:
     """`then` is given the address, once the server listens."""
-    require_extra()
+    require_server()
     from mlcourse.web import running
 
     def announce(served: ServedCourse, address: str) -> None:

@@ -17,7 +17,6 @@ from mlcourse.actions.grading import judge_setup
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
 from mlcourse.judging.judges.local import Judges, LocalJudges, usable_cores
-from mlcourse.sandbox.support import why_unconfined
 from mlcourse.web.app import make_app
 from mlcourse.web.context import Parts
 from mlcourse.web.deployment.address import IDENTITY_PREFIX
@@ -38,8 +37,6 @@ def serve(
     root: Path, host: str, port: int, scheduler: str, on_ready: Callable[[ServedCourse, str], None]
 ) -> None:
     """Until it is interrupted. `on_ready` is given the address at which it listens."""
-    if cause := why_unconfined():
-        raise CourseError(f"the server runs student code only in confinement, and {cause}")
     served = ServedCourse(root)
     try:
         # `mlcourse doctor` takes it for a moment.
