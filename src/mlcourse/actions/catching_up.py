@@ -65,8 +65,8 @@ def write_batch(course: Course, planned: Plan, entries: Sequence[Judged]) -> Non
     name, judged = planned.assignment.name, {one.attempt.id for one in entries}
     students = [row.student.id for row in planned.rows if row.attempt and row.attempt.id in judged]
     with _planned(course, name, students) as (course, gradebook, plan):
-        wanted = {row.attempt.id for row in plan.rows if row.attempt}
-        current = [one for one in entries if one.attempt.id in wanted]
+        wanted = {row.attempt for row in plan.rows if row.attempt}
+        current = [one for one in entries if one.attempt in wanted]
         if current and plan.provenance == planned.provenance:
             Writer(course, gradebook, name, plan.provenance).write(current)
             mirror_scores(course, gradebook, students)

@@ -28,6 +28,8 @@ from mlcourse.records.attempts import Attempt, Route, can_copy, copy_files, desc
 from mlcourse.records.gradebook import put, rows_of
 from mlcourse.records.loading import Loaded, load, read_inbox
 from mlcourse.records.new_attempt import add_attempt
+from mlcourse.records.renaming.folders import follow_renames
+from mlcourse.records.renaming.former_ids import former_ids
 from mlcourse.records.results import Result, save_result
 from mlcourse.records.standing import Reckoning
 
@@ -46,6 +48,8 @@ def settle(
     Grades do not depend on that folder, and the next call tries again.
     """
     with filing_lock(course, wait):
+        if follow_renames(course, gradebook):
+            names = students = ()
         loaded = load(course, gradebook, names, students, with_groups=True)
         read_inbox(course, loaded)
         _save_attempts(course, gradebook, loaded)
@@ -65,7 +69,7 @@ def mirror_scores(course: Course, gradebook: api.Gradebook, students: Collection
 
 def _save_attempts(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> None:
     table = schema.attempts
-    new = {one.id: one for one in (*loaded.unsaved, *_take_in(course, loaded))}
+    new = {one.id: one for one in (*loaded.unsaved, *_take_in(course, gradebook, loaded))}
     for work in (work for student in loaded.students.values() for work in student.work.values()):
         for attempt in work.withdrawn:
             if attempt.folder:
@@ -78,9 +82,9 @@ def _save_attempts(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> 
         gradebook.db.execute(table.insert(), list(map(vars, new.values())))
 
 
-def _take_in(course: Course, loaded: Loaded) -> Iterator[Attempt]:
+def _take_in(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> Iterator[Attempt]:
     templates = cache(course.released_notebooks)
-    inbound = cache(partial(exchange.handed_in, course))
+    inbound = cache(lambda name: exchange.handed_in(course, name, former_ids(gradebook)))
     for who, student in loaded.students.items():
         for name in loaded.names:
             work = student.work[name]

@@ -39,6 +39,7 @@ from mlcourse.records.loading import load
 from mlcourse.records.people import excluded_students, people_in
 from mlcourse.records.registered import Registered
 from mlcourse.records.released import load_released
+from mlcourse.records.renaming.former_ids import former_ids
 from mlcourse.records.results import Result, for_practice, practice_result, stored_findings
 from mlcourse.records.schedule import frozen_assignments
 from mlcourse.records.standing import Standing, once_each
@@ -171,6 +172,7 @@ def plan_for(
     assignment = load_released(course, gradebook, name)
     if not course.config.get("Autograde", {}).get("create_student", True):
         strangers = set(students).intersection(course.submitters(name)) - set(people_in(gradebook))
+        strangers -= former_ids(gradebook).keys()
         for student in sorted(strangers):
             raise CourseError(
                 f"{name}: {student!r} is not on the roster, and create_student is off; "

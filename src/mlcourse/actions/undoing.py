@@ -7,6 +7,7 @@ from nbgrader import api
 
 from mlcourse.actions.changes import Change, Requester, changing
 from mlcourse.actions.enrolling import require_no_record_lost
+from mlcourse.actions.renaming import undo_rename
 from mlcourse.actions.settings import add_undoing
 from mlcourse.actions.taking_back import TakingBack
 from mlcourse.course.errors import CourseError
@@ -24,6 +25,8 @@ def undo(course: Course, gradebook: api.Gradebook, by: Requester, number: int) -
         raise CourseError("that change cannot be undone")
     if entry.undone_by:
         raise CourseError(f"{entry.undone_by} has undone that change already")
+    if "rename" in entry.undo:
+        return undo_rename(course, gradebook, by, entry)
     rows = entry.undo["rows"]
     students = [entry.student_id] if entry.student_id else []
     change = Change(f"Undo: {entry.words}", entry.assignment, students, _scope_of(rows))

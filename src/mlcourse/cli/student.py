@@ -1,12 +1,14 @@
 """One student's whole record."""
 
+import sys
 from collections.abc import Sequence
 
 import click
 from nbgrader.api import Gradebook
 
-from mlcourse.actions.changes import Requester
+from mlcourse.actions.changes import Move, Requester
 from mlcourse.actions.dropping import drop_student, take_back
+from mlcourse.actions.renaming import Merges, rename_student
 from mlcourse.cli import common
 from mlcourse.cli.marking import change_table
 from mlcourse.course.errors import CourseError
@@ -29,19 +31,24 @@ from mlcourse.reports.student_record import final_in_words, marked_items, slip_d
 @click.command()
 @click.argument("student", metavar="ID")
 @common.assignments_argument
+@click.option("--rename", "new", metavar="NEW", help="Carry the record over to this id, or merge.")
 @click.option("--drop", is_flag=True, help="End their access, and keep their record.")
 @click.option("--undo", is_flag=True, help="With --drop, take them back.")
 @click.option("--why", default="", metavar="TEXT", help="For the log of changes.")
-def student(student: str, assignments: tuple[str, ...], drop: bool, undo: bool, why: str) -> None:
-    """Show one student's whole record, or drop them.
+def student(
+    student: str, assignments: tuple[str, ...], new: str | None, drop: bool, undo: bool, why: str
+) -> None:
+    """Show one student's whole record, rename them, or drop them.
 
     Name assignments for every exercise's mark.
     """
     if undo and not drop:
-        raise CourseError("--undo goes with --drop")
-    if drop and assignments:
-        raise CourseError("--drop is for the whole course; for one assignment, use `excuse`")
-    if drop:
+        raise CourseError("--undo goes with --drop; to undo a rename, rename them back")
+    if sum((drop, new is not None, bool(assignments))) > 1:
+        raise CourseError("give only one of --rename, --drop and the names of assignments")
+    if new is not None:
+        _rename(student, new, why)
+    elif drop:
         _drop(student, undo, Requester(why=why))
     else:
         _show(student, assignments)
@@ -61,6 +68,46 @@ def _drop(student: str, undo: bool, by: Requester) -> None:
         common.say(f"Took {who} back. Their links work again, and their marks count.")
     else:
         common.say(f"Dropped {who}. Their access has ended, and their record is kept.")
+
+
+def _rename(student: str, new: str, why: str) -> None:
+    with common.locked_course() as course, open_gradebook(course) as gradebook:
+        old = _find(course, gradebook, student)
+        try:
+            change = rename_student(course, gradebook, Requester(why=why, agreed=""), old, new)
+        except Merges as merge:
+            _announce(merge, new)
+            change = rename_student(course, gradebook, Requester(why=why), old, new)
+        is_behind = any(r.outdated for r in standings(course, gradebook, students=[new]))
+    if not change.is_new:
+        common.say(f"Nothing has changed: their id is {new} already.")
+    elif change.is_merge:
+        common.say(f"Merged {old} into {new}." + (" Run `mlcourse grade`." if is_behind else ""))
+    else:
+        common.say(f"Renamed {old} to {new}. No marks moved, and their links go on working.")
+
+
+def _announce(merge: Merges, new: str) -> None:
+    """At a terminal, it waits for a yes."""
+    common.say(f"{new} exists, so the two records become one. This cannot be undone.")
+    for note in merge.notes:
+        common.say(f"note: {note}.")
+    rows = [
+        (one.student, one.assignment, one.old.score, one.new.score, _remark(one))
+        for one in merge.moves
+    ]
+    if rows:
+        common.print_table(("student", "assignment", "now", "then", ""), rows, text_columns=2)
+    else:
+        click.echo("No marks move.")
+    if sys.stdin.isatty():
+        click.confirm("Merge them?", abort=True)
+
+
+def _remark(move: Move) -> str:
+    if not move.new.counts:
+        return "does not count"
+    return "other work counts" if move.old.attempt not in ("", move.new.attempt) else ""
 
 
 def _show(student: str, assignments: tuple[str, ...]) -> None:
@@ -96,6 +143,8 @@ def _print_person(
 ) -> None:
     known = {key: text for key, text in vars(person).items() if text and isinstance(text, str)}
     common.say(", ".join(f"{key.replace('_', ' ')}: {text}" for key, text in known.items()))
+    if person.former_ids:
+        common.say(f"Former ids: {', '.join(person.former_ids)}.")
     if person.is_dropped:
         click.echo("Dropped: they have no access and no final grade. `--drop --undo` ends that.")
     if person.id in course.excluded:

@@ -3,7 +3,7 @@
 import glob
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nbgrader.exchange import ExchangeError
@@ -27,12 +27,16 @@ def is_offered(course: Course, name: str) -> bool:
     return os.path.isdir(_folder(course, "outbound") / name)
 
 
-def handed_in(course: Course, name: str) -> dict[str, list[Path]]:
-    """Each student's hand-ins, collected or not. The last comes last."""
+def handed_in(course: Course, name: str, renamed: Mapping[str, str] = {}) -> dict[str, list[Path]]:
+    """Each student's hand-ins, collected or not. The last comes last.
+
+    `renamed` gives today's id for each former one.
+    """
     pattern = f"{glob.escape(str(_folder(course, 'inbound')))}/*+{glob.escape(name)}+*"
     found: dict[str, list[Path]] = {}
-    for path in map(Path, sorted(glob.glob(pattern))):
-        found.setdefault(path.name.partition("+")[0], []).append(path)
+    for path in sorted(map(Path, glob.glob(pattern)), key=lambda one: one.name.partition("+")[2]):
+        sender = path.name.partition("+")[0]
+        found.setdefault(renamed.get(sender, sender), []).append(path)
     return found
 
 

@@ -129,6 +129,10 @@ class Course:
         """The students who have a folder for this assignment under submitted/."""
         return _names(lambda student: self.path("submitted", assignment, student))
 
+    def work_of(self, step: str, student: str) -> list[str]:
+        """The assignments for which this student has a folder under that step's."""
+        return _names(lambda name: self.path(step, name, student))
+
     def submitted(self) -> list[tuple[str, str]]:
         """Each student and name that stands in submitted/ where an assignment's folder would."""
         place = str(self.path("submitted", "\1", "\0"))

@@ -14,6 +14,7 @@ from mlcourse.course.exchange import handed_in
 from mlcourse.course.folder import Course
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.people import excluded_students
+from mlcourse.records.renaming.former_ids import former_ids
 from mlcourse.reports.feedback import write_feedback
 from mlcourse.reports.receipts import NOT_FETCHABLE, secret_in
 
@@ -27,10 +28,10 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
         try:
             _renew_pages(course, name)
             with open_gradebook(course) as gradebook:
-                excluded = excluded_students(course, gradebook)
+                excluded, renamed = excluded_students(course, gradebook), former_ids(gradebook)
         except (CourseError, OSError) as error:
             self.fail(str(error))
-        for student, secret in _own_secrets(course, name).items():
+        for student, secret in _own_secrets(course, name, renamed).items():
             chosen = fnmatchcase(student, self.coursedir.student_id or "*")
             if student in excluded or not chosen:
                 continue
@@ -71,11 +72,13 @@ def _renew_pages(course: Course, name: str) -> None:
             list(write_feedback(course, gradebook, [name], students))
 
 
-def _own_secrets(course: Course, name: str) -> dict[str, str]:
+def _own_secrets(course: Course, name: str, renamed: dict[str, str]) -> dict[str, str]:
     """A folder copied for a partner holds the same secret, which stays with whoever sent it."""
     found = {s: secret_in(course.path("feedback", name, s)) for s in course.submitters(name)}
     holders = Counter(found.values())
-    sent = {who: set(map(secret_in, paths)) for who, paths in handed_in(course, name).items()}
+    sent = {
+        who: set(map(secret_in, paths)) for who, paths in handed_in(course, name, renamed).items()
+    }
     return {
         student: secret if holders[secret] == 1 or secret in sent.get(student, ()) else ""
         for student, secret in found.items()

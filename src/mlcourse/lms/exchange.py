@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader.exchange.default import ExchangeCollect
-from nbgrader.utils import parse_utc
+from nbgrader.utils import parse_utc, temp_attrs
 
 from mlcourse.course.errors import CourseError
 from mlcourse.course.exchange import handed_in
@@ -22,14 +22,33 @@ from mlcourse.records.inbox import as_attempt
 from mlcourse.records.loading import AttemptLog
 from mlcourse.records.new_attempt import add_attempt
 from mlcourse.records.people import excluded_students
+from mlcourse.records.renaming.former_ids import former_ids
 from mlcourse.reports.receipts import secret_in
 
 
 class Collect(ExchangeCollect):
-    """Also takes the hand-ins that are older than the work in submitted/."""
+    """Also takes the hand-ins that are older than the work in submitted/, or under a former id."""
+
+    def init_src(self) -> None:
+        try:
+            with open_gradebook(Course.in_nbgrader(self.config, self.coursedir)) as gradebook:
+                self._renamed = former_ids(gradebook)
+        except (CourseError, OSError) as error:
+            self.fail(str(error))
+        super().init_src()
 
     def copy_files(self) -> None:
-        super().copy_files()
+        renamed = [one for one in self.src_records if one["sender"] != one["username"]]
+        for one in renamed:
+            self.log.info("%s is a former id of %s", one["sender"], one["username"])
+        others = [one for one in self.src_records if one not in renamed]
+        if others or not renamed:
+            with temp_attrs(self, src_records=others):
+                super().copy_files()
+        if renamed:
+            # nbgrader would suspect cheating, since the account that owns it has the former id.
+            with temp_attrs(self, src_records=renamed, check_owner=False):
+                super().copy_files()
         name, students = self.coursedir.assignment_id, {one["username"] for one in self.src_records}
         try:
             course = Course.in_nbgrader(self.config, self.coursedir)
@@ -42,9 +61,12 @@ class Collect(ExchangeCollect):
         """nbgrader counts the plus signs, and files a stamp that ends in `+08` under `ann+hw1`."""
         name, assignment = os.path.basename(path), re.escape(self.coursedir.assignment_id)
         found = re.fullmatch(rf"(.+)\+{assignment}\+([^+]+\+[\d:]{{2,5}})(\+.*)?", name)
-        if not found:
-            return super()._path_to_record(path)
-        return {"username": found[1], "filename": name, "timestamp": parse_utc(found[2])}
+        if found:
+            record = {"username": found[1], "filename": name, "timestamp": parse_utc(found[2])}
+        else:
+            record = super()._path_to_record(path)
+        sender = record["username"]
+        return record | {"sender": sender, "username": self._renamed.get(sender, sender)}
 
 
 def not_collected(
@@ -65,7 +87,8 @@ def _take_older(course: Course, name: str, students: set[str]) -> Iterator[Attem
     """Make attempts of them. The next command that writes gives those their rows."""
     with open_gradebook(course) as gradebook:
         waiting, wanted = {}, students - excluded_students(course, gradebook)
-    for who, paths in handed_in(course, name).items():
+        renamed = former_ids(gradebook)
+    for who, paths in handed_in(course, name, renamed).items():
         if who not in wanted:
             continue
         secret = secret_in(course.path("submitted", name, who))

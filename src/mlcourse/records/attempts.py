@@ -29,6 +29,8 @@ from mlcourse.judging.repair.locate import RECEIPTS, TIMESTAMP
 
 ATTEMPTS = "attempts"
 DESCRIPTION = ".attempt.json"
+# How the name of an attempt's folder begins. A merge of two students can change the number.
+NUMBERED = r"^[a-z]+-\d+-"
 # A larger file is not copied, and its content is no part of a digest.
 LARGEST_FILE = Limits.notebook_mb * MB
 

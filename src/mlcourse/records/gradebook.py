@@ -16,9 +16,12 @@ from mlcourse.course.files import close_to_others
 from mlcourse.course.folder import Course
 from mlcourse.records import postgresql
 from mlcourse.records.attempts import ATTEMPTS
+from mlcourse.records.renaming.folders import finish_if_interrupted
 from mlcourse.records.schema import FORMAT, WRITE_LOCK, results
 
 VERSION_TABLE = "mlcourse_version"
+# How long a reader waits for the folders of a student who is being renamed.
+RENAME_SECONDS = 2
 
 
 class _ClosedAfterError(Gradebook):
@@ -58,6 +61,7 @@ def open_gradebook(
             _migrate(course, gradebook)
             if keep_migration:
                 gradebook.db.commit()
+                finish_if_interrupted(course, gradebook, min(wait, RENAME_SECONDS))
             yield gradebook
     except (sql.exc.DBAPIError, api.InvalidEntry) as error:
         # nbgrader calls any commit that fails an invalid entry, even on a full disk.

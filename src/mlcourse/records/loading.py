@@ -48,8 +48,12 @@ class AttemptLog:
         # New containers, since another thread may be reading the old ones.
         own, name = self.by_student.get(attempt.student, {}), attempt.assignment
         others = [one for one in own.get(name, ()) if one.id != attempt.id]
-        self.by_id[attempt.id] = attempt
+        before, self.by_id[attempt.id] = self.by_id.get(attempt.id), attempt
         self.by_student[attempt.student] = own | {name: [*others, attempt]}
+        if before and before.student != attempt.student:
+            # Its student was renamed.
+            left = [one for one in self.of(name, before.student) if one.id != attempt.id]
+            self.by_student[before.student] = self.by_student[before.student] | {name: left}
 
     def read_rows(self, gradebook: api.Gradebook, zone: str, *where: Any) -> list[Attempt]:
         """Those that were written since the last call. Return the attempts that they are about."""

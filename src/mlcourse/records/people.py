@@ -8,6 +8,7 @@ from nbgrader import api
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.records.gradebook import rows_of
+from mlcourse.records.renaming.former_ids import former_ids
 from mlcourse.records.schema import ACCOUNT_FIELDS, accounts, collected, dropped
 
 CANVAS, MOODLE, PLAIN = "Canvas", "Moodle", "plain"
@@ -18,7 +19,8 @@ STUDENT_FIELDS = ("first_name", "last_name", "email", "lms_user_id")
 class Person:
     """A student under every name that a roster has given. What is unknown is empty.
 
-    One who `is_dropped` has left the class, and keeps their record. No roster changes that.
+    One who `is_dropped` has left the class, and keeps their record. No roster changes that,
+    nor the `former_ids` that they had before a rename.
     """
 
     id: str
@@ -33,6 +35,7 @@ class Person:
     id_number: str = ""
     username: str = ""
     is_dropped: bool = False
+    former_ids: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -41,7 +44,7 @@ class Person:
     @property
     def aliases(self) -> set[str]:
         others = (self.email, self.sis_user_id, self.sis_login_id, self.id_number, self.username)
-        return {alias.casefold() for alias in (self.id, *others) if alias}
+        return {alias.casefold() for alias in (self.id, *others, *self.former_ids) if alias}
 
 
 def people_in(gradebook: api.Gradebook) -> dict[str, Person]:
@@ -50,11 +53,14 @@ def people_in(gradebook: api.Gradebook) -> dict[str, Person]:
     query = sql.select(*students.c[("id", *STUDENT_FIELDS)], *accounts.c[ACCOUNT_FIELDS])
     query = query.outerjoin(accounts, accounts.c.student_id == students.c.id)
     order = [one.nulls_first() for one in students.c["last_name", "first_name", "id"]]
-    gone = dropped_students(gradebook)
+    gone, former = dropped_students(gradebook), dict[str, tuple[str, ...]]()
+    for old, new in former_ids(gradebook).items():
+        former[new] = (*former.get(new, ()), old)
     return {
         row.id: Person(
             **{name: value or "" for name, value in row._asdict().items()},
             is_dropped=row.id in gone,
+            former_ids=former.get(row.id, ()),
         )
         for row in gradebook.db.execute(query.order_by(*order))
     }

@@ -1,4 +1,7 @@
-"""All of our tables, which stand beside nbgrader's in its gradebook. Times are in UTC."""
+"""All of our tables, which stand beside nbgrader's in its gradebook. Times are in UTC.
+
+A column that holds a student's id is called `student_id`, which is how a rename finds it.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -118,6 +121,17 @@ groups = _table(
 )
 
 dropped = _table("dropped", *_keys("student_id"), *_required(sql.DateTime, "at"))
+
+# Each change of a student's id. It `is_unfinished` until the folders have moved too: each of the
+# `attempt_moves`, and for the `kept_gradings` the old id's folders in place of the new id's.
+renames = _table(
+    "rename",
+    sql.Column("id", sql.Integer, primary_key=True),
+    *_names("old_id", "new_id"),
+    *_required(sql.DateTime, "at"),
+    *_required(sql.Boolean, "is_undoing", "is_unfinished"),
+    *_required(sql.JSON, "attempt_moves", "kept_gradings"),
+)
 
 # A change to more than one mark, or to what marks depend on. `undo` is what it takes to undo it.
 change_log = _table(

@@ -82,6 +82,8 @@ WHO_MAY = {
     "student_work.correct_time": STAFF,
     "student_view.as_student": STAFF,
     "student_view.feedback": STAFF,
+    "leaving.drop": STAFF,
+    "leaving.rename": STAFF,
     "grades.home": STAFF,
     "grades.export": STAFF,
     "grades.take_scores": STAFF,

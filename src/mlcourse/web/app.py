@@ -43,6 +43,7 @@ from mlcourse.web.staff import (
     dates,
     grades,
     groups,
+    leaving,
     links,
     roster,
     settings,
@@ -61,6 +62,7 @@ BLUEPRINTS = (
     roster.routes,
     links.routes,
     *(student.routes, student_work.routes, student_view.routes),
+    leaving.routes,
     grades.routes,
     settings.routes,
     dates.routes,
@@ -129,7 +131,7 @@ class _Gate:
         flask.g.now = arrival.at
         flask.g.account = who = api.bearer() if is_api() else sessions.session_holder()
         if who and is_student():
-            parts().sign_ins.note(parts().served.course, who.name)
+            parts().sign_ins.note(parts().served, who.name)
         is_upload, length = request.endpoint in HAND_INS, request.content_length or 0
         # What staff typed beside a file is kept even if their session has ended.
         may_send_files = is_upload or (

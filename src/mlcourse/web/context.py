@@ -73,9 +73,10 @@ def visible_attempt(attempt_id: str, to_staff: bool = True) -> tuple[Attempt, St
     served = parts().served
     attempt = served.log.by_id.get(attempt_id)
     if attempt and (is_student() or (to_staff and is_staff())):
-        who = account().name if is_student() else attempt.student
+        sender = served.current_id(attempt.student)
+        who = served.current_id(account().name) if is_student() else sender
         row = served.standings(who).get(attempt.assignment)
-        if row and attempt.student in row.members and attempt.route == Route.SERVER:
+        if row and sender in row.members and attempt.route == Route.SERVER:
             return attempt, row
     raise NotFound("You have no such attempt.")
 

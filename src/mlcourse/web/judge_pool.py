@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from mlcourse.course.errors import CourseError
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.judges.local import Judges
-from mlcourse.judging.repair.locate import read_submission
 from mlcourse.judging.results import GradedSubmission
 from mlcourse.records.attempts import Attempt
 from mlcourse.web.served_course import ServedCourse
@@ -152,8 +151,7 @@ class JudgePool:
             self._changed.notify()
 
     def _judge(self, attempt: Attempt, tests: Assignment) -> GradedSubmission:
-        folder = attempt.listing(self._served.course)
-        submission = read_submission(folder, tests.templates, tests.limits)
+        submission = self._served.read_attempt(attempt, tests)
         with self._changed:
             warm = [n for n, (loaded, _) in enumerate(self._idle) if loaded is tests]
             judge = self._idle.pop(warm[-1])[1] if warm else None

@@ -61,11 +61,13 @@ class Receiver:
     def hand_in(
         self, handout: Handout, student: str, uploads: Sequence[tuple[str, bytes]], now: datetime
     ) -> Attempt:
+        student = self.served.current_id(student)
         with self._locks[self.served.class_list.groups.members(handout.name, student)[0]]:
             row = self.served.standings(student, now)[handout.name]
             files = named_files(handout, uploads)
             attempt = hand_in(self.served.course, row, self.log.practice, handout.templates, files)
-            self.log.add(attempt)
+            # A rename may have filed it already.
+            self.log.add(self.log.by_id.get(attempt.id, attempt))
         self.pool.add(attempt)
         self._announce(attempt)
         log.info("%s: attempt %d from %s", handout.name, attempt.number, student)

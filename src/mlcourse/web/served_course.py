@@ -20,10 +20,11 @@ from mlcourse.course.page_settings import SETTINGS_FILE
 from mlcourse.course.rules import ConfiguredRules, Rules
 from mlcourse.course.times import check_course_zone, utc_now
 from mlcourse.judging.assignment import Assignment
+from mlcourse.judging.repair.locate import Submission, read_submission
 from mlcourse.records import schema
 from mlcourse.records.access import Account, Role, token_holders
 from mlcourse.records.allowances import Allowances, gives_slip_days, read_allowances
-from mlcourse.records.attempts import Attempt
+from mlcourse.records.attempts import Attempt, filing_lock
 from mlcourse.records.choices import Choice, read_choices
 from mlcourse.records.current import CurrentTests
 from mlcourse.records.gradebook import gradebook_file, is_sqlite, open_gradebook, read_only, rows_of
@@ -34,6 +35,7 @@ from mlcourse.records.marking.settings import MarkingSettings, marking_settings
 from mlcourse.records.people import Person, is_excluded, people_in
 from mlcourse.records.postgresql import last_write_stamp
 from mlcourse.records.released import load_released
+from mlcourse.records.renaming.former_ids import Rename, read_renames
 from mlcourse.records.results import for_practice
 from mlcourse.records.schedule import Schedule, schedule_of, scheduled_rows
 from mlcourse.records.standing import FrozenGrade, Standing, Student, Term, Work, standing
@@ -67,6 +69,7 @@ class ClassList:
     releases: int
     choices: dict[str, dict[str, Choice]]
     groups: Groups
+    renames: list[Rename]
 
 
 class ServedCourse:
@@ -129,6 +132,25 @@ class ServedCourse:
 
     def person(self, student: str) -> Person:
         return self.class_list.people.get(student) or Person(student)
+
+    def current_id(self, student: str) -> str:
+        """For a request that began just before its student was renamed."""
+        known = self.class_list
+        later = (one.new_id for one in reversed(known.renames) if one.old_id == student)
+        return student if student in known.people else next(later, student)
+
+    def read_attempt(self, attempt: Attempt, tests: Assignment) -> Submission:
+        """A rename may have moved its folder since it was queued, or be moving it now."""
+        course = self.course
+        was_there = (course.root / attempt.folder).exists()
+        found = read_submission(attempt.listing(course), tests.templates, tests.limits)
+        if was_there and (course.root / attempt.folder).exists():
+            return found
+        # To open the gradebook waits for the move, or finishes it.
+        self._read_class_list(None)
+        with filing_lock(course):
+            moved = self.log.by_id.get(attempt.id, attempt)
+            return read_submission(moved.listing(course), tests.templates, tests.limits)
 
     def students(self) -> list[Person]:
         return [one for one in self.class_list.people.values() if self._is_gradable(one)]
@@ -233,6 +255,7 @@ class ServedCourse:
                 hash(frozenset(gradebook.db.execute(cells))),
                 read_choices(gradebook),
                 read_groups(gradebook),
+                read_renames(gradebook),
             )
 
     def _schedule(self) -> dict[str, Schedule]:

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Sequence
-from datetime import UTC
+from datetime import UTC, datetime
 from pathlib import Path
 
 import flask
@@ -13,6 +13,7 @@ from werkzeug.wrappers import Response
 
 from mlcourse.judging.provenance import sha256
 from mlcourse.records.access import Account, Role
+from mlcourse.records.renaming.former_ids import id_now
 from mlcourse.web.context import page, parts
 from mlcourse.web.drafts import new_drafts
 from mlcourse.web.stamps import owner_key
@@ -41,6 +42,9 @@ def session_holder() -> Account | None:
     if "who" not in session:
         return None
     served, who = parts().served, Account(Role(session["who"][0]), session["who"][1])
+    if who.role == Role.STUDENT:
+        since = datetime.fromtimestamp(session["since"], UTC).replace(tzinfo=None)
+        who = who._replace(name=id_now(served.class_list.renames, who.name, since))
     if teacher := session.get("in_moodle"):
         who = who._replace(role=parts().passback.role_in_moodle(*teacher))
     arrived = flask.g.now.replace(tzinfo=UTC).timestamp()

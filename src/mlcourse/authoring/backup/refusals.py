@@ -1,6 +1,7 @@
 """Refuse a backup that would write over other files, newer work, or a sounder copy."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -12,7 +13,7 @@ from mlcourse.authoring.upkeep.term_files import ARCHIVE, GRADEBOOK, SERVER_LOCK
 from mlcourse.course.backup_journal import BACKUP_STATE, backup_lock
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE
-from mlcourse.records.attempts import ATTEMPTS
+from mlcourse.records.attempts import ATTEMPTS, NUMBERED
 from mlcourse.records.comparing import lost_records
 
 SEED = ".mlcourse/seed"
@@ -96,11 +97,11 @@ def _loss(contents: Contents, held: Mapping[str, Entry], now: Listing, last_root
 
 
 def _attempts_files(entries: Mapping[str, Entry]) -> dict[str, tuple[str, int]]:
-    """Each one's size, and its name from its attempt's folder on, which outlasts any move."""
+    """Each one's size, and its name from its attempt's id on, which outlasts any move."""
     found = {}
     for name, entry in entries.items():
         inner = f"/{name}".partition(f"/{ATTEMPTS}/")[2].split("/", 2)[2:]
         is_ours = name.startswith((f"{ATTEMPTS}/", f"{ARCHIVE}/"))
         if inner and is_ours and not entry.is_folder and "/." not in name:
-            found[name] = inner[0], entry.size
+            found[name] = re.sub(NUMBERED, "", inner[0]), entry.size
     return found

@@ -52,7 +52,7 @@ def enrol(
             changes.added.append(new)
         elif new != old:
             changes.updated.append((old, new))
-        if roster.kind == PLAIN and student != entry.member.id:
+        if roster.kind == PLAIN and entry.member.id not in (student, *new.former_ids):
             changes.notes.append(f"row {entry.row} is {student}, who keeps that id")
     if roster.kind == WORKSHEET:
         store_worksheet(gradebook, entries, assignment, times)
@@ -74,6 +74,7 @@ class _Register:
             keys = [("id", member.id.casefold()), ("digits", member.id.lstrip("0"))]
             keys += [("canvas", member.canvas_id or member.lms_user_id)]
             keys += [("alias", alias) for alias in member.aliases]
+            keys += [("former", former.casefold()) for former in member.former_ids]
             keys += [("name", name) for name in _spellings(member)]
             for key in keys:
                 self._index[key].add(member.id)
@@ -95,7 +96,15 @@ def _identify(roster: Roster, known: dict[str, Person], notes: list[str]) -> dic
     recognised |= register.find("canvas", *(member.canvas_id for member in members))
     for entry in roster.entries:
         try:
-            student = _existing(entry.member, register, listed, roster.kind)
+            if student := _renamed(entry.member, register):
+                is_twice = student in listed
+                notes.append(
+                    f"row {entry.row} has {entry.member.id}, a former id of {student}"
+                    + (", who has a row too, so it is passed over" if is_twice else "")
+                )
+                if is_twice:
+                    continue
+            student = student or _existing(entry.member, register, listed, roster.kind)
             if not student and (
                 student := _namesake(entry.member, register, recognised, roster.kind)
             ):
@@ -107,6 +116,23 @@ def _identify(roster: Roster, known: dict[str, Person], notes: list[str]) -> dic
             raise CourseError(f"row {entry.row}: it and row {other} could both be {student}")
         entries[student] = entry
     return entries
+
+
+def _renamed(new: Person, register: _Register) -> str:
+    """The student who once had this id, unless it is somebody's now."""
+    if register.find("id", key := new.id.casefold()):
+        return ""
+    for student in sorted(register.find("former", key)):
+        old, others = register.known[student], new.aliases - {key}
+        has_same_id = others & old.aliases or student in register.find("canvas", new.canvas_id)
+        if new.name and old.name and not (has_same_id or _spellings(new) & _spellings(old)):
+            raise CourseError(
+                f"{new.id} is a former id of {student}, who is called {old.name}. If this is the "
+                f"same student, write {student}. If not, add {new.name} under another id, and "
+                f"then rename that to {new.id}"
+            )
+        return student
+    return ""
 
 
 def _namesake(new: Person, register: _Register, recognised: set[str], kind: str) -> str:
