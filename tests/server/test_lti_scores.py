@@ -276,3 +276,15 @@ def test_last_terms_course_brings_no_student_and_gets_no_score(own_course):
         assert staff.post("/staff/lms/course", course=key).status_code == 303
         Teacher(served, lms).fetch()
         assert own_course.query("SELECT id FROM student") == [("old-1",)]
+
+
+def test_imported_scores_have_a_link_and_a_column_like_any_assignment(served, lms):
+    course, (member, _) = served.course, members(lms)
+    (course.root / "oral.csv").write_text(f"id,score\n{GRADED[0]},17\n")
+    course.mlcourse("scores", "oral", "--from", "oral.csv", "--out-of", 20)
+    link = add_link(served, lms, "oral")
+    student, reply = launch(served, lms, member, link)
+    assert reply.headers["Location"] == "/" and "oral" not in student.page("/")
+    course.mlcourse("publish", "oral")
+    gets(lms, link, member, 17)
+    course.mlcourse("scores", "oral", "--remove")

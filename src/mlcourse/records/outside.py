@@ -80,8 +80,8 @@ def add_outside(gradebook: api.Gradebook, name: str, points: float) -> None:
     gradebook.db.add_all([assignment, notebook, task])
     gradebook.db.flush()
     put(gradebook, schema.outside, assignment=name, assignment_id=assignment.id, changed=utc_now())
-    # Earlier scores of this name may have been published.
-    put(gradebook, schema.schedules, assignment=name, published=None, frozen=None)
+    # Even if the config publishes every assignment, since these may come in several files.
+    put(gradebook, schema.schedules, assignment=name, published=False, frozen=None)
 
 
 class OutsideScores:

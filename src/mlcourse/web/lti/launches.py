@@ -16,6 +16,7 @@ from werkzeug.wrappers import Response
 
 from mlcourse.records.access import Role
 from mlcourse.web.context import page, parts
+from mlcourse.web.lti.activities import activities, outside_activities
 from mlcourse.web.lti.admitting import admit
 from mlcourse.web.lti.claims import ACTING_USER, LINKING, Launch, verified_launch
 from mlcourse.web.lti.keys import NoKeysYet
@@ -71,10 +72,12 @@ def launch() -> str | Response | tuple[str, int]:
         return _chooser(launch)
     if not who:
         is_test = launch.member == Member.TEST_USER
-        return page("tried_link", name=name, handout=parts().served.handout(name), is_test=is_test)
+        handout = activities(parts().served).get(name)
+        return page("tried_link", name=name, handout=handout, is_test=is_test)
     may_assist = launch.member == Member.TEACHER and launch.is_from_moodle
     begin_session(who, in_moodle=[launch.course, launch.user.user_id] if may_assist else ())
-    if name and who.role != Role.MARKER:
+    is_on_home_page = who.role == Role.STUDENT and name in outside_activities(parts().served)
+    if name and who.role != Role.MARKER and not is_on_home_page:
         return flask.redirect(flask.url_for("students.assignment", name=name), 303)
     return flask.redirect("/", 303)
 
@@ -88,7 +91,8 @@ def _chooser(launch: Launch) -> str:
     if not is_protected(str(settings.get("deep_link_return_url"))):
         raise BadRequest("The LMS gave no https address to return to.")
     ticket = [platform.issuer, platform.client_id, launch.claim("deployment_id"), settings]
-    return page("choose", handouts=parts().served.handouts(), ticket=_signer().dumps(ticket))
+    handouts = activities(parts().served).values()
+    return page("choose", handouts=handouts, ticket=_signer().dumps(ticket))
 
 
 @routes.post("/choose")
@@ -98,7 +102,7 @@ def choose() -> str:
     except BadData as error:
         raise Forbidden("That choice is out of date. Begin again from the LMS.") from error
     issuer, client_id, deployment, settings = ticket
-    handout = parts().served.handout(request.form.get("assignment", ""))
+    handout = activities(parts().served).get(request.form.get("assignment", ""))
     if not (handout and parts().tool.platform(issuer, client_id)):
         raise NotFound("No released assignment has that name.")
     link = DeepLinkResource().set_title(handout.title).set_url(_address(".launch"))

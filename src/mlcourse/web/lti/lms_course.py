@@ -8,6 +8,7 @@ from typing import Any
 
 from mlcourse.records import schema
 from mlcourse.records.gradebook import put
+from mlcourse.web.lti.activities import outside_activities
 from mlcourse.web.lti.calls import CallFailed, Connector, calling
 from mlcourse.web.lti.columns import Column
 from mlcourse.web.lti.retries import Retry
@@ -73,7 +74,7 @@ class LmsCourse:
         scope = next((one for one in scopes if one in claim.get("scope", ())), None)
         if not (scope and claim.get("lineitems")):
             return
-        names, listed = self._served.course.assignments(), {}
+        names, listed = (*self._served.course.assignments(), *outside_activities(self._served)), {}
         try:
             with calling():
                 for page in self._connector.pages(scope, claim["lineitems"], _COLUMNS):

@@ -13,6 +13,7 @@ from typing import Any
 from mlcourse.records.access import Role
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.web.final_grades import LOCKED_SECONDS, FinalGrades
+from mlcourse.web.lti.activities import activities, outside_activities
 from mlcourse.web.lti.calls import Connector
 from mlcourse.web.lti.columns import Column, Verdict, verdicts
 from mlcourse.web.lti.lms_course import LmsCourse
@@ -53,9 +54,8 @@ class Passback:
     def run_once(self) -> None:
         asked = [self._asked.popleft() for _ in range(len(self._asked))]
         served, before = self._served, self._published
-        self._published = {
-            one for one in served.course.assignments() if served.rules(one).published
-        }
+        names = (*served.course.assignments(), *outside_activities(served))
+        self._published = {one for one in names if served.rules(one).published}
         for platform, course in self.courses():
             self._tool.key_set(platform.keys_url).keep_fresh()
             # Links and students may be new since the last fetch.
@@ -95,7 +95,7 @@ class Passback:
 
     def columns(self, known: Known, course: str) -> list[tuple[Column, Verdict]]:
         """Those that still exist."""
-        titles = {one.name: one.title for one in self._served.handouts()}
+        titles = {one.name: one.title for one in activities(self._served).values()}
         columns = known.columns.get(course, [])
         filled = {
             (url, row.assignment) for url, rows in known.sent.items() for row in rows.values()

@@ -8,6 +8,7 @@ from werkzeug.wrappers import Response
 from mlcourse.records import schema
 from mlcourse.records.gradebook import put, rows_of
 from mlcourse.web.context import account, page, parts
+from mlcourse.web.lti.activities import activities
 from mlcourse.web.lti.problems import lms_problems
 from mlcourse.web.lti.roster import Enrolment
 from mlcourse.web.lti.stored import changing_lti_records
@@ -27,7 +28,7 @@ def home() -> str:
         courses=[(one, passback.columns(known, one.row.id)) for _, one in passback.courses()],
         earlier=[row for _, row in passback.allowed() if row.is_earlier],
         known=known,
-        handouts=parts().served.handouts(),
+        handouts=activities(parts().served).values(),
         rules=parts().served.rules,
         by_its_link=BY_ITS_LINK,
     )
@@ -43,7 +44,7 @@ def fetch() -> Response:
 def choose_assignment() -> Response:
     served, url, name = parts().served, request.form["url"], request.form["assignment"]
     with changing_lti_records(served.course) as gradebook:
-        is_known = name in ("", BY_ITS_LINK) or served.handout(name)
+        is_known = name in ("", BY_ITS_LINK) or name in activities(served)
         if not (is_known and rows_of(gradebook, schema.lms_columns, url=url)):
             raise NotFound("There is no such column or assignment.")
         put(gradebook, schema.lms_columns, url=url, chosen=None if name == BY_ITS_LINK else name)
