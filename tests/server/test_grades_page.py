@@ -69,7 +69,7 @@ def test_the_table_agrees_with_the_final_export(served, staff):
 @pytest.mark.parametrize(
     ("what", "layout", "options", "note"),
     [
-        ("/all", "csv", [], "Excused, which this file does not show: midterm, s01"),
+        ("/all", "csv", [], "Excused, which this file does not show: midterm"),
         ("midterm", "canvas", ["midterm", "--missing-as-zero"], "Missing, given 0: midterm: s03"),
         ("/final", "moodle", ["--final"], "No final grade, as nothing counts yet: s01"),
     ],

@@ -36,10 +36,11 @@ class ExportRequest:
 
 
 class Note(NamedTuple):
-    """`on_page` takes the place of `words` that name a command or an option."""
+    """`on_page` takes the place of `words` that name a command, an option or one `student`."""
 
     words: str
     on_page: str = ""
+    student: str = ""
 
 
 @dataclass
@@ -51,6 +52,14 @@ class Export:
     remark: str = ""
     notes: list[Note] = field(default_factory=list)
     unsettled: Sequence[Standing] = ()
+
+    def notes_on_page(self) -> list[str]:
+        """Students with the same note share a line, so that hundreds cannot hide another note."""
+        students: dict[str, list[str]] = {}
+        for note in self.notes:
+            words = note.on_page or note.words.removeprefix("note: ")
+            students.setdefault(words, []).extend(filter(None, [note.student]))
+        return [f"{words}: {_some(ids)}" if ids else words for words, ids in students.items()]
 
 
 def export_grades(course: Course, gradebook: api.Gradebook, asked: ExportRequest) -> Export:
@@ -80,7 +89,7 @@ def _for_lms(
         raise CourseError(_NOTHING)
     make = grade_files.canvas_file if layout == "canvas" else grade_files.moodle_file
     made = make(grade_files.Grades(gradebook, rows, zeros))
-    notes = [Note(f"unmatched: {who}: {why}") for who, why in made.unmatched.items()]
+    notes = [Note(f"unmatched: {who}: {why}", why, who) for who, why in made.unmatched.items()]
     notes += [Note(f"note: {note}") for note in made.notes]
     return Export(made.text, count(made.students, "student"), f", for {made.destination}", notes)
 
@@ -144,7 +153,7 @@ def _late_for_canvas(gradebook: api.Gradebook, rows: Sequence[Standing]) -> Iter
             verdict = "marked LATE by Canvas, but on time by its timestamp.txt"
         else:
             verdict = "marked LATE by Canvas, with no penalty here"
-        yield Note(f"{verdict}: {row.assignment}, {row.student.id}")
+        yield _note_on(row, verdict)
 
 
 def _excusals(gradebook: api.Gradebook, rows: Sequence[Standing], layout: str) -> Iterator[Note]:
@@ -155,7 +164,7 @@ def _excusals(gradebook: api.Gradebook, rows: Sequence[Standing], layout: str) -
         if row.status == GRADED and layout != "csv":
             treatment += f" in place of {row.score:g}"
         where = " in Canvas" if (row.assignment, row.student.id) in in_canvas else ""
-        yield Note(f"excused{where}, {treatment}: {row.assignment}, {row.student.id}")
+        yield _note_on(row, f"excused{where}, {treatment}")
 
 
 def _missing(rows: Sequence[Standing], as_zero: bool) -> Iterator[Note]:
@@ -173,6 +182,11 @@ def _missing(rows: Sequence[Standing], as_zero: bool) -> Iterator[Note]:
         else:
             treatments = "left empty (--missing-as-zero gives 0)", "left empty"
         yield Note(*(f"missing, {one}: {name}: {_some(students)}" for one in treatments))
+
+
+def _note_on(row: Standing, verdict: str) -> Note:
+    words = f"{verdict}: {row.assignment}"
+    return Note(f"{words}, {row.student.id}", words, row.student.id)
 
 
 def _some(students: Sequence[str]) -> str:

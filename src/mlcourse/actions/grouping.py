@@ -16,6 +16,7 @@ from mlcourse.records import schema
 from mlcourse.records.group_marks import choose_marks
 from mlcourse.records.groups import read_groups
 from mlcourse.records.loading import load
+from mlcourse.records.outside import require_not_outside
 from mlcourse.records.people import is_excluded, people_in
 from mlcourse.records.reasons import some
 from mlcourse.records.schedule import require_unfrozen
@@ -81,6 +82,7 @@ def _set_groups(
 ) -> Change:
     name, table = change.assignment, schema.groups
     course.assignments([name])
+    require_not_outside(gradebook, name)
     require_unfrozen(gradebook, name)
     # Work that is only in submitted/ so far must be among the moves.
     settle(course, gradebook, [name])
