@@ -84,7 +84,7 @@ def test_an_excusal_from_canvas_counts_until_canvas_ends_it(course):
         assert ("Canvas excuses s02" in output) == bool(cell)
 
 
-def test_a_date_for_another_section_gives_no_zero(course):
+def test_a_date_for_another_section_or_unsettled_work_gives_no_zero(course):
     late = late_rules(opened := Course.open(course.root))
 
     def row(who, name, is_set, **grade):
@@ -98,6 +98,9 @@ def test_a_date_for_another_section_gives_no_zero(course):
     assert [(one.percent, one.not_yet_due) for one in found] == [
         *((90, []), (40, []), (80, [TINY]), (50, []))
     ]
+    rows[4].status = "needs_review"
+    held = final_grades(opened, rows).finals[0]
+    assert (held.status, held.percent, held.percent_so_far) == ("needs_review", None, 80)
 
 
 def test_a_wrong_scheme_is_named_and_writes_nothing(course):

@@ -21,13 +21,17 @@ COLUMN = "Final grade"
 
 @dataclass
 class Final:
-    """`rows` go by assignment. `groups` and `percent` are empty unless the status is `graded`."""
+    """`rows` go by assignment. `groups` and `percent` are empty unless the status is `graded`.
+
+    While it is `held_back_by` some work, `percent_so_far` is what all the other work comes to.
+    """
 
     student: Person
     rows: dict[str, Standing]
     not_yet_due: list[str]
     status: str = GRADED
     percent: float | None = None
+    percent_so_far: float | None = None
     letter: str = ""
     groups: dict[str, float] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
@@ -116,8 +120,14 @@ def _reckoned(final: Final, scheme: Scheme) -> Final:
     counted = {group.name: final.counted(group) for group in scheme.groups if group.weight}
     rows = [row for own in counted.values() for row in own]
     final.held_back_by = [row for row in rows if row.status == NEEDS_REVIEW]
-    if final.held_back_by or not any(row.max_score for row in rows):
-        final.status = NEEDS_REVIEW if final.held_back_by else MISSING
+    if final.held_back_by:
+        settled = {name: row for name, row in final.rows.items() if row.status != NEEDS_REVIEW}
+        final.status = NEEDS_REVIEW
+        rest = Final(final.student, settled, final.not_yet_due)
+        final.percent_so_far = _reckoned(rest, scheme).percent
+        return final
+    if not any(row.max_score for row in rows):
+        final.status = MISSING
         return final
     weights = {}
     for group in scheme.groups:
