@@ -52,7 +52,12 @@ MARKER = ".mlcourse-demo"
 @common.sandbox_option
 @click.option("--serve", is_flag=True, help="Show a term in progress on the class server.")
 @click.option(
-    "--students", default=24, show_default=True, type=click.IntRange(8, 3000), help="With --serve."
+    "--students",
+    "size",
+    default=24,
+    show_default=True,
+    type=click.IntRange(8, 3000),
+    help="With --serve.",
 )
 @serving.port_option
 @click.pass_context
@@ -62,7 +67,7 @@ def demo(
     folder: Path,
     no_sandbox: bool,
     serve: bool,
-    students: int,
+    size: int,
     port: int,
 ) -> None:
     """Grade a synthetic class, in a folder of its own."""
@@ -75,7 +80,7 @@ def demo(
     make_course(folder, names)
     (folder / MARKER).write_text("`mlcourse demo` made this folder, and replaces it on each run.\n")
     if serve:
-        _serve_term(folder, Course.open(folder).assignments(names), students, port)
+        _serve_term(folder, Course.open(folder).assignments(names), size, port)
         return
     if cause := why_unconfined():
         click.echo(f"The synthetic work is the course's own code, and runs unconfined: {cause}.")

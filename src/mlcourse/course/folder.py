@@ -6,9 +6,9 @@ import logging
 import os
 import re
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote, unquote
@@ -113,7 +113,7 @@ class Course:
         """Those named, checked against source/, or else all."""
         known = [
             name
-            for name in _names(lambda name: self.path("source", name))
+            for name in sorted(_names(lambda name: self.path("source", name)))
             if any(self.path("source", name).glob("*.ipynb"))
         ]
         return chosen_assignments(wanted, known)
@@ -125,13 +125,16 @@ class Course:
         paths = sorted(self.path("release", assignment).glob("*.ipynb"))
         return {path.stem: read_notebook(path) for path in paths}
 
-    def submitters(self, assignment: str) -> list[str]:
+    def submitters(self, assignment: str, among: Container[str] | None = None) -> list[str]:
         """The students who have a folder for this assignment under submitted/."""
-        return _names(lambda student: self.path("submitted", assignment, student))
+        return sorted(_names(partial(self.path, "submitted", assignment), among))
+
+    def has_submitters(self, assignment: str) -> bool:
+        return any(_names(partial(self.path, "submitted", assignment)))
 
     def work_of(self, step: str, student: str) -> list[str]:
         """The assignments for which this student has a folder under that step's."""
-        return _names(lambda name: self.path(step, name, student))
+        return sorted(_names(lambda name: self.path(step, name, student)))
 
     def submitted(self) -> list[tuple[str, str]]:
         """Each student and name that stands in submitted/ where an assignment's folder would."""
@@ -224,18 +227,18 @@ def chosen_assignments(wanted: Sequence[str], known: list[str]) -> list[str]:
     return chosen or known
 
 
-def _names(path_for: Callable[[str], Path]) -> list[str]:
+def _names(path_for: Callable[[str], Path], among: Container[str] | None = None) -> Iterator[str]:
     """The names that fit into a path, wherever `directory_structure` puts them."""
     parts = path_for("\0").parts
     place = next(index for index, part in enumerate(parts) if "\0" in part)
     before, after = parts[place].split("\0")
     parent, rest = os.path.join(*parts[:place]), parts[place + 1 :]
-    return sorted(
-        entry[len(before) : len(entry) - len(after)]
-        for entry in (os.listdir(parent) if os.path.isdir(parent) else ())
-        if entry.startswith(before) and entry.endswith(after) and not entry.startswith(".")
-        if os.path.isdir(folder := os.path.join(parent, entry, *rest)) or os.path.islink(folder)
-    )
+    for entry in os.listdir(parent) if os.path.isdir(parent) else ():
+        name = entry[len(before) : len(entry) - len(after)]
+        if (among is None or name in among) and entry == before + name + after and entry[0] != ".":
+            folder = os.path.join(parent, entry, *rest)
+            if os.path.isdir(folder) or os.path.islink(folder):
+                yield name
 
 
 def secret_from(seed: int, purpose: str) -> bytes:

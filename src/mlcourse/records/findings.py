@@ -21,6 +21,41 @@ from mlcourse.records.schema import (
     workings,
 )
 
+# To build these takes longer than to run them for one student.
+_NAMED = api.Assignment.name == sql.bindparam("assignment")
+_CELL, _TESTS, _TASKS = (kind.__table__ for kind in (api.BaseCell, api.GradeCell, api.TaskCell))
+_CELLS = (
+    sql.select(_CELL.c.id, api.Notebook.name.label("notebook"), _CELL.c.name)
+    .add_columns(sql.func.coalesce(_TESTS.c.max_score, _TASKS.c.max_score, 0))
+    .select_from(api.Notebook)
+    .join(api.Assignment)
+    .outerjoin(_CELL, _CELL.c.notebook_id == api.Notebook.id)
+    .outerjoin(_TESTS, _TESTS.c.id == _CELL.c.id)
+    .outerjoin(_TASKS, _TASKS.c.id == _CELL.c.id)
+    .where(_NAMED)
+    .order_by(api.Notebook.name)
+)
+_WORK = api.SubmittedAssignment
+_SUBMISSIONS = sql.select(_WORK.student_id, _WORK.id).join(api.Assignment).where(_NAMED)
+_ONE_SUBMISSION = _SUBMISSIONS.where(_WORK.student_id == sql.bindparam("student"))
+_IS_CHOSEN = api.SubmittedNotebook.assignment_id == sql.bindparam("chosen")
+_GRADES = (
+    sql.select(api.Grade.cell_id, api.Grade.score, api.Grade.manual_score, api.Grade.extra_credit)
+    .add_columns(api.Grade.needs_manual_grade, marked_answers.c.changed)
+    .add_columns(workings.c.ticks, workings.c.other, api.Grade.auto_score)
+    .join(api.SubmittedNotebook)
+    .outerjoin(marked_answers, marked_answers.c.grade_id == api.Grade.id)
+    .outerjoin(workings, WORKING_HOLDS)
+    .where(_IS_CHOSEN)
+)
+_COMMENTS = (
+    sql.select(api.Comment.cell_id, api.Comment.manual_comment)
+    .add_columns(commented_answers.c.text, commented_answers.c.digest)
+    .join(api.SubmittedNotebook)
+    .outerjoin(commented_answers, commented_answers.c.comment_id == api.Comment.id)
+    .where(_IS_CHOSEN)
+)
+
 
 class RubricLine(NamedTuple):
     """`is_ticked` is None where the mark was not made up of items."""
@@ -80,37 +115,19 @@ def read_findings(
     """Each student with a graded submission, their own or their group's, and its notebooks."""
     if assignment in outside_names(gradebook):
         return
-    db, stored = gradebook.db, gradebook.find_assignment(assignment)
-    submission, submitted = api.SubmittedAssignment, api.SubmittedNotebook
-    cells = {
-        cell.id: (notebook.name, cell.name, getattr(cell, "max_score", 0))
-        for notebook in stored.notebooks
-        for cell in (*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells)
-    }
-    query = sql.select(submission.student_id, submission.id).filter_by(assignment_id=stored.id)
-    if student is not None:
-        query = query.filter_by(student_id=student)
-    grade, comment = api.Grade, api.Comment
-    chosen: sql.BindParameter[str] = sql.bindparam("chosen")
-    grades = sql.select(grade.cell_id, grade.score, grade.manual_score, grade.extra_credit)
-    grades = grades.add_columns(grade.needs_manual_grade, marked_answers.c.changed).join(submitted)
-    grades = grades.outerjoin(marked_answers, marked_answers.c.grade_id == grade.id)
-    grades = grades.add_columns(workings.c.ticks, workings.c.other, grade.auto_score)
-    grades = grades.outerjoin(workings, WORKING_HOLDS)
+    db, asked = gradebook.db.connection(), {"assignment": assignment, "student": student}
+    found_cells = db.execute(_CELLS, asked).all()
+    notebooks = dict.fromkeys(row.notebook for row in found_cells)
+    cells = {key: facts for key, *facts in found_cells}
+    query = _SUBMISSIONS if student is None else _ONE_SUBMISSION
     rubrics = _rubrics(gradebook, assignment)
-    comments = sql.select(comment.cell_id, comment.manual_comment).join(submitted)
-    comments = comments.add_columns(commented_answers.c.text, commented_answers.c.digest)
-    comments = comments.outerjoin(commented_answers, commented_answers.c.comment_id == comment.id)
-    grades, comments = (q.where(submitted.assignment_id == chosen) for q in (grades, comments))
     shared = group_submissions(gradebook, assignment, student)
-    keys = dict(db.execute(query).all()) | {who: kept[0].id for who, kept in shared.items()}
+    keys = dict(db.execute(query, asked).all()) | {who: kept[0].id for who, kept in shared.items()}
     for name, key in sorted(keys.items()):
         # Work that stock nbgrader graded has marks and no findings.
-        found = {
-            notebook.name: Findings(NotebookResult(notebook.name)) for notebook in stored.notebooks
-        }
+        found = {notebook: Findings(NotebookResult(notebook)) for notebook in notebooks}
         found |= {result.name: Findings(result) for result in stored_findings(gradebook, key)}
-        for row in db.execute(grades, {"chosen": key}):
+        for row in db.execute(_GRADES, {"chosen": key}):
             cell, score, manual, extra, pending, changed, ticks, other, auto = row
             notebook, cell_name, points = cells[cell]
             outdated = bool(pending and changed and (manual is not None or extra))
@@ -124,7 +141,7 @@ def read_findings(
                 ]
                 given.other = other if ticked else None
             found[notebook].grades[cell_name] = given
-        for cell, text, written, digest in db.execute(comments, {"chosen": key}):
+        for cell, text, written, digest in db.execute(_COMMENTS, {"chosen": key}):
             notebook, cell_name, _ = cells[cell]
             if text:
                 found[notebook].comments[cell_name] = text

@@ -181,11 +181,13 @@ def load(
 def read_inbox(course: Course, loaded: Loaded) -> None:
     """Add what lies in submitted/."""
     for name in loaded.names:
-        submitters = set(() if loaded.term.schedules[name].is_outside else course.submitters(name))
-        for who, student in loaded.at_work_on(name).items():
+        students = loaded.at_work_on(name)
+        has_work = not loaded.term.schedules[name].is_outside and course.has_submitters(name)
+        submitters = set(course.submitters(name, students) if has_work else ())
+        for who, student in students.items():
             work, mirror = student.work[name], loaded.mirrors.get((name, who))
             work.shown, work.placed = mirror.shown if mirror else "", None
-            work.has_left = bool(submitters) and who not in submitters
+            work.has_left = has_work and who not in submitters
             if who in submitters:
                 work.listing = list_folder(course.path("submitted", name, who))
                 found = inbox.identify(course, name, who, work.listing, work.attempts, mirror)

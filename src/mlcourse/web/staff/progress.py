@@ -90,7 +90,7 @@ class Progress:
         """Those who could go on handing in after publishing, since they would lose nothing."""
         return [row for row in self.can_hand_in if row.window.is_not_yet_due]
 
-    @property
+    @cached_property
     def shown_to(self) -> int:
         return sum(row.window.shows_final for row in self.rows)
 
@@ -124,14 +124,14 @@ class Progress:
             return State.CLOSED
         return State.MARKING if self.to_mark else State.READY
 
-    @property
+    @cached_property
     def step(self) -> Step:
         if self.other_tests:
             return Step.TAKE_TESTS
         if self.state in (State.DRAFT, State.SCHEDULED):
             return Step.WAIT if self.opens else Step.SCHEDULE
-        is_due = all(one.is_overdue for one in self._windows if one.schedule.is_set)
-        if self.state == State.OPEN and not is_due:
+        are_due = (one.is_overdue for one in self._windows if one.schedule.is_set)
+        if self.state == State.OPEN and not all(are_due):
             return Step.WATCH
         waiting = {Step.MEND: self.to_mend, Step.MARK: self.to_mark, Step.GRADE: self.to_grade}
         if step := next((step for step, rows in waiting.items() if rows), None):
