@@ -93,6 +93,8 @@ def test_a_term_from_marking_to_the_final_export(window, graded_class, tmp_path)
         teacher.get_by_role("link", name="why").click()
         teacher.get_by_label("Points of item 1").fill("1.5")
         teacher.get_by_role("button", name="Save the rubric").click()
+        teacher.get_by_label("Why?").fill("It was worth too much.")
+        teacher.get_by_role("button", name="Make the change").click()
         teacher.get_by_text("Marks that changed: 15.").wait_for()
 
         served.set(f"c.Server.published = [{MIXED!r}]")

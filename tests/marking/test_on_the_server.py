@@ -6,9 +6,11 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from filelock import FileLock
 
+from support.commands import wait_until
 from support.course import read_csv
-from support.marking import CLASS, Marker, manual_marks, mixed_answers
+from support.marking import CLASS, Marker, fields_of, manual_marks, mixed_answers
 from support.notebooks import find
 from support.serving import MIXED, serving
 
@@ -44,6 +46,11 @@ def history(course, student):
     course.mlcourse("marks", MIXED, "--history", "--to", "history.csv")
     rows = read_csv(course.root / "history.csv")
     return [(r["from"], r["to"], r["who"], r["why"]) for r in rows if r["student_id"] == student]
+
+
+def agree(marker, form, asked, why):
+    (again := asked.find(id="again"))["action"] = form["action"]
+    marker.submit(again, why=why)
 
 
 def students_of(marker):
@@ -184,10 +191,14 @@ def test_a_change_to_the_rubric_reaches_just_the_answers_that_have_the_item(serv
     labels = ["Names it.", "Least.", "", "Rambles."]
     assert ann.post(form["action"]).status_code == 403
     assert "cannot give" in teacher.submit(form, 400, points=[20, 1, 1, ""]).text
-    teacher.submit(form, label=labels, points=[3.5, 1, "", -1], why="Too harsh.")
+    asked = teacher.submit(form, 200, label=labels, points=[3.5, 1, "", -1])
+    assert asked.h1.text == "This moves 2 marks" and manual_marks(served.course)["s01"][0] == 3
+    agree(teacher, form, asked, "Too harsh.")
     marks = manual_marks(served.course)
     assert [marks[student][0] for student in CLASS[1:6]] == [4, 1.5, 3.5, 0.25, None]
-    assert "someone else has just changed" in teacher.submit(form, 409).text.lower()
+    page = teacher.submit(form, 409, label=["Mine.", "B", "C", ""])
+    assert "Someone else has just changed" in page.text and "Names it.: 3.5" in page.text
+    assert fields_of(page.find(id="rubric"))["label"] == ["Mine.", "B", "C", "Rambles.", ""]
     assert history(served.course, "s01")[-1] == (
         *("3.0", "4.0", "teacher"),
         'in the rubric, "Names the squared error." went from 2 to 3.5; Too harsh.',
@@ -196,6 +207,69 @@ def test_a_change_to_the_rubric_reaches_just_the_answers_that_have_the_item(serv
     served.course.mlcourse("feedback", MIXED)
     rubric = re.search(r'cases rubric">(.*?)</table', served.course.feedback("s01", MIXED), re.S)[1]
     assert re.sub(r"<.*?>|\s", "", rubric) == "✗Namesit.0/3.5✓Least.1/1✗Rambles.-1Besidethese+2"
+
+
+@pytest.mark.both_databases
+def test_a_change_to_the_rubric_is_undone_with_the_marks_given_since(served, people):
+    ann, _, teacher = people
+
+    def marks():
+        return [manual_marks(served.course)[student][0] for student in ("s01", "s02")]
+
+    def undo_last():
+        form = teacher.read("/staff/changes").select_one("main form")
+        agree(teacher, form, teacher.submit(form, 200), "A mistake.")
+
+    ann.mark("s01", item=[1, 3])
+    form = teacher.read(teacher.question()).find(id="rubric")
+    teacher.submit(form)
+    assert "was so already" in teacher.page("/marking")
+    asked = teacher.submit(form, 200, label=["A", "B", "", "New"], points=[1, 1, "", 2])
+    agree(teacher, form, asked, "Fairer.")
+    ann.mark("s02", item=[1, 4])
+    assert marks() == [1, 3] and "Fairer." in teacher.page("/staff/changes")
+    undo_last()
+    assert marks() == [3, 2] and history(served.course, "s01")[-1][2:] == ("teacher", "A mistake.")
+    assert fields_of(ann.read(ann.path_to("s01")).find(id="mark"))["item"] == ["1", "3"]
+    undo_last()
+    assert marks() == [1, 3]
+
+
+@pytest.mark.both_databases
+def test_marking_is_done_only_when_no_more_answers_can_come(served, people):
+    (ann, bo, teacher), course = people, served.course
+    rows = "".join(f"{student},2\n" for student in CLASS if student != "s01")
+    (course.root / "marks.csv").write_text(f"student_id,mark\n{rows}")
+    course.mlcourse("marks", MIXED, "--from", "marks.csv")
+    question, form = ann.question(), ann.read(f"{ann.question()}/next").find(id="mark")
+    taken = bo.read(f"{question}/next").find(id="taken")
+    assert "ann opened" in taken.text and taken.a["href"] == form["action"]
+    ann.submit(form, other="1")
+
+    def shown(marker):
+        section = marker.read("/marking").find("h2", string=MIXED).parent.text
+        return section + marker.read(question).main.header.text
+
+    assert "Done" in shown(ann) and "All of yours are marked" in shown(ann)
+    served.set("c.Server.closes = '2999-01-01 09:00 UTC'")
+    assert shown(ann).count("40 students who can still hand in, until Tue 1 Jan 2999") == 2
+    assert "Done" not in shown(ann) and "All of yours" not in shown(ann)
+    assert "See who" in shown(teacher) and "See who" not in shown(ann)
+    served.set()
+
+    # The server cannot grade while a command is at work.
+    with FileLock(course.root / ".mlcourse/lock"):
+        course.submit("s01", b"%PDF-1.7", MIXED)
+        wait_until(lambda: "1 student whose work waits" in shown(ann), "the work to be noticed")
+        assert "Done" not in shown(ann) and "All of yours" not in shown(ann)
+        form = ann.read(form["action"]).find(id="mark")
+        assert "Newer work of this student" in form.find(id="newer").text
+        assert "tick the box" in ann.submit(form, 400, other="3").text
+        ann.submit(form, other="3", earlier="on")
+        assert manual_marks(course)["s01"][0] == 3
+    course.mlcourse("grade", MIXED, "--student", "s01")
+    assert "1 student whose work could not be read" in shown(ann) and "Done" not in shown(ann)
+    assert shown(ann).count("29 of 29") == 3
 
 
 def test_a_rubric_changed_in_the_tests_and_a_resubmission(served, people):
@@ -234,7 +308,10 @@ def test_regrades_of_a_frozen_assignment(served, people):
     form = student.read(f"/assignments/{MIXED}/grade").select_one("#regrades form")
     student.submit(form, cell="test_level", request="It is in <i>another</i> cell.")
     assert "still waits" in student.submit(form, 400, cell="test_level", request="Well?").text
-    assert "2,000 characters" in student.submit(form, 400, cell="why", request="x" * 2001).text
+    page = student.submit(form, 400, cell="why", request="x" * 2001)
+    assert "2,000 characters" in page.text and page.textarea.text == "x" * 2001
+    assert page.select_one("#regrade [selected]")["value"] == "why"
+    assert not student.read("/").select(".reply")
     assert "None waits" in ann.page("/marking/regrades")
     assert "It is in &lt;i&gt;another" in teacher.page("/marking/regrades")
     answering = teacher.read(teacher.path_to("s04", "test_level")).find(id="mark")
@@ -243,6 +320,13 @@ def test_regrades_of_a_frozen_assignment(served, people):
     assert "someone else answered" in teacher.submit(answering, 409, reply="No.").text
     assert course.scores(MIXED)["s04"] == 10 * 0.7
     assert "So it is." in student.page(f"/assignments/{MIXED}/grade")
+    for place in ("/", f"/assignments/{MIXED}"):
+        assert "So it is." in student.page(student.read(place).select_one(".reply a")["href"])
+    assert not Marker(served, "s05").read("/").select(".reply")
+    answered = teacher.read("/marking/regrades").find(id="answered").text
+    assert "<i>another</i>" in answered and "So it is." in answered and "s04" not in answered
+    assert "s04" in teacher.page("/marking/regrades?names=1")
+    assert "So it is." not in ann.page("/marking/regrades")
     assert history(course, "s04")[-1] == ("0.0", "5.0", "teacher", "regrade request: So it is.")
     assert "teacher: So it is." in course.mlcourse("student", "s04")
 
@@ -250,4 +334,5 @@ def test_regrades_of_a_frozen_assignment(served, people):
     ann.mark("s04", reply="The mark stands.")
     assert course.scores(MIXED)["s04"] == 10 * 0.7
     served.set(PUBLISHED, "c.Server.regrades_until = '2026-02-01 12:00 UTC'")
-    assert "no more regrade" in student.submit(form, 403, cell="why", request="Again.").text
+    page = student.submit(form, 403, cell="why", request="Again.")
+    assert "no more regrade" in page.text and "Again." in page.text

@@ -21,6 +21,8 @@ ALLOWED = {
     "students.assignment": CLASS | STAFF,
     "students.download": CLASS | STAFF,
     "students.hand_in": CLASS,
+    "students.choose": CLASS,
+    "students.late_cost": CLASS,
     "students.attempt": OWNER | STAFF,
     "students.status": OWNER | STAFF,
     "students.attempt_download": OWNER | STAFF,
@@ -112,7 +114,7 @@ def test_every_route_admits_just_those_whom_it_is_for(served, scene):
 def test_no_route_gives_a_student_what_is_unpublished_or_unopened(served, scene):
     found = admitted(scene, lambda rule: "name" in rule.arguments and "GET" in rule.methods)
     reached = {endpoint for endpoint, who in found.items() if who & CLASS}
-    assert reached == {"students.assignment", "students.download"}
+    assert reached == {"students.assignment", "students.download", "students.late_cost"}
     hidden = f"c.Server.opens = {{{TINY!r}: 'never', {MIXED!r}: 'never'}}"
     served.set("c.Server.published = c.Server.leaderboard = True", hidden)
     assert set().union(*admitted(scene, lambda rule: "name" in rule.arguments).values()) == STAFF

@@ -1,14 +1,16 @@
-"""Any form: a repeat does no harm, typed text is not lost, and a refusal shows the way on."""
+"""Any form: a repeat does no harm, typed text is not lost, and a student knows what it will do."""
 
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from bs4 import BeautifulSoup
 
+from mlcourse.course.times import utc_now
 from mlcourse.web.refilling import refilled
-from support.course import REPOSITORY, TINY
+from support.course import MEAN_SQUARE, REPOSITORY, TINY
 from support.marking import Marker, fields_of, manual_marks
 from support.serving import MIXED, STUDENTS, serving
 
@@ -181,3 +183,47 @@ def test_a_refusal_is_in_plain_words(served, path):
     page = soup(Marker(served, "s01").sign_in().request("GET", path))
     assert page.title.text == page.h1.text and page.h1.text.startswith("That ")
     assert "URL" not in page.text and page.main.a["href"] == "/"
+
+
+def test_the_form_says_what_lateness_costs_before_and_after_the_deadline(served, student):
+    served.set("c.LatePolicy.percent_per_day = 10", "c.LatePolicy.slip_days = 1")
+
+    def note(hours):
+        due = f"{utc_now() + timedelta(hours=hours):%Y-%m-%d %H:%M} UTC"
+        served.course.mlcourse("extend", TINY, student.id, "--until", due)
+        found = student.read(f"/assignments/{TINY}").find(id="late-cost")
+        assert student.read(found["data-source"]).text.split() == found.text.split()
+        return found.text
+
+    assert "it will be late. It will then use 1 slip day and lose no points." in note(1)
+    assert re.search("It will use 1 slip day and lose 10% of its score.*lose 20%", note(-30), re.S)
+
+
+def test_a_student_chooses_an_attempt_until_closing_and_learns_no_score(served, student):
+    served.set(OPEN, "c.Server.feedback = 'none'", "c.Server.counts = 'best'")
+    course, path = served.course, f"/assignments/{TINY}"
+    course.mlcourse("extend", TINY, student.id, "--until", "2999-01-01 09:00 UTC")
+    student.attempt({"mean_square": MEAN_SQUARE}), student.attempt()
+
+    def counted():
+        course.mlcourse("grade", TINY, "--student", student.id)
+        return course.scores()[student.id]
+
+    second, first = student.read(path).select("#attempts form")
+    assert "cannot count" in student.submit(first, 400, attempt="another").text
+    student.submit(first)
+    page = student.read(path)
+    assert page.find(id="done").text == "You chose attempt 1." and "/ 10" not in page.text
+    assert "You chose attempt 1" in page.find(id="choice").text and counted() == 4
+    student.submit(page.find(id="by-rule"))
+    assert not student.read(path).select("#choice, .own") and counted() == 10
+    teacher, place = Marker(served, "teacher").sign_in(), f"/staff/students/{student.id}/choice"
+    wanted = {"form": "choice", "assignment": TINY, "attempt": fields_of(first)["attempt"]}
+    agreed = soup(teacher.post(place, **wanted)).find(attrs={"name": "agreed"})["value"]
+    teacher.post(place, **wanted, agreed=agreed, why="They asked.")
+    served.set("c.Server.closes = 'due'", "c.Server.counts = 'best'")
+    course.mlcourse("extend", TINY, student.id, "--until", "2026-01-11 09:00 UTC")
+    page = student.submit(second, 400)
+    assert "has closed" in page.find(id="refused").text and not page.select("main form")
+    assert "Your best attempt counts" in page.find(id="rule").text
+    assert "Your instructor chose attempt 1" in page.find(id="choice").text

@@ -8,8 +8,10 @@ import pytest
 from mlcourse.course.rules import Rules
 from mlcourse.records.allowances import Accommodation, Allowances
 from mlcourse.records.attempts import Attempt, Route
+from mlcourse.records.choices import Choice
 from mlcourse.records.current import CurrentTests
 from mlcourse.records.late import LatePolicy, LateRules
+from mlcourse.records.late_cost import LateCost, cost_at, next_cost
 from mlcourse.records.people import Person
 from mlcourse.records.reasons import Cause
 from mlcourse.records.results import Result
@@ -212,3 +214,83 @@ def test_what_is_held_back_shows_only_once_it_is_published_and_closed(
 def test_missing_work_is_no_zero_while_it_can_come_at_no_cost(now, is_zero):
     window = Window(scheduled(), late(**TEN_A_DAY), day(now), "ann", timedelta(1), slip_days=2)
     assert window.is_not_yet_due != is_zero
+
+
+def at_once(at, merit, route=Route.SERVER, recorded=None, **facts):
+    """One that was recorded when it was handed in, unless that is given."""
+    return sent(at, merit, route, recorded=day(at if recorded is None else recorded), **facts)
+
+
+EARLY, GOOD = at_once(-5, 60), at_once(-4, 90)
+
+
+def mending(original, recorded=0.1):
+    attempt = original[0]
+    when = (attempt.order - DUE).days
+    return at_once(when, 95, Route.MENDED, recorded, replaces=[attempt.id])
+
+
+@pytest.mark.parametrize(
+    ("counts", "others", "wanted"),
+    [
+        pytest.param("last", [], "-5 60", id="against the last"),
+        pytest.param("best", [], "-5 60", id="against the best"),
+        pytest.param("last", [at_once(-1, 10)], "-1 10", id="later work on time"),
+        pytest.param("best", [at_once(-1, 10)], "-5 60", id="later and worse"),
+        pytest.param("best", [at_once(-1, 70)], "-1 70", id="later, better than the chosen alone"),
+        pytest.param("last", [at_once(0.5, 65)], "-5 60", id="late, and less after its penalty"),
+        pytest.param("last", [at_once(0.5, 70)], "0.5 70", id="late, and more"),
+        pytest.param("last", [mending(EARLY)], "-5 95", id="the chosen is mended"),
+        pytest.param("best", [mending(GOOD)], "-5 60", id="another is mended"),
+        pytest.param("last", [(new := at_once(-1, 10)), mending(new)], "-1 95", id="later, mended"),
+        pytest.param(
+            "last", [at_once(-9, 5, Route.COLLECT, 1)], "-5 60", id="older, collected since"
+        ),
+        pytest.param("last", [at_once(-1, 0, Route.INBOX, is_blank=True)], "-5 60", id="blank"),
+    ],
+)
+def test_a_chosen_attempt_counts_and_later_work_competes_with_it(counts, others, wanted):
+    choice, handed_in = Choice(EARLY[0].id, day(-3), "ann"), [EARLY, GOOD, *others]
+    for given in handed_in, handed_in[::-1]:
+        row = stands(given, schedule=scheduled(counts=counts), choice=choice)
+        assert (row.attempt.id, row.to_judge) == (wanted, [])
+        assert bool(row.warning) == any(one.is_blank for one, _ in others)
+
+
+def test_a_choice_decides_the_slip_days_and_one_that_cannot_count_is_void():
+    rules, tardy = late(2, **TEN_A_DAY), at_once(1.5, 90)
+    for chosen, spent in (GOOD, 0), (tardy, 2):
+        row = stands([GOOD, tardy], rules=rules, choice=Choice(chosen[0].id, day(1.6), "ann"))
+        assert (row.attempt, row.slip_days_spent, row.is_earlier) == (chosen[0], spent, False)
+    gone = at_once(-5, 60, is_passed_over=True)
+    assert stands([gone, GOOD], choice=Choice(gone[0].id, day(-3), "ann")).attempt == GOOD[0]
+
+
+class FivePointsAnHour:
+    def late_submission_penalty(self, student, score, seconds):
+        return 5 * -(-seconds // 3600)
+
+
+@pytest.mark.parametrize(
+    ("rules", "now", "cost", "until", "then"),
+    [
+        (late(**TEN_A_DAY), -1, (), 0, (True, 0, 10, 10)),
+        (late(grace_minutes=360, **TEN_A_DAY), 0.1, (), 0.25, (True, 0, 10, 10)),
+        (late(**TEN_A_DAY), 1.5, (True, 0, 20, 20), 2, (True, 0, 30, 30)),
+        (late(**TEN_A_DAY), 2.5, (True, 0, 30, 30), None, None),
+        (late(2, **TEN_A_DAY), 0.5, (True, 1), 1, (True, 2)),
+        (late(2, **TEN_A_DAY), 1.5, (True, 2), 2, (True, 2, 10, 10)),
+        (late(), -1, (), None, None),
+        (
+            LateRules(FivePointsAnHour()),
+            0.1,
+            (True, 0, 15, 15, False),
+            0.125,
+            (True, 0, 20, 20, False),
+        ),
+    ],
+)
+def test_what_a_late_hand_in_costs_now_and_next(rules, now, cost, until, then):
+    window = Window(scheduled(), rules, day(now), "ann", slip_days=rules.slip_days)
+    assert cost_at(window, window.now) == LateCost(*cost)
+    assert next_cost(window) == (then and (day(until), LateCost(*then)))

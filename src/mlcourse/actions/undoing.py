@@ -8,6 +8,7 @@ from nbgrader import api
 from mlcourse.actions.changes import Change, Requester, changing
 from mlcourse.actions.enrolling import require_no_record_lost
 from mlcourse.actions.renaming import undo_rename
+from mlcourse.actions.rubrics import add_rubric_undoing
 from mlcourse.actions.settings import add_undoing
 from mlcourse.actions.taking_back import TakingBack
 from mlcourse.course.errors import CourseError
@@ -35,12 +36,15 @@ def undo(course: Course, gradebook: api.Gradebook, by: Requester, number: int) -
         add_undoing(course, gradebook, change, entry.undo["settings"])
     if work := "attempt" in entry.undo and TakingBack.plan(course, gradebook, change, entry.undo):
         rows = work.returning
+    rework = (cell := entry.undo.get("rubric")) and add_rubric_undoing(gradebook, change, cell)
     with changing(course, gradebook, by, change):
         frozen = frozen_assignments(gradebook)
         require_no_record_lost(course, gradebook, rows)
         restore(gradebook, rows, by.author)
         if work:
             work.write(gradebook)
+        if rework:
+            rework(by.author)
         if entry.assignment in frozen:
             require_unfrozen(gradebook, entry.assignment)
         put(gradebook, schema.change_log, id=number, undone_by=by.who)

@@ -18,16 +18,24 @@ class Choice(NamedTuple):
     at: datetime
     who: str
 
+    def chosen(self, possible: Sequence[Attempt], attempts: Sequence[Attempt]) -> Attempt | None:
+        """Its attempt or the work that mends that, if either is among the `possible`."""
+        same = _with_mended({self.attempt}, attempts)
+        return next((one for one in reversed(possible) if one.id in same), None)
+
     def among(self, possible: Sequence[Attempt], attempts: Sequence[Attempt]) -> list[Attempt]:
-        """The `possible` attempts that it leaves, itself first. Mended work keeps its place."""
-        same, earlier = {self.attempt}, {one.id for one in attempts if one.recorded <= self.at}
-        for one in sorted(attempts, key=lambda one: one.recorded):
-            for ids in (same, earlier):
-                if ids.intersection(one.replaces):
-                    ids.add(one.id)
-        if not (chosen := [one for one in possible if one.id in same]):
+        """The `possible` attempts that it leaves, in their order."""
+        if not (chosen := self.chosen(possible, attempts)):
             return list(possible)
-        return chosen[-1:] + [one for one in possible if one.id not in earlier | same]
+        earlier = _with_mended({one.id for one in attempts if one.recorded <= self.at}, attempts)
+        return [one for one in possible if one is chosen or one.id not in earlier]
+
+
+def _with_mended(ids: set[str], attempts: Sequence[Attempt]) -> set[str]:
+    for one in sorted(attempts, key=lambda one: one.recorded):
+        if ids.intersection(one.replaces):
+            ids = ids | {one.id}
+    return ids
 
 
 def read_choices(gradebook: api.Gradebook) -> dict[str, dict[str, Choice]]:

@@ -377,9 +377,8 @@ def _choose(row: Standing, practice: Mapping[str, Result], tests: CurrentTests |
     replaced = {other for one in possible for other in one.replaces}
     kept = [one for one in row.work.attempts if not (one.is_passed_over or one.id in replaced)]
     # Work that a choice has put aside is not newer work that fell short.
-    newest = possible[-1]
-    if not row.work.choice:
-        newest = in_turn([one for one in kept if one.is_blank] + possible)[-1]
+    since = row.work.choice.at if row.work.choice else datetime.min
+    newest = in_turn([one for one in kept if one.is_blank and one.recorded > since] + possible)[-1]
     row.is_earlier = newest != row.attempt and not row.to_judge
     if row.is_earlier and newest.route != Route.SERVER:
         cause = "has no answers" if newest.is_blank else "comes to no more"

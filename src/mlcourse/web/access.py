@@ -29,6 +29,8 @@ WHO_MAY = {
     "students.assignment": STUDENTS | STAFF,
     "students.download": STUDENTS | STAFF,
     "students.hand_in": STUDENTS,
+    "students.choose": STUDENTS,
+    "students.late_cost": STUDENTS,
     "students.attempt": STUDENTS | STAFF,
     "students.status": STUDENTS | STAFF,
     "students.attempt_download": STUDENTS | STAFF,

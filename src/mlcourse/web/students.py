@@ -7,18 +7,25 @@ from flask import request
 from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response
 
+from mlcourse.actions.changes import Requester
+from mlcourse.actions.choosing import choose_attempt
+from mlcourse.course.errors import CourseError
 from mlcourse.course.naming import WORKED_SOLUTIONS
 from mlcourse.judging.results import GRADED
 from mlcourse.records.findings import Findings
+from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.marking.regrades import LONGEST_REQUEST, why_closed
 from mlcourse.records.standing import slip_days_given, standing
 from mlcourse.reports.feedback import feedback_page
 from mlcourse.web import context
 from mlcourse.web.api import take_attempt
 from mlcourse.web.context import account, is_staff, is_student, page, parts, visible_assignment
+from mlcourse.web.forms import LOCKED_SECONDS, form_action
 from mlcourse.web.handouts import visible_files
 from mlcourse.web.leaderboard import boards
 from mlcourse.web.practice import as_shown
+from mlcourse.web.refusals import Refusal, unavailable
+from mlcourse.web.typed import typed
 from mlcourse.web.views import AssignmentView, AttemptView, own_views
 
 routes = flask.Blueprint("students", __name__)
@@ -49,6 +56,31 @@ def assignment(name: str) -> str | Response:
     view = _own_view(name)
     pages = [path for path in _solution_names(name, view.window.shows_final) if _is_page(path)]
     return page("assignment", view=view, solutions=pages)
+
+
+@routes.post("/assignments/<name>/choice")
+@form_action(assignment)
+def choose(name: str) -> str | Refusal:
+    view, wanted = AssignmentView(*visible_assignment(name)), typed("attempt")
+    if view.window.is_closed:
+        raise CourseError("this assignment has closed, so you can no longer choose an attempt")
+    chosen = next((one.attempt for one in view.choosable if one.attempt.id == wanted), None)
+    if wanted and not chosen:
+        raise CourseError("that attempt cannot count")
+    course, by = parts().served.course, Requester(account().name)
+    try:
+        with open_gradebook(course, LOCKED_SECONDS) as gradebook:
+            choose_attempt(course, gradebook, by, view.standing, wanted)
+    except CourseError as error:
+        # Its words may name the server's files, so it is no error of the form's.
+        return unavailable(error)
+    # Whether a mark moved is held back.
+    return f"You chose {chosen.label}." if chosen else "The rule decides which attempt counts."
+
+
+@routes.get("/assignments/<name>/late-cost")
+def late_cost(name: str) -> str:
+    return page("late_cost", view=AssignmentView(*visible_assignment(name)))
 
 
 @routes.get("/assignments/<name>/download")
@@ -127,7 +159,7 @@ def leaderboard(name: str) -> str:
 
 
 def chosen_notebook(notebooks: list[Findings]) -> Findings:
-    wanted = request.args.get("notebook")
+    wanted = request.values.get("notebook")
     return next((one for one in notebooks if one.result.name == wanted), notebooks[0])
 
 

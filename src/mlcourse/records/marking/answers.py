@@ -1,6 +1,7 @@
 """An assignment's graded cells as questions, and the class's answers to each."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -126,7 +127,9 @@ def questions_to_mark(gradebook: api.Gradebook, assignment: str) -> list[Questio
     ]
 
 
-def answers_to(gradebook: api.Gradebook, question: QuestionToMark, **where: object) -> list[Answer]:
+def answers_to(
+    gradebook: api.Gradebook, question: QuestionToMark, *conditions: Any, **where: object
+) -> list[Answer]:
     """In the order of their ids. A group has one, and work that could not be read has none."""
     grade, notebook, work = api.Grade, api.SubmittedNotebook, api.SubmittedAssignment
     comment = api.Comment
@@ -136,6 +139,7 @@ def answers_to(gradebook: api.Gradebook, question: QuestionToMark, **where: obje
     query = (
         sql.select(grade.id, grade.auto_score, grade.manual_score, grade.extra_credit)
         .filter_by(cell_id=question.id, **where)
+        .where(*conditions)
         .add_columns(grade.needs_manual_grade, grade.notebook_id, notebook.assignment_id)
         .add_columns(work.student_id, comment.manual_comment, marked_answers.c.changed)
         .add_columns(workings.c.ticks, workings.c.other, workings.c.marker, results.c.review)
@@ -185,6 +189,20 @@ def find_answer(gradebook: api.Gradebook, grade_id: str) -> Answer | None:
     cell = gradebook.db.scalar(sql.select(api.Grade.cell_id).filter_by(id=grade_id))
     question = cell and find_question(gradebook, cell)
     return next(iter(answers_to(gradebook, question, id=grade_id)), None) if question else None
+
+
+def find_answers(gradebook: api.Gradebook, grade_ids: Collection[str]) -> dict[str, Answer]:
+    """By id, with one query for each question."""
+    is_wanted = api.Grade.id.in_(grade_ids)
+    cells = set(gradebook.db.scalars(sql.select(api.Grade.cell_id).where(is_wanted)))
+    names = sql.select(api.Assignment.name).join(api.Notebook).join(api.BaseCell).distinct()
+    return {
+        answer.id: answer
+        for name in gradebook.db.scalars(names.where(api.BaseCell.id.in_(cells))).all()
+        for question in questions_of(gradebook, name)
+        if question.id in cells
+        for answer in answers_to(gradebook, question, is_wanted)
+    }
 
 
 def assignment_of(gradebook: api.Gradebook, grade_id: str) -> str:

@@ -82,13 +82,13 @@ def save_comment(gradebook: api.Gradebook, answer: Answer, text: str) -> None:
 
 def rework_mark(
     gradebook: api.Gradebook, answer: Answer, rubric: Sequence[RubricItem], by: Author
-) -> bool:
+) -> None:
     """Under a changed rubric. One that waits for a second look goes on waiting."""
     entry, db = answer.entry, gradebook.db
     manual = total(entry, rubric, answer.question.points)
     ticks = entry.ticks & {item.number for item in rubric}
     if not entry.ticks or (manual, ticks) == (answer.manual, entry.ticks):
-        return False
+        return
     if manual != answer.manual:
         score = score_of(answer.auto, manual, answer.extra_credit)
         record_change(gradebook, by, answer.score, score, **answer.place)
@@ -96,7 +96,6 @@ def rework_mark(
     other = entry.other if ticks else entry.other or 0
     working = {"ticks": json.dumps(sorted(ticks)), "other": other, "score": manual}
     db.execute(workings.update().filter_by(grade_id=answer.id), working)
-    return manual != answer.manual
 
 
 def reusable_comments(gradebook: api.Gradebook, question: QuestionToMark) -> list[str]:

@@ -34,7 +34,12 @@ def prompts(course: Course, assignment: str, notebook: str) -> dict[str, Prompt]
 def questions_in_order(
     course: Course, gradebook: api.Gradebook, assignment: str
 ) -> list[QuestionToMark]:
-    questions = questions_to_mark(gradebook, assignment)
+    return in_order(course, assignment, questions_to_mark(gradebook, assignment))
+
+
+def in_order(
+    course: Course, assignment: str, questions: list[QuestionToMark]
+) -> list[QuestionToMark]:
     places = {
         (notebook, cell): place
         for notebook in {question.notebook for question in questions}

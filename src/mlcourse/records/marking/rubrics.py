@@ -7,6 +7,7 @@ from typing import Any
 from nbgrader import api
 
 from mlcourse.course.errors import CourseError
+from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Criterion
 from mlcourse.records.marking.answers import QuestionToMark, answers_to, finding_for
 from mlcourse.records.marking.history import Author
@@ -30,6 +31,10 @@ def rubric_of(gradebook: api.Gradebook, question: QuestionToMark) -> list[Rubric
     findings = (finding_for(gradebook, answer) for answer in answers)
     declared = next((found.rubric for found in findings if found and found.answer_cell), [])
     return [RubricItem(n, item.label, item.points) for n, item in enumerate(declared, 1)]
+
+
+def rubric_version(rubric: Sequence[RubricItem]) -> str:
+    return sha256(ascii([(item.number, item.label, float(item.points)) for item in rubric]))
 
 
 def stored_rubric(gradebook: api.Gradebook, question: QuestionToMark) -> list[RubricItem]:
@@ -57,8 +62,8 @@ def _update(
 
 def change_rubric(
     gradebook: api.Gradebook, question: QuestionToMark, wanted: Sequence[RubricItem], by: Author
-) -> int:
-    """An item with the number 0 is new. Return how many marks have changed."""
+) -> None:
+    """An item with the number 0 is new."""
     if len(wanted) > MOST_ITEMS:
         raise CourseError(f"a rubric may have {MOST_ITEMS} items")
     for item in wanted:
@@ -74,7 +79,7 @@ def change_rubric(
         _update(gradebook, question, **{**values, "number": number})
     for item in (item for item in wanted if not item.number):
         _add(gradebook, question, item.label, item.points, is_declared=False)
-    return _rework(gradebook, question, before, by)
+    rework(gradebook, question, before, by)
 
 
 def follow_declared(
@@ -92,7 +97,7 @@ def follow_declared(
             _add(gradebook, question, new.label, new.points, is_declared=True)
         elif news := {k: v for k, v in vars(new).items() if v != getattr(known[number], k)}:
             _update(gradebook, question, number, **news, declared=json.dumps([*vars(new).values()]))
-    _rework(gradebook, question, before, by)
+    rework(gradebook, question, before, by)
 
 
 def _paired(
@@ -110,12 +115,12 @@ def _paired(
     return pairs + [(number, None) for number in numbers]
 
 
-def _rework(
+def rework(
     gradebook: api.Gradebook, question: QuestionToMark, before: Sequence[RubricItem], by: Author
-) -> int:
+) -> None:
+    """Bring every mark into step with the rubric as it is now."""
     rubric = rubric_of(gradebook, question)
     now = {item.number: item.points for item in rubric}
-    moved = 0
     for answer in answers_to(gradebook, question) if rubric != before else ():
         causes = [
             f'"{item.label[:60]}" went from {item.points:g} to {now.get(item.number, 0):g}'
@@ -123,5 +128,4 @@ def _rework(
             if item.number in answer.entry.ticks and item.points != now.get(item.number)
         ]
         why = "; ".join(filter(None, [f"in the rubric, {' and '.join(causes)}", by.why]))
-        moved += rework_mark(gradebook, answer, rubric, Author(by.who, why))
-    return moved
+        rework_mark(gradebook, answer, rubric, Author(by.who, why))

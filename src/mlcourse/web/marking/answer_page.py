@@ -20,6 +20,7 @@ from mlcourse.records.marking.shares import Pile
 from mlcourse.reports.blocks import code_block, prose_block
 from mlcourse.web.context import page, parts
 from mlcourse.web.marking.marker import Marker, Progress
+from mlcourse.web.marking.outstanding import has_newer_work
 from mlcourse.web.typed import as_typed, number_in, typed
 
 _BETWEEN = "\n\n"
@@ -36,15 +37,15 @@ class Draft:
     why: str = ""
     reply: str = ""
     keep: bool = False
+    is_for_earlier: bool = False
 
     @classmethod
     def sent(cls) -> Self:
         form = request.form
         reused = list(map(as_typed, form.getlist("reuse")))
         texts = typed("comment"), typed("why"), typed("reply")
-        return cls(
-            frozenset(form.getlist("item", int)), typed("other"), reused, *texts, "keep" in form
-        )
+        ticks = frozenset(form.getlist("item", int))
+        return cls(ticks, typed("other"), reused, *texts, "keep" in form, "earlier" in form)
 
     @classmethod
     def of(cls, entry: Entry, reusable: list[str]) -> Self:
@@ -71,7 +72,7 @@ def reason_is_needed(marker: Marker, answer: Answer) -> bool:
 
 
 def answer_page(
-    marker: Marker, answer: Answer, pile: Pile, draft: Draft | None = None, **more: Any
+    marker: Marker, answer: Answer, pile: Pile[Answer], draft: Draft | None = None, **more: Any
 ) -> str:
     gradebook, question = marker.gradebook, answer.question
     finding, reusable = finding_for(gradebook, answer), reusable_comments(gradebook, question)
@@ -86,13 +87,14 @@ def answer_page(
         "answer": answer,
         "question": question,
         "finding": finding,
-        "name": marker.name_on(answer),
+        "name": marker.name_of(question.assignment, answer.student),
         "asked": _html(prompt.asked),
         "model_answer": _html(prompt.model_answer),
         "rubric": rubric_of(gradebook, question),
         "reusable": list(dict.fromkeys([*reusable, *draft.reused])),
         "draft": draft,
         "is_emptied": is_emptied,
+        "has_newer_work": has_newer_work(answer),
         "version": version_of(answer, finding),
         "progress": Progress.of(own),
         "previous": _link(max((one.id for one in own if one.id < answer.id), default=None)),

@@ -23,6 +23,7 @@ from mlcourse.reports.rendering import render
 from mlcourse.web.context import parts
 from mlcourse.web.marking.answer_page import Draft, answer_page, reason_is_needed
 from mlcourse.web.marking.marker import Marker, as_marker
+from mlcourse.web.marking.outstanding import has_newer_work, students_with_newer_work
 from mlcourse.web.typed import as_typed, typed
 
 routes = flask.Blueprint("answers", __name__, url_prefix="/marking")
@@ -33,8 +34,12 @@ def next_answer(cell_id: str) -> Response:
     after = request.args.get("after", "")
     with as_marker() as marker:
         pile = marker.shares.pile(marker.question(cell_id))
-        waiting = [answer.id for answer in marker.own(pile) if answer.is_waiting]
-        found = parts().leases.take_first(marker.me, sorted(waiting, key=lambda one: one <= after))
+        waiting = [answer for answer in marker.own(pile) if answer.is_waiting]
+    # One that newer work may replace is opened only if the marker asks, and no other is left.
+    newer = students_with_newer_work(pile.question.assignment)
+    wanted = [one for one in waiting if not (after and one.student in newer)]
+    wanted.sort(key=lambda one: (one.student in newer, one.id <= after))
+    found = parts().leases.take_first(marker.me, [one.id for one in wanted])
     if found:
         return flask.redirect(flask.url_for(".answer", grade_id=found), 303)
     return flask.redirect(flask.url_for("marking.question", cell_id=cell_id), 303)
@@ -91,6 +96,12 @@ def _conflict(marker: Marker, answer: Answer, entry: Entry, request_id: int) -> 
 
 def _save(marker: Marker, answer: Answer, entry: Entry, draft: Draft, request_id: int) -> None:
     gradebook, question = marker.gradebook, answer.question
+    is_changed = request_id or not _is_stored(answer, entry)
+    if is_changed and not draft.is_for_earlier and has_newer_work(answer):
+        raise CourseError(
+            "newer work of this student waits to be graded; go on to the next answer, "
+            "or tick the box to mark this one"
+        )
     if request_id:
         answer_regrade(gradebook, request_id, marker.me, draft.reply)
     if draft.keep:

@@ -31,6 +31,12 @@ class Leases:
         with self._lock:
             self._open.pop(marker, None)
 
+    def all_taken(self, marker: str, answers: Sequence[str]) -> list[tuple[str, list[str]]]:
+        """Each answer with the others who have it open, unless any of them is free."""
+        with self._lock:
+            is_free = any(not self._others(marker, one) for one in answers)
+            return [] if is_free else [(one, self._others(marker, one)) for one in answers]
+
     def is_held(self, marker: str, answer: str) -> bool:
         return self._open.get(marker, ("", 0))[0] == answer
 

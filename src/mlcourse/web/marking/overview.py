@@ -1,56 +1,56 @@
 """What there is to mark, how far each marker has come, and a question's rubric."""
 
+from collections import Counter
 from typing import Any
 
 import flask
-from flask import request
 from werkzeug.wrappers import Response
 
-from mlcourse.actions.filing import mirror_scores
-from mlcourse.course.errors import CourseError
-from mlcourse.judging.provenance import sha256
+from mlcourse.actions.rubrics import RubricChanged, set_rubric
 from mlcourse.records.access import Role
-from mlcourse.records.gradebook import lock_assignment
 from mlcourse.records.marking import marks
-from mlcourse.records.marking.answers import QuestionToMark
-from mlcourse.records.marking.history import Author
-from mlcourse.records.marking.marks import RubricItem
-from mlcourse.records.marking.prompts import questions_in_order
-from mlcourse.records.marking.rubrics import change_rubric, rubric_of
-from mlcourse.records.schedule import require_unfrozen
+from mlcourse.records.marking.answers import questions_of
+from mlcourse.records.marking.prompts import in_order
+from mlcourse.records.marking.rubrics import rubric_of, rubric_version
+from mlcourse.records.outside import outside_names
 from mlcourse.web.context import is_staff, page, parts
-from mlcourse.web.marking.marker import (
-    Marker,
-    Progress,
-    as_marker,
-)
+from mlcourse.web.forms import form_action, operation, outcome_of, requester
+from mlcourse.web.marking.marker import Marker, Progress, as_marker
+from mlcourse.web.marking.outstanding import Outstanding
 from mlcourse.web.marking.regrades import waiting_requests
-from mlcourse.web.typed import as_typed, number_in, typed
+from mlcourse.web.marking.rubric_form import refused_rows, rows_of, sent_items
+from mlcourse.web.typed import typed
 
 routes = flask.Blueprint("marking", __name__, url_prefix="/marking")
 
 
-def _progress_on(marker: Marker, assignment: str) -> list[tuple[Any, ...]]:
+def _section(marker: Marker, name: str) -> tuple[list[tuple[Any, ...]], Outstanding] | None:
     """For each question with answers: this marker's progress, everyone's, and each marker's."""
-    rows = []
-    for question in questions_in_order(marker.served.course, marker.gradebook, assignment):
-        if (pile := marker.shares.pile(question)).answers:
-            by_marker = {who: Progress.of(pile.of(who)) for who in sorted({*pile.owners.values()})}
-            rows.append(
-                (question, Progress.of(marker.own(pile)), Progress.of(pile.answers), by_marker)
-            )
-    return rows
+    questions, rows = questions_of(marker.gradebook, name), []
+    piles = {one: marker.shares.light_pile(one) for one in questions}
+    wanted = [
+        question
+        for question, pile in piles.items()
+        if any(question.is_by_hand or answer.is_waiting for answer in pile.answers)
+    ]
+    for question in in_order(marker.served.course, name, wanted):
+        pile = piles[question]
+        by_marker = {who: Progress.of(pile.of(who)) for who in sorted({*pile.owners.values()})}
+        rows.append((question, Progress.of(marker.own(pile)), Progress.of(pile.answers), by_marker))
+    outstanding = Outstanding.of(name)
+    will_have_answers = outstanding.is_open and any(one.is_by_hand for one in questions)
+    return (rows, outstanding) if rows or outstanding.has_arrived or will_have_answers else None
 
 
 @routes.get("")
 def home() -> str:
     parts().leases.give_up(flask.g.account.name)
     with as_marker() as marker:
-        names = sorted(one.name for one in marker.gradebook.assignments)
-        assignments = {name: rows for name in names if (rows := _progress_on(marker, name))}
+        gradebook = marker.gradebook
+        names = sorted({one.name for one in gradebook.assignments} - set(outside_names(gradebook)))
         return page(
             "marking/home",
-            assignments=assignments,
+            assignments={name: found for name in names if (found := _section(marker, name))},
             regrades=len(waiting_requests(marker)),
             problems=_problems(marker) if is_staff() else [],
         )
@@ -63,69 +63,54 @@ def _problems(marker: Marker) -> list[str]:
     unknown = (
         [] if served.settings.platforms else [m for m in served.marking.markers if m not in known]
     )
-    lines = [f"{name} has a share and no link; see `mlcourse links --marker`" for name in unknown]
+    lines = [f"{name} has a share and no link; give one on the Students page" for name in unknown]
     return [*served.problems, *(f"{line}." for line in (*marker.shares.problems, *lines))]
-
-
-def _question_page(marker: Marker, question: QuestionToMark, **more: Any) -> str:
-    pile, rubric = marker.shares.pile(question), rubric_of(marker.gradebook, question)
-    answers = pile.answers if is_staff() else marker.own(pile)
-    context = {
-        "question": question,
-        "pile": pile,
-        "answers": [(answer, marker.name_on(answer)) for answer in answers],
-        "own": Progress.of(marker.own(pile)),
-        "rubric": rubric,
-        "rows": [(item.number, item.label, f"{item.points:g}") for item in rubric],
-        "uses": {i.number: sum(i.number in a.entry.ticks for a in pile.answers) for i in rubric},
-        "version": sha256(ascii(rubric)),
-        "comments": marks.reusable_comments(marker.gradebook, question),
-        "is_frozen": marker.is_frozen(question),
-        "is_anonymous": marker.served.marking.anonymous,
-        "moved": request.args.get("moved", type=int),
-        "problem": "",
-    }
-    return page("marking/question", **context | more)
 
 
 @routes.get("/questions/<cell_id>")
 def question(cell_id: str) -> str:
     parts().leases.give_up(flask.g.account.name)
     with as_marker() as marker:
-        return _question_page(marker, marker.question(cell_id))
+        asked = marker.question(cell_id)
+        pile, rubric = marker.shares.pile(asked), rubric_of(marker.gradebook, asked)
+        own, is_refused = marker.own(pile), "problem" in flask.g
+        is_outdone = "is_outdone" in flask.g
+        return page(
+            "marking/question",
+            question=asked,
+            pile=pile,
+            answers=[
+                (a, marker.name_of(asked.assignment, a.student))
+                for a in (pile.answers if is_staff() else own)
+            ],
+            own=Progress.of(own),
+            taken=parts().leases.all_taken(marker.me, [one.id for one in own if one.is_waiting]),
+            outstanding=Outstanding.of(asked.assignment),
+            rubric=rubric,
+            rows=refused_rows(rubric) if is_refused else rows_of(rubric),
+            is_outdone=is_outdone,
+            uses=Counter(number for answer in pile.answers for number in answer.entry.ticks),
+            # The old version goes back, so that a conflict cannot hide behind another error.
+            version=typed("version") if is_refused and not is_outdone else rubric_version(rubric),
+            comments=marks.reusable_comments(marker.gradebook, asked),
+            is_frozen=marker.is_frozen(asked),
+            is_anonymous=marker.served.marking.anonymous,
+        )
 
 
 @routes.post("/questions/<cell_id>/rubric")
-def rubric(cell_id: str) -> Response | tuple[str, int]:
-    columns = (map(as_typed, request.form.getlist(name)) for name in ("label", "points"))
-    rows = list(zip(request.form.getlist("number", int), *columns, strict=False))
-    with as_marker() as marker:
-        gradebook, asked = marker.gradebook, marker.question(cell_id)
-        lock_assignment(gradebook, asked.assignment)
-        if typed("version") != sha256(ascii(rubric_of(gradebook, asked))):
-            gradebook.db.rollback()
-            problem = "someone else has just changed the rubric; here it is, without your changes"
-            return _question_page(marker, asked, problem=problem), 409
-        try:
-            require_unfrozen(gradebook, asked.assignment)
-            moved = change_rubric(gradebook, asked, _items(rows), Author(marker.me, typed("why")))
-        except CourseError as error:
-            gradebook.db.rollback()
-            draft = [row for row in rows if any(row)]
-            return _question_page(marker, asked, problem=str(error), rows=draft), 400
-        gradebook.db.commit()
-        mirror_scores(marker.served.course, gradebook)
-    return flask.redirect(flask.url_for(".question", cell_id=cell_id, moved=moved), 303)
-
-
-def _items(rows: list[tuple[int, str, str]]) -> list[RubricItem]:
-    """A row that has been emptied is an item to remove."""
-    items = []
-    for number, label, points in (row for row in rows if row[1] or row[2]):
-        if (worth := number_in(points)) is None or not label:
-            raise CourseError("an item needs both words and points; to remove it, empty both")
-        items.append(RubricItem(number, " ".join(label.split()), worth))
-    return items
+@form_action(question)
+def rubric(cell_id: str) -> str | tuple[str, int]:
+    try:
+        with operation() as (course, gradebook):
+            asked, seen = Marker(gradebook).question(cell_id), typed("version")
+            change = set_rubric(course, gradebook, requester(), asked, sent_items(), seen)
+    except RubricChanged as error:
+        flask.g.problem, flask.g.is_outdone = str(error), True
+        return question(cell_id), 409
+    if not change.is_new:
+        return outcome_of(change)
+    return f"The rubric is saved. Marks that changed: {len(change.moves)}."
 
 
 @routes.post("/questions/<cell_id>/comments")

@@ -42,6 +42,21 @@ function handIn(form) {
   });
 }
 
+// By the clock, since a timer stands still while a computer sleeps.
+function followLateCost(note) {
+  const dueIn = ({ seconds }) => Date.now() + 1000 * (Number(seconds ?? Infinity) + 1);
+  let next = dueIn(note.dataset);
+  setInterval(async () => {
+    if (document.hidden || Date.now() < next) return;
+    next = Date.now() + 10000;
+    const text = await fetch(note.dataset.source).then((reply) => reply.ok && reply.text()).catch(() => "");
+    const fresh = new DOMParser().parseFromString(text || "", "text/html").querySelector("#late-cost");
+    if (!fresh) return;
+    next = Math.max(next, dueIn(fresh.dataset));
+    note.replaceChildren(...fresh.childNodes);
+  }, 500);
+}
+
 // Less and less often, since a long wait means a busy server.
 async function awaitResult(note, wait = 150) {
   try {
@@ -106,7 +121,7 @@ function offerOwnZone(list) {
 
 for (const [selector, start] of Object.entries({
   "#sign-in": signInFromLink, "#hand-in": handIn, "#waiting": awaitResult, "#follow": keepFresh,
-  "select[name=zone]": offerOwnZone,
+  "#late-cost": followLateCost, "select[name=zone]": offerOwnZone,
   "#checking": awaitChecks, "#return": (form) => form.submit(),
 })) {
   if (one(selector)) start(one(selector));
