@@ -101,8 +101,6 @@ def test_slip_days_reach_through_a_partners_earlier_group():
     the.send("a", "third", 21.5)
     assert the.facts("second", "bc", "slip_days_spent", "score") == [(1, 90)] * 2
     assert the.facts("third", "ab", "slip_days_spent", "score") == [(1, 90)] * 2
-    assert the.groups.tied_to("a", has_slip_days=True) == set("abcd")
-    assert the.groups.tied_to("a", has_slip_days=False) == set("ab")
 
 
 def test_an_excused_member_alone_is_excused_and_spends_nothing():

@@ -69,7 +69,7 @@ def write_batch(course: Course, planned: Plan, entries: Sequence[Judged]) -> Non
         current = [one for one in entries if one.attempt in wanted]
         if current and plan.provenance == planned.provenance:
             Writer(course, gradebook, name, plan.provenance).write(current)
-            mirror_scores(course, gradebook, students)
+            mirror_scores(course, gradebook, [one.attempt.student for one in current])
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def settle(
 
 def mirror_scores(course: Course, gradebook: api.Gradebook, students: Collection[str] = ()) -> None:
     """After a change to marks, which cannot change the attempt that counts."""
-    _mirror(gradebook, load(course, gradebook, students=students, with_groups=True))
+    _mirror(gradebook, load(course, gradebook, students=students))
 
 
 def _save_attempts(course: Course, gradebook: api.Gradebook, loaded: Loaded) -> None:

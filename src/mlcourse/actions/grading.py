@@ -118,7 +118,8 @@ def grade(
                     on_progress(done, total)
         for name in () if options.students else plans:
             accept_tests(course, gradebook, name)
-        mirror_scores(course, gradebook, options.students)
+        senders = [row.sender for plan in plans.values() for row in plan.rows]
+        mirror_scores(course, gradebook, options.students and [*options.students, *senders])
     return summary
 
 
@@ -138,7 +139,7 @@ def with_work(
     with open_gradebook(course) as gradebook:
         excluded, groups = excluded_students(course, gradebook), read_groups(gradebook, *names)
     found: dict[str, set[str]] = {name: set(course.submitters(name)) for name in names}
-    for place in folders_of(course, names, groups.tied_to(options.students, False)):
+    for place in folders_of(course, names, groups.with_partners(options.students)):
         _, student, name, _ = place.split("/")
         found[name].add(student)
     for name, students in found.items():

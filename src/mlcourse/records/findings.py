@@ -121,7 +121,7 @@ def read_findings(
     cells = {key: facts for key, *facts in found_cells}
     query = _SUBMISSIONS if student is None else _ONE_SUBMISSION
     rubrics = _rubrics(gradebook, assignment)
-    shared = group_submissions(gradebook, assignment, student)
+    shared = group_submissions(gradebook, assignment, [] if student is None else [student])
     keys = dict(db.execute(query, asked).all()) | {who: kept[0].id for who, kept in shared.items()}
     for name, key in sorted(keys.items()):
         # Work that stock nbgrader graded has marks and no findings.

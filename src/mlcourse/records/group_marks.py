@@ -105,7 +105,7 @@ def choose_marks(gradebook: api.Gradebook, row: Standing) -> None:
 
     Final marks of the work that counts come first, and then any that a person has given.
     """
-    kept = group_submissions(gradebook, row.assignment, row.student.id).get(row.student.id, [])
+    kept = group_submissions(gradebook, row.assignment, row.members).get(row.student.id, [])
     results, notebook = schema.results, api.SubmittedNotebook
 
     def rank(one: Submission) -> tuple[bool, bool, bool]:

@@ -39,22 +39,11 @@ class Groups:
         """By student."""
         return {who: own[assignment] for who, own in self.by_student.items() if assignment in own}
 
-    def tied_to(
-        self, students: Iterable[str], has_slip_days: bool, names: Collection[str] = ()
-    ) -> set[str]:
-        """The students, and all whose standings on `names`, or on anything, depend on theirs.
-
-        The converse holds too. Slip days tie a partner's other groups to this one.
-        """
+    def with_partners(self, students: Iterable[str]) -> set[str]:
+        """The students, and all who share a group with any of them."""
         found = set(students)
-        waiting = list(found)
-        while waiting:
-            for name, group in self.by_student.get(waiting.pop(), {}).items():
-                if has_slip_days:
-                    waiting += [one for one in group.members if one not in found]
-                if has_slip_days or not names or name in names:
-                    found.update(group.members)
-        return found
+        own = [group for who in found for group in self.by_student.get(who, {}).values()]
+        return found.union(*(group.members for group in own))
 
 
 def read_groups(gradebook: api.Gradebook, *names: str) -> Groups:
@@ -81,9 +70,9 @@ class Submission(NamedTuple):
 
 
 def group_submissions(
-    gradebook: api.Gradebook, assignment: str, student: str | None = None
+    gradebook: api.Gradebook, assignment: str, students: Collection[str] = ()
 ) -> dict[str, list[Submission]]:
-    """For each member of a group that has any, or only for `student`, those of all members.
+    """For each member of a group that has any, or only for the `students`, those of all members.
 
     The first was graded last, and has the group's marks. The others count only if the group ends.
     """
@@ -103,7 +92,7 @@ def group_submissions(
     )
     found: dict[str, list[Submission]] = {}
     for who, *submission in gradebook.db.execute(
-        query if student is None else query.where(member.c.student_id == student)
+        query.where(member.c.student_id.in_(students)) if students else query
     ):
         found.setdefault(who, []).append(Submission(*submission))
     return found
@@ -111,13 +100,13 @@ def group_submissions(
 
 def marked_under(gradebook: api.Gradebook, assignment: str, student: str) -> str:
     """The student under whose name nbgrader has the marks that count for this one."""
-    found = group_submissions(gradebook, assignment, student).get(student)
+    found = group_submissions(gradebook, assignment, [student]).get(student)
     return found[0].student if found else student
 
 
-def superseded(gradebook: api.Gradebook, assignment: str, student: str | None = None) -> set[str]:
-    """The members whose own marks do not count, since another's do. `student` narrows it down."""
-    found = group_submissions(gradebook, assignment, student)
+def superseded(gradebook: api.Gradebook, assignment: str, students: Collection[str]) -> set[str]:
+    """Those of the `students` whose own marks do not count, since a partner's do."""
+    found = group_submissions(gradebook, assignment, students) if students else {}
     return {who for who, kept in found.items() if kept[0].student != who}
 
 

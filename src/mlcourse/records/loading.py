@@ -18,7 +18,7 @@ from mlcourse.records.attempts import FIELDS, Attempt, Route, folders_of, read_f
 from mlcourse.records.choices import read_choices
 from mlcourse.records.current import CurrentTests, current_tests
 from mlcourse.records.gradebook import rows_of
-from mlcourse.records.groups import read_groups, superseded
+from mlcourse.records.groups import read_groups
 from mlcourse.records.late import late_rules
 from mlcourse.records.leftovers import attempt_among_leftovers
 from mlcourse.records.marks import read_marks
@@ -28,6 +28,7 @@ from mlcourse.records.results import COLUMNS, Result
 from mlcourse.records.schedule import read_schedules
 from mlcourse.records.standing import FrozenGrade, Reckoning, Standing, Student, Term, Work
 from mlcourse.records.stock import GradedCopy
+from mlcourse.records.ties import Place, Ties
 from mlcourse.records.unmatched import unmatched_work
 
 
@@ -97,7 +98,7 @@ class Loaded:
     """The `students` in the export's order. Each has work for at least the assignments `names`.
 
     `unsaved` attempts have a folder and no row. `mirrors` go by assignment and student.
-    `partners` were not asked for, but the standings of those who were depend on them.
+    `partners` were not asked for, and have only the work on which the `students` depend.
     """
 
     names: list[str]
@@ -136,46 +137,55 @@ def load(
     # Only slip days tie one assignment to another.
     if not (has_slip_days := gives_slip_days(late, allowances)):
         schedules = {name: schedules[name] for name in names}
-    groups = read_groups(gradebook, *schedules)
-    asked = groups.tied_to(students, has_slip_days) if with_groups else set(students)
-    students, people = groups.tied_to(asked, has_slip_days), people_in(gradebook)
-    if not (students and people.keys() >= set(students)):
+    groups, people = read_groups(gradebook, *schedules), people_in(gradebook)
+    ties = Ties(gradebook, groups, schedules, people.values(), has_slip_days)
+    asked = ties.affected_by(students, names) if with_groups else set(students)
+    shared = ties.needed_by(asked)
+    if not (asked and people.keys() >= asked):
         submitters = {student for name in schedules for student in course.submitters(name)}
         others = filter(is_safe_id, submitters - course.excluded - set(people))
         people |= {student: Person(student) for student in sorted(others)}
-    found = {
-        who: Student(person, allowances[who], defaultdict(Work), is_excluded(course, person))
-        for who, person in people.items()
-        if not students or who in students
-    }
+
+    @cache
+    def record_of(who: str) -> Student:
+        person = people.get(who) or Person(who)
+        return Student(person, allowances[who], defaultdict(Work), is_excluded(course, person))
+
+    wanted = {who: record_of(who) for who in people if not asked or who in asked}
+    partners = {who: record_of(who) for _, who in shared}
+    found, is_read = wanted | partners, partial(_is_among, asked, shared)
     log, table = AttemptLog(), schema.attempts
-    chosen = table.c.student.in_(students) if students else sql.true()
+    chosen = is_read(table.c.assignment, table.c.student)
     log.read_rows(gradebook, course.timezone, table.c.assignment.in_(schedules), chosen)
-    unsaved = log.read_folders(course, schedules, students)
+    unsaved = log.read_folders(course, schedules, asked)
+    for name in {name for name, _ in shared}:
+        unsaved += log.read_folders(course, [name], [who for n, who in shared if n == name])
+    choices = read_choices(gradebook)
     for who, student in found.items():
         for name, attempts in log.by_student.get(who, {}).items():
             student.work[name].attempts = attempts
-    choices = read_choices(gradebook)
-    for who, student in found.items():
         for name, choice in choices.get(who, {}).items():
             student.work[name].choice = choice
-    for (name, who), marks in read_marks(gradebook, schedules, students).items():
+    for (name, who), marks in read_marks(gradebook, schedules, is_read, groups).items():
         if who in found:
             found[who].work[name].marks = marks
-    for name in {name for who in found for name in groups.by_student.get(who, ())}:
-        for who in superseded(gradebook, name) & found.keys():
-            if own := found[who].work[name].marks:
-                own.is_superseded = True
     for name, who, *grade in rows_of(gradebook, schema.frozen_grades):
         if who in found:
             found[who].work[name].frozen = FrozenGrade(*grade)
     table = schema.mirrors
-    query = table.select().where(table.c.student_id.in_(students) if students else sql.true())
+    query = table.select().where(is_read(table.c.assignment, table.c.student_id))
     mirrors = {(row.assignment, row.student_id): row for row in gradebook.db.execute(query)}
-    term = Term(schedules, late, log.practice, groups=groups, record_of=found.__getitem__)
-    partners = {who: found[who] for who in students - asked}
-    wanted = {who: student for who, student in found.items() if who not in partners}
+    term = Term(schedules, late, log.practice, groups=groups, record_of=record_of)
     return Loaded(names, term, wanted, unsaved, mirrors, partners)
+
+
+def _is_among(students: set[str], shared: set[Place], assignment: Any, student: Any) -> Any:
+    """The condition on these two columns, for all work of the `students` and what is `shared`."""
+    by_name = defaultdict(list)
+    for name, who in shared:
+        by_name[name].append(who)
+    others = [(assignment == name) & student.in_(ids) for name, ids in by_name.items()]
+    return sql.or_(student.in_(students), *others) if students else sql.true()
 
 
 def read_inbox(course: Course, loaded: Loaded) -> None:

@@ -1,13 +1,14 @@
 """Read each submission's totals from nbgrader's tables, and the cells that wait for a person."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.records import reasons
+from mlcourse.records.groups import Groups, superseded
 from mlcourse.records.reasons import Review
 from mlcourse.records.results import COLUMNS, Result, stored_findings
 from mlcourse.records.schema import marked_answers, results
@@ -15,16 +16,19 @@ from mlcourse.records.standing import Marks
 
 
 def read_marks(
-    gradebook: api.Gradebook, names: Collection[str], students: Collection[str]
+    gradebook: api.Gradebook,
+    names: Collection[str],
+    is_wanted: Callable[[Any, Any], Any],
+    groups: Groups,
 ) -> dict[tuple[str, str], Marks]:
-    """By assignment and student. With no `students`, everybody's."""
+    """By assignment and student. `is_wanted` gives a condition on those two columns."""
     work, notebook, grade = api.SubmittedAssignment, api.SubmittedNotebook, api.Grade
     chosen = (
         sql.select(api.Assignment.name, work.student_id)
         .select_from(work)
         .join(api.Assignment)
         .where(api.Assignment.name.in_(names))
-        .where(work.student_id.in_(students) if students else sql.true())
+        .where(is_wanted(api.Assignment.name, work.student_id))
     )
     notebooks = chosen.join(notebook, notebook.assignment_id == work.id)
     score = sql.select(sql.func.sum(grade.score)).where(grade.notebook_id == notebook.id)
@@ -58,7 +62,20 @@ def read_marks(
         marks, rows = found[key], flagged[key]
         marks.waiting = _waiting(gradebook, marks, rows)
         marks.unsettled = sum(r.score for r in rows if r.changed or r.manual_score is None)
+    _note_superseded(gradebook, found, groups)
     return found
+
+
+def _note_superseded(
+    gradebook: api.Gradebook, found: dict[tuple[str, str], Marks], groups: Groups
+) -> None:
+    rivals = defaultdict(list)
+    for name, who in found:
+        if sum((name, member) in found for member in groups.members(name, who)) > 1:
+            rivals[name].append(who)
+    for name, students in rivals.items():
+        for who in superseded(gradebook, name, students):
+            found[name, who].is_superseded = True
 
 
 def _waiting(gradebook: api.Gradebook, marks: Marks, flagged: list[Any]) -> list[Review]:

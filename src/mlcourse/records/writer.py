@@ -121,7 +121,7 @@ class Writer:
 
     def _record(self, entry: Judged, notebooks: str) -> None:
         sender = entry.attempt.student
-        earlier = group_submissions(self.gradebook, self.name, sender).get(sender, [])
+        earlier = group_submissions(self.gradebook, self.name, [sender]).get(sender, [])
         submission = self._submission(entry)
         by_hand = self._manual_marks(entry, sender, submission)
         for result in entry.graded.results:

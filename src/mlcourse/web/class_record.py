@@ -11,6 +11,7 @@ from nbgrader import api
 from mlcourse.course.errors import CourseError
 from mlcourse.course.times import utc_now
 from mlcourse.judging.repair.folder import list_folder
+from mlcourse.records.allowances import gives_slip_days
 from mlcourse.records.current import CurrentTests, current_tests
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.loading import standings
@@ -24,6 +25,10 @@ LOCKED_SECONDS = 2
 # The search for edits by hand in submitted/ takes at most this share of the time.
 SEARCH_SHARE = 0.01
 ByStudent = dict[str, dict[str, Standing]]
+
+
+def _slip_days(own: dict[str, Standing] | None) -> dict[str, int]:
+    return {name: row.slip_days_spent for name, row in (own or {}).items()}
 
 
 class ClassRecord:
@@ -128,19 +133,24 @@ class ClassRecord:
     def _read_stale(self, gradebook: api.Gradebook) -> None:
         served, stale = self._served, self._stale
         names = {name for name, who in stale if not who}
-        students = served.tied_to(who for name, who in stale if who and name not in names)
+        students = {who for name, who in stale if who and name not in names}
         # Slip days tie each assignment to those after it.
-        term, given = served.term, served.class_list.allowances
-        has_slip_days = term.late.slip_days or any(
-            a.accommodation.slip_days for a in given.values()
-        )
+        has_slip_days = gives_slip_days(served.term.late, served.class_list.allowances)
         if "" in names or (names and has_slip_days) or 2 * len(students) > len(self._rows):
             rows = self._with(gradebook, {}, (), ())
         else:
             rows = self._with(gradebook, self._rows, names, ()) if names else self._rows
-            if students:
-                rows = self._with(gradebook, rows, (), students)
+            rows = self._with_groups(gradebook, rows, students)
         self._rows, self._stale = rows, set()
+
+    def _with_groups(self, gradebook: api.Gradebook, rows: ByStudent, ids: set[str]) -> ByStudent:
+        """A partner who now spends other slip days passes the change on to their other groups."""
+        groups, done = self._served.class_list.groups, set[str]()
+        while ids := groups.with_partners(ids) - done:
+            old, rows = rows, self._with(gradebook, rows, (), ids)
+            done |= ids
+            ids = {who for who in ids if _slip_days(old.get(who)) != _slip_days(rows.get(who))}
+        return rows
 
     def _with(
         self, gradebook: api.Gradebook, old: ByStudent, names: Collection[str], ids: Collection[str]

@@ -115,7 +115,7 @@ class Receiver:
         while served.changed:
             self._waiting.add(served.changed.popleft().student)
         results, now = dict(self._unsaved), {}
-        for student in served.tied_to(self._waiting) & known.people.keys():
+        for student in known.groups.with_partners(self._waiting) & known.people.keys():
             for name, row in served.standings(student).items():
                 self._judge_what_is_stale(row)
                 if row.attempt and not row.window.schedule.is_frozen:

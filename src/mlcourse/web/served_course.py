@@ -2,7 +2,6 @@
 
 import copy
 from collections import defaultdict, deque
-from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,7 +22,7 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.repair.locate import Submission, read_submission
 from mlcourse.records import schema
 from mlcourse.records.access import Account, Role, token_holders
-from mlcourse.records.allowances import Allowances, gives_slip_days, read_allowances
+from mlcourse.records.allowances import Allowances, read_allowances
 from mlcourse.records.attempts import Attempt, filing_lock
 from mlcourse.records.choices import Choice, read_choices
 from mlcourse.records.current import CurrentTests
@@ -158,11 +157,6 @@ class ServedCourse:
     def record(self, student: str) -> Student:
         """Without their marks, which only a final grade needs."""
         return self._record(self.course, self.class_list, student)
-
-    def tied_to(self, students: Iterable[str]) -> set[str]:
-        """These students, and all whose standings can depend on them."""
-        known, late = self.class_list, self._configured.get().late
-        return known.groups.tied_to(students, gives_slip_days(late, known.allowances))
 
     def _record(self, course: Course, known: ClassList, student: str) -> Student:
         own = self.log.by_student.get(student, {})

@@ -152,9 +152,7 @@ def answers_to(
         .order_by(grade.id)
     )
     rows = gradebook.db.execute(query).all()
-    others = superseded(
-        gradebook, question.assignment, rows[0].student_id if len(rows) == 1 else None
-    )
+    others = superseded(gradebook, question.assignment, [row.student_id for row in rows])
     return [
         _answer(question, row)
         for row in rows
