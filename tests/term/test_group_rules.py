@@ -13,7 +13,7 @@ from mlcourse.records.groups import Group, Groups
 from mlcourse.records.late import LatePolicy, LateRules
 from mlcourse.records.people import Person
 from mlcourse.records.results import Result
-from mlcourse.records.schedule import Schedule
+from mlcourse.records.schedule import Schedule, SectionDates
 from mlcourse.records.standing import Marks, Student, Term, Work, once_each, standing
 
 DUE_ON = {"first": 0, "second": 10, "third": 20}
@@ -119,6 +119,17 @@ def test_a_member_who_was_dropped_takes_no_slip_days_from_the_others():
     the.students["a"].is_excluded = True
     (row,) = once_each(the.rows("second", "ab"))
     assert (row.student.id, row.sender, row.score) == ("b", "a", 100)
+
+
+def test_the_group_has_the_earliest_opening_and_the_latest_dates_of_its_sections():
+    the = Class(first="ab")
+    dates = SectionDates("A", day(-9), day(2), day(3)), SectionDates("B", day(-5), day(1), day(4))
+    the.schedules["first"] = replace(the.schedules["first"], sections=dates)
+    the.students["a"].person.section, the.students["b"].person.section = "AB"
+    the.send("b", "first", 1.5)
+    for row in the.rows("first", "ab"):
+        dates = row.window.rules.opens, row.window.due, row.window.closes
+        assert (dates, row.score) == ((day(-9), day(2), day(4)), 100)
 
 
 def test_the_newest_choice_of_any_member_holds():

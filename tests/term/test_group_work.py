@@ -1,14 +1,23 @@
 """Groups through the commands: one hand-in, one marking and one grade, whenever they are set."""
 
+import random
+from datetime import datetime, timedelta
+
 import pytest
 
 from mlcourse.actions.changes import MovesMarks, Requester
 from mlcourse.actions.grouping import move_student
 from mlcourse.actions.undoing import undo
 from mlcourse.course.folder import Course
-from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records import schema
+from mlcourse.records.allowances import set_extension
+from mlcourse.records.attempts import Attempt, Route
+from mlcourse.records.gradebook import open_gradebook, put
+from mlcourse.records.loading import load
+from mlcourse.records.schedule import set_due_date
 from mlcourse.reports.similarity.reading import Reader
-from support.course import PLAIN, PLAIN_RIGHT, read_csv
+from support.course import PLAIN, PLAIN_RIGHT, TINY, read_csv
+from support.serving import MIXED, STUDENTS
 
 ESSAY = "Doubling and halving undo each other."
 
@@ -117,6 +126,35 @@ def test_the_work_of_a_member_who_was_dropped_is_graded_and_marked_for_the_other
     assert scores(course)["s01"] == "10"
     course.mlcourse("freeze", PLAIN)
     assert "frozen" in set_groups(course, "s00,1", status=1)
+
+
+def test_a_student_who_is_loaded_alone_stands_as_in_the_class_and_moves_only_those_loaded(course):
+    rng, names, due = random.Random(0), (TINY, PLAIN, MIXED), datetime(2026, 1, 10)
+    course.configure("c.LatePolicy.slip_days = 2", "c.LatePolicy.percent_per_day = 10")
+
+    def facts(*students):
+        rows = load(opened, gradebook, (), students).standings()
+        return {(r.student.id, r.assignment): (r.slip_days_spent, r.window.slip_days) for r in rows}
+
+    with open_gradebook(opened := Course.open(course.root)) as gradebook:
+        for week, name in enumerate(names):
+            set_due_date(gradebook, name, due + timedelta(weeks=week))
+            for place, who in enumerate(rng.sample(STUDENTS, len(STUDENTS))):
+                put(gradebook, schema.groups, assignment=name, student_id=who, name=str(place // 2))
+                at = due + timedelta(weeks=week, days=rng.choice([-1, 0.5, 1.5]))
+                if place % 2:
+                    attempt = Attempt(name, who, Route.SERVER, at, at, folder=who)
+                    gradebook.db.execute(schema.attempts.insert(), vars(attempt))
+        everyone = facts()
+        for who in STUDENTS[:12]:
+            assert facts(who).items() <= everyone.items()
+        assert len(load(opened, gradebook, (), ["s00"]).partners) < 10
+
+        late = next(who for who in STUDENTS if everyone[who, TINY][0] == 2)
+        affected = load(opened, gradebook, [TINY], [late], with_groups=True).students
+        set_extension(gradebook, TINY, late, timedelta(days=2))
+        moved = {key[0] for key, (spent, _) in facts().items() if spent != everyone[key][0]}
+        assert len(moved) > 2 and moved <= affected.keys() and len(affected) < 10
 
 
 def test_a_bad_file_names_its_rows_and_changes_nothing_and_the_list_can_be_read_back(course):

@@ -25,7 +25,12 @@ from mlcourse.records.people import Person, people_in
 from mlcourse.records.standing import Standing
 from mlcourse.reports.feedback import STATES
 from mlcourse.reports.rendering import duration, points
-from mlcourse.reports.student_record import final_in_words, marked_items, slip_days
+from mlcourse.reports.student_record import (
+    final_in_words,
+    marked_items,
+    slip_days,
+    with_those_of_groups,
+)
 
 
 @click.command()
@@ -125,7 +130,9 @@ def _show(student: str, assignments: tuple[str, ...]) -> None:
             _print_exercises(gradebook, row, in_full=bool(names))
         _print_regrades(gradebook, who, names)
         changes = [
-            c for c in history(gradebook, student_id=who) if not names or c.assignment in names
+            c
+            for c in with_those_of_groups(gradebook, history, who)
+            if not names or c.assignment in names
         ]
     if changes:
         _heading("Changes to marks")
@@ -175,6 +182,7 @@ def _print_work(given: Allowances, own: Sequence[Standing]) -> None:
         extension = given.granted(name, row.duedate)
         facts = [
             f"excused. {given.excused[name]}".strip(". ") if row.excused else "",
+            f"in the group {row.group.name}: {', '.join(row.members)}" if row.group else "",
             "frozen" if row.window.schedule.is_frozen else "",
             f"an extension of {duration(extension.total_seconds())}" if extension else "",
             f"{kept} attempts under attempts/" if kept > 1 else "",
@@ -219,7 +227,7 @@ def _print_exercises(gradebook: Gradebook, row: Standing, in_full: bool) -> None
 
 
 def _print_regrades(gradebook: Gradebook, who: str, names: Sequence[str]) -> None:
-    requests = regrade_requests(gradebook, student_id=who)
+    requests = with_those_of_groups(gradebook, regrade_requests, who)
     for number, one in enumerate(r for r in requests if not names or r.assignment in names):
         if not number:
             _heading("Regrade requests")

@@ -198,6 +198,7 @@ class Reckoning:
         self._term, self._now = term, now
         self._students: dict[str, Student] = {}
         self._turns: dict[str, list[Schedule]] = {}
+        self._rows: dict[tuple[str, str], Standing] = {}
         self._shared: dict[tuple[str, Group], tuple[Window, Work]] = {}
 
     def of(self, student: Student) -> dict[str, Standing]:
@@ -224,6 +225,8 @@ class Reckoning:
         """
 
         def turn(schedule: Schedule) -> tuple[datetime, str]:
+            if not self._term.groups.of(schedule.name, student.person.id):
+                return schedule.for_section(student.person.section).due or self._now, schedule.name
             sections = (one.person.section for one in self._members(student, schedule.name))
             dates = (schedule.for_section(section).due for section in sections)
             return max(filter(None, dates), default=self._now), schedule.name
@@ -254,6 +257,11 @@ class Reckoning:
         return Window(schedule, late, self._now, student.person.id, *own)
 
     def _row(self, student: Student, schedule: Schedule, left: int) -> Standing:
+        if (key := (schedule.name, student.person.id)) not in self._rows:
+            self._rows[key] = self._reckon(student, schedule, left)
+        return self._rows[key]
+
+    def _reckon(self, student: Student, schedule: Schedule, left: int) -> Standing:
         name, term = schedule.name, self._term
         own = student.work.get(name) or Work()
         if not (group := term.groups.of(name, student.person.id)):

@@ -1,13 +1,17 @@
 """The parts of one student's record that the command and the page both show."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from nbgrader import api
 
 from mlcourse.course.folder import Course
+from mlcourse.records import schema
 from mlcourse.records.allowances import Accommodation
 from mlcourse.records.attempts import Attempt
 from mlcourse.records.findings import read_findings
+from mlcourse.records.gradebook import rows_of
+from mlcourse.records.groups import marked_under
 from mlcourse.records.late import late_rules
 from mlcourse.records.standing import Standing, contenders
 from mlcourse.reports.feedback import Item, graded_items
@@ -42,6 +46,17 @@ def marked_items(gradebook: api.Gradebook, row: Standing) -> list[Item]:
         return []
     found = dict(read_findings(gradebook, row.assignment, row.student.id)).get(row.student.id, [])
     return [item for one in found if not one.result.review for item in graded_items(one)]
+
+
+def with_those_of_groups(
+    gradebook: api.Gradebook, read: Callable[..., list[Any]], student: str
+) -> list[Any]:
+    """What `read` gives of their regrades or history, and of their groups'. The oldest is first."""
+    found = read(gradebook, student_id=student)
+    for group in rows_of(gradebook, schema.groups, student_id=student):
+        if (holder := marked_under(gradebook, group.assignment, student)) != student:
+            found += read(gradebook, student_id=holder, assignment=group.assignment)
+    return sorted(found, key=lambda row: row.id)
 
 
 def verdict_on(attempt: Attempt, row: Standing) -> str:

@@ -14,12 +14,11 @@ from mlcourse.actions.date_files import MOST_DAYS
 from mlcourse.actions.enrolling import DETAILS, edit_student
 from mlcourse.course.errors import CourseError
 from mlcourse.course.times import parse_moment
-from mlcourse.records import schema
 from mlcourse.records.access import Account, Role
 from mlcourse.records.allowances import Accommodation, Allowances
 from mlcourse.records.attempts import in_turn
 from mlcourse.records.change_log import logged_changes
-from mlcourse.records.gradebook import open_gradebook, rows_of
+from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.loading import standings
 from mlcourse.records.marking.history import history
 from mlcourse.records.marking.marks import check_length
@@ -64,14 +63,10 @@ def home(student: str) -> str:
     with open_gradebook(course, LOCKED_SECONDS) as gradebook:
         stored = {
             "items": {row.assignment: student_record.marked_items(gradebook, row) for row in rows},
-            "regrades": regrade_requests(gradebook, student_id=student),
-            "history": history(gradebook, student_id=student),
+            "regrades": student_record.with_those_of_groups(gradebook, regrade_requests, student),
+            "history": student_record.with_those_of_groups(gradebook, history, student),
             "changes": logged_changes(gradebook, SHOWN_CHANGES, student_id=student),
             "has_signed_in": student in parts().sign_ins.students(served, gradebook),
-            "groups": {
-                row.assignment: row.name
-                for row in rows_of(gradebook, schema.groups, student_id=student)
-            },
         }
     return page(
         "staff/student",
