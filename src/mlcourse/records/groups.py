@@ -14,6 +14,21 @@ from nbgrader import api
 
 from mlcourse.records import schema
 
+# Building a statement takes longer than running it.
+_MEMBER, _SENDER, _WORK = schema.groups.c, schema.groups.alias().c, api.SubmittedAssignment
+_OF_ALL = (
+    sql.select(_MEMBER.student_id, _WORK.student_id, _WORK.id)
+    .select_from(schema.groups)
+    .join(_SENDER.name.table, _SENDER.name == _MEMBER.name)
+    .join(api.Assignment, api.Assignment.name == _SENDER.assignment)
+    .join(_WORK, _WORK.student_id == _SENDER.student_id)
+    .outerjoin(schema.results, schema.results.c.submission_id == _WORK.id)
+    .where(_MEMBER.assignment == sql.bindparam("name"), _SENDER.assignment == _MEMBER.assignment)
+    .where(_WORK.assignment_id == api.Assignment.id)
+    .order_by(schema.results.c.serial.desc().nulls_last(), _WORK.student_id)
+)
+_OF_SOME = _OF_ALL.where(_MEMBER.student_id.in_(sql.bindparam("ids", expanding=True)))
+
 
 class Group(NamedTuple):
     name: str
@@ -76,24 +91,9 @@ def group_submissions(
 
     The first was graded last, and has the group's marks. The others count only if the group ends.
     """
-    member, work, results = schema.groups, api.SubmittedAssignment, schema.results
-    sender = member.alias()
-    query = (
-        sql.select(member.c.student_id, work.student_id, work.id)
-        .where(member.c.assignment == assignment)
-        .join(sender, (sender.c.assignment == assignment) & (sender.c.name == member.c.name))
-        .join(api.Assignment, api.Assignment.name == sender.c.assignment)
-        .join(
-            work,
-            (work.assignment_id == api.Assignment.id) & (work.student_id == sender.c.student_id),
-        )
-        .outerjoin(results, results.c.submission_id == work.id)
-        .order_by(results.c.serial.desc().nulls_last(), work.student_id)
-    )
+    query = _OF_SOME if students else _OF_ALL
     found: dict[str, list[Submission]] = {}
-    for who, *submission in gradebook.db.execute(
-        query.where(member.c.student_id.in_(students)) if students else query
-    ):
+    for who, *submission in gradebook.db.execute(query, {"name": assignment, "ids": [*students]}):
         found.setdefault(who, []).append(Submission(*submission))
     return found
 
@@ -104,9 +104,11 @@ def marked_under(gradebook: api.Gradebook, assignment: str, student: str) -> str
     return found[0].student if found else student
 
 
-def superseded(gradebook: api.Gradebook, assignment: str, students: Collection[str]) -> set[str]:
-    """Those of the `students` whose own marks do not count, since a partner's do."""
-    found = group_submissions(gradebook, assignment, students) if students else {}
+def superseded(
+    gradebook: api.Gradebook, assignment: str, students: Collection[str] = ()
+) -> set[str]:
+    """The members, or only the `students`, whose own marks do not count, since a partner's do."""
+    found = group_submissions(gradebook, assignment, students)
     return {who for who, kept in found.items() if kept[0].student != who}
 
 
