@@ -122,6 +122,7 @@ def test_nothing_invalid_is_saved_and_nothing_typed_is_lost(served, staff, name,
     assert not (served.course.root / SETTINGS_FILE).exists()
 
 
+@pytest.mark.exhaustive
 def test_the_settings_go_into_a_backup_and_stay_for_both_terms(served, staff, tmp_path):
     open_form(staff, PAGE, "zone").save({"zone": "Europe/London"})
     served.course.mlcourse("backup", "--to", tmp_path / "copy")

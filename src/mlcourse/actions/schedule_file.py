@@ -18,10 +18,10 @@ from mlcourse.records.schedule import DATES, EVERYONE, scheduled_rows, unregiste
 COLUMNS = ("assignment", "section", *DATES)
 _HEADINGS = {
     "assignment": "assignment assignmentid assignmentname",
-    "section": "section sections sectionname",
-    "opens": "opens open opensat opendate opening availablefrom unlockat",
+    "section": "section sections sectionname sectionid",
+    "opens": "opens open opensat opendate opening availablefrom unlockat start startdate",
     "due": "due duedate dueat deadline",
-    "closes": "closes close closesat closedate closing availableuntil lockat cutoffdate",
+    "closes": "closes close closesat closedate closing availableuntil lockat cutoffdate enddate",
 }
 
 

@@ -123,3 +123,4 @@ def links(
         click.echo(f"{who.name}: {listing.personal_link(address, token)}")
     if issued and not public:
         click.echo(f"They lead to {address}. For students elsewhere, set c.Server.url.")
+        click.echo("The Settings page sets it too.")
