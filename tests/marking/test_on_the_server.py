@@ -28,11 +28,13 @@ def _server(graded_class, database, tmp_path_factory):
 def served(_server, graded_class):
     """With nothing marked, whatever earlier tests did."""
     root = _server.course.root
-    _server.course.restore_gradebook(graded_class)
-    for name in ("grader_tests/mixed.py", f"submitted/s01/{MIXED}/mixed.ipynb"):
-        shutil.copy(graded_class.root / name, root / "restored").replace(root / name)
-    for mended in root.glob("attempts/*/*/mended-*"):
-        shutil.rmtree(mended)
+    # The server must not grade a course that is half restored.
+    with _server.course.locked():
+        _server.course.restore_gradebook(graded_class)
+        for name in ("grader_tests/mixed.py", f"submitted/s01/{MIXED}/mixed.ipynb"):
+            shutil.copy(graded_class.root / name, root / "restored").replace(root / name)
+        for mended in root.glob("attempts/*/*/mended-*"):
+            shutil.rmtree(mended)
     _server.set()
     return _server
 

@@ -31,6 +31,7 @@ IMPORTS = {
     ZYGOTE: ("mlcourse.sandbox.zygote",),
     "mlcourse.judging.judges.judge_main": ("mlcourse.judging.judge", *_SCIENCE),
     "mlcourse.authoring.refresh_main": ("mlcourse.authoring.release",),
+    "mlcourse.web.jobs.job_main": ("mlcourse.web.jobs.kinds",),
     "nbgrader": ("nbgrader.apps.nbgraderapp", "mlcourse.hooks"),
     "mlcourse": ("mlcourse.cli", "mlcourse.web.*"),
 }

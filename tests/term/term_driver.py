@@ -9,6 +9,7 @@ import zipfile
 from collections import defaultdict
 from contextlib import chdir, nullcontext
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 from term import term_checks as checks
 from term import term_model as model
@@ -287,9 +288,11 @@ class RandomTerm:
             for who in self.term.students
             if not self.term.records[who, name].excused
         ]
-        status, output = mlcourse_here(
-            ["publish", name], self.course.root, self.course.environment()
-        )
+        # A kernel for each publishing would take longer than the rest of the term.
+        with patch("mlcourse.cli.term._make_solutions"):
+            status, output = mlcourse_here(
+                ["publish", name], self.course.root, self.course.environment()
+            )
         self.note("publish refused" if status else "publish", name)
         if status:
             assert "needs review" in output and any(True in one for one in waiting), output

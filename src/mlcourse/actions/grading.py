@@ -167,6 +167,16 @@ def judges_for(course: Course, options: Options, setup: Setup, total: int) -> Ju
     return LocalJudges(setup, min(total, options.jobs or course.settings.jobs or automatic))
 
 
+def spare_judges(course: Course, scheduler: str, cores: int) -> Judges:
+    """For work beside a server. They take half, so that a student who comes finds a free core."""
+    setup = judge_setup(course, True)
+    if scheduler:
+        from mlcourse.judging.judges.cluster import ClusterJudges
+
+        return ClusterJudges(scheduler, setup, in_idle_time=True)
+    return LocalJudges(setup, max(1, cores // 2))
+
+
 def plan_for(
     course: Course, gradebook: api.Gradebook, name: str, students: list[str], sandbox: bool
 ) -> Plan:

@@ -19,6 +19,7 @@ from mlcourse.records.loading import standings
 from mlcourse.records.marking.history import score_of
 from mlcourse.records.schedule import scheduled_rows
 from mlcourse.records.standing import once_each
+from mlcourse.reports.rendering import points
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Move:
     old: float | None
     new: float | None
     by_hand: bool = False
+
+    def __str__(self) -> str:
+        old, new = ("none" if score is None else points(score) for score in (self.old, self.new))
+        words = f"{self.name} {old} -> {new}"
+        return f"{words} (the mark by hand stands)" if self.by_hand else words
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,25 @@ class Forecast:
     moves: list[Move]
     is_other_work: bool
     problem: str
+
+    @property
+    def then(self) -> float | None:
+        return None if self.problem else self.new
+
+    @property
+    def kind(self) -> str:
+        if self.problem:
+            return "would need review"
+        if self.old is None:
+            return "not yet graded"
+        return "rise" if self.new > self.old else "fall" if self.new < self.old else "stay"
+
+    @property
+    def cause(self) -> str:
+        if self.problem or self.old is None:
+            return self.problem or "not yet graded"
+        moves = ", ".join(map(str, self.moves))
+        return f"newer work: {moves}" if self.is_other_work else moves
 
 
 def forecasts(

@@ -1,6 +1,7 @@
 """Refresh an assignment, generate the students' copy, prove it, and only then publish it."""
 
 import copy
+import json
 import logging
 import re
 import shutil
@@ -40,7 +41,8 @@ from mlcourse.exercises.setup_cells import beside
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.judges.local import Judges
-from mlcourse.records.accepted import accept_tests
+from mlcourse.judging.provenance import digest_of, settings_of
+from mlcourse.records.accepted import accept_tests, note_released_sources
 from mlcourse.records.outside import require_not_outside
 from mlcourse.records.register import forget_other_notebooks, register
 from mlcourse.records.released import describe
@@ -52,6 +54,7 @@ class Release:
     """`changed` lists the files that were rewritten, or that would be in a check.
 
     `added` names the files, other than notebooks, that the last release did not have.
+    `files` are all that it is to have, and `cells` its notebooks with their hidden tests.
     """
 
     assignment: Assignment
@@ -60,6 +63,15 @@ class Release:
     changed: list[Path] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    files: dict[Path, bytes] = field(default_factory=dict)
+    cells: dict[str, Notebook] = field(default_factory=dict)
+
+    @property
+    def digest(self) -> str:
+        """Of all that it writes, and all that grading with it depends on."""
+        tests = self.assignment
+        grounds = json.dumps([tests.digest, tests.seed, settings_of(tests)]).encode()
+        return digest_of({"": grounds, **{str(p): self.files[p] for p in sorted(self.files)}})
 
 
 def release(
@@ -74,14 +86,27 @@ def release(
 
     With no judges either, the draft is not proved.
     """
+    if gradebook:
+        _require_releasable(gradebook, name)
+    outcome = drafted(course, name, judges, new_checks, on_every_library=bool(gradebook))
+    if gradebook:
+        put_in_place(course, gradebook, outcome, due)
+    return outcome
+
+
+def drafted(
+    course: Course,
+    name: str,
+    judges: Judges | None,
+    new_checks: bool = False,
+    on_every_library: bool = False,
+) -> Release:
+    """What a release would now make. Nothing is changed."""
     if unfit := re.search(r"[+\[]", name):
         raise CourseError(
             f"nbgrader's commands cannot handle the `{unfit[0]}` in {name!r}; "
             "rename that folder in source/"
         )
-    if gradebook:
-        require_not_outside(gradebook, name)
-        require_unfrozen(gradebook, name)
     published = course.path("release", name)
     with tempfile.TemporaryDirectory(prefix="mlcourse-release-") as temporary:
         draft = _draft_directory(course, Path(temporary))
@@ -101,7 +126,7 @@ def release(
         texts = {n: {grade_id(c): c["source"] for c in nb["cells"]} for n, nb in full.items()}
         assignment = describe(course, name, output, templates, texts)
         outcome = _prove(course, assignment, source, judges) if judges else Release(assignment, 0)
-        if judges and gradebook:
+        if judges and on_every_library:
             answers = answer_texts(source, templates)
             advice += shortfalls_on_other_libraries(assignment, answers, judges, outcome.points)
         wanted = {
@@ -117,21 +142,36 @@ def release(
     if published.is_dir():
         added = [p for p in outcome.changed if p.suffix != ".ipynb" and not p.exists()]
         outcome.added = [path.relative_to(published).as_posix() for path in added]
-    if gradebook:
-        forget_other_notebooks(gradebook, name, full)
-        for notebook, cells in full.items():
-            register(gradebook, name, notebook, cells)
-        if due:
-            set_due_date(gradebook, name, due)
-            gradebook.db.commit()
-        for path in outcome.changed:
-            write_atomically(path, wanted[path])
-        for path in obsolete:
-            path.unlink()
-        accept_tests(course, gradebook, name)
-        gradebook.db.commit()
     outcome.changed += sorted(obsolete)
+    outcome.files, outcome.cells = wanted, full
     return outcome
+
+
+def put_in_place(
+    course: Course, gradebook: api.Gradebook, draft: Release, due: datetime | None = None
+) -> None:
+    """The caller holds the course's lock."""
+    name = draft.assignment.name
+    _require_releasable(gradebook, name)
+    forget_other_notebooks(gradebook, name, draft.cells)
+    for notebook, cells in draft.cells.items():
+        register(gradebook, name, notebook, cells)
+    if due:
+        set_due_date(gradebook, name, due)
+        gradebook.db.commit()
+    for path in draft.changed:
+        if path in draft.files:
+            write_atomically(path, draft.files[path])
+        else:
+            path.unlink(missing_ok=True)
+    accept_tests(course, gradebook, name)
+    note_released_sources(course, gradebook, name)
+    gradebook.db.commit()
+
+
+def _require_releasable(gradebook: api.Gradebook, name: str) -> None:
+    require_not_outside(gradebook, name)
+    require_unfrozen(gradebook, name)
 
 
 def for_students(

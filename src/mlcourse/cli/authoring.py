@@ -14,20 +14,19 @@ from mlcourse.authoring.audit import Finding
 from mlcourse.authoring.audit_course import audit_assignments, exercises_of
 from mlcourse.authoring.audit_record import AuditRecord
 from mlcourse.authoring.declared import declared_exercises
+from mlcourse.authoring.handing_out import hand_out
 from mlcourse.authoring.new_assignment import add_assignment
 from mlcourse.authoring.toolkit_cell import has_older_checks
 from mlcourse.authoring.values import compare_values
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
-from mlcourse.course.exchange import renew_offer
-from mlcourse.course.files import write_zip
 from mlcourse.course.libraries.installing import is_installed
 from mlcourse.course.libraries.sets import library_sets
 from mlcourse.course.times import format_moment, parse_moment
 from mlcourse.exercises.judged import JudgedExercise
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.judges.local import LocalJudges, usable_cores
-from mlcourse.records.changed_exercises import asked_for, change_warnings
+from mlcourse.records.changed_exercises import asked_for
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.schedule import frozen_assignments, read_schedules
 
@@ -84,11 +83,6 @@ def release(
                     f"and the blank {outcome.blank_points:g}."
                 )
                 if gradebook:
-                    files = releasing.files_under(course.path("release", name))
-                    write_zip(
-                        course.root / "upload" / f"{name}.zip",
-                        {f"{name}/{n}": c for n, c in files.items()},
-                    )
                     schedule = read_schedules(course, gradebook)[name]
                     if schedule.due:
                         line += f" Due {format_moment(schedule.due)}."
@@ -103,8 +97,7 @@ def release(
                         "students can try every corner, and graded work is graded again."
                     )
                 if gradebook:
-                    remarks += change_warnings(course, gradebook, name, asked)
-                    remarks += renew_offer(course, name, outcome.added)
+                    remarks += hand_out(course, gradebook, outcome, asked)
                 for remark in remarks:
                     click.echo(remark)
             if gradebook and deadline:

@@ -7,14 +7,13 @@ from contextlib import closing
 import click
 
 from mlcourse.actions import grading
-from mlcourse.actions.preview import Forecast, Move, forecasts
+from mlcourse.actions.preview import Forecast, forecasts
 from mlcourse.authoring.release import release
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.schedule import frozen_assignments
-from mlcourse.reports.rendering import points
 
 
 def dry_run(course: Course, names: Sequence[str], options: grading.Options) -> list[str]:
@@ -46,40 +45,17 @@ def dry_run(course: Course, names: Sequence[str], options: grading.Options) -> l
 
 def _print_forecasts(name: str, found: Sequence[Forecast]) -> None:
     rows = [
-        (one.student, _cause(one), one.old, *_result(one))
+        (one.student, one.cause, one.old, one.then, _change(one))
         for one in found
         if one.moves or one.old is None
     ]
     if rows:
         common.print_table((name, "what moves", "now", "then", "change"), rows, text_columns=2)
-    kinds = Counter(map(_kind, found))
+    kinds = Counter(one.kind for one in found)
     counts = [f"{kinds[kind]} would {kind}" for kind in ("rise", "fall", "stay")]
     counts += [f"{number} {kind}" for kind, number in kinds.items() if " " in kind]
     click.echo(f"{name}: {', '.join(counts)}.")
 
 
-def _kind(one: Forecast) -> str:
-    if one.problem:
-        return "would need review"
-    if one.old is None:
-        return "not yet graded"
-    return "rise" if one.new > one.old else "fall" if one.new < one.old else "stay"
-
-
-def _result(one: Forecast) -> tuple[float | None, str]:
-    if one.problem:
-        return None, ""
-    return one.new, "" if one.old is None else f"{round(one.new - one.old, 2):+g}"
-
-
-def _cause(one: Forecast) -> str:
-    if one.problem or one.old is None:
-        return one.problem or "not yet graded"
-    moves = ", ".join(map(_in_words, one.moves))
-    return f"newer work: {moves}" if one.is_other_work else moves
-
-
-def _in_words(move: Move) -> str:
-    old, new = ("none" if score is None else points(score) for score in (move.old, move.new))
-    words = f"{move.name} {old} -> {new}"
-    return f"{words} (the mark by hand stands)" if move.by_hand else words
+def _change(one: Forecast) -> str:
+    return "" if one.then is None or one.old is None else f"{round(one.then - one.old, 2):+g}"

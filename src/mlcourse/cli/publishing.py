@@ -10,6 +10,7 @@ import click
 from mlcourse.authoring.publishing.answered import AnsweredAssignment, answered, run
 from mlcourse.authoring.publishing.folder import GeneratedFolder
 from mlcourse.authoring.publishing.site import site_files
+from mlcourse.authoring.publishing.solutions import made_from, solutions_folder, write_solutions
 from mlcourse.authoring.publishing.worked import worked_files
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
@@ -34,11 +35,12 @@ FOLDER = click.Path(path_type=Path)
 @common.jobs_option
 def solutions(assignments: tuple[str, ...], folder: Path, jobs: int | None) -> None:
     """Write worked solutions, to hand out after the deadline."""
-    target, course = GeneratedFolder(folder, "solutions"), common.current_course()
+    target, course = solutions_folder(folder), common.current_course()
     ran = _run_answers(course, assignments, jobs, with_checks=True)
     files = {name: content for one in ran for name, content in worked_files(one).items()}
-    # Its own, since a course's .gitignore may be older than this command.
-    target.replace({".gitignore": b"*\n", **files}, tuple(f"{one.name}/" for one in ran))
+    for one in ran:
+        files |= made_from(course, one.name)
+    write_solutions(target, [one.name for one in ran], files)
     for name in files:
         if name.endswith("-solutions.html"):
             click.echo(f"Wrote {folder / name}, and the notebook beside it.")

@@ -8,6 +8,7 @@ from mlcourse.actions import dates, publishing
 from mlcourse.actions.changes import Requester
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
 from mlcourse.lms.canvas_columns import follow_canvas_excusals
 from mlcourse.records.allowances import Accommodation, read_allowances
 from mlcourse.records.gradebook import open_gradebook, rows_of
@@ -107,4 +108,18 @@ def publish(assignment: str, undo: bool) -> None:
         rows = publishing.publish(course, gradebook, Requester(), name)
     if later := [row.student.id for row in rows if not row.window.is_closed]:
         common.say(f"These can still hand in, and see nothing new until then: {common.some(later)}")
-    return click.echo(f"{name} is published.")
+    click.echo(f"{name} is published.")
+    return _make_solutions(course, name)
+
+
+def _make_solutions(course: Course, name: str) -> None:
+    """A failure does not hold the grades back."""
+    from mlcourse.authoring.publishing import solutions
+
+    try:
+        if solutions.lacks_solutions(course, name):
+            for warning in solutions.make_solutions(course, name):
+                common.say(f"warning: {warning}")
+            click.echo("Made the worked solutions.")
+    except (CourseError, OSError) as error:
+        common.say(f"warning: the worked solutions could not be made: {error}")

@@ -7,7 +7,7 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.course.folder import Course
-from mlcourse.judging.provenance import sha256
+from mlcourse.judging.provenance import digest_of, grading_files, sha256
 from mlcourse.records.current import CurrentTests, current_tests
 from mlcourse.records.gradebook import put, rows_of
 from mlcourse.records.schema import accepted_tests, attempts, results
@@ -32,6 +32,27 @@ def accept_tests(
     if even_if_published or not rows_of(gradebook, accepted_tests, assignment=name, **digests):
         row = {"assignment": name, "even_if_published": even_if_published, **digests}
         put(gradebook, accepted_tests, **row)
+
+
+def digest_sources(course: Course, name: str) -> str:
+    """Of what a release is made from. No code of the course is run."""
+    folder = course.path("source", name)
+    paths = (p for p in sorted(folder.rglob("*")) if p.is_file())
+    files = {p.relative_to(folder).as_posix(): p for p in paths}
+    ignored = {".ipynb_checkpoints", "__pycache__"}
+    own = {f"/{n}": p.read_bytes() for n, p in files.items() if ignored.isdisjoint(n.split("/"))}
+    adapting = repr(course.settings.adapting(name)).encode()
+    return digest_of({"": adapting, **own, **grading_files(course.root, name)})
+
+
+def note_released_sources(course: Course, gradebook: api.Gradebook, name: str) -> None:
+    """After `accept_tests`."""
+    put(gradebook, accepted_tests, assignment=name, sources=digest_sources(course, name))
+
+
+def released_sources(gradebook: api.Gradebook, name: str) -> str:
+    """What `digest_sources` gave at the last release, if that is known."""
+    return "".join(row.sources for row in rows_of(gradebook, accepted_tests, assignment=name))
 
 
 def permission(gradebook: api.Gradebook, tests: CurrentTests) -> Permission:

@@ -154,10 +154,11 @@ allowances = _table(
 )
 # Digests of the tests that staff last released or graded the class with, and of the seed and the
 # limits of that time. The server may grade again with them, and maybe `even_if_published`.
+# `sources` is the digest of the files from which the last release was made.
 accepted_tests = _table(
     "accepted_tests",
     *_keys("assignment"),
-    *_texts("tests", "conditions"),
+    *_texts("tests", "conditions", "sources"),
     *_required(sql.Boolean, "even_if_published"),
 )
 # Each graded student's standing, as it was when the assignment was frozen.

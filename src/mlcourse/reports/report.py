@@ -3,7 +3,7 @@
 import os
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,8 @@ from mlcourse.reports.feedback import Item, feedback_path, graded_items, write_f
 from mlcourse.reports.rendering import render
 
 BINS = 10
+# Gives the address of a student's work, from the assignment, the student, a notebook and an anchor.
+Link = Callable[[str, str, str, str], str]
 
 
 @dataclass
@@ -125,6 +127,23 @@ def report_page(
     links: dict[tuple[str, str], str] = {}
     for row, _, page in write_feedback(course, gradebook, assignments):
         links.setdefault((row.assignment, row.student.id), _address(page, folder))
+
+    def link(name: str, student: str, notebook: str, anchor: str) -> str:
+        if not notebook:
+            return links.get((name, student), "")
+        return f"{_address(feedback_path(course, name, student, notebook), folder)}#{anchor}"
+
+    return report_of(course, gradebook, assignments, link, with_steps=True)
+
+
+def report_of(
+    course: Course,
+    gradebook: api.Gradebook,
+    assignments: Sequence[str],
+    link: Link,
+    with_steps: bool = False,
+) -> str:
+    """`with_steps`, each reason for a review names the command that clears it."""
     by_assignment = defaultdict(list)
     for row in standings(course, gradebook, assignments):
         if not row.is_excluded:
@@ -136,7 +155,7 @@ def report_page(
     ]
     started = [s for s in sections if assignments or len(s.having(MISSING)) < len(s.rows)]
     for section in started:
-        _analyse(course, gradebook, section, folder)
+        _analyse(gradebook, section, link)
     students = zip(*(section.rows for section in started), strict=True)
     return render(
         "report.html",
@@ -144,7 +163,8 @@ def report_page(
         sections=started,
         waiting=[section.name for section in sections if section not in started],
         students=sorted(students, key=_total),
-        links=links,
+        link=link,
+        reason_field="reason" if with_steps else "problem",
         missing=MISSING,
         review=NEEDS_REVIEW,
         total=_total,
@@ -159,7 +179,7 @@ def _address(page: Path, folder: Path) -> str:
     return quote(Path(os.path.relpath(page.resolve(), folder)).as_posix())
 
 
-def _analyse(course: Course, gradebook: api.Gradebook, section: Section, folder: Path) -> None:
+def _analyse(gradebook: api.Gradebook, section: Section, link: Link) -> None:
     """Before extra credit and late penalties."""
     graded = {row.student.id for row in section.scored}
     observed: dict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
@@ -184,8 +204,7 @@ def _analyse(course: Course, gradebook: api.Gradebook, section: Section, folder:
             # A pointer to one student's line is nothing to reteach.
             if (hint := item.mark.hint) and not item.mark.hint_lines:
                 if (name, hint) not in mistakes:
-                    page = feedback_path(course, section.name, student, notebook)
-                    example = f"{_address(page, folder)}#{item.anchor}"
+                    example = link(section.name, student, notebook, item.anchor)
                     mistakes[name, hint] = CommonMistake(name, hint, example)
                 mistakes[name, hint].count += 1
     section.mistakes = sorted(mistakes.values(), key=lambda mistake: -mistake.count)

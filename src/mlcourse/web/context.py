@@ -3,7 +3,7 @@
 import io
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import flask
@@ -19,6 +19,7 @@ from mlcourse.web.arrivals import Arrivals
 from mlcourse.web.deployment.latest import LatestChecks
 from mlcourse.web.final_grades import FinalGrades
 from mlcourse.web.handouts import Handout, as_one_file
+from mlcourse.web.jobs.queue import JobQueue
 from mlcourse.web.lti.passback import Passback
 from mlcourse.web.lti.tool import Tool
 from mlcourse.web.marking.leases import Leases
@@ -40,6 +41,10 @@ class Parts:
     arrivals: Arrivals = field(default_factory=Arrivals)
     checks: LatestChecks = field(default_factory=LatestChecks)
     sign_ins: SignIns = field(default_factory=SignIns)
+
+    @cached_property
+    def jobs(self) -> JobQueue:
+        return JobQueue(self.served)
 
 
 def parts() -> Parts:

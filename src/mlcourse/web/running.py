@@ -13,7 +13,7 @@ from pathlib import Path
 
 import filelock
 
-from mlcourse.actions.grading import judge_setup
+from mlcourse.actions.grading import judge_setup, spare_judges
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
 from mlcourse.judging.judges.local import Judges, LocalJudges, usable_cores
@@ -55,7 +55,7 @@ def _run(
 ) -> None:
     new_judge, lanes = _judges(served, scheduler)
     receiver = Receiver(served, new_judge, lanes)
-    idle_judges = partial(_idle_judges, served, scheduler, lanes)
+    idle_judges = partial(spare_judges, served.course, scheduler, lanes)
     grades, tool = FinalGrades(served), Tool(served)
     passback = Passback(served, grades, tool)
     server = Parts(served, receiver, grades, tool, passback)
@@ -74,6 +74,7 @@ def _run(
         (receiver.save, receiver.has_news),
         (grades.record.keep_up, threading.Event()),
         (partial(receiver.grader.run_once, grades.record, idle_judges), receiver.grader.has_news),
+        (partial(server.jobs.run_once, scheduler), server.jobs.has_news),
         (passback.run_once, passback.has_news),
         (partial(server.checks.run_if_due, served), server.checks.wanted),
     ):
@@ -110,16 +111,6 @@ def _judges(served: ServedCourse, scheduler: str) -> tuple[Callable[[], Judges],
     new_judge = partial(ClusterJudges, scheduler, judge_setup(served.course, True))
     with closing(new_judge()) as cluster:
         return new_judge, max(2, jobs or cluster.threads())
-
-
-def _idle_judges(served: ServedCourse, scheduler: str, lanes: int) -> Judges:
-    """Half as many, so that a student who comes meanwhile finds a free core."""
-    setup = judge_setup(served.course, True)
-    if not scheduler:
-        return LocalJudges(setup, lanes // 2)
-    from mlcourse.judging.judges.cluster import ClusterJudges
-
-    return ClusterJudges(scheduler, setup, in_idle_time=True)
 
 
 def _repeat(chore: Callable[[], None], wanted: threading.Event, stopping: threading.Event) -> None:

@@ -52,7 +52,7 @@ def compare(course: Course, assignment: str, against: Sequence[Path] = ()) -> Co
     elif graded < len(answered):
         notes.append(
             f"wrong results are not compared for {len(answered) - graded} of {len(answered)} "
-            "students, whose work has no current grade; `mlcourse grade` adds that evidence"
+            "students, whose work has no current grade; grading adds that evidence"
         )
     if crowd := [printable(student.name) for student in ranking.crowd()]:
         notes.append(

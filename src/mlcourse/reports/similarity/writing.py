@@ -1,6 +1,6 @@
 """The comparison as a table and as a page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from mlcourse.judging.repair.folder import printable
@@ -43,7 +43,8 @@ def pairs_csv(comparison: Comparison) -> str:
     return csv_text([COLUMNS, *rows])
 
 
-def pairs_page(comparison: Comparison) -> str:
+def pairs_page(comparison: Comparison, link: Callable[[str], str] | None = None) -> str:
+    """On the server, `link` gives the address of a student's page."""
     listed = comparison.pairs[:MOST_LISTED]
     return render(
         "similar.html",
@@ -52,6 +53,7 @@ def pairs_page(comparison: Comparison) -> str:
         shown=list(_side_by_side(listed))[:MOST_SHOWN],
         most_parts=MOST_PARTS,
         label=label,
+        link=link,
         excerpt=_excerpt,
     )
 

@@ -13,6 +13,7 @@ from mlcourse.web.forms import ask_first, form_action, operation, outcome_of, re
 from mlcourse.web.live import picture_of
 from mlcourse.web.staff.dates_form import dates_context
 from mlcourse.web.staff.group_list import groups_context
+from mlcourse.web.staff.job_list import jobs_context, start_solutions
 from mlcourse.web.staff.overview import Listed, faults, listed_assignments
 from mlcourse.web.typed import typed
 from mlcourse.web.views import AssignmentView
@@ -41,6 +42,7 @@ def _live_context(listed: Listed) -> dict[str, Any]:
         "tests": parts().grades.record.tests.get(listed.name),
         "is_fixed": "published" in parts().served.fixed_rules(listed.name),
         "problems": faults(),
+        **jobs_context(listed.name),
     }
 
 
@@ -71,7 +73,9 @@ def publish(name: str) -> str | Response:
     with operation() as (course, gradebook):
         rows = publishing.publish(course, gradebook, requester(), name)
     shown = sum(row.window.shows_final for row in rows if not row.is_excluded)
-    return f"{name} is published. Students who can see their grade now: {shown}."
+    return f"{name} is published. Students who can see their grade now: {shown}." + start_solutions(
+        name
+    )
 
 
 @routes.post("/withdraw")

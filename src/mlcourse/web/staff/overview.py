@@ -42,7 +42,7 @@ def listed_assignments(only: str = "") -> list[Listed]:
             Progress.of(
                 Window(term.schedules.get(name, Schedule(name)), term.late, now),
                 (row for own in everyone if (row := own.get(name)) and not row.is_excluded),
-            ),
+            ).follow(parts().receiver.grader.backlog(name)),
         )
         for name in names
     ]

@@ -10,6 +10,7 @@ from mlcourse.judging.results import MISSING, NEEDS_REVIEW
 from mlcourse.records.reasons import Cause
 from mlcourse.records.standing import Standing
 from mlcourse.records.window import Window
+from mlcourse.web.idle_grading import Backlog
 
 
 class State(StrEnum):
@@ -50,6 +51,7 @@ class Progress:
     other_tests: list[Standing] = field(default_factory=list)
     to_mend: list[Standing] = field(default_factory=list)
     to_mark: list[Standing] = field(default_factory=list)
+    is_held: bool = False
 
     @classmethod
     def of(cls, window: Window, rows: Iterable[Standing]) -> "Progress":
@@ -64,6 +66,13 @@ class Progress:
                 if row.status == NEEDS_REVIEW:
                     found._list_for(row).append(row)
         return found
+
+    def follow(self, backlog: Backlog) -> "Progress":
+        """Marks of other tests need no person if the server is grading that work again."""
+        self.is_held = bool(backlog.held)
+        if backlog.waiting and not backlog.held:
+            self.to_grade, self.other_tests = self.to_grade + self.other_tests, []
+        return self
 
     def _list_for(self, row: Standing) -> list[Standing]:
         if row.awaits_marker:
@@ -126,7 +135,7 @@ class Progress:
 
     @cached_property
     def step(self) -> Step:
-        if self.other_tests:
+        if self.other_tests or self.is_held:
             return Step.TAKE_TESTS
         if self.state in (State.DRAFT, State.SCHEDULED):
             return Step.WAIT if self.opens else Step.SCHEDULE
