@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,11 @@ from mlcourse.actions.changes import Requester
 from mlcourse.actions.undoing import undo
 from mlcourse.course.folder import Course
 from mlcourse.records import schema
+from mlcourse.records.attempts import Attempt, Route, staging, store
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.renaming import rows
 from support.course import MEAN_SQUARE, PLAIN, PLAIN_RIGHT, TINY, CourseFolder
+from support.notebooks import save
 from support.routes import submit_to_exchange
 
 ROSTER = "id,first_name,last_name,email\nann,Ann,Synthetic,a@example.org\nann2,,,\nbo,Bo,Other,\n"
@@ -154,6 +157,28 @@ def test_the_next_command_finishes_a_merge_that_was_killed(course, monkeypatch, 
     assert course.scores() == {"ann": 4, "bo": "missing"} and not folders_of(course, "ann2")
     assert attempts(course, "ann") == ["inbox-001", "inbox-002"]
     assert "says ann2" in (course.root / f"autograded/ann/{PLAIN}/plain.ipynb").read_text()
+
+
+def test_an_upload_that_was_being_written_during_a_merge_is_kept(course):
+    opened, at = Course.open(course.root), datetime(2020, 1, 9)
+    with staging(opened, TINY, "ann2") as staged:
+        save(staged / "tiny.ipynb", course.answered())
+        course.mlcourse("student", "ann2", "--rename", "ann")
+        store(opened, Attempt(TINY, "ann2", Route.INBOX, at, at), staged)
+    course.mlcourse("extend", TINY, "bo", "--days", "1")
+    assert attempts(course, "ann") == ["inbox-001", "inbox-002", "inbox-003"]
+    assert "not been graded" in course.scores()["ann"] and not folders_of(course, "ann2")
+
+
+@pytest.mark.exhaustive
+def test_a_mark_for_the_same_answer_stands_and_two_comments_are_joined(course):
+    same = course.answered(PLAIN_RIGHT | {"essay": "It is even, says ann."}, PLAIN)
+    course.submit("ann2", same, PLAIN, timestamp="2020-01-05 12:00:00 UTC")
+    course.mlcourse("grade", PLAIN)
+    course.comment("ann2", "essay", "Good.", PLAIN)
+    assert "comments on essay" in course.mlcourse("student", "ann2", "--rename", "ann")
+    assert course.scores(PLAIN)["ann"] == 8
+    assert ("Good.\n\nSay more.",) in course.query("SELECT manual_comment FROM comment")
 
 
 def test_the_former_id_makes_no_second_student(course, tmp_path):

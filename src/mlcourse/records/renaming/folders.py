@@ -49,7 +49,8 @@ def folder_for(attempt: Attempt, student: str, number: int) -> str:
 def has_folders(course: Course, student: str) -> bool:
     """Going by the exact name, as a file system may ignore case."""
     return student in dict(course.submitted()) or any(
-        path.name == student for path in course.root.glob(f"{ATTEMPTS}/*")
+        path.name == student and any(path.glob("*/[!.]*"))
+        for path in course.root.glob(f"{ATTEMPTS}/*")
     )
 
 
@@ -141,8 +142,8 @@ def _move_new_attempts(
             _move_attempt(course, course.root / one.folder, place, number)
             has_moved = True
     for name in names:
-        _move_rest(source / name, target / name, ".replaced-*")
-    _move_rest(source, target, ".replaced-*")
+        _move_rest(source / name, target / name, ".*")
+    _move_rest(source, target, ".*")
     return has_moved
 
 
@@ -222,9 +223,9 @@ def _remove(path: Path) -> None:
 
 
 def _move_rest(source: Path, target: Path, pattern: str) -> None:
-    """What has no place there stays, and then so does its folder."""
+    """What has no place there, or is still being written, stays. Then so does its folder."""
     for path in list(source.glob(pattern)):
-        if not os.path.lexists(target / path.name):
+        if not (path.name.startswith(".new.") or os.path.lexists(target / path.name)):
             make_folder(target)
             path.rename(target / path.name)
     with suppress(OSError):
