@@ -38,7 +38,9 @@ def new_stamp() -> str:
         else:
             query = urlencode([one for one in request.args.items(multi=True) if one[0] != DRAFT])
             page = f"{quote(request.path)}?{query}".removesuffix("?")
-        stamp = Stamp(owner_key(flask.g.get("account")), page, secrets.token_hex(8))
+        # Staff who look at a student's pages get no stamp of that student's.
+        owner = "" if flask.g.get("viewed") else owner_key(flask.g.get("account"))
+        stamp = Stamp(owner, page, secrets.token_hex(8))
         flask.g.stamp = _signer().dumps(stamp)
     return flask.g.stamp
 

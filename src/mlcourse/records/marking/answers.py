@@ -18,6 +18,15 @@ from mlcourse.records.outside import outside_names
 from mlcourse.records.results import stored_findings
 from mlcourse.records.schema import FORMGRADER, WORKING_HOLDS, marked_answers, results, workings
 
+_BASE, _GRADED, _TASKS = (kind.__table__ for kind in (api.BaseCell, api.GradeCell, api.TaskCell))
+# nbgrader's own objects would take a query for each cell.
+_CELLS = (
+    sql.select(*_BASE.c["id", "name", "type"])
+    .add_columns(sql.func.coalesce(_GRADED.c.max_score, _TASKS.c.max_score).label("max_score"))
+    .select_from(_BASE.outerjoin(_GRADED).outerjoin(_TASKS))
+    .where(_BASE.c.notebook_id == sql.bindparam("notebook"))
+)
+
 
 @dataclass(frozen=True)
 class QuestionToMark:
@@ -94,8 +103,9 @@ def questions_of(gradebook: api.Gradebook, assignment: str) -> list[QuestionToMa
     """Every graded cell, by notebook and name."""
     found, notebooks = [], gradebook.find_assignment(assignment).notebooks
     for notebook in notebooks:
-        commented = {c.name: c.id for c in (*notebook.solution_cells, *notebook.task_cells)}
-        for cell in (*notebook.grade_cells, *notebook.task_cells):
+        cells = gradebook.db.execute(_CELLS, {"notebook": notebook.id}).all()
+        commented = {cell.name: cell.id for cell in cells if cell.type != "GradeCell"}
+        for cell in (cell for cell in cells if cell.type != "SolutionCell"):
             subject = cell.name.removeprefix(TEST_PREFIX)
             subject = cell.name if cell.name in commented or subject not in commented else subject
             name = f"{notebook.name}/{subject}" if len(notebooks) > 1 else subject

@@ -6,6 +6,7 @@ from typing import Self
 
 from mlcourse.records.marking.answers import Answer
 from mlcourse.records.reasons import Cause
+from mlcourse.web.class_record import ByStudent
 from mlcourse.web.context import parts
 from mlcourse.web.staff.progress import Progress
 
@@ -22,8 +23,8 @@ class Outstanding:
     is_open: bool = False
 
     @classmethod
-    def of(cls, name: str) -> Self:
-        rows = [row for row in parts().grades.of_class(name).values() if not row.is_excluded]
+    def of(cls, name: str, term: ByStudent) -> Self:
+        rows = [row for own in term.values() if (row := own.get(name)) and not row.is_excluded]
         if not rows:
             return cls()
         found = Progress.of(rows[0].window, rows)

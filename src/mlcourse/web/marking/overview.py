@@ -13,6 +13,7 @@ from mlcourse.records.marking.answers import questions_of
 from mlcourse.records.marking.prompts import in_order
 from mlcourse.records.marking.rubrics import rubric_of, rubric_version
 from mlcourse.records.outside import outside_names
+from mlcourse.web.class_record import ByStudent
 from mlcourse.web.context import is_staff, page, parts
 from mlcourse.web.forms import form_action, operation, outcome_of, requester
 from mlcourse.web.marking.marker import Marker, Progress, as_marker
@@ -24,7 +25,9 @@ from mlcourse.web.typed import typed
 routes = flask.Blueprint("marking", __name__, url_prefix="/marking")
 
 
-def _section(marker: Marker, name: str) -> tuple[list[tuple[Any, ...]], Outstanding] | None:
+def _section(
+    marker: Marker, name: str, term: ByStudent
+) -> tuple[list[tuple[Any, ...]], Outstanding] | None:
     """For each question with answers: this marker's progress, everyone's, and each marker's."""
     questions, rows = questions_of(marker.gradebook, name), []
     piles = {one: marker.shares.light_pile(one) for one in questions}
@@ -37,7 +40,7 @@ def _section(marker: Marker, name: str) -> tuple[list[tuple[Any, ...]], Outstand
         pile = piles[question]
         by_marker = {who: Progress.of(pile.of(who)) for who in sorted({*pile.owners.values()})}
         rows.append((question, Progress.of(marker.own(pile)), Progress.of(pile.answers), by_marker))
-    outstanding = Outstanding.of(name)
+    outstanding = Outstanding.of(name, term)
     will_have_answers = outstanding.is_open and any(one.is_by_hand for one in questions)
     return (rows, outstanding) if rows or outstanding.has_arrived or will_have_answers else None
 
@@ -46,11 +49,11 @@ def _section(marker: Marker, name: str) -> tuple[list[tuple[Any, ...]], Outstand
 def home() -> str:
     parts().leases.give_up(flask.g.account.name)
     with as_marker() as marker:
-        gradebook = marker.gradebook
+        gradebook, term = marker.gradebook, parts().grades.of_term()
         names = sorted({one.name for one in gradebook.assignments} - set(outside_names(gradebook)))
         return page(
             "marking/home",
-            assignments={name: found for name in names if (found := _section(marker, name))},
+            assignments={name: found for name in names if (found := _section(marker, name, term))},
             regrades=len(waiting_requests(marker)),
             problems=_problems(marker) if is_staff() else [],
         )
@@ -85,7 +88,7 @@ def question(cell_id: str) -> str:
             ],
             own=Progress.of(own),
             taken=parts().leases.all_taken(marker.me, [one.id for one in own if one.is_waiting]),
-            outstanding=Outstanding.of(asked.assignment),
+            outstanding=Outstanding.of(asked.assignment, parts().grades.of_term()),
             rubric=rubric,
             rows=refused_rows(rubric) if is_refused else rows_of(rubric),
             is_outdone=is_outdone,
