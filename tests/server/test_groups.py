@@ -56,6 +56,9 @@ def test_a_group_hands_in_is_graded_and_asks_for_a_regrade_as_one(served):
     assert all("Look at line 2" in one.page(f"{PAGE}/grade") for one in (bo, cy))
     assert cy.post(f"{PAGE}/regrades", **request).status_code == 400
     assert other.request("GET", f"{PAGE}/grade").status_code == 404
+    assert all("Look at line 2" in staff.page(f"/staff/students/{one.id}") for one in (ann, bo, cy))
+    assert "Look at line 2" in staff.page("/marking/regrades")
+    assert "regrade" in staff.page("/marking").lower()
 
     # Whoever did not send the work that counts loses it by leaving.
     last = max((one.json() for one in replies if one.ok), key=lambda one: one["received"])

@@ -7,6 +7,7 @@ import pytest
 
 from mlcourse.actions.changes import MovesMarks, Requester
 from mlcourse.actions.grouping import move_student
+from mlcourse.actions.marks import give_mark
 from mlcourse.actions.undoing import undo
 from mlcourse.course.folder import Course
 from mlcourse.records import schema
@@ -14,6 +15,8 @@ from mlcourse.records.allowances import set_extension
 from mlcourse.records.attempts import Attempt, Route
 from mlcourse.records.gradebook import open_gradebook, put
 from mlcourse.records.loading import load
+from mlcourse.records.marking.answers import Entry, answers_to, questions_to_mark
+from mlcourse.records.marking.history import Author
 from mlcourse.records.schedule import set_due_date
 from mlcourse.reports.similarity.reading import Reader
 from support.course import PLAIN, PLAIN_RIGHT, TINY, read_csv
@@ -60,7 +63,7 @@ def course(with_class, database, tmp_path):
 
 
 def test_one_hand_in_and_one_marking_serve_the_group_until_a_member_leaves(course):
-    said = set_groups(course, "s00,Red s01,red s02,Red s03,Blue s04,Blue s05,")
+    said = set_groups(course, "s00,Red s01,red s02,Red s03,Blue s04,Blue s05, s06,None s07,None")
     assert "2 groups of 2 to 3 students" in said
     assert "Nothing is new" in set_groups(course, "s00,Red s01,Red s02,Red s03,Blue s04,Blue")
     send(course, "s01", 10, halve="def halve(n):\n    return 0")
@@ -94,6 +97,8 @@ def test_one_hand_in_and_one_marking_serve_the_group_until_a_member_leaves(cours
     assert not list(course.root.glob("*/s02/*/*.[hi]*"))
     undo_last(course)
     assert scores(course)["s02"] == "7"
+    course.mlcourse("student", "s01", "--rename", "new")
+    assert scores(course) == dict.fromkeys(("s00", "new", "s02"), "7")
 
 
 def test_groups_set_after_marking_lose_no_mark_and_are_no_pair_of_similar_work(course):
@@ -126,6 +131,11 @@ def test_the_work_of_a_member_who_was_dropped_is_graded_and_marked_for_the_other
     assert scores(course)["s01"] == "10"
     course.mlcourse("freeze", PLAIN)
     assert "frozen" in set_groups(course, "s00,1", status=1)
+    with open_gradebook(opened := Course.open(course.root)) as gradebook:
+        (answer,) = answers_to(gradebook, *questions_to_mark(gradebook, PLAIN))
+        give_mark(opened, gradebook, answer, Entry(other=3), [], Author("ann", "Regrade"), True)
+        gradebook.db.commit()
+    assert scores(course)["s01"] == "8"
 
 
 def test_a_student_who_is_loaded_alone_stands_as_in_the_class_and_moves_only_those_loaded(course):

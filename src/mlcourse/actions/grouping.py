@@ -64,6 +64,8 @@ def describe_groups(course: Course, gradebook: api.Gradebook, name: str) -> list
         who for who, one in people.items() if not (who in own or is_excluded(course, one))
     ]:
         lines.append(f"In no group, so working alone: {some(alone)}.")
+    if single := [group.name for group in groups if len(group.members) == 1]:
+        lines.append(f"Groups with only one member, so check their spelling: {some(single)}.")
     if mixed := [g.name for g in groups if len({people[who].section for who in g.members}) > 1]:
         lines.append(f"Groups with members from several sections: {some(mixed)}.")
     return lines

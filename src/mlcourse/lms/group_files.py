@@ -1,10 +1,12 @@
-"""The file that says who is in which group. Canvas's and Moodle's own lists are read too."""
+"""The file that says who is in which group."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from mlcourse.course.errors import CourseError
+from mlcourse.lms.spreadsheet import tidy
 from mlcourse.lms.tables import STUDENT_HEADINGS, Row, Students, read_each, read_rows
 from mlcourse.records.groups import Group
 from mlcourse.records.people import Person
@@ -15,19 +17,24 @@ _HEADINGS = {
     "student_id": f"{STUDENT_HEADINGS} loginid canvasuserid userid login",
     "group": "group groupname team teamname groupnumber groupno groupid teamnumber groups",
 }
+_NO_GROUP = {"?", "none", "nogroup", "notinagroup", "unassigned", "alone", "individual", "tbd"}
 
 
 class GroupNames:
     """Names that differ only in case or spacing are one group's, which keeps the first spelling."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
-        self._spellings = {name.casefold(): name for name in known}
+        self._spellings = {_key(name): name for name in known}
 
     def find(self, text: str) -> str:
-        name = " ".join(text.split())
-        if len(name) > LONGEST_NAME or not name.isprintable():
-            raise CourseError(f"a group's name is plain text of at most {LONGEST_NAME} characters")
-        return self._spellings.setdefault(name.casefold(), name)
+        """Empty for words that mean no group, which would make one of all who have none."""
+        if len(name := tidy(text)) > LONGEST_NAME:
+            raise CourseError(f"a group's name may have at most {LONGEST_NAME} characters")
+        return "" if _key(name) in _NO_GROUP else self._spellings.setdefault(_key(name), name)
+
+
+def _key(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def read_group_file(path: Path, students: Students) -> dict[str, str]:
@@ -36,8 +43,7 @@ def read_group_file(path: Path, students: Students) -> dict[str, str]:
     names, found = GroupNames(), dict[str, tuple[int, str]]()
 
     def take(row: Row) -> None:
-        # The mark before a name that looks like a formula is ours, from `group_rows`.
-        name = names.find(row["group"].removeprefix("'"))
+        name = names.find(row["group"])
         if not (name or row["student_id"]):
             return
         student = students.find(row["student_id"])
