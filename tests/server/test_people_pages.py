@@ -9,8 +9,9 @@ import zipfile
 
 import pytest
 
+from mlcourse.course.files import zipped
 from support.commands import wait_until
-from support.course import PLAIN, TINY
+from support.course import MEAN_SQUARE, PLAIN, PLAIN_RIGHT, TINY
 from support.serving import MIXED, User
 
 ROSTER, ADD, FORM = "/staff/class/import", "/staff/class/add", {"form": "any"}
@@ -286,6 +287,67 @@ def test_allowances_and_the_choice_of_an_attempt_are_set_and_withdrawn(served, s
     agreed(staff, staff.post(f"{home}/excusal", assignment=MIXED, withdraw="yes", **FORM))
 
     first, _ = (student.send()["url"].rpartition("/")[2] for _ in range(2))
+    # A mark that came between the question and its answer would have it asked again.
+    wait_for(staff, student, "Graded 10 / 10")
     assert "It counts, as the last one" in text_of(staff.page(home))
     agreed(staff, staff.post(f"{home}/choice", assignment=TINY, attempt=first, **FORM))
     assert "It counts, because teacher chose it" in text_of(staff.page(home))
+
+
+@pytest.mark.exhaustive
+def test_an_assignments_page_takes_extensions_and_an_lms_download(served, staff):
+    first, second, course = served.student(), served.student(), served.course
+    course.mlcourse("schedule", PLAIN, "--due", "2098-01-10 23:59 UTC")
+    path = f"/staff/assignments/{PLAIN}"
+    files = {"file": ("x.csv", f"student_id,until\n{first.id},1/2/2098 12:00\n{second.id},\n")}
+    words = refusal(staff.post(f"{path}/extensions", files, order="day", **FORM))
+    assert "Row 2" in words and "the field “Time zone”" in words
+    reply = staff.post(f"{path}/extensions", files, order="day", timezone="UTC", **FORM)
+    assert "New or changed: 1. Rows with no extension: 3." in done(staff, reply)
+    assert "Due Sat 1 Feb 2098, 12:00 UTC" in first.page("/")
+
+    first.send(PLAIN_RIGHT, PLAIN)
+    work = json.dumps(course.answered({"essay": "Words."}, PLAIN)).encode()
+    members = {f"{who}/plain.ipynb": work for who in (first.id, second.id, "stranger")}
+    preview = staff.post(f"{path}/collect", {"file": ("all.zip", zipped(members))}, **FORM)
+    assert re.search(f"may move marks.*{first.id}.*stranger", text_of(preview.text))
+    assert "Nothing has changed yet" in text_of(send_again(staff, preview).text)
+    assert not attempts_of(served, second)
+    assert "New work: 1" in text_of(send_again(staff, preview, why="From Canvas").text)
+    assert "same as before: 2" in text_of(send_again(staff, preview, why="Again").text)
+    assert text_of(staff.page("/staff/changes")).count("Collect all.zip") == 1
+    words = refusal(staff.post(f"{path}/collect", {"file": ("all.zip", b"text")}, **FORM))
+    assert "not a zip" in words and str(course.root) not in words
+
+
+@pytest.mark.exhaustive
+def test_a_groups_work_is_mended_from_any_members_page_and_undone(served, staff):
+    ann, bob, course = served.student(), served.student(), served.course
+    (course.root / "pair.csv").write_text(f"student_id,group\n{ann.id},G\n{bob.id},G\n")
+    course.mlcourse("groups", TINY, "--from", "pair.csv")
+    ann.send({"mean_square": MEAN_SQUARE})
+    wait_for(staff, bob, "Graded 4 / 10")
+    home, work = f"/staff/students/{bob.id}", json.dumps(course.answered()).encode()
+    files = {"file": ("all.zip", zipped({"mine/tiny.ipynb": work, "mine/timestamp.txt": b"x"}))}
+    form = {"assignment": TINY, "attempt": attempts_of(served, ann)[0], **FORM}
+    for path in "mend", "hand-in":
+        agreed(staff, staff.post(f"{home}/{path}", files, handed_in="2001-06-01T12:00", **form))
+        wait_for(staff, ann, "Graded 10 / 10")
+        agreed(staff, undo_last(staff))
+        wait_for(staff, bob, "Graded 4 / 10")
+    assert bob.id not in course.marks() and course.scores()[ann.id] == 4
+
+
+@pytest.mark.exhaustive
+def test_a_section_with_other_dates_moves_marks_so_its_change_asks_why(served, staff):
+    student, course = served.student(), served.course
+    served.set("c.LatePolicy.percent_per_day = 10")
+    done(staff, staff.post(ADD, id="early", section="Early", **FORM))
+    course.mlcourse("schedule", TINY, "--section", "Early", "--due", "2001-06-01 12:00 UTC")
+    course.submit(student.id, timestamp="2001-06-02 11:00:00 UTC")
+    wait_for(staff, student, "Graded 10 / 10")
+    files = {"file": ("class.csv", f"id,section\n{student.id},Early\n")}
+    agreed(staff, send_again(staff, staff.post(ROSTER, files, **FORM)))
+    assert course.scores()[student.id] == 9
+    agreed(staff, staff.post(f"/staff/students/{student.id}/details", section="", **FORM))
+    assert course.scores()[student.id] == 10

@@ -18,6 +18,7 @@ from mlcourse.records.results import Result
 from mlcourse.records.schedule import Schedule
 from mlcourse.records.standing import FrozenGrade, Marks, Student, Term, Work, standing
 from mlcourse.records.window import Window
+from mlcourse.reports.behind import falling_behind
 
 DUE, TESTS, SEED = datetime(2026, 1, 10, 12), "today's tests", "the course's seed"
 TEN_A_DAY = {"percent_per_day": 10, "zero_after_days": 3}
@@ -294,3 +295,33 @@ def test_what_a_late_hand_in_costs_now_and_next(rules, now, cost, until, then):
     window = Window(scheduled(), rules, day(now), "ann", slip_days=rules.slip_days)
     assert cost_at(window, window.now) == LateCost(*cost)
     assert next_cost(window) == (then and (day(until), LateCost(*then)))
+
+
+@pytest.mark.parametrize(
+    ("scores", "excused", "weak"),
+    [
+        ([0, 0, 90, 90, 90, None], "", ""),
+        ([90, 90, 90, 49, 50, None], "", "35"),
+        ([90, 90, 90, 49, 50, None], "5", ""),
+        ([None, 90, 90, 90, 0, 90], "235", "04"),
+        ([None], "", "0"),
+    ],
+)
+def test_who_is_behind_goes_by_the_last_four_that_were_due(scores, excused, weak):
+    """The one that is not yet due, and the one that nobody has handed in, count for nothing."""
+    schedules = {str(n): scheduled(str(n), n) for n in range(len(scores))}
+    schedules |= {"open": scheduled("open", 100), "unused": scheduled("unused", 50)}
+
+    def term_of(scores, excused=""):
+        marks = {name: Marks(totals={name: n}) for name, n in scores.items() if n is not None}
+        work = {name: Work(marks=one) for name, one in marks.items()}
+        student = Student(Person("ann"), Allowances(excused=dict.fromkeys(excused, "")), work)
+        return standing(student, Term(schedules, late()), day(99))
+
+    other = term_of(dict.fromkeys(schedules.keys() - {"unused"}, 100))
+    found = falling_behind(
+        {"ann": term_of(dict(zip(schedules, scores, strict=False)), excused), "bob": other}
+    )
+    assert {who: "".join(row.assignment for row in rows) for who, rows in found.items()} == (
+        {"ann": weak} if weak else {}
+    )

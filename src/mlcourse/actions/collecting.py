@@ -1,7 +1,8 @@
 """Make attempts of a download from an LMS, and say what became of every file."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 from nbgrader import api
 
+from mlcourse.actions.changes import Change, Requester, moves_between, outcomes
 from mlcourse.actions.filing import settle
 from mlcourse.actions.hand_in import with_other_time
 from mlcourse.course.errors import CourseError
@@ -20,12 +22,13 @@ from mlcourse.course.times import format_moment, utc_now
 from mlcourse.judging.repair.folder import is_linked
 from mlcourse.judging.repair.locate import TIMESTAMP
 from mlcourse.lms.canvas_feedback import kind_of
-from mlcourse.lms.collecting.archive import list_files
+from mlcourse.lms.collecting.archive import File, list_files
 from mlcourse.lms.collecting.layouts import Upload, read_claims
 from mlcourse.lms.collecting.matching import Matcher, Matches
 from mlcourse.lms.collecting.versions import Sorter, Version
 from mlcourse.records import schema
 from mlcourse.records.attempts import Attempt, Route, digest_of
+from mlcourse.records.change_log import log_change
 from mlcourse.records.gradebook import put, rows_of
 from mlcourse.records.inbox import file_time
 from mlcourse.records.loading import load
@@ -38,6 +41,8 @@ from mlcourse.records.standing import contenders
 NEW, REPLACED, UNCHANGED, OLDER, BLANK = "new", "replaced", "unchanged", "older", "blank"
 # A zip keeps times to two seconds.
 _CLOCK_STEP = 2
+# The most that a download may hold, unpacked, unless a command allows more.
+MOST_MB = 2048
 
 
 @dataclass
@@ -69,24 +74,16 @@ def collect(
     force: bool = False,
 ) -> Collection:
     """The caller holds the course's lock."""
-    require_unfrozen(gradebook, assignment)
     members = people_in(gradebook)
-    if not members:
-        raise CourseError("the roster is empty; import it first with `mlcourse roster FILE`")
-    _refuse_own_folders(course, path)
-    matcher = Matcher(members.values(), rows_of(gradebook, schema.participants), assignment)
-    with tempfile.TemporaryDirectory(prefix="mlcourse-collect-") as scratch:
-        files = list_files(path, Path(scratch), max_mb * MB)
-        if not files:
-            raise CourseError(f"{path} holds no files")
-        result = Collection(matcher.match(read_claims(files, matcher.is_student)))
+    with opened(course, gradebook, assignment, path, max_mb) as (scratch, files, matches):
+        result = Collection(matches)
         for student in set(students) - set(result.matches.claims):
             raise CourseError(f"{path} holds no work that is matched to {student!r}")
         sorter = Sorter(
             assignment,
             set(course.assignments()) - {assignment},
             [notebook.name for notebook in course.path("source", assignment).glob("*.ipynb")],
-            Path(scratch),
+            scratch,
             max_mb * MB - sum(file.path.stat().st_size for file in files),
         )
         if assignment not in scheduled_rows(gradebook):
@@ -114,6 +111,35 @@ def collect(
     with_work = {member for who in senders for member in groups.members(assignment, who)}
     result.missing = sorted(members.keys() - excluded_students(course, gradebook) - with_work)
     return result
+
+
+def collect_and_log(
+    course: Course, gradebook: api.Gradebook, by: Requester, name: str, path: Path, force: bool
+) -> Collection:
+    """The entry cannot be undone, since an attempt is never removed."""
+    change = Change(f"Collect {path.name} for {name}", name)
+    before, author = outcomes(course, gradebook, change), by.author
+    result = collect(course, gradebook, name, path, MOST_MB, force=force)
+    if moves := moves_between(before, outcomes(course, gradebook, change)):
+        log_change(gradebook, author, change.words, {}, assignment=name, moved=len(moves))
+        gradebook.db.commit()
+    return result
+
+
+@contextmanager
+def opened(
+    course: Course, gradebook: api.Gradebook, assignment: str, path: Path, max_mb: int
+) -> Iterator[tuple[Path, list[File], Matches]]:
+    """A scratch folder, the download's files, and whose they are. The course is not changed."""
+    require_unfrozen(gradebook, assignment)
+    if not (members := people_in(gradebook)):
+        raise CourseError("the roster is empty; import it first with `mlcourse roster FILE`")
+    _refuse_own_folders(course, path)
+    matcher = Matcher(members.values(), rows_of(gradebook, schema.participants), assignment)
+    with tempfile.TemporaryDirectory(prefix="mlcourse-collect-") as scratch:
+        if not (files := list_files(path, Path(scratch), max_mb * MB)):
+            raise CourseError(f"{path} holds no files")
+        yield Path(scratch), files, matcher.match(read_claims(files, matcher.is_student))
 
 
 def _refuse_own_folders(course: Course, path: Path) -> None:

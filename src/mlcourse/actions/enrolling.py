@@ -20,6 +20,7 @@ from mlcourse.records.attempts import folders_of
 from mlcourse.records.change_log import Difference, Scope, rows_in
 from mlcourse.records.people import Person, people_in, require_student
 from mlcourse.records.reasons import some
+from mlcourse.records.renaming.former_ids import former_ids
 from mlcourse.records.schedule import scheduled_rows
 
 DETAILS = ("first_name", "last_name", "email", "section")
@@ -81,6 +82,8 @@ def add_student(
     _check_details(details)
     change = Change(f"Add the student {new.id}", students=[new.id], also=_PEOPLE)
     with changing(course, gradebook, by, change):
+        if now := former_ids(gradebook).get(student):
+            raise CourseError(f"the student {now} had the id {student} before they were renamed")
         people = people_in(gradebook)
         if people.get(new.id) != new:
             _require_distinct(people, new.aliases)

@@ -23,7 +23,7 @@ from mlcourse.records.standing import contenders
 class TakingBack:
     """`attempt` is as it will be. To undo this gives it back.
 
-    `marks` are the rows that go with it, where no other work is left for them to belong to. Those
+    `marks` are the rows that go with it, where its sender has no other work to have marks. Those
     are the `returning` ones when it is given back, unless other work has been graded since.
     """
 
@@ -36,18 +36,19 @@ class TakingBack:
         cls, course: Course, gradebook: api.Gradebook, change: Change, logged: Mapping[str, Any]
     ) -> Self:
         """It adds to the `change` what undoing that will need."""
-        rows = load(course, gradebook, [change.assignment], change.students).standings()
-        attempts = {one.id: one for row in rows for one in row.work.attempts}
+        loaded = load(course, gradebook, [change.assignment], change.students, with_groups=True)
+        works = {who: one.work[change.assignment] for who, one in loaded.students.items()}
+        attempts = {one.id: one for work in works.values() for one in work.attempts}
         old = attempts.pop(logged["attempt"], None)
         if not old or old.is_passed_over != logged.get("is_taken_back", False):
-            raise CourseError("that work has been removed since, so there is nothing to undo")
+            raise CourseError("that work has been removed since, or is another group's now")
         # Given back, it would stand beside any newer copy of the work that it replaces.
         tied = set(old.replaces) if old.is_passed_over else {old.id}
         for one in attempts.values():
             if tied.intersection(one.replaces) and not one.is_passed_over:
                 raise CourseError(f"{one.label} has taken its place; first undo that change")
-        new, marks = replace(old, is_passed_over=not old.is_passed_over), rows[0].work.marks
-        is_last = not contenders([*attempts.values(), new])
+        new, marks = replace(old, is_passed_over=not old.is_passed_over), works[old.student].marks
+        is_last = not contenders([new, *(a for a in attempts.values() if a.student == old.student)])
         scope = _rows_of_marks(gradebook, marks.id) if marks and marks.result and is_last else {}
         change.also = {**change.also, **scope}
         change.undo |= {"attempt": new.id, "is_taken_back": new.is_passed_over}

@@ -70,7 +70,7 @@ def roster(
 @click.option("--force", is_flag=True, help="Take this work even where it seems to be older.")
 @click.option(
     "--max-mb",
-    default=2048,
+    default=collecting.MOST_MB,
     show_default=True,
     type=click.IntRange(min=1),
     help="The most that the download may hold, unpacked.",

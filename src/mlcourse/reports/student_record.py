@@ -31,7 +31,8 @@ def final_in_words(course: Course, everyone: Sequence[Standing], who: str) -> st
             continue
         if final.percent is None:
             waits = ", ".join(row.assignment for row in final.held_back_by)
-            return f"No final grade yet{f', until {waits} is settled' if waits else ''}."
+            until = f", until {waits} {'are' if final.held_back_by[1:] else 'is'} settled"
+            return f"No final grade yet{until if waits else ''}."
         parts = [f"{name} {share:.2f}%" for name, share in final.groups.items() if name]
         if final.dropped:
             parts.append(f"dropping {', '.join(final.dropped)}")

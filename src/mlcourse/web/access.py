@@ -76,6 +76,8 @@ WHO_MAY = {
     "groups.import_file": STAFF,
     "groups.move_student": STAFF,
     "groups.end": STAFF,
+    "imports.extensions": STAFF,
+    "imports.collect": STAFF,
     "roster.home": STAFF,
     "roster.import_file": STAFF,
     "roster.add": STAFF,

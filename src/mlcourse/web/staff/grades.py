@@ -14,11 +14,9 @@ from mlcourse.actions.exporting import LAYOUTS, ExportRequest, export_grades
 from mlcourse.actions.scores import ScoreImport, describe_scores, import_scores, remove_scores
 from mlcourse.course.errors import CourseError
 from mlcourse.judging.results import GRADED, MISSING
-from mlcourse.lms.names import squash
-from mlcourse.records.people import Person
 from mlcourse.records.reasons import some
 from mlcourse.records.schedule import Schedule
-from mlcourse.records.sections import section_key, section_keys, section_names
+from mlcourse.records.sections import section_names
 from mlcourse.records.standing import Standing
 from mlcourse.reports.final import Final, NoFinalGrades, final_grades
 from mlcourse.reports.rendering import points
@@ -31,6 +29,7 @@ from mlcourse.web.forms import (
     requester,
     uploaded_file,
 )
+from mlcourse.web.staff.searching import fits
 from mlcourse.web.typed import as_typed, number_in, typed
 
 routes = flask.Blueprint("grades", __name__, url_prefix="/staff")
@@ -74,7 +73,7 @@ def home() -> str:
         grades, problem = None, error
     finals = {final.student.id: final for final in grades.finals} if grades else {}
     search, section = (as_typed(request.args.get(field, "")) for field in ("q", "section"))
-    found = [one for one in people if _fits(one, search, section)]
+    found = [one for one in people if fits(one, search, section)]
     pages = max(1, math.ceil(len(found) / PAGE_SIZE))
     number = min(max(request.args.get("page", 1, int), 1), pages)
     schedules = served.term.schedules
@@ -106,13 +105,6 @@ def home() -> str:
         everything=EVERYTHING,
         final=FINAL,
     )
-
-
-def _fits(person: Person, search: str, section: str) -> bool:
-    if section and section_key(section) not in section_keys(person.section):
-        return False
-    known = squash(" ".join((person.id, person.name, person.email))) if search else ""
-    return all(squash(word) in known for word in search.split())
 
 
 def _columns(rows: Iterable[Standing], schedules: Mapping[str, Schedule]) -> list[Schedule]:

@@ -15,12 +15,12 @@ from mlcourse.actions.enrolling import (
 from mlcourse.course.errors import CourseError
 from mlcourse.course.times import zone_of_file
 from mlcourse.judging.provenance import sha256
-from mlcourse.lms.names import squash
 from mlcourse.lms.roster.headings import WORKSHEET
 from mlcourse.records.access import Role
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.people import STUDENT_FIELDS, Person
 from mlcourse.records.schema import ACCOUNT_FIELDS
+from mlcourse.records.sections import section_key, section_keys, section_names
 from mlcourse.reports import behind
 from mlcourse.web.context import page, parts
 from mlcourse.web.forms import (
@@ -34,6 +34,7 @@ from mlcourse.web.forms import (
 )
 from mlcourse.web.links import address_of, is_local
 from mlcourse.web.staff.file_options import naming_fields, worded_for_page
+from mlcourse.web.staff.searching import fits
 from mlcourse.web.typed import as_typed, typed
 
 routes = flask.Blueprint("roster", __name__, url_prefix="/staff")
@@ -49,7 +50,9 @@ def home() -> str:
     ids = {one.id for one in enrolled}
     subsets = {"": ids, "new": ids - signed_in, "behind": ids & weak.keys()}
     asked = {key: as_typed(request.args.get(key, "")) for key in ("search", "section", "show")}
-    found = [one for one in known.people.values() if _fits(one, asked["search"], asked["section"])]
+    found = [one for one in known.people.values() if fits(one, asked["search"], asked["section"])]
+    sections = [one.section for one in enrolled]
+    sizes = Counter(key for one in sections for key in section_keys(one))
     holders = Counter(known.tokens.values())
     return page(
         "staff/roster",
@@ -57,7 +60,7 @@ def home() -> str:
         subsets=subsets,
         shown=[one for one in found if one.id in subsets.get(asked["show"], ids)],
         others=[one for one in found if one.id not in ids and not asked["show"]],
-        sections=sorted(Counter(one.section for one in enrolled if one.section).items()),
+        sections=[(one, sizes[section_key(one)]) for one in section_names(sections)],
         weak=weak,
         rule=behind,
         linked={who.name for who in holders if who.role == Role.STUDENT},
@@ -69,23 +72,14 @@ def home() -> str:
     )
 
 
-def _fits(person: Person, search: str, section: str) -> bool:
-    """Each word must be in a name or an id, whatever its case and accents."""
-    if section not in ("", person.section):
-        return False
-    names = (person.name, *person.aliases)
-    words = map(squash, search.replace(",", " ").split())
-    return all(any(word in squash(name) for name in names) for word in words)
-
-
 @routes.post("/class/import")
 @form_action(home)
 def import_file() -> str | flask.Response:
     """It imports only what its sender has been shown."""
     path, name, zone = uploaded_file(), typed("assignment"), typed("timezone")
-    with naming_fields(), operation() as (course, gradebook):
+    with naming_fields(path), operation() as (course, gradebook):
         name = course.assignments([name])[0] if name else ""
-        zone = zone_of_file(zone, course.timezone) if zone or name else ""
+        zone = zone_of_file(zone, course.chosen_zone) if zone or name else ""
         source = RosterFile(path, typed("id_column"), typed("sheet"), typed("encoding"), name, zone)
         listed, changes = preview_roster(gradebook, source)
         if typed("previewed") == (digest := sha256(ascii(changes))[:16]):
