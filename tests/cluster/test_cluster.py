@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 import psutil
 import pytest
 
+from support.commands import wait_until
 from support.course import RIGHT, SUMMED, CourseFolder
 from support.serving import serving
 
@@ -113,4 +114,6 @@ def test_the_class_server_judges_on_the_cluster(cluster, with_class, tmp_path):
         student = served.student()
         wrong = RIGHT | {"mean_square": SUMMED}
         assert [student.attempt(answers)["score"] for answers in (wrong, RIGHT)] == [6, 10]
+        full = {student.id: {"test_mean_square": 4, "test_running_total": 6}}
+        wait_until(lambda: served.course.marks() == full, "the final grade")
         assert psutil.Process(served.process.pid).children() == []

@@ -19,6 +19,7 @@ from mlcourse.web.receiving import Receiver
 from mlcourse.web.served_course import ServedCourse
 from support.commands import wait_until
 from support.course import RIGHT, SUMMED, TINY
+from support.notebooks import save
 
 WRONG = RIGHT | {"mean_square": SUMMED}
 LONGER = "grader_tests/tiny.py", "rng.normal(size=9)", "rng.normal(size=12)"
@@ -97,6 +98,15 @@ def test_what_is_frozen_excluded_removed_or_by_an_older_grader_is_left_alone(own
     course.submit("s03")
     before = course.rows()
     assert not rounds().problems and course.rows() == before
+
+
+def test_nothing_is_graded_while_a_student_waits_for_feedback(own_course, rounds):
+    own_course.submit("s00")
+    folder = own_course.root / "attempts/s01" / TINY / "server-001-0123456789abcdef"
+    save(folder / "tiny.ipynb", own_course.answered())
+    save(folder / "timestamp.txt", b"2020-01-01 12:00:00 UTC")
+    rounds()
+    assert own_course.marks() == {}
 
 
 @pytest.mark.parametrize("change", ["work", "tests"])

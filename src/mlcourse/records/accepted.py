@@ -28,7 +28,9 @@ def accept_tests(
     course: Course, gradebook: api.Gradebook, name: str, even_if_published: bool = False
 ) -> None:
     """As they are now. The caller holds the course's lock, and commits."""
-    digests = _digests(current_tests(course, gradebook, name))
+    if (tests := current_tests(course, gradebook, name)).fault:
+        return
+    digests = _digests(tests)
     if even_if_published or not rows_of(gradebook, accepted_tests, assignment=name, **digests):
         row = {"assignment": name, "even_if_published": even_if_published, **digests}
         put(gradebook, accepted_tests, **row)

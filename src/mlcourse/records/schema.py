@@ -159,7 +159,7 @@ accepted_tests = _table(
     "accepted_tests",
     *_keys("assignment"),
     *_texts("tests", "conditions", "sources"),
-    *_required(sql.Boolean, "even_if_published"),
+    sql.Column("even_if_published", sql.Boolean, nullable=False, default=False),
 )
 # Each graded student's standing, as it was when the assignment was frozen.
 frozen_grades = _table(

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC
 
@@ -243,7 +244,11 @@ class IdleGrader:
 
 def _is_still(row: Standing) -> bool:
     if row.work.placed and row.work.listing:
-        changed = max((status.st_ctime for status in row.work.listing.files.values()), default=0)
+        dates = [status.st_ctime for status in row.work.listing.files.values()]
+        # A folder that was made just now may have no files yet.
+        with suppress(OSError):
+            dates.append(row.work.listing.path.stat().st_ctime)
+        changed = max(dates, default=0)
     else:
         changed = row.attempt.recorded.replace(tzinfo=UTC).timestamp() if row.attempt else 0
     return not 0 <= time.time() - changed < STILL_SECONDS
