@@ -59,6 +59,17 @@ def test_every_template_takes_its_guard_from_the_one_macro():
     ]
 
 
+def test_publishing_and_withdrawing_in_turn_all_count_though_each_is_sent_twice(served):
+    served.set()
+    teacher, log = Marker(served, "teacher"), "SELECT words FROM mlcourse_change_log ORDER BY id"
+    before = len(served.course.query(log))
+    for step in ("publish", "withdraw", "publish", "withdraw"):
+        form = teacher.read(f"/staff/assignments/{TINY}").find("form", id=step)
+        teacher.submit(form), teacher.submit(form)
+    changes = served.course.query(log)[before:]
+    assert len(changes) == 4 and changes[0] == changes[2] != changes[1]
+
+
 def test_a_double_click_hands_in_once_and_a_new_form_or_file_hands_in_again(served, student):
     served.set(OPEN, "c.Server.attempts = 3")
     form = student.read(f"/assignments/{TINY}").find(id="hand-in")
