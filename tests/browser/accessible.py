@@ -3,7 +3,9 @@
 from axe_playwright_python.sync_playwright import Axe
 from browser.driving import SCROLLS_SIDEWAYS
 
-UNFOLD = "document.querySelectorAll('details').forEach((one) => { one.open = true; })"
+UNFOLD = """window.folded = document.querySelectorAll('details:not([open])');
+folded.forEach((one) => { one.open = true; })"""
+FOLD_AGAIN = "folded.forEach((one) => { one.open = false; })"
 # Each control that can be seen, unless Tab would pass it by or it has no name.
 OUT_OF_REACH = """[...document.querySelectorAll('a, button, input, select, textarea, summary')]
   .filter((one) => one.checkVisibility() && !one.disabled && one.type !== 'hidden')
@@ -22,4 +24,7 @@ def faults_of(page):
         for node in one["nodes"][:3]
     ]
     found += [f"out of the keyboard's reach: {one}" for one in page.evaluate(OUT_OF_REACH)]
-    return [*found, "it scrolls sideways"] if page.evaluate(SCROLLS_SIDEWAYS) else found
+    if page.evaluate(SCROLLS_SIDEWAYS):
+        found.append("it scrolls sideways")
+    page.evaluate(FOLD_AGAIN)
+    return found
