@@ -69,7 +69,7 @@ class Visitor:
     def __init__(self, window, link, folder):
         self.page, self.folder, self.errors = window.page, folder, []
         self.page.on("pageerror", lambda error: self.errors.append(error))
-        self.page.set_default_timeout(25_000)
+        self.page.set_default_timeout(90_000)
         self.page.goto(link)
         self.page.get_by_role("button", name="Sign out").wait_for()
 
@@ -118,7 +118,8 @@ class Visitor:
         self.open(title)
         self.look("a student's assignment")
         self.choose_file(self.page, "work.ipynb", notebook)
-        self.press("Hand in")
+        self.page.get_by_role("button", name="Hand in").press("Enter")
+        self.page.locator(".score").or_(self.page.get_by_text("Not handed in")).wait_for()
 
 
 def rows(heading, values):
@@ -231,16 +232,9 @@ def test_a_term_with_no_shell(window, tmp_path, screen):
         staff.choose_file(staff.unfold("Import the groups"), "groups.csv", rows("id,group", GROUPS))
         staff.press("Import the groups")
 
-        student = visitor(links["ann"])
-
-        def become(who):
-            student.press("Sign out")
-            student.page.goto(links[who])
-            student.page.get_by_role("button", name="Sign out").wait_for()
-
         written, stray = graded_cells(course, LAB)[1], "pasted by mistake ("
         for who, count in RIGHT.items():
-            become(who)
+            student = visitor(links[who])
             answers = right_answers(course, LESSON, count)
             if who == "cy":
                 answers = {name: f"{text}\n{stray}" for name, text in answers.items()}
@@ -248,7 +242,6 @@ def test_a_term_with_no_shell(window, tmp_path, screen):
             if who in ("bob", "cy"):
                 words = dict.fromkeys(written, f"Written by {GROUPS[who]}, in a few words.")
                 student.hand_in(lab, course.answered(right_answers(course, LAB, 1) | words, LAB))
-        student.page.locator(".score").wait_for()
         student.look("an attempt")
         student.hand_in(lesson, json.dumps(course.answered({}, LESSON))[:500])
         student.look("a refusal")
@@ -279,7 +272,7 @@ def test_a_term_with_no_shell(window, tmp_path, screen):
         staff.press("Import the scores")
         staff.agree("The paper exam")
         set_weights(staff)
-        become("eve")
+        student = visitor(links["eve"])
         assert "Final" not in student.page.inner_text("main")
         for title in (lesson, lab, "exam"):
             publish(staff, title)

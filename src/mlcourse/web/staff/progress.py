@@ -6,9 +6,10 @@ from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 
+from mlcourse.course.listing import count
 from mlcourse.judging.results import MISSING, NEEDS_REVIEW
 from mlcourse.records.reasons import Cause
-from mlcourse.records.standing import Standing
+from mlcourse.records.standing import Standing, once_each
 from mlcourse.records.window import Window
 from mlcourse.web.idle_grading import Backlog
 
@@ -79,6 +80,12 @@ class Progress:
             return self.to_mark
         lists = {Cause.NEWER_WORK: self.to_grade, Cause.NEWER_TESTS: self.other_tests}
         return lists.get(row.cause, self.to_mend) if row.cause else self.to_mend
+
+    once_each = staticmethod(once_each)
+
+    def hand_ins(self, rows: list[Standing]) -> str:
+        """Their number, in words. A group has one."""
+        return count(len(once_each(rows)), "hand-in")
 
     @property
     def expected(self) -> int:
