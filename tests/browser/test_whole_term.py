@@ -64,7 +64,7 @@ def expected_percentages(course):
 class Visitor:
     """Presses every button and link by keyboard. Each kind of page that it meets is checked."""
 
-    checked = set()
+    faults = {}
 
     def __init__(self, window, link, folder):
         self.page, self.folder, self.errors = window.page, folder, []
@@ -74,9 +74,8 @@ class Visitor:
         self.page.get_by_role("button", name="Sign out").wait_for()
 
     def look(self, kind):
-        if kind not in self.checked:
-            self.checked.add(kind)
-            assert faults_of(self.page) == [], kind
+        if kind not in self.faults:
+            self.faults[kind] = faults_of(self.page)
 
     def follow(self, name, within=None):
         with self.page.expect_navigation():
@@ -215,7 +214,7 @@ def set_weights(staff):
 )
 def test_a_term_with_no_shell(window, tmp_path, screen):
     CourseFolder(tmp_path).mlcourse("init", "course", "--only", LESSON, LAB)
-    course, Visitor.checked = CourseFolder(tmp_path / "course"), set()
+    course, Visitor.faults = CourseFolder(tmp_path / "course"), {}
     config = (course.root / "nbgrader_config.py").read_bytes()
     with serving(course) as served:
 
@@ -261,7 +260,7 @@ def test_a_term_with_no_shell(window, tmp_path, screen):
         staff.look("a new link")
         marker = visitor(re.search(r'http[^"<\s]+#mlc_\w+', page.content())[0])
         staff.open(lab)
-        page.get_by_text("Waiting for a marker: 4").wait_for()
+        page.get_by_text("Waiting for a marker: 2 hand-ins").wait_for()
         mark_all(marker, 2 * len(written))
 
         staff.open("Grades")
@@ -308,4 +307,5 @@ def test_a_term_with_no_shell(window, tmp_path, screen):
     assert {row["student_id"]: float(row["percent"]) for row in final} == expected_percentages(
         course
     )
+    assert {kind: found for kind, found in Visitor.faults.items() if found} == {}
     assert (course.root / "nbgrader_config.py").read_bytes() == config

@@ -2,11 +2,17 @@
 
 import html
 import re
+from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
+from mlcourse.course.folder import Course
+from mlcourse.course.times import utc_now
+from mlcourse.web.jobs import backups
+from mlcourse.web.jobs.queue import JobQueue
 from support.commands import wait_until
-from support.course import PLAIN, PLAIN_RIGHT, TINY
+from support.course import PLAIN, PLAIN_RIGHT, TINY, CourseFolder
 from support.serving import serving
 
 DUE, LATE = "2020-03-01 12:00 UTC", "2020-03-02 09:00 UTC"
@@ -72,6 +78,25 @@ def test_publishing_twice_withdrawing_and_freezing(term):
     staff.post(f"{path}/withdraw", form="withdraw")
     assert "Ready" in part(staff.page(path), "standing")
     assert course.query("SELECT * FROM mlcourse_frozen_grade") == []
+
+
+def test_a_backup_from_the_page_is_a_course_and_is_made_again_after_a_day(term, monkeypatch):
+    staff, course = term
+    assert "Back up now, and then daily" in staff.page("/staff")
+    staff.post("/staff/backup", form="backup")
+    wait_until(lambda: "The last backup was" in staff.page("/staff"), "the backup")
+    assert CourseFolder(course.root.with_name("course-backup")).scores(PLAIN) == course.scores(
+        PLAIN
+    )
+
+    served = SimpleNamespace(course=Course.open(course.root))
+    jobs = JobQueue(served)
+    for hours, is_started in [(23, False), (25, True)]:
+        monkeypatch.setattr(
+            backups, "utc_now", lambda hours=hours: utc_now() + timedelta(hours=hours)
+        )
+        backups.back_up_if_due(served, jobs)
+        assert jobs.has_news.is_set() == is_started
 
 
 def test_a_change_that_moves_marks_is_counted_explained_logged_and_undone(term):

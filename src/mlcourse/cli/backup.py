@@ -7,9 +7,7 @@ import click
 from mlcourse.authoring.backup.backing_up import back_up
 from mlcourse.authoring.backup.to_postgresql import move_to_postgresql
 from mlcourse.cli import common
-from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE
-from mlcourse.judging.repair.folder import printable
 
 
 @click.command()
@@ -31,9 +29,7 @@ def backup(folder: Path) -> None:
     if done.kept:
         kept = common.count(done.kept, "file")
         click.echo(f"Kept the earlier version of {kept}, changed or removed, in {done.kept_in}.")
-    if done.unreadable:
-        names = common.some([printable(name) for name in done.unreadable])
-        raise CourseError(f"the backup is not complete, as this account cannot read {names}")
+    done.require_complete()
 
 
 @click.command()

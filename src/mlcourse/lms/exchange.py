@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -28,6 +28,8 @@ from mlcourse.reports.receipts import secret_in
 
 class Collect(ExchangeCollect):
     """Also takes the hand-ins that are older than the work in submitted/, or under a former id."""
+
+    _renamed: Mapping[str, str] = {}
 
     def init_src(self) -> None:
         try:

@@ -196,7 +196,7 @@ def identifier(name: str) -> Markup:
 
 def sentence(text: str) -> str:
     end = "" if text.endswith((".", "?", "!")) else "."
-    is_name = text.startswith(("c.", "nbgrader_"))
+    is_name = re.match(r"[\w-]*[._][a-z]", text, re.IGNORECASE)
     return (text if is_name else text[:1].upper() + text[1:]) + end
 
 

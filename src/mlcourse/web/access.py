@@ -55,6 +55,7 @@ WHO_MAY = {
     "lms.use_again": STAFF,
     "course.home": STAFF,
     "course.check_again": STAFF,
+    "course.back_up": STAFF,
     "course.changes": STAFF,
     "course.undo_change": STAFF,
     "assignment.home": STAFF,

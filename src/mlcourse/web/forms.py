@@ -73,8 +73,9 @@ def ask_first(template: str, back: str, **context: Any) -> flask.Response:
 @contextmanager
 def operation() -> Iterator[tuple[Course, api.Gradebook]]:
     """The course and its gradebook, as a command has them: with no other command at work."""
-    course = parts().served.course
-    with course.lock(), open_gradebook(course, LOCKED_SECONDS) as gradebook:
+    served = parts().served
+    # The settings are read under the lock, as whoever held it may have changed them.
+    with served.course.lock(), open_gradebook(course := served.course, LOCKED_SECONDS) as gradebook:
         yield course, gradebook
 
 

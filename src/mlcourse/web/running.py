@@ -22,6 +22,7 @@ from mlcourse.web.context import Parts
 from mlcourse.web.deployment.address import IDENTITY_PREFIX
 from mlcourse.web.final_grades import FinalGrades
 from mlcourse.web.http_server import http_server
+from mlcourse.web.jobs.backups import back_up_if_due
 from mlcourse.web.lti.passback import Passback
 from mlcourse.web.lti.tool import Tool
 from mlcourse.web.receiving import Receiver
@@ -74,6 +75,7 @@ def _run(
         (receiver.save, receiver.has_news),
         (grades.record.keep_up, threading.Event()),
         (partial(receiver.grader.run_once, grades.record, idle_judges), receiver.grader.has_news),
+        (partial(back_up_if_due, served, server.jobs), threading.Event()),
         (partial(server.jobs.run_once, scheduler), server.jobs.has_news),
         (passback.run_once, passback.has_news),
         (partial(server.checks.run_if_due, served), server.checks.wanted),

@@ -18,9 +18,11 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import CONFIG_FILE, Course
 from mlcourse.course.last_backup import LastBackup, record_backup
 from mlcourse.course.times import utc_now
+from mlcourse.judging.repair.folder import printable
 from mlcourse.records.attempts import filing_lock
 from mlcourse.records.comparing import require_sound
 from mlcourse.records.gradebook import gradebook_file, is_sqlite, require_not_emptied
+from mlcourse.records.reasons import some
 from mlcourse.records.snapshot import copy_to_sqlite
 
 
@@ -31,6 +33,11 @@ class BackupSummary(NamedTuple):
     kept: int
     kept_in: Path
     unreadable: list[str]
+
+    def require_complete(self) -> None:
+        if self.unreadable:
+            names = some([printable(name) for name in self.unreadable])
+            raise CourseError(f"the backup is not complete, as this account cannot read {names}")
 
 
 def back_up(course: Course, config: Path, target: Path) -> BackupSummary:

@@ -21,6 +21,10 @@ GB = 2**30
 LEAST_FREE = 1 * GB
 # A daily backup passes, even on the day when the clocks change.
 OLDEST_BACKUP = timedelta(hours=26)
+_HOW_TO_BACK_UP = (
+    "start daily backups on the Course page, "
+    "or run `mlcourse backup --to FOLDER` at least once a day"
+)
 
 
 class Check(NamedTuple):
@@ -105,4 +109,4 @@ def _backup(course: Course) -> Check:
         return Check(f"{words}, and there is no work of students to lose", True)
     if not _has_server(course):
         return Check(f"{words}; `mlcourse backup --to FOLDER` makes one", True)
-    return Check(f"{words}; run `mlcourse backup --to FOLDER` at least once a day", False)
+    return Check(f"{words}; {_HOW_TO_BACK_UP}", False)

@@ -21,6 +21,7 @@ class Kind(StrEnum):
     SOLUTIONS = "solutions"
     REPORT = "report"
     SIMILAR = "similar"
+    BACKUP = "backup"
 
 
 @dataclass

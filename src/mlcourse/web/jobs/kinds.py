@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -13,12 +14,13 @@ from nbgrader import api
 from mlcourse.actions import grading
 from mlcourse.actions.changes import Change, Move, Outcome, Requester, record
 from mlcourse.actions.preview import forecasts
+from mlcourse.authoring.backup.backing_up import back_up
 from mlcourse.authoring.handing_out import hand_out
 from mlcourse.authoring.publishing.solutions import make_solutions
 from mlcourse.authoring.release import Release, drafted, put_in_place
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import write_atomically
-from mlcourse.course.folder import Course
+from mlcourse.course.folder import CONFIG_FILE, Course
 from mlcourse.judging.judges.local import LocalJudges, usable_cores
 from mlcourse.records.accepted import accept_tests, digest_sources
 from mlcourse.records.change_log import logged_changes
@@ -118,6 +120,12 @@ class Worker:
         page = pairs_page(comparison, partial(self._student_page, self.name))
         write_atomically(self.job.path(self.course, "html"), page)
         return {"pairs": sum(pair.stands_out for pair in comparison.pairs)}
+
+    def backup(self) -> Found:
+        self.tell("Copying")
+        done = back_up(self.course, self.course.root / CONFIG_FILE, Path(self.job.given["folder"]))
+        done.require_complete()
+        return {}
 
     def _student_page(self, name: str, student: str, *_: str) -> str:
         return f"{self.job.given['students']}/{quote(student, safe='')}#work-{quote(name)}"

@@ -11,8 +11,10 @@ from mlcourse.records.access import Role
 from mlcourse.records.change_log import logged_changes
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.marking.regrades import regrade_requests
-from mlcourse.web.context import page, parts
+from mlcourse.web.context import account, page, parts
 from mlcourse.web.forms import form_action, operation, outcome_of, requester
+from mlcourse.web.jobs.backups import backup_folder, start_backup
+from mlcourse.web.jobs.job import Kind
 from mlcourse.web.served_course import LOCKED_SECONDS
 from mlcourse.web.staff.overview import faults, listed_assignments
 from mlcourse.web.staff.settings import zone_options
@@ -26,16 +28,21 @@ def home() -> str:
     served, listed = parts().served, listed_assignments()
     students = {one.id for one in served.students()}
     holders = {who.name for who in served.class_list.tokens.values() if who.role == Role.STUDENT}
+    backup, checks = parts().jobs.last(Kind.BACKUP, ""), parts().checks
+    if backup and backup.ended and checks.last and checks.last.at < backup.ended:
+        checks.ask()
     return page(
         "staff/course",
+        backup=backup,
+        backup_folder=backup_folder(served.course),
         listed=listed,
         zones=None if served.course.chosen_zone else zone_options(served.course),
         students=len(students),
         without_link=0 if served.settings.platforms else len(students - holders),
         regrades=_waiting_regrades(),
         problems=faults(),
-        is_checking=parts().checks.is_pending,
-        checked=parts().checks.last,
+        is_checking=checks.is_pending or bool(backup and not backup.ended),
+        checked=checks.last,
         has_lms=bool(served.settings.platforms),
     )
 
@@ -51,6 +58,14 @@ def _waiting_regrades() -> int:
 def check_again() -> Response:
     parts().checks.ask()
     return flask.redirect(flask.url_for(".home", _anchor="checks"), 303)
+
+
+@routes.post("/backup")
+@form_action(home)
+def back_up() -> str:
+    if start_backup(parts().served.course, parts().jobs, account().name):
+        return "The backup has started. You can leave this page."
+    return "A backup is being made already."
 
 
 @routes.get("/changes")
