@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.actions.filing import adopt_extensions, settle
@@ -96,6 +97,7 @@ class Change:
     moves: Sequence[Move] = ()
     is_new: bool = False
     then: Course | None = None
+    can_move_marks: bool = True
 
 
 @contextmanager
@@ -127,7 +129,18 @@ def changing(
         if has_written:
             write_page_settings(course.root, course.page_settings)
         raise
-    settle(then, gradebook, students=change.students)
+    if change.can_move_marks:
+        _follow(then, gradebook, change)
+
+
+def _follow(course: Course, gradebook: api.Gradebook, change: Change) -> None:
+    """The change is made, whatever happens here. The next command or the server does it again."""
+    is_for_all = change.then or not change.assignment
+    names = () if is_for_all else {change.assignment, *(one.assignment for one in change.moves)}
+    try:
+        settle(course, gradebook, names, change.students)
+    except sql.exc.OperationalError:
+        gradebook.db.rollback()
 
 
 def record(gradebook: api.Gradebook, by: Requester, change: Change, undo: dict[str, Any]) -> None:
@@ -138,6 +151,8 @@ def record(gradebook: api.Gradebook, by: Requester, change: Change, undo: dict[s
 
 def outcomes(course: Course, gradebook: api.Gradebook, change: Change) -> Outcomes:
     """With those of every assignment and student that slip days or groups tie to it."""
+    if not change.can_move_marks:
+        return {}
     if {GROUPS, LETTERS} & set(change.undo.get("settings", {}).get("after", ())):
         return _final_outcomes(course, gradebook)
     names = [change.assignment] if change.assignment and not change.then else []

@@ -22,7 +22,7 @@ from mlcourse.records.standing import FrozenGrade, Standing
 def publish(course: Course, gradebook: api.Gradebook, by: Requester, name: str) -> list[Standing]:
     """It is refused while any work needs review. Return the standings of the class."""
     require_not_fixed(course, gradebook, name, "published")
-    with changing(course, gradebook, by, Change(f"Publish {name}", name)):
+    with changing(course, gradebook, by, Change(f"Publish {name}", name, can_move_marks=False)):
         _settled(course, gradebook, name, "published")
         put(gradebook, schema.schedules, assignment=name, published=True, is_set=True)
     return standings(course, gradebook, [name])
@@ -30,7 +30,8 @@ def publish(course: Course, gradebook: api.Gradebook, by: Requester, name: str) 
 
 def withdraw(course: Course, gradebook: api.Gradebook, by: Requester, name: str) -> None:
     require_not_fixed(course, gradebook, name, "published")
-    with changing(course, gradebook, by, Change(f"Withdraw the grades of {name}", name)):
+    change = Change(f"Withdraw the grades of {name}", name, can_move_marks=False)
+    with changing(course, gradebook, by, change):
         put(gradebook, schema.schedules, assignment=name, published=False)
 
 

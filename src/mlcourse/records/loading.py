@@ -134,8 +134,9 @@ def load(
     schedules, late = read_schedules(course, gradebook), late_rules(course)
     names = [name for name in schedules if not assignments or name in assignments]
     allowances = read_allowances(gradebook)
-    # Only slip days tie one assignment to another.
-    if not (has_slip_days := gives_slip_days(late, allowances)):
+    # Only slip days tie one assignment to another, and imported scores use none.
+    can_be_late = not all(schedules[name].is_outside for name in names)
+    if not (has_slip_days := can_be_late and gives_slip_days(late, allowances)):
         schedules = {name: schedules[name] for name in names}
     groups, people = read_groups(gradebook, *schedules), people_in(gradebook)
     ties = Ties(gradebook, groups, schedules, people.values(), has_slip_days)
