@@ -6,6 +6,7 @@ import click
 
 from mlcourse.actions import dates, publishing
 from mlcourse.actions.changes import Requester
+from mlcourse.actions.filing import mirror_scores
 from mlcourse.cli import common
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
@@ -82,6 +83,8 @@ def freeze(assignments: tuple[str, ...], undo: bool) -> None:
         ]
         if names:
             publishing.set_frozen(course, gradebook, Requester(), names, not undo)
+        else:
+            mirror_scores(course, gradebook)
         kept = {name: len(rows_of(gradebook, frozen_grades, assignment=name)) for name in names}
     lines = []
     for name in names:
