@@ -30,7 +30,7 @@ def test_a_student_mends_an_answer_and_the_export_and_the_lms_show_it(window, wi
         frame.get_by_text("The link is in the LMS.").wait_for()
         live = teacher.page
         live.goto(f"{served.url}/sign-in#{served.tokens['teacher']}")
-        live.get_by_role("link", name="A tiny assignment").click()
+        live.get_by_role("link", name="A tiny assignment", exact=True).click()
         live.get_by_text("0 of 40").wait_for()
 
         phone = window(served, width=360, also=[lms])
