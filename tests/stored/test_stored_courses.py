@@ -4,6 +4,12 @@ import shutil
 
 import pytest
 
+from mlcourse.actions.changes import Requester
+from mlcourse.actions.undoing import undo
+from mlcourse.course.folder import Course
+from mlcourse.records.change_log import logged_changes
+from mlcourse.records.gradebook import open_gradebook
+from mlcourse.records.schedule import read_schedules
 from mlcourse.records.schema import FORMAT
 from support.course import PLAIN, TINY, read_csv, unpacked
 from support.notebooks import find, load, save
@@ -173,3 +179,23 @@ def test_format_9_keeps_what_it_knows_of_the_lms(tmp_path):
     assert course.query("SELECT user_id, assignment FROM mlcourse_lti_score") == [
         ("learner", MIXED)
     ]
+
+
+def test_format_10_keeps_its_sections_groups_choices_settings_and_log(tmp_path):
+    course = unpacked(10, tmp_path / "course")
+    course.mlcourse("export", "--final", "--to", "now.csv")
+    finals = read_csv(course.root / "now.csv")
+    assert finals == read_csv(course.root / "final.csv")
+    assert {row["letter"] for row in finals} == {"P", "F"}
+    assert "gone" not in {row["student_id"] for row in finals}
+    assert [course.scores()[one] for one in ("ann", "bob", "cy")] == [10, 10, 10]
+    assert course.scores("exam")["ann"] == 17.5
+
+    opened = Course.open(course.root)
+    with open_gradebook(opened) as gradebook:
+        assert read_schedules(opened, gradebook)[PLAIN].rules.attempts == 3
+        for change in logged_changes(gradebook, 3):
+            undo(opened, gradebook, Requester(), change.id)
+    course.mlcourse("grade")
+    assert [course.scores()[one] for one in ("ann", "bob", "cy")] == [6, 6, 6]
+    assert "id: cy" in course.mlcourse("student", "old-cy")

@@ -1,4 +1,4 @@
-"""From format 9: tables for sections, groups, choices, dropped students and the log of changes."""
+"""From format 9: only new tables, such as those of sections, groups and the log of changes."""
 
 from alembic import op
 
