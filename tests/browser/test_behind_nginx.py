@@ -51,7 +51,7 @@ def test_a_student_signs_in_hands_in_and_meets_the_size_limit(window, deployed, 
         # This passes the script by, as a browser without scripts does.
         page.locator("#hand-in").evaluate("form => form.submit()")
         page.get_by_role("heading").filter(has_text="Not handed in").wait_for()
-        assert REFUSAL in page.get_by_role("alert").inner_text()
+        assert REFUSAL in page.get_by_role("alert").first.inner_text()
         page.get_by_role("link", name="Back to the assignment").click()
         page.wait_for_url(f"{proxy.url}/assignments/{TINY}")
 

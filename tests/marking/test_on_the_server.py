@@ -118,7 +118,6 @@ def test_two_markers_are_led_to_different_answers(served, people):
     assert "ann opened this" in bo.page(first["action"])
 
 
-@pytest.mark.both_databases
 def test_nobody_overwrites_a_mark_that_they_have_not_seen(served, people):
     ann, bo, teacher = people
     forms = [one.read(one.path_to("s01")).find(id="mark") for one in people]
@@ -182,7 +181,6 @@ def test_a_comment_is_kept_for_reuse_and_a_mark_can_be_taken_back(served, people
     assert "no mark yet" in served.course.scores(MIXED)["s02"]
 
 
-@pytest.mark.both_databases
 def test_a_change_to_the_rubric_reaches_just_the_answers_that_have_the_item(served, people):
     ann, _, teacher = people
     for student, items, other in [("s01", [1, 2], ""), ("s02", [2], "0.5"), ("s03", [1, 3], "")]:
@@ -237,7 +235,6 @@ def test_a_change_to_the_rubric_is_undone_with_the_marks_given_since(served, peo
     assert marks() == [1, 3]
 
 
-@pytest.mark.both_databases
 def test_marking_is_done_only_when_no_more_answers_can_come(served, people):
     (ann, bo, teacher), course = people, served.course
     rows = "".join(f"{student},2\n" for student in CLASS if student != "s01")

@@ -102,7 +102,7 @@ def test_doctor_and_the_staffs_page_show_the_same_faults_and_their_end(served, d
     assert "2 checks failed" in output and "of the server's checks failed" in page
     faults = (
         f"c.Server.url is not set, so links lead to {served.url};",
-        "here is no backup yet; run",
+        "here is no backup yet; start daily backups on the Course page, or run",
     )
     assert all(words in output and words in page for words in faults)
 

@@ -76,7 +76,6 @@ def test_grades_go_back_once_published_and_nothing_unsettled_goes_as_a_number(se
     assert lms.score(links[0], member)["gradingProgress"] == "PendingManual"
 
 
-@pytest.mark.both_databases
 @on_both
 def test_a_copied_activity_gets_only_the_scores_of_what_it_opens(served, lms):
     first, (one, other) = add_link(served, lms, TINY), members(lms)

@@ -13,6 +13,7 @@ from html import escape
 
 import flask
 from jwcrypto.jwk import JWK
+from jwt.algorithms import RSAAlgorithm
 from lti1p3platform.ltiplatform import LTI1P3PlatformConfAbstract
 from lti1p3platform.message_launch import LTIAdvantageMessageLaunchAbstract
 from lti1p3platform.oidc_login import OIDCLoginAbstract
@@ -38,6 +39,14 @@ def new_keys():
 
 
 _first_keys = cache(new_keys)
+# To read a private key takes far longer than to sign with it, and these would read it each time.
+Registration.get_jwk = staticmethod(cache(Registration.get_jwk))
+_read_private_key = cache(RSAAlgorithm(RSAAlgorithm.SHA256).prepare_key)
+Registration.encode_and_sign = staticmethod(
+    lambda payload, key, *more, sign=Registration.encode_and_sign, **options: sign(
+        payload, _read_private_key(key), *more, **options
+    )
+)
 
 
 class _Configuration(LTI1P3PlatformConfAbstract):

@@ -29,7 +29,7 @@ ZYGOTE = "mlcourse.sandbox.zygote_main"
 _SCIENCE = ("scipy.optimize", "scipy.stats", "sklearn.linear_model", "sympy", "pandas")
 IMPORTS = {
     ZYGOTE: ("mlcourse.sandbox.zygote",),
-    "mlcourse.judging.judges.judge_main": ("mlcourse.judging.judge", *_SCIENCE),
+    "mlcourse.judging.judges.judge_main": ("mlcourse.judging.judge", "nbgrader.utils", *_SCIENCE),
     "mlcourse.authoring.refresh_main": ("mlcourse.authoring.release",),
     "mlcourse.web.jobs.job_main": ("mlcourse.web.jobs.kinds",),
     "nbgrader": ("nbgrader.apps.nbgraderapp", "mlcourse.hooks"),

@@ -8,7 +8,7 @@ from mlcourse.course.folder import Course
 from mlcourse.course.times import utc_now
 from mlcourse.records.late import late_rules
 from mlcourse.records.people import Person
-from mlcourse.records.schedule import Schedule
+from mlcourse.records.schedule import Schedule, SectionDates
 from mlcourse.records.standing import Grade, Standing, Work
 from mlcourse.records.window import Window
 from mlcourse.reports.final import best_without, final_grades, two_places
@@ -88,7 +88,8 @@ def test_a_date_for_another_section_or_unsettled_work_gives_no_zero(course):
     late = late_rules(opened := Course.open(course.root))
 
     def row(who, name, is_set, **grade):
-        window = Window(Schedule(name, 10, is_set=is_set), late, utc_now())
+        sections = (SectionDates("another", opens=utc_now()),)
+        window = Window(Schedule(name, 10, is_set=is_set, sections=sections), late, utc_now())
         return Standing(name, None, 10, Person(who), window=window, work=Work(), **grade)
 
     rows = [row(who, PLAIN, True, status="graded", raw_score=8) for who in "abcd"]

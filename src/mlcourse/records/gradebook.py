@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
 from nbgrader.api import Gradebook
+from sqlalchemy.orm import scoped_session, sessionmaker
 
 from mlcourse.course.errors import CourseError
 from mlcourse.course.files import close_to_others
@@ -24,15 +25,27 @@ VERSION_TABLE = "mlcourse_version"
 RENAME_SECONDS = 2
 
 
-class _ClosedAfterError(Gradebook):
-    """nbgrader would keep its connection if it cannot finish opening, as when a table is locked."""
+class _OnKeptEngine(Gradebook):
+    """nbgrader makes a new engine each time, which must then compile every statement again."""
 
-    def __init__(self, url: sql.URL, course_id: str) -> None:
-        try:
-            super().__init__(url, course_id)
-        except sql.exc.DBAPIError:
-            self.close()
-            raise
+    def __init__(self, connection: sql.Connection, course_id: str) -> None:
+        self.engine, self.course_id, self.authenticator = connection.engine, course_id, None
+        self.db = scoped_session(sessionmaker(connection))
+
+
+@lru_cache(maxsize=16)
+def _engine(url: sql.URL) -> sql.Engine:
+    """It keeps no connection, so a gradebook's file can be replaced."""
+    engine = sql.create_engine(url, poolclass=sql.NullPool)
+    if engine.name == "postgresql":
+        postgresql.write_in_turn(engine)
+    with engine.begin() as connection:
+        if not sql.inspect(connection).has_table("course"):
+            if engine.name == "postgresql":
+                # Another program may be about to do the same.
+                connection.exec_driver_sql(f"SELECT {WRITE_LOCK}")
+            _create_nbgraders_tables(connection)
+    return engine
 
 
 @contextmanager
@@ -54,14 +67,16 @@ def open_gradebook(
             url = url.update_query_dict({"timeout": str(wait)})
         elif url.get_backend_name() == "postgresql":
             url = postgresql.with_time_limits(url, wait)
-            _prepare_database(url)
-        with _ClosedAfterError(url, course_id) as gradebook:
-            if gradebook.engine.name == "postgresql":
-                postgresql.write_in_turn(gradebook.engine)
+        with (
+            _engine(url).connect() as connection,
+            _OnKeptEngine(connection, course_id) as gradebook,
+        ):
+            gradebook.check_course(course_id)
             _migrate(course, gradebook)
             if keep_migration:
                 gradebook.db.commit()
                 finish_if_interrupted(course, gradebook, min(wait, RENAME_SECONDS))
+                gradebook.db.commit()
             yield gradebook
     except (sql.exc.DBAPIError, api.InvalidEntry) as error:
         # nbgrader calls any commit that fails an invalid entry, even on a full disk.
@@ -139,6 +154,7 @@ def _migrate(course: Course, gradebook: Gradebook) -> None:
 
         # Another program may be about to do the same.
         connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite(course) else "LOCK TABLE course")
+        api.Base.metadata.create_all(connection)
         given = {"course": course, "gradebook": gradebook, "version_table": VERSION_TABLE}
         settings = config.Config(attributes=given)
         settings.set_main_option("script_location", "mlcourse.records:migrations")
@@ -176,16 +192,6 @@ def _create(path: Path) -> None:
             os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-@cache
-def _prepare_database(url: sql.URL) -> None:
-    """Give an empty PostgreSQL database nbgrader's tables, in one transaction."""
-    with sql.create_engine(url, poolclass=sql.NullPool).begin() as connection:
-        if not sql.inspect(connection).has_table("course"):
-            # Another program may be about to do the same.
-            connection.exec_driver_sql(f"SELECT {WRITE_LOCK}")
-            _create_nbgraders_tables(connection)
 
 
 def _create_nbgraders_tables(connection: sql.Connection) -> None:
