@@ -17,10 +17,12 @@ PATIENCE = 600  # seconds; only a failing test waits this long
 
 
 def wait_until(condition, what):
-    deadline = time.monotonic() + 180
+    """A costly condition is tried less often, so that it leaves the cores to what it waits for."""
+    deadline = (began := time.monotonic()) + 180
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
+        time.sleep(min(0.05 + 3 * (time.monotonic() - began), 0.5))
+        began = time.monotonic()
     return found
 
 

@@ -71,7 +71,8 @@ def open_gradebook(
             _engine(url).connect() as connection,
             _OnKeptEngine(connection, course_id) as gradebook,
         ):
-            gradebook.check_course(course_id)
+            if not gradebook.db.get(api.Course, course_id):
+                gradebook.check_course(course_id)
             _migrate(course, gradebook)
             if keep_migration:
                 gradebook.db.commit()
