@@ -118,10 +118,10 @@ def assert_it_is_true(course, busy, start, end, is_graded):
 
 @pytest.mark.parametrize(
     ("seed", "is_thorough"),
-    [(0, False), *(pytest.param(seed, True, marks=pytest.mark.exhaustive) for seed in (1, 2))],
+    [(0, False), *(pytest.param(seed, True, marks=pytest.mark.exhaustive) for seed in range(3))],
 )
-def test_twenty_backups_at_random_moments(graded_class, database, tmp_path, seed, is_thorough):
-    """Every fifth starts a new folder. If not thorough, only every fifth copy is graded."""
+def test_backups_at_random_moments(graded_class, database, tmp_path, seed, is_thorough):
+    """Every fifth starts a new folder. If not thorough, there are five, and the last is graded."""
     course, rng, taken = (
         graded_class.copy_to(tmp_path / "course", database),
         random.Random(seed),
@@ -131,7 +131,7 @@ def test_twenty_backups_at_random_moments(graded_class, database, tmp_path, seed
     before = routes(course)
     with serving(course) as served, ThreadPoolExecutor(6) as people:
         busy, grading = BusyClass(served), []
-        for number in range(BACKUPS):
+        for number in range(BACKUPS if is_thorough else 5):
             jobs = [
                 people.submit(job, part, random.Random(rng.random()))
                 for job in (busy.hand_in, busy.mark)

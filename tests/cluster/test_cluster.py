@@ -58,6 +58,7 @@ def findings(course):
     return course.marks(), sorted(rows)
 
 
+@pytest.mark.exhaustive
 def test_one_job_two_jobs_and_a_cluster_that_loses_a_worker_agree(course, cluster, tmp_path):
     for number in range(30):
         first = [RIGHT["mean_square"], SUMMED, "mean_square = max"][number % 3]

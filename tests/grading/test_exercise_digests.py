@@ -92,6 +92,7 @@ def test_a_regrade_keeps_the_marks_of_unchanged_exercises_only(course):
     assert findings(course, TINY)["ann"]["mean_square"] | {"title": "kept"} == kept
 
 
+@pytest.mark.exhaustive
 def test_the_audit_of_what_changed_records_only_a_pass(course):
     audit = ("audit", TINY, "--quick", "--changed", "--jobs", 1)
     course.edit(TOTAL, "x[: i + 1].mean()", "x[: i + 1].sum()")

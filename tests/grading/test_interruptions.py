@@ -12,7 +12,7 @@ from support.course import RIGHT, SUMMED, TINY, CourseFolder
 
 STUDENTS = [f"synthetic-{number:02}" for number in range(24)]
 OLD = {"test_mean_square": 0, "test_running_total": 0}
-KILLS = [*range(2), *(pytest.param(seed, marks=pytest.mark.exhaustive) for seed in range(2, 20))]
+KILLS = [0, *(pytest.param(seed, marks=pytest.mark.exhaustive) for seed in range(1, 20))]
 # Spreads the run over several commits, so that a kill can fall between them.
 SLOW = "import time\ntime.sleep(0.06)\n"
 

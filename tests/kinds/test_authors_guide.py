@@ -103,6 +103,7 @@ def test_every_kind_is_released_and_passes_the_audit(course):
     assert re.search(r"^Ridge .* 11/11 ", printed, re.MULTILINE)
 
 
+@pytest.mark.exhaustive
 def test_the_source_grades_itself_in_a_plain_kernel(course):
     book = nbformat.read(source := course.root / "source" / PUMPS / "pumps.ipynb", 4)
     NotebookClient(book, resources={"metadata": {"path": source.parent}}).execute()

@@ -39,7 +39,6 @@ def grades_ever(lms, link):
     return {score.get("scoreGiven") for scores in list(sent) for score in scores}
 
 
-@pytest.mark.both_databases
 @on_both
 def test_grades_go_back_once_published_and_nothing_unsettled_goes_as_a_number(served, lms):
     course, links = served.course, [add_link(served, lms, name) for name in (TINY, MIXED)]

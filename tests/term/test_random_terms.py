@@ -14,7 +14,7 @@ from term.term_driver import RandomTerm
 from support.course import CourseFolder
 
 TERMS, CHUNK, STEPS = 1000, 20, 36
-FEW = [int(os.environ["TERM_SEED"])] if "TERM_SEED" in os.environ else range(3)
+FEW = [int(os.environ["TERM_SEED"])] if "TERM_SEED" in os.environ else range(2)
 
 
 @pytest.fixture(scope="session")

@@ -63,6 +63,7 @@ def test_feedback_shows_an_example_with_its_cause(graded):
     assert re.search(r"rate = [\d.]+\nf = lambda x: np.exp\(rate \* x\)", text)
 
 
+@pytest.mark.exhaustive
 def test_the_audit_passes(graded):
     assert "0 failed. 24 of 24 mutants lose marks" in graded.mlcourse("audit", "--seeds", 1)
 

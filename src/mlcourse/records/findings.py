@@ -20,21 +20,10 @@ from mlcourse.records.schema import (
     rubric_items,
     workings,
 )
+from mlcourse.records.stored_cells import CELLS
 
 # To build these takes longer than to run them for one student.
 _NAMED = api.Assignment.name == sql.bindparam("assignment")
-_CELL, _TESTS, _TASKS = (kind.__table__ for kind in (api.BaseCell, api.GradeCell, api.TaskCell))
-_CELLS = (
-    sql.select(_CELL.c.id, api.Notebook.name.label("notebook"), _CELL.c.name)
-    .add_columns(sql.func.coalesce(_TESTS.c.max_score, _TASKS.c.max_score, 0))
-    .select_from(api.Notebook)
-    .join(api.Assignment)
-    .outerjoin(_CELL, _CELL.c.notebook_id == api.Notebook.id)
-    .outerjoin(_TESTS, _TESTS.c.id == _CELL.c.id)
-    .outerjoin(_TASKS, _TASKS.c.id == _CELL.c.id)
-    .where(_NAMED)
-    .order_by(api.Notebook.name)
-)
 _WORK = api.SubmittedAssignment
 _SUBMISSIONS = sql.select(_WORK.student_id, _WORK.id).join(api.Assignment).where(_NAMED)
 _ONE_SUBMISSION = _SUBMISSIONS.where(_WORK.student_id == sql.bindparam("student"))
@@ -116,9 +105,9 @@ def read_findings(
     if assignment in outside_names(gradebook):
         return
     db, asked = gradebook.db.connection(), {"assignment": assignment, "student": student}
-    found_cells = db.execute(_CELLS, asked).all()
+    found_cells = db.execute(CELLS, asked).all()
     notebooks = dict.fromkeys(row.notebook for row in found_cells)
-    cells = {key: facts for key, *facts in found_cells}
+    cells = {row.id: (row.notebook, row.name, row.points or 0) for row in found_cells}
     query = _SUBMISSIONS if student is None else _ONE_SUBMISSION
     rubrics = _rubrics(gradebook, assignment)
     shared = group_submissions(gradebook, assignment, [] if student is None else [student])

@@ -12,6 +12,7 @@ from mlcourse.course.folder import Course
 from mlcourse.course.naming import DECLARED_TEST
 from mlcourse.course.notebooks import Cell, Notebook, grade_id, read_notebook, role
 from mlcourse.judging.provenance import sha256
+from mlcourse.records.stored_cells import stored_notebooks
 
 
 @dataclass(frozen=True)
@@ -53,18 +54,18 @@ class Registered:
         self.assignment = assignment
         self.cells: dict[str, dict[str, GradedCell]] = {}
         self.locked: dict[str, set[str]] = {}
-        for notebook in gradebook.find_assignment(assignment).notebooks:
+        for notebook, stored in stored_notebooks(gradebook, assignment).items():
+            locked = [cell for cell in stored.sources.values() if cell.locked]
             tests = {
                 cell.name: cell.source
-                for cell in notebook.source_cells
-                if cell.locked and cell.cell_type == "code" and DECLARED_TEST not in cell.source
+                for cell in locked
+                if cell.cell_type == "code" and DECLARED_TEST not in cell.source
+                if cell.name not in stored.tasks
             }
-            cells = {c.name: GradedCell(c.max_score, None) for c in notebook.task_cells}
-            cells |= {
-                c.name: GradedCell(c.max_score, tests.get(c.name)) for c in notebook.grade_cells
+            self.cells[notebook] = {
+                n: GradedCell(p, tests.get(n)) for n, p in stored.points.items()
             }
-            self.cells[notebook.name] = cells
-            self.locked[notebook.name] = {c.name for c in notebook.source_cells if c.locked}
+            self.locked[notebook] = {cell.name for cell in locked}
 
     @property
     def digest(self) -> str:

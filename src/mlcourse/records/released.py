@@ -22,6 +22,7 @@ from mlcourse.course.notebooks import (
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.provenance import digest_of, grading_files
 from mlcourse.records.register import register
+from mlcourse.records.stored_cells import StoredNotebook, stored_notebooks
 
 _GRADED = ("test", "manual", "task")
 _HIDDEN = "BEGIN HIDDEN TESTS"
@@ -33,15 +34,14 @@ def load_released(course: Course, gradebook: api.Gradebook, name: str) -> Assign
     templates = course.released_notebooks(name)
     if not templates:
         raise CourseError(f"{name} has not been released; run `mlcourse release {name}`")
-    tests = {}
+    tests, known = {}, stored_notebooks(gradebook, name)
     for notebook, template in templates.items():
-        stored = _stored(gradebook, name, notebook, template)
-        if stored is None:
+        if not (notebook in known and _is_registered(known[notebook], template)):
             register(
                 gradebook, name, notebook, _with_hidden_tests(course, name, notebook, template)
             )
-            stored = gradebook.find_notebook(notebook, name)
-        tests[notebook] = {cell.name: cell.source for cell in stored.source_cells}
+            known = stored_notebooks(gradebook, name)
+        tests[notebook] = {cell: row.source for cell, row in known[notebook].sources.items()}
     return describe(course, name, folder, templates, tests)
 
 
@@ -125,18 +125,11 @@ def _files(course: Course, folder: Path) -> dict[str, bytes]:
     }
 
 
-def _stored(
-    gradebook: api.Gradebook, name: str, notebook: str, template: Notebook
-) -> api.Notebook | None:
-    try:
-        stored = gradebook.find_notebook(notebook, name)
-    except api.MissingEntry:
-        return None
-    points = {cell.name: cell.max_score for cell in (*stored.grade_cells, *stored.task_cells)}
+def _is_registered(stored: StoredNotebook, template: Notebook) -> bool:
     cells = [cell for cell in template["cells"] if role(cell)]
-    same_cells = {cell.name for cell in stored.source_cells} == set(map(grade_id, cells))
-    same_points = points == {grade_id(c): points_of(c) for c in cells if role(c) in _GRADED}
-    return stored if same_cells and same_points else None
+    same_cells = stored.sources.keys() == set(map(grade_id, cells))
+    same_points = stored.points == {grade_id(c): points_of(c) for c in cells if role(c) in _GRADED}
+    return same_cells and same_points
 
 
 def _with_hidden_tests(course: Course, name: str, notebook: str, template: Notebook) -> Notebook:
