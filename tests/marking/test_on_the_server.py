@@ -230,6 +230,8 @@ def test_a_change_to_the_rubric_is_undone_with_the_marks_given_since(served, peo
     assert marks() == [1, 3] and "Fairer." in teacher.page("/staff/changes")
     undo_last()
     assert marks() == [3, 2] and history(served.course, "s01")[-1][2:] == ("teacher", "A mistake.")
+    # A reason may name the student.
+    assert "A mistake." not in ann.read(ann.path_to("s01")).find(id="history").text
     assert fields_of(ann.read(ann.path_to("s01")).find(id="mark"))["item"] == ["1", "3"]
     undo_last()
     assert marks() == [1, 3]

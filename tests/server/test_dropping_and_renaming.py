@@ -73,9 +73,10 @@ def test_links_sessions_and_receipts_outlast_a_rename_on_the_page(served, lms):
         assert user.request("GET", receipt["page"] + "/download").status_code == 200
     assert student.attempt()["number"] == 2
 
-    assert agree(staff, send_form(staff, new, "drop")).status_code == 303
+    assert agree(staff, send_form(staff, student.id, "drop")).status_code == 303
     assert from_lms.request("GET", "/").status_code == 401
-    assert "Take back into the class" in staff.page(where)
+    assert "Take back into the class" in (page := staff.page(where))
+    assert "They get no final grade" in page
     assert agree(staff, send_form(staff, new, "drop", undo="yes")).status_code == 303
     assert student.api("GET", receipt["url"]).json()["score"] == 10
 

@@ -5,6 +5,7 @@ import html
 import io
 import json
 import re
+import time
 import zipfile
 
 import pytest
@@ -169,7 +170,12 @@ def agreed(staff, reply):
 def wait_for(staff, student, wanted):
     """Wait until the server has graded by itself."""
     words = f"{TINY} {wanted}"
-    wait_until(lambda: words in text_of(staff.page(f"/staff/students/{student.id}")), words)
+
+    def is_there():
+        time.sleep(0.3)  # The server gives one person 300 pages a minute.
+        return words in text_of(staff.page(f"/staff/students/{student.id}"))
+
+    wait_until(is_there, words)
 
 
 def attempts_of(served, student):

@@ -68,12 +68,19 @@ def test_publishing_twice_withdrawing_and_freezing(term):
     question = staff.post(f"{path}/publish", form="publish")
     assert "It stays open for 1 whose" in question.text and "Ready" in staff.page(path)
     send_again(staff, f"{path}/publish", question)
-    assert "39 of the 40 students can see" in part(staff.page(path), "standing")
+    assert "in. It is published, and 39 of the 40 students" in part(staff.page(path), "standing")
     staff.post(f"{path}/publish", form="publish")
     assert "is published already" in staff.page(path)
 
-    staff.post(f"{path}/freeze", form="freeze")
+    question = staff.post(f"{path}/freeze", form="freeze")
+    assert "it closes at once for 1 whose" in question.text
+    send_again(staff, f"{path}/freeze", question)
     assert "Published, frozen" in staff.page(path)
+    # From a page that was opened earlier: a frozen assignment has no such form.
+    sent = staff.post(f"{path}/groups/member", form="move-member", student="s01", group="Red")
+    refusal = part(sent.text, "refused")
+    assert "stop freezing it" in refusal and "group Red" in refusal
+    assert "mlcourse" not in refusal and "Go to the form" not in refusal
     staff.post(f"{path}/freeze", form="thaw")
     staff.post(f"{path}/withdraw", form="withdraw")
     assert "Ready" in part(staff.page(path), "standing")
@@ -126,6 +133,7 @@ def test_a_change_that_moves_marks_is_counted_explained_logged_and_undone(term):
         lambda: re.search(r"teacher, .*: Wrong day", staff.page("/staff/changes")), "the log"
     )
     assert "undone that change already" in undo(words).text
+    assert staff.post("/staff/changes", form="undo", change="9" * 30).status_code == 400
 
     course.mlcourse("extend", TINY, "s02", "--days", "2")
     assert "first undo the later change" in undo("An extension of 1 d").text

@@ -14,6 +14,7 @@ from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
 from mlcourse.judging.pictures import NOT_SHOWN, PLAIN_NAME, gather_pictures
+from mlcourse.reports.page_words import on_page
 from mlcourse.reports.typed import CODE_OR_MATHS, DISPLAYED, SPACED, keep_operators
 
 _MATHML = {"math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle"}
@@ -231,6 +232,7 @@ _TEMPLATES.filters.update(
     code_spans=code_spans,
     identifier=identifier,
     sentence=sentence,
+    on_page=on_page,
     percent=percent,
     points=points,
     duration=duration,

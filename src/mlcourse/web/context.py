@@ -104,6 +104,7 @@ def page_context() -> dict[str, Any]:
         "notices": flask.get_flashed_messages,
         "form_problem": flask.g.get("problem", ""),
         "refused_form": flask.request.form.get("form", "") if "problem" in flask.g else "",
+        "sent_without_form": flask.g.get("unplaced"),
         "when": partial(_local_time, course.timezone or "UTC"),
     }
 

@@ -6,12 +6,13 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
 import flask
 from flask import request
+from markupsafe import escape
 from nbgrader import api
 
 from mlcourse.actions.changes import Change, MovesMarks, Requester
@@ -20,6 +21,7 @@ from mlcourse.course.folder import Course
 from mlcourse.lms.collecting.versions import safe_name
 from mlcourse.records.gradebook import open_gradebook
 from mlcourse.web.context import account, page, parts
+from mlcourse.web.refilling import typed_fields
 from mlcourse.web.state import state_file
 from mlcourse.web.typed import typed
 
@@ -49,7 +51,7 @@ def form_action(shown_on: Callable[..., Any]) -> Callable[[Callable[..., Any]], 
                 return ask_first("moves", back, question=question, most=SHOWN_MOVES)
             except CourseError as error:
                 flask.g.problem = str(error)
-                return shown_on(**arguments), 400
+                return _refusing(partial(shown_on, **arguments)), 400
             if not isinstance(outcome, str):
                 return outcome
             flask.flash(outcome[:1000])
@@ -58,6 +60,16 @@ def form_action(shown_on: Callable[..., Any]) -> Callable[[Callable[..., Any]], 
         return route
 
     return decorate
+
+
+def _refusing(draw: Callable[[], Any]) -> Any:
+    """The page may have lost the form, as after a freeze. It then lists what was sent."""
+    drawn = draw()
+    if not isinstance(drawn, str) or f' id="{escape(typed("form"))}"' in drawn:
+        return drawn
+    sent = typed_fields(list(request.form.items(multi=True)))
+    flask.g.unplaced = [field for field in sent if not field[0].startswith("shown")]
+    return draw()
 
 
 def ask_first(template: str, back: str, **context: Any) -> flask.Response:

@@ -44,7 +44,8 @@ def roster_table(sheets: Sequence[Sheet], id_column: str, sheet_name: str) -> Ta
     """The column that the user has named is the field `chosen`."""
     names = [sheet.name for sheet in sheets]
     if sheet_name and not (sheets := [s for s in sheets if squash(s.name) == squash(sheet_name)]):
-        raise CourseError(f"it has no sheet {sheet_name!r}, only: {', '.join(names)}")
+        others = f"only: {', '.join(names)}" if any(names) else "since it is no workbook"
+        raise CourseError(f"it has no sheet {sheet_name!r}, {others}")
     if id_column:
         needed, if_none = ["chosen"], f"no row heads a column {id_column!r}"
     else:

@@ -15,6 +15,7 @@ from mlcourse.web.staff.dates_form import dates_context
 from mlcourse.web.staff.group_list import groups_context
 from mlcourse.web.staff.job_list import jobs_context, start_solutions
 from mlcourse.web.staff.overview import Listed, faults, listed_assignments
+from mlcourse.web.staff.progress import State
 from mlcourse.web.typed import typed
 from mlcourse.web.views import AssignmentView
 
@@ -68,14 +69,15 @@ def publish(name: str) -> str | Response:
         return f"{name} is published already."
     if waiting := progress.blocking:
         raise CourseError(f"the work of {len(waiting)} of the students is not ready; see below")
-    if progress.can_hand_in and not typed("agreed"):
+    if not progress.handed_in:
+        raise CourseError("nobody has work or a score, so there are no grades to publish")
+    if (progress.can_hand_in or progress.state == State.DRAFT) and not typed("agreed"):
         return ask_first("publish", flask.url_for(".home", name=name), listed=listed)
     with operation() as (course, gradebook):
         rows = publishing.publish(course, gradebook, requester(), name)
     shown = sum(row.window.shows_final for row in rows if not row.is_excluded)
-    return f"{name} is published. Students who can see their grade now: {shown}." + start_solutions(
-        name
-    )
+    seen = "" if listed.is_archived else f" Students who can see their grade now: {shown}."
+    return f"{name} is published.{seen}{start_solutions(name)}"
 
 
 @routes.post("/withdraw")
@@ -90,8 +92,9 @@ def withdraw(name: str) -> str:
 
 @routes.post("/freeze")
 @form_action(home)
-def freeze(name: str) -> str:
-    _listed(name)
+def freeze(name: str) -> str | Response:
+    listed, is_frozen = _listed(name), typed("form") == "freeze"
+    if is_frozen and listed.progress.can_hand_in and not typed("agreed"):
+        return ask_first("freeze", flask.url_for(".home", name=name), listed=listed)
     with operation() as (course, gradebook):
-        is_frozen = typed("form") == "freeze"
         return outcome_of(publishing.set_frozen(course, gradebook, requester(), [name], is_frozen))

@@ -18,6 +18,7 @@ from mlcourse.web.jobs.job import Kind
 from mlcourse.web.served_course import LOCKED_SECONDS
 from mlcourse.web.staff.overview import faults, listed_assignments
 from mlcourse.web.staff.settings import zone_options
+from mlcourse.web.typed import number_in, typed
 
 routes = flask.Blueprint("course", __name__, url_prefix="/staff")
 SHOWN_CHANGES = 200
@@ -79,5 +80,5 @@ def changes() -> str:
 @form_action(changes)
 def undo_change() -> str:
     with operation() as (course, gradebook):
-        number = flask.request.form.get("change", 0, int)
+        number = int(number_in(typed("change")) or 0)
         return outcome_of(undo(course, gradebook, requester(), number))

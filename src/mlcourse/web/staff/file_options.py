@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mlcourse.course.errors import CourseError
+from mlcourse.reports.page_words import on_page
 
 _FIELDS = {
     "--id-column": "Column of ids",
@@ -14,19 +15,11 @@ _FIELDS = {
     "--assignment": "Assignment",
     "--timezone": "Time zone",
 }
-_COMMANDS = {
-    "such as --timezone": "in --timezone, such as",
-    "with `mlcourse roster --assignment`": "on the Students page",
-    "with `mlcourse roster FILE`": "on the Students page",
-    "with `mlcourse roster`": "on the Students page",
-    ", or by --day-first or --month-first": "",
-}
 _OPTION = re.compile("|".join(_FIELDS))
 
 
 def worded_for_page(words: str) -> str:
-    for command, on_page in _COMMANDS.items():
-        words = words.replace(command, on_page)
+    words = on_page(words).replace("such as --timezone", "in --timezone, such as")
     return _OPTION.sub(lambda found: f"the field “{_FIELDS[found[0]]}”", words)
 
 

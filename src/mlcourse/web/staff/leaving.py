@@ -17,10 +17,10 @@ routes = flask.Blueprint("leaving", __name__, url_prefix="/staff/students/<stude
 
 @routes.before_app_request
 def follow_former_id() -> Response | None:
-    """The address of a student's page goes on working after a rename."""
-    if request.endpoint == "student.home" and request.view_args:
-        asked = request.view_args["student"]
-        if (student := parts().served.current_id(asked)) != asked:
+    """The addresses and forms of a student's page go on working after a rename."""
+    if request.view_args and (asked := request.view_args.get("student")):
+        request.view_args["student"] = student = parts().served.current_id(asked)
+        if student != asked and request.endpoint == "student.home":
             return flask.redirect(flask.url_for("student.home", student=student))
     return None
 

@@ -15,11 +15,12 @@ from mlcourse.web.staff.progress import Progress
 
 @dataclass(frozen=True)
 class Listed:
-    """It has no `handout` unless it is released."""
+    """It has no `handout` unless it is released. One that `is_archived` has left source/."""
 
     name: str
     handout: Handout | None
     progress: Progress
+    is_archived: bool
 
     @property
     def title(self) -> str:
@@ -34,6 +35,8 @@ def listed_assignments(only: str = "") -> list[Listed]:
     handouts = filter(None, [served.handout(only)]) if only else served.handouts()
     released = {one.name: one for one in handouts}
     names = [only] if only else [*released, *sorted(term.schedules.keys() - released.keys())]
+    exams = (name for name, one in term.schedules.items() if one.is_outside)
+    offered = {*served.course.assignments(), *exams}
     everyone = parts().grades.of_term().values()
     return [
         Listed(
@@ -43,6 +46,7 @@ def listed_assignments(only: str = "") -> list[Listed]:
                 Window(term.schedules.get(name, Schedule(name)), term.late, now),
                 (row for own in everyone if (row := own.get(name)) and not row.is_excluded),
             ).follow(parts().receiver.grader.backlog(name)),
+            name not in offered,
         )
         for name in names
     ]

@@ -92,11 +92,13 @@ function renew(part, fresh) {
 function keepFresh(follow) {
   setTimeout(async () => {
     if (!document.hidden && follow.checked) {
-      const reply = await fetch(follow.dataset.source).catch(() => null);
+      const reply = await fetch(follow.dataset.source, { signal: AbortSignal.timeout(20000) }).catch(() => null);
       const text = reply?.ok && await reply.text().catch(() => null);
       one("#stale").hidden = Boolean(text);
       const fresh = new DOMParser().parseFromString(text || "", "text/html");
-      for (const part of fresh.querySelectorAll("[data-live]")) renew(one(`#${part.id}`), part);
+      for (const part of document.querySelectorAll("[data-live]")) {
+        if (fresh.getElementById(part.id)) renew(part, fresh.getElementById(part.id));
+      }
     }
     keepFresh(follow);
   }, 3000);
