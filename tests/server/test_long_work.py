@@ -9,6 +9,7 @@ from stored.synthetic_term import SHORT_ONLY
 from support.commands import wait_until
 from support.course import PLAIN, TINY
 from support.marking import Marker
+from support.notebooks import save
 
 PAGE = f"/staff/assignments/{TINY}"
 TESTS, NINE, TWELVE = "grader_tests/tiny.py", "rng.normal(size=9)", "rng.normal(size=12)"
@@ -107,6 +108,19 @@ def test_publishing_makes_the_solutions_and_each_report_leads_to_its_students(ow
     assert "Made the worked solutions" in course.mlcourse("publish", TINY)
     page = course.root / "worked-solutions" / TINY / "tiny-solutions.html"
     assert "An average divides" in page.read_text()
+    page.write_text("Edited by hand.")
+    course.edit(TESTS, "An average divides", "A mean divides")
+    course.mlcourse("release", TINY)
+    course.mlcourse("grade")
+    assert "stay as they are" in course.mlcourse("publish", TINY)
+    assert page.read_text() == "Edited by hand."
+
+
+def test_publishing_keeps_the_solutions_of_an_earlier_release(course):
+    page = save(course.root / "worked-solutions" / TINY / "tiny-solutions.html", b"Last year's")
+    save(course.root / "worked-solutions" / ".mlcourse-solutions", f"{TINY}/{page.name}".encode())
+    assert "stay as they are" in course.mlcourse("publish", TINY)
+    assert page.read_text() == "Last year's"
 
 
 def test_solutions_that_cannot_be_made_hold_no_grades_back(course):

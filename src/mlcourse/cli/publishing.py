@@ -38,9 +38,7 @@ def solutions(assignments: tuple[str, ...], folder: Path, jobs: int | None) -> N
     target, course = solutions_folder(folder), common.current_course()
     ran = _run_answers(course, assignments, jobs, with_checks=True)
     files = {name: content for one in ran for name, content in worked_files(one).items()}
-    for one in ran:
-        files |= made_from(course, one.name)
-    write_solutions(target, [one.name for one in ran], files)
+    write_solutions(target, {one.name: made_from(course, one.name) for one in ran}, files)
     for name in files:
         if name.endswith("-solutions.html"):
             click.echo(f"Wrote {folder / name}, and the notebook beside it.")

@@ -120,9 +120,10 @@ def _make_solutions(course: Course, name: str) -> None:
     from mlcourse.authoring.publishing import solutions
 
     try:
-        if solutions.lacks_solutions(course, name):
-            for warning in solutions.make_solutions(course, name):
-                common.say(f"warning: {warning}")
+        is_lacking = solutions.lacks_solutions(course, name)
+        for warning in solutions.make_solutions(course, name):
+            common.say(f"warning: {warning}")
+        if is_lacking:
             click.echo("Made the worked solutions.")
     except (CourseError, OSError) as error:
         common.say(f"warning: the worked solutions could not be made: {error}")

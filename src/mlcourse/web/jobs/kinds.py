@@ -98,7 +98,7 @@ class Worker:
             is_published = read_schedules(course, gradebook)[name].rules.published
         if is_published:
             try:
-                self.solutions()
+                remarks += self.solutions()["remarks"]
             except CourseError as error:
                 remarks.append(f"the worked solutions could not be made again: {error}")
         return {"remarks": remarks}

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from mlcourse.authoring.publishing.solutions import lacks_solutions
+from mlcourse.authoring.publishing.solutions import has_own_solutions, lacks_solutions
 from mlcourse.course.errors import CourseError
 from mlcourse.course.naming import WORKED_SOLUTIONS
 from mlcourse.records.accepted import digest_sources, released_sources
@@ -44,6 +44,7 @@ def jobs_context(name: str) -> dict[str, Any]:
         "has_changed": _has_changed(name),
         "preview": current_preview(name),
         "solution_pages": [path.name for path in pages],
+        "has_own_solutions": has_own_solutions(course, name),
         "lacks_solutions": lacks_solutions(course, name),
     }
 

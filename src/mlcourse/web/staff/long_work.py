@@ -6,7 +6,7 @@ import flask
 from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response
 
-from mlcourse.authoring.publishing.solutions import lacks_solutions
+from mlcourse.authoring.publishing.solutions import KEPT, has_own_solutions, lacks_solutions
 from mlcourse.course.errors import CourseError
 from mlcourse.records.accepted import digest_sources
 from mlcourse.web.context import page, parts
@@ -113,6 +113,8 @@ def grade_again(name: str) -> str:
 @form_action(assignment.home)
 def make_solutions(name: str) -> str:
     _require_source(name)
+    if has_own_solutions(parts().served.course, name):
+        raise CourseError(KEPT.format(name))
     if not lacks_solutions(parts().served.course, name):
         return "The worked solutions are up to date already."
     return _started(Kind.SOLUTIONS, name, "the worked solutions")
