@@ -51,8 +51,9 @@ def mark(course, *rows):
     course.mlcourse("marks", PLAIN, "--from", "given.csv", "--overwrite")
 
 
-def undo_last(course):
-    (number,) = course.query("SELECT max(id) FROM mlcourse_change_log")[0]
+def undo_last(course, words=""):
+    log = course.query("SELECT id, words FROM mlcourse_change_log")
+    number = max(number for number, said in log if said.startswith(words))
     with open_gradebook(opened := Course.open(course.root)) as gradebook:
         undo(opened, gradebook, Requester(), number)
 
@@ -112,8 +113,10 @@ def test_groups_set_after_marking_lose_no_mark_and_are_no_pair_of_similar_work(c
     assert scores(course) == {"s00": "6", "s01": "6", "s02": "6", "s03": "9"}
     assert set(to_mark(course)) == {"s00", "s03"}
     assert reader_names(course) == ["s00", "s03"]
+    course.mlcourse("feedback", PLAIN)
     undo_last(course)
     assert scores(course) == apart
+    assert not list(course.root.glob("feedback/s01/*/*.html"))
 
 
 def reader_names(course):

@@ -1,7 +1,7 @@
 """Make attempts of a download from an LMS, and say what became of every file."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -23,7 +23,7 @@ from mlcourse.judging.repair.folder import is_linked
 from mlcourse.judging.repair.locate import TIMESTAMP
 from mlcourse.lms.canvas_feedback import kind_of
 from mlcourse.lms.collecting.archive import File, list_files
-from mlcourse.lms.collecting.layouts import Upload, read_claims
+from mlcourse.lms.collecting.layouts import Claim, Upload, read_claims
 from mlcourse.lms.collecting.matching import Matcher, Matches
 from mlcourse.lms.collecting.versions import Sorter, Version
 from mlcourse.records import schema
@@ -36,7 +36,7 @@ from mlcourse.records.new_attempt import add_attempt
 from mlcourse.records.people import CANVAS, MOODLE, excluded_students, people_in
 from mlcourse.records.released import load_released
 from mlcourse.records.schedule import require_unfrozen, scheduled_rows
-from mlcourse.records.standing import contenders
+from mlcourse.records.standing import Work, contenders
 
 NEW, REPLACED, UNCHANGED, OLDER, BLANK = "new", "replaced", "unchanged", "older", "blank"
 # A zip keeps times to two seconds.
@@ -93,24 +93,38 @@ def collect(
             load(course, gradebook, [assignment]),
             course.released_notebooks(assignment),
         )
-        for student, claims in result.matches.claims.items():
+        groups = known.term.groups
+        for student, claims in _in_order(result.matches, groups.on(assignment)):
             if students and student not in students:
                 continue
             place = course.path("submitted", assignment, student)
             if is_linked(place):
                 result.matches.unmatched.append((claims[0].label, f"{place} is a link"))
             elif versions := sorter.versions(claims):
-                attempts = known.students[student].work[assignment].attempts
-                intake = _Intake(course, gradebook, assignment, student, attempts, templates)
+                group = groups.members(assignment, student)
+                works = {who: known.students[who].work[assignment] for who in group}
+                intake = _Intake(course, gradebook, assignment, student, works, templates)
                 result.outcomes.append(intake.take(versions, force))
+                works[student].attempts = intake.attempts
             else:
                 result.matches.unmatched.append((claims[0].label, "it is for other assignments"))
     for (_, student), problem in settle(course, gradebook, [assignment]).items():
         raise CourseError(f"{student}: {problem}")
-    groups, senders = known.term.groups, course.submitters(assignment)
+    senders = course.submitters(assignment)
     with_work = {member for who in senders for member in groups.members(assignment, who)}
     result.missing = sorted(members.keys() - excluded_students(course, gradebook) - with_work)
     return result
+
+
+def _in_order(matches: Matches, in_groups: Container[str]) -> list[tuple[str, list[Claim]]]:
+    """Those in groups come last, and in the order of their uploads, as the latest is to count."""
+
+    def latest(student: str) -> tuple[int, float]:
+        uploads = (one for claim in matches.claims[student] for one in claim.uploads)
+        own = [(one.attachment, one.file.modified) for one in uploads if student in in_groups]
+        return max(own, default=(0, 0))
+
+    return [(student, matches.claims[student]) for student in sorted(matches.claims, key=latest)]
 
 
 def collect_and_log(
@@ -154,7 +168,7 @@ def _refuse_own_folders(course: Course, path: Path) -> None:
 
 
 class _Intake:
-    """What one download changes for one student."""
+    """What one download changes for one student. `works` are those of their group, by member."""
 
     def __init__(
         self,
@@ -162,14 +176,15 @@ class _Intake:
         gradebook: api.Gradebook,
         assignment: str,
         student: str,
-        attempts: Sequence[Attempt],
+        works: Mapping[str, Work],
         templates: dict[str, Notebook],
     ) -> None:
         self.course, self.gradebook, self.templates = course, gradebook, templates
         self.assignment, self.student = assignment, student
         self.key = {"assignment": assignment, "student_id": student}
         self.record: Any = next(iter(rows_of(gradebook, schema.collected, **self.key)), None)
-        self.attempts = list(attempts)
+        self.attempts = attempts = list(works[student].attempts)
+        self.of_partners = [one for who in works if who != student for one in works[who].attempts]
         self.digests = {one.id: digest_of(one.files(course)) for one in attempts if one.folder}
         self.notes: list[str] = []
 
@@ -181,6 +196,8 @@ class _Intake:
         *earlier, version = versions
         before, record = self.newest, self.record
         is_there = self.course.path("submitted", self.assignment, self.student).is_dir()
+        # A member's work gets no folder while that of another counts.
+        is_there |= bool(before and self.of_partners)
         # What the instructor has mended by hand still stands for the upload that was collected.
         is_collected = record and version.digest == record.digest
         is_same = is_collected or (before and version.digest == self.digests.get(before.id))
@@ -226,18 +243,20 @@ class _Intake:
             # Newer work came at that time or later; forced work may have come before it.
             handed_in = None if force else stated
         self._remember(version, stated, force)
+        of_group = [*self.attempts, *self.of_partners]
         if force:
-            everything = [one.id for one in self.attempts]
+            everything = [one.id for one in of_group]
             return self._store(version, handed_in, order=now, replaces=everything)
         modified = version.modified and file_time(version.modified + _CLOCK_STEP)
         collected = (
             one.order
-            for one in self.attempts
+            # Canvas numbers the uploads of all members in turn.
+            for one in (of_group if version.attachment else self.attempts)
             if one.route == Route.COLLECT and not one.is_passed_over
         )
         order = max([min(handed_in or modified or now, now), *collected])
         # Newer work is at least as late as the work before it.
-        before = [one for one in contenders(self.attempts) if one.order <= order]
+        before = [one for one in contenders(of_group) if one.order <= order]
         least = before[-1].handed_in if before else None
         return self._store(version, handed_in, least, order=order)
 

@@ -17,7 +17,8 @@ from mlcourse.course.folder import Course
 from mlcourse.course.times import TimeReader, utc_now
 from mlcourse.lms.tables import STUDENT_HEADINGS, Row, Students, read_each, read_rows
 from mlcourse.records.allowances import read_allowances, set_extension
-from mlcourse.records.attempts import Attempt
+from mlcourse.records.attempts import Attempt, in_turn
+from mlcourse.records.groups import read_groups
 from mlcourse.records.loading import load
 from mlcourse.records.schedule import require_unfrozen
 from mlcourse.records.standing import contenders
@@ -80,7 +81,15 @@ def import_times(
     course: Course, gradebook: api.Gradebook, path: Path, assignment: str, times: TimeReader
 ) -> Imported[datetime]:
     """Each is the time of the student's newest work."""
-    newest = newest_attempts(course, gradebook)
+    newest, groups = newest_attempts(course, gradebook), read_groups(gradebook)
+
+    def as_sent(work: Work) -> Work:
+        """A member who sent nothing stands for the newest work of their group."""
+        name, _ = work
+        sent = in_turn(
+            [newest[name, who] for who in groups.members(*work) if (name, who) in newest]
+        )
+        return (name, sent[-1].student) if sent and work not in newest else work
 
     def moment(row: Row, work: Work) -> datetime:
         if work not in newest:
@@ -91,7 +100,7 @@ def import_times(
             raise CourseError(f"{row['handed_in']!r} is in the future")
         return found
 
-    found, empty = _by_work(course, gradebook, path, assignment, _TIME, moment)
+    found, empty = _by_work(course, gradebook, path, assignment, _TIME, moment, as_sent)
     done = Imported({work: (newest[work].handed_in, new) for work, new in found.items()}, empty)
     for work, (_, new) in done.changes.items():
         with_other_time(course, newest[work], new)
@@ -117,6 +126,7 @@ def _by_work(
     assignment: str,
     headings: Mapping[str, str],
     read: Callable[[Row, Work], T],
+    stands_for: Callable[[Work], Work] = lambda work: work,
 ) -> tuple[dict[Work, T], list[int]]:
     """Rows with nothing under `headings` are passed over, as in a list of the whole class."""
     needed = [["student_id"], [*headings]]
@@ -134,7 +144,7 @@ def _by_work(
         if assignment not in ("", name):
             raise CourseError(f"it is for {name}, not {assignment}")
         require_unfrozen(gradebook, name)
-        value = read(row, work := (name, students.find(row["student_id"])))
+        value = read(row, work := stands_for((name, students.find(row["student_id"]))))
         if found.setdefault(work, (row.number, value))[1] != value:
             raise CourseError(f"row {found[work][0]} says otherwise of {work[1]} and {name}")
 

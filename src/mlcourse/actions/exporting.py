@@ -14,7 +14,7 @@ from mlcourse.judging.results import GRADED, MISSING
 from mlcourse.lms import grade_files
 from mlcourse.lms.canvas_columns import excused_work, follow_canvas_excusals
 from mlcourse.records.loading import standings, warnings
-from mlcourse.records.marking.regrades import regrade_requests
+from mlcourse.records.marking.regrades import count_waiting
 from mlcourse.records.people import marked_late
 from mlcourse.records.standing import Grade, Standing
 from mlcourse.reports.final import final_csv, final_grades
@@ -129,8 +129,8 @@ def _finals(
     if grades.not_set:
         names = ", ".join(grades.not_set)
         lines.append(f"note: nobody has handed in, so these do not count: {names}")
-    if waiting := regrade_requests(gradebook, answered=None):
-        lines.append(f"note: {count(len(waiting), 'regrade request')} not answered yet")
+    if waiting := count_waiting(course, gradebook):
+        lines.append(f"note: {count(waiting, 'regrade request')} not answered yet")
     made.notes[:0] = map(Note, lines)
     made.unsettled = [row for final in finals for row in final.held_back_by]
     return made

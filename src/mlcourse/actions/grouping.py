@@ -14,7 +14,7 @@ from mlcourse.lms.group_files import GroupNames, in_order, read_group_file
 from mlcourse.lms.tables import Students
 from mlcourse.records import schema
 from mlcourse.records.group_marks import choose_marks
-from mlcourse.records.groups import read_groups
+from mlcourse.records.groups import Groups, read_groups
 from mlcourse.records.loading import load
 from mlcourse.records.outside import require_not_outside
 from mlcourse.records.people import is_excluded, people_in
@@ -94,11 +94,23 @@ def _set_groups(
         rows = [{"student_id": who, "name": group} for who, group in wanted.items() if group]
         if rows:
             gradebook.db.execute(table.insert().values(assignment=name), rows)
-        for row in once_each(load(course, gradebook, [name]).standings()):
-            if row.group and row.members != before.members(name, row.student.id):
-                choose_marks(gradebook, row)
+        start_new_groups(course, gradebook, name, before)
+    remove_pages_of_leavers(course, gradebook, name, before)
+    return change
+
+
+def start_new_groups(course: Course, gradebook: api.Gradebook, name: str, before: Groups) -> None:
+    """Give each its marks, within the change."""
+    for row in once_each(load(course, gradebook, [name]).standings()):
+        if row.group and row.members != before.members(name, row.student.id):
+            choose_marks(gradebook, row)
+
+
+def remove_pages_of_leavers(
+    course: Course, gradebook: api.Gradebook, name: str, before: Groups
+) -> None:
+    """Once the change is made, since their feedback may be on another's work."""
     after = read_groups(gradebook, name)
     for student, group in before.on(name).items():
         if not set(group.members).issubset(after.members(name, student)):
             remove_feedback(course, name, student)
-    return change

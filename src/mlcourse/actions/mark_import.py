@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from string import ascii_uppercase as LETTERS
 
+import sqlalchemy as sql
 from nbgrader import api
 
 from mlcourse.actions.marks import give_mark
@@ -119,7 +120,7 @@ class _Importer:
 
     def _answer(self, row: Row, key: Key | None) -> Answer:
         if key:
-            if not (answer := self.by_key.get(key.answer)):
+            if not (answer := self.by_key.get(key.answer) or self._of_group(key)):
                 raise CourseError(f"its key is of no answer that {self.name} now has")
             student = self._student(row) if row["student_id"] else answer.student
             if student != answer.student or self._question(row, answer.question) != answer.question:
@@ -135,6 +136,19 @@ class _Importer:
                 f"{student} has no graded answer to {question.name}; run `mlcourse grade`"
             )
         return answer
+
+    def _of_group(self, key: Key) -> Answer | None:
+        """The one that has taken the place of the key's, since another member has handed in."""
+        query = sql.select(api.Grade.cell_id, api.SubmittedAssignment.student_id)
+        query = (
+            query.select_from(api.Grade).join(api.SubmittedNotebook).join(api.SubmittedAssignment)
+        )
+        for cell, sender in self.gradebook.db.execute(
+            query.where(api.Grade.id.startswith(key.answer))
+        ):
+            for question in (one for one in self.questions if one.id == cell):
+                return self.by_name.get((question, marked_under(self.gradebook, self.name, sender)))
+        return None
 
     def _student(self, row: Row) -> str:
         """Any member's id stands for a group."""

@@ -15,6 +15,8 @@ from mlcourse.course.folder import Course
 from mlcourse.records import schema
 from mlcourse.records.attempts import Attempt, describe
 from mlcourse.records.change_log import Difference, Scope
+from mlcourse.records.group_marks import pass_marks_on
+from mlcourse.records.groups import Submission, group_submissions
 from mlcourse.records.loading import load
 from mlcourse.records.standing import contenders
 
@@ -50,14 +52,23 @@ class TakingBack:
         new, marks = replace(old, is_passed_over=not old.is_passed_over), works[old.student].marks
         is_last = not contenders([new, *(a for a in attempts.values() if a.student == old.student)])
         scope = _rows_of_marks(gradebook, marks.id) if marks and marks.result and is_last else {}
+        if _submissions_of_group(gradebook, old)[1:]:
+            # Its regrade requests stay with the group.
+            scope = {table: one for table, one in scope.items() if table is not schema.regrades}
         change.also = {**change.also, **scope}
         change.undo |= {"attempt": new.id, "is_taken_back": new.is_passed_over}
         return cls(new, scope, [] if marks or new.is_passed_over else logged["rows"])
 
-    def write(self, gradebook: api.Gradebook) -> None:
+    def write(self, course: Course, gradebook: api.Gradebook) -> None:
         """As a new row, which a running server then reads."""
         gradebook.db.execute(schema.attempts.delete().filter_by(id=self.attempt.id))
         gradebook.db.execute(schema.attempts.insert(), vars(self.attempt))
+        name, kept = self.attempt.assignment, _submissions_of_group(gradebook, self.attempt)
+        if kept[1:] and kept[0].student == self.attempt.student:
+            if self.marks:
+                pass_marks_on(course, gradebook, name, kept[1], [kept[0], *kept[2:]])
+            elif self.returning:
+                pass_marks_on(course, gradebook, name, kept[0], kept[1:])
         for table, chosen in self.marks.items():
             gradebook.db.execute(table.delete().where(chosen))
 
@@ -73,6 +84,11 @@ class TakingBack:
                 shutil.move(source, target)
         if attempt.is_passed_over:
             remove_from_submitted(course, gradebook, attempt)
+
+
+def _submissions_of_group(gradebook: api.Gradebook, attempt: Attempt) -> list[Submission]:
+    found = group_submissions(gradebook, attempt.assignment, [attempt.student])
+    return found.get(attempt.student, [])
 
 
 def _rows_of_marks(gradebook: api.Gradebook, submission: str) -> Scope:

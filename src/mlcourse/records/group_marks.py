@@ -7,14 +7,25 @@ from typing import Any, NamedTuple
 import sqlalchemy as sql
 from nbgrader import api
 
+from mlcourse.course.folder import Course
 from mlcourse.judging.results import NotebookResult
 from mlcourse.records import schema
 from mlcourse.records.findings import answer_digest
 from mlcourse.records.gradebook import put, rows_of
 from mlcourse.records.groups import Submission, group_submissions
 from mlcourse.records.manual_marks import ManualMarks, has_mark
-from mlcourse.records.marking.history import BY_GRADING, Author, record_change, score_of
+from mlcourse.records.marking.history import (
+    BY_GRADING,
+    BY_RUBRIC,
+    BY_UNDO,
+    Author,
+    record_change,
+    score_of,
+)
+from mlcourse.records.registered import Registered
+from mlcourse.records.results import stored_findings
 from mlcourse.records.standing import Standing
+from mlcourse.records.stock import GradedCopy
 
 _GRADES, _COMMENTS = api.Grade.__table__, api.Comment.__table__
 _CARRIED = Author("mlcourse", "carried over from an earlier hand-in of the group")
@@ -40,7 +51,8 @@ class GroupMarks:
         self.gradebook, self.db = own.gradebook, own.db
 
     def take_grade(self, result: NotebookResult, name: str, cell: str) -> None:
-        own = self._row(_GRADES, self.own, cell)
+        if not (own := self._row(_GRADES, self.own, cell)):
+            return
         is_in_doubt = bool(has_mark(own) and own.needs_manual_grade)
         best = self._candidate(own, self.own, is_in_doubt)
         for other in self.others:
@@ -56,7 +68,7 @@ class GroupMarks:
     def take_comment(self, result: NotebookResult, name: str, cell: str) -> None:
         last = self.others[0]
         own, given = (self._row(_COMMENTS, marks, cell) for marks in (self.own, last))
-        if not (given and given.manual_comment):
+        if not (own and given and given.manual_comment):
             return
         last.tie_comment(result.name, name, given)
         ties = rows_of(self.gradebook, schema.commented_answers, comment_id=given.id)
@@ -69,7 +81,9 @@ class GroupMarks:
     def _candidate(self, grade: Any, source: ManualMarks, is_in_doubt: bool) -> _Candidate:
         history = schema.changes
         query = sql.select(sql.func.max(history.c.id)).filter_by(grade_id=grade.id)
-        last = self.db.scalar(query.where(~history.c.who.endswith(BY_GRADING))) or 0
+        is_automatic = history.c.who.endswith(BY_GRADING) | history.c.why.startswith(BY_RUBRIC)
+        is_automatic |= history.c.why.startswith(BY_UNDO)
+        last = self.db.scalar(query.where(~is_automatic)) or 0
         # To take a mark away is a person's word too.
         holds = not is_in_doubt and (has_mark(grade) or bool(last))
         return _Candidate((holds, last, has_mark(grade)), grade, source)
@@ -98,6 +112,29 @@ class GroupMarks:
         self.db.execute(table.delete().filter_by(**{key: target}))
         for row in rows_of(self.gradebook, table, **{key: source}):
             self.db.execute(table.insert(), row._asdict() | {key: target})
+
+
+def pass_marks_on(
+    course: Course,
+    gradebook: api.Gradebook,
+    name: str,
+    to: Submission,
+    others: Sequence[Submission],
+) -> None:
+    """To work that was graded earlier, and now has the group's marks with no new grading."""
+    registered = Registered(gradebook, name)
+    work = gradebook.db.scalar(sql.select(schema.results.c.work).filter_by(submission_id=to.id))
+    own, *given = (
+        ManualMarks(gradebook, one.id, work or "", GradedCopy(course, registered, one.student))
+        for one in (to, *others)
+    )
+    marks = GroupMarks(own, given, assignment=name, student_id=to.student)
+    for result in stored_findings(gradebook, to.id):
+        notebook = gradebook.find_notebook(result.name, name)
+        for cell in notebook.grade_cells + notebook.task_cells:
+            marks.take_grade(result, cell.name, cell.id)
+        for cell in notebook.solution_cells + notebook.task_cells:
+            marks.take_comment(result, cell.name, cell.id)
 
 
 def choose_marks(gradebook: api.Gradebook, row: Standing) -> None:

@@ -138,7 +138,11 @@ def questions_to_mark(gradebook: api.Gradebook, assignment: str) -> list[Questio
 
 
 def answers_to(
-    gradebook: api.Gradebook, question: QuestionToMark, *conditions: Any, **where: object
+    gradebook: api.Gradebook,
+    question: QuestionToMark,
+    *conditions: Any,
+    with_superseded: bool = False,
+    **where: object,
 ) -> list[Answer]:
     """In the order of their ids. A group has one, and work that could not be read has none."""
     grade, notebook, work = api.Grade, api.SubmittedNotebook, api.SubmittedAssignment
@@ -166,7 +170,7 @@ def answers_to(
     return [
         _answer(question, row)
         for row in rows
-        if row.student_id not in others
+        if with_superseded or row.student_id not in others
         if not (row.review and row.needs_manual_grade and _is_unread(gradebook, question, row))
     ]
 

@@ -12,6 +12,8 @@ from mlcourse.course.times import utc_now
 from mlcourse.records.schema import changes
 
 BY_GRADING = ", by grading"
+# So begin the reasons of changes that are nobody's judgement of the answer.
+BY_RUBRIC, BY_UNDO = "in the rubric, ", "a change was undone"
 
 
 @dataclass(frozen=True)

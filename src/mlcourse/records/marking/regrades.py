@@ -6,9 +6,12 @@ from typing import Any
 from nbgrader import api
 
 from mlcourse.course.errors import CourseError
+from mlcourse.course.folder import Course
 from mlcourse.course.times import utc_now
+from mlcourse.records.groups import left_out, superseded
 from mlcourse.records.marking.answers import Answer
 from mlcourse.records.marking.marks import check_length
+from mlcourse.records.people import excluded_students
 from mlcourse.records.schema import regrades
 
 LONGEST_REQUEST, MOST_REQUESTS = 2000, 2
@@ -17,6 +20,18 @@ LONGEST_REQUEST, MOST_REQUESTS = 2000, 2
 def regrade_requests(gradebook: api.Gradebook, **where: object) -> list[Any]:
     """The oldest comes first. `answered=None` gives those that wait."""
     return list(gradebook.db.execute(regrades.select().filter_by(**where).order_by(regrades.c.id)))
+
+
+def count_waiting(course: Course, gradebook: api.Gradebook) -> int:
+    """Without those of students who are left out, or about marks that a group's have replaced."""
+    if not (waiting := regrade_requests(gradebook, answered=None)):
+        return 0
+    excluded = excluded_students(course, gradebook)
+    hidden = {
+        name: left_out(gradebook, name, excluded) | superseded(gradebook, name)
+        for name in {one.assignment for one in waiting}
+    }
+    return sum(one.student_id not in hidden[one.assignment] for one in waiting)
 
 
 def why_closed(earlier: Sequence[Any]) -> str:

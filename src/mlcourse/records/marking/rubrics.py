@@ -10,7 +10,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.judging.provenance import sha256
 from mlcourse.judging.results import Criterion
 from mlcourse.records.marking.answers import QuestionToMark, answers_to, finding_for
-from mlcourse.records.marking.history import Author
+from mlcourse.records.marking.history import BY_RUBRIC, Author
 from mlcourse.records.marking.marks import RubricItem, check_length, rework_mark
 from mlcourse.records.schema import rubric_items
 
@@ -118,14 +118,14 @@ def _paired(
 def rework(
     gradebook: api.Gradebook, question: QuestionToMark, before: Sequence[RubricItem], by: Author
 ) -> None:
-    """Bring every mark into step with the rubric as it is now."""
+    """Bring every mark into step with the rubric as it is now, also any that may count again."""
     rubric = rubric_of(gradebook, question)
     now = {item.number: item.points for item in rubric}
-    for answer in answers_to(gradebook, question) if rubric != before else ():
+    for answer in answers_to(gradebook, question, with_superseded=True) if rubric != before else ():
         causes = [
             f'"{item.label[:60]}" went from {item.points:g} to {now.get(item.number, 0):g}'
             for item in before
             if item.number in answer.entry.ticks and item.points != now.get(item.number)
         ]
-        why = "; ".join(filter(None, [f"in the rubric, {' and '.join(causes)}", by.why]))
+        why = "; ".join(filter(None, [f"{BY_RUBRIC}{' and '.join(causes)}", by.why]))
         rework_mark(gradebook, answer, rubric, Author(by.who, why))

@@ -10,7 +10,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.records.access import Role
 from mlcourse.records.change_log import logged_changes
 from mlcourse.records.gradebook import open_gradebook
-from mlcourse.records.marking.regrades import regrade_requests
+from mlcourse.records.marking.regrades import count_waiting
 from mlcourse.web.context import account, page, parts
 from mlcourse.web.forms import form_action, operation, outcome_of, requester
 from mlcourse.web.jobs.backups import backup_folder, start_backup
@@ -51,7 +51,7 @@ def home() -> str:
 def _waiting_regrades() -> int:
     """A locked gradebook is among the page's faults, and must not take the page away."""
     with suppress(CourseError), open_gradebook(parts().served.course, LOCKED_SECONDS) as gradebook:
-        return len(regrade_requests(gradebook, answered=None))
+        return count_waiting(parts().served.course, gradebook)
     return 0
 
 
