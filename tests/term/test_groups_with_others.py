@@ -159,3 +159,12 @@ def test_undo_respects_a_freeze_also_where_a_file_was_for_several_assignments(co
     set_groups(course, "s00,1 s01,1")
     with pytest.raises(CourseError, match="s02 no longer has the work"):
         undo_last(course, "Stop freezing")
+
+
+def test_a_record_that_is_merged_into_a_member_leaves_the_group_the_marks_that_count(course):
+    send(course, "s00", 10), send(course, "s05", 9, halve=WRONG)
+    course.mlcourse("grade", PLAIN)
+    mark(course, "s00,5,", "s05,1,")
+    course.mlcourse("grade", PLAIN, "--force", "--student", "s05")
+    course.mlcourse("student", "s05", "--rename", "s01")
+    assert set(scores(course).values()) == {graded_score(course)} == {"10"}

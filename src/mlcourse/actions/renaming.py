@@ -24,6 +24,8 @@ from mlcourse.course.times import utc_now
 from mlcourse.records import schema
 from mlcourse.records.attempts import filing_lock
 from mlcourse.records.gradebook import put
+from mlcourse.records.group_marks import choose_marks
+from mlcourse.records.loading import load
 from mlcourse.records.marking.history import Author
 from mlcourse.records.people import dropped_students, people_in
 from mlcourse.records.renaming import folders, rows
@@ -133,6 +135,10 @@ def _change_rows(
         raise CourseError(f"{old} and {new} cannot be merged yet: {error}") from error
     gradebook.db.execute(rows.STUDENTS.delete().filter_by(id=old))
     if change.is_merge:
+        # Work that was graded apart has joined their groups.
+        for own in load(course, gradebook, students=[new]).standings():
+            if own.group:
+                choose_marks(gradebook, own)
         change.moves = _moves(before, outcomes(course, gradebook, change), old, new)
         if by.agreed is not None and not (by.agreed == Merges(change).digest and by.why):
             raise Merges(change)
