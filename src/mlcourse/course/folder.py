@@ -6,7 +6,7 @@ import logging
 import os
 import re
 import secrets
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
@@ -125,7 +125,7 @@ class Course:
         paths = sorted(self.path("release", assignment).glob("*.ipynb"))
         return {path.stem: read_notebook(path) for path in paths}
 
-    def submitters(self, assignment: str, among: Container[str] | None = None) -> list[str]:
+    def submitters(self, assignment: str, among: Iterable[str] | None = None) -> list[str]:
         """The students who have a folder for this assignment under submitted/."""
         return sorted(_names(partial(self.path, "submitted", assignment), among))
 
@@ -227,15 +227,19 @@ def chosen_assignments(wanted: Sequence[str], known: list[str]) -> list[str]:
     return chosen or known
 
 
-def _names(path_for: Callable[[str], Path], among: Container[str] | None = None) -> Iterator[str]:
+def _names(path_for: Callable[[str], Path], among: Iterable[str] | None = None) -> Iterator[str]:
     """The names that fit into a path, wherever `directory_structure` puts them."""
     parts = path_for("\0").parts
     place = next(index for index, part in enumerate(parts) if "\0" in part)
     before, after = parts[place].split("\0")
     parent, rest = os.path.join(*parts[:place]), parts[place + 1 :]
-    for entry in os.listdir(parent) if os.path.isdir(parent) else ():
+    if among is None:
+        entries = os.listdir(parent) if os.path.isdir(parent) else []
+    else:
+        entries = [before + name + after for name in among if name and os.sep not in name]
+    for entry in entries:
         name = entry[len(before) : len(entry) - len(after)]
-        if (among is None or name in among) and entry == before + name + after and entry[0] != ".":
+        if entry == before + name + after and entry[0] != ".":
             folder = os.path.join(parent, entry, *rest)
             if os.path.isdir(folder) or os.path.islink(folder):
                 yield name

@@ -193,8 +193,9 @@ def read_inbox(course: Course, loaded: Loaded) -> None:
     """Add what lies in submitted/."""
     for name in loaded.names:
         students = loaded.at_work_on(name)
-        has_work = not loaded.term.schedules[name].is_outside and course.has_submitters(name)
-        submitters = set(course.submitters(name, students) if has_work else ())
+        is_outside = loaded.term.schedules[name].is_outside
+        submitters = set(() if is_outside else course.submitters(name, students))
+        has_work = bool(submitters) or (not is_outside and course.has_submitters(name))
         for who, student in students.items():
             work, mirror = student.work[name], loaded.mirrors.get((name, who))
             work.shown, work.placed = mirror.shown if mirror else "", None

@@ -50,19 +50,22 @@ class Person:
 def people_in(gradebook: api.Gradebook) -> dict[str, Person]:
     """In the order of nbgrader's export."""
     students = api.Student.__table__
-    query = sql.select(*students.c[("id", *STUDENT_FIELDS)], *accounts.c[ACCOUNT_FIELDS])
+    columns = (*students.c[STUDENT_FIELDS], *accounts.c[ACCOUNT_FIELDS])
+    names = [column.name for column in columns]
+    query = sql.select(students.c.id, *(sql.func.coalesce(column, "") for column in columns))
     query = query.outerjoin(accounts, accounts.c.student_id == students.c.id)
     order = [one.nulls_first() for one in students.c["last_name", "first_name", "id"]]
     gone, former = dropped_students(gradebook), dict[str, tuple[str, ...]]()
     for old, new in former_ids(gradebook).items():
         former[new] = (*former.get(new, ()), old)
     return {
-        row.id: Person(
-            **{name: value or "" for name, value in row._asdict().items()},
-            is_dropped=row.id in gone,
-            former_ids=former.get(row.id, ()),
+        who: Person(
+            who,
+            **dict(zip(names, values, strict=True)),
+            is_dropped=who in gone,
+            former_ids=former.get(who, ()),
         )
-        for row in gradebook.db.execute(query.order_by(*order))
+        for who, *values in gradebook.db.execute(query.order_by(*order)).all()
     }
 
 

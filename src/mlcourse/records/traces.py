@@ -25,8 +25,11 @@ _LOGS = [
     ),
 ]
 _SUBMISSIONS = sql.select(
-    api.Assignment.name, _WORK.c.student_id, _WORK.c.id, sql.cast(_WORK.c.timestamp, sql.Text)
-).join(api.Assignment.__table__)
+    sql.literal(""),
+    _WORK.c.student_id,
+    sql.func.count(),
+    sql.func.aggregate_strings(sql.cast(_WORK.c.timestamp, sql.Text), " "),
+).group_by(_WORK.c.student_id)
 _WAITING = (
     sql.select(api.Assignment.name, _WORK.c.student_id, sql.func.count())
     .select_from(api.Grade.__table__.join(api.SubmittedNotebook.__table__).join(_WORK))

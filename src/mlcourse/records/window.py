@@ -66,7 +66,7 @@ class Window:
                 ends.append(self.due + timedelta(days=self.slip_days) + late)
         return min(ends, default=None)
 
-    @property
+    @cached_property
     def is_closed(self) -> bool:
         if self.schedule.is_frozen or self.schedule.is_outside:
             return True
@@ -88,7 +88,7 @@ class Window:
         last = self.free_until or self.rules.opens
         return isinstance(last, datetime) and self.now < last
 
-    @property
+    @cached_property
     def shows_final(self) -> bool:
         """Whether what was held back is shown: the grade, choices, feedback and solutions."""
         return self.rules.published and self.has_opened and self.is_closed

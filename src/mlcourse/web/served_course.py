@@ -71,6 +71,10 @@ class ClassList:
     renames: list[Rename]
 
 
+def _is_gradable(course: Course, person: Person) -> bool:
+    return is_safe_id(person.id) and not is_excluded(course, person)
+
+
 class ServedCourse:
     """`changed` collects the attempts that have been recorded or judged."""
 
@@ -152,7 +156,8 @@ class ServedCourse:
             return read_submission(moved.listing(course), tests.templates, tests.limits)
 
     def students(self) -> list[Person]:
-        return [one for one in self.class_list.people.values() if self._is_gradable(one)]
+        course = self.course
+        return [one for one in self.class_list.people.values() if _is_gradable(course, one)]
 
     def record(self, student: str) -> Student:
         """Without their marks, which only a final grade needs."""
@@ -175,10 +180,7 @@ class ServedCourse:
 
     def admits(self, account: Account) -> bool:
         person = self.class_list.people.get(account.name)
-        return account.role != Role.STUDENT or bool(person and self._is_gradable(person))
-
-    def _is_gradable(self, person: Person) -> bool:
-        return is_safe_id(person.id) and not is_excluded(self.course, person)
+        return account.role != Role.STUDENT or bool(person and _is_gradable(self.course, person))
 
     def handout(self, name: str) -> Handout | None:
         """Nothing, unless it is an assignment that has been released."""
