@@ -28,8 +28,8 @@ from mlcourse.course.folder import Course  # noqa: E402
 REPEATS, PATIENCE = 9, 600
 MOST_SECONDS, MOST_GROWTH = 0.3, 10
 FIRST = "The first page after a start"
-_ONE_MARK = """UPDATE grade SET extra_credit = ? WHERE id = (SELECT id FROM grade
-    WHERE NOT needs_manual_grade LIMIT 1 OFFSET ?)"""
+_ONE_MARK = """UPDATE grade SET extra_credit = coalesce(extra_credit, 0) + ?
+    WHERE id = (SELECT id FROM grade WHERE NOT needs_manual_grade LIMIT 1 OFFSET ?)"""
 
 
 @contextmanager

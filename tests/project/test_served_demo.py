@@ -31,7 +31,7 @@ def test_the_demo_prints_a_students_link_and_an_instructors(install, tmp_path):
             (url, first), (_, second) = wait_until(links, "the links")
             served = SimpleNamespace(url=url, tokens={"student": first, "staff": second})
             student, staff = User(served, "student"), User(served, "staff")
-            assert "Final" in student.page("/") and "7 of 8" in staff.page("/staff")
+            assert "Final" in student.page("/") and "22 of 24" in staff.page("/staff")
             assert "Least squares" in student.page("/assignments/02-least-squares/solutions")
             assert student.request("GET", "/static/server.js").ok
         finally:

@@ -11,6 +11,7 @@ import click
 from mlcourse.actions.grading import Options, grade
 from mlcourse.actions.settings import change_settings
 from mlcourse.authoring import synthetic_term
+from mlcourse.authoring.publishing.solutions import make_solutions
 from mlcourse.authoring.scaffold import make_course
 from mlcourse.authoring.synthetic import colab_answers, hand_in, synthetic_answers
 from mlcourse.cli import authoring, common, dates, exporting, grading, serving
@@ -120,6 +121,7 @@ def _serve_term(folder: Path, names: Sequence[str], size: int, port: int) -> Non
         if problems:
             raise CourseError(f"the demo's grading failed: {problems[0]}")
         term.mark_and_publish()
+    make_solutions(term.course, term.published)
 
     def print_links(address: str) -> None:
         student = Account(Role.STUDENT, term.students[0])

@@ -195,6 +195,11 @@ def identifier(name: str) -> Markup:
     return Markup("<code>{}</code>").format(Markup("_<wbr>").join(name.split("_")))
 
 
+def scrollable(html: Markup) -> Markup:
+    """Let a keyboard reach what may scroll sideways. No quotes, as it may match in an attribute."""
+    return Markup(re.sub(r'<(pre|table|math(?=[^<>]*display="block"))\b', r"<\1 tabindex=0", html))
+
+
 def sentence(text: str) -> str:
     end = "" if text.endswith((".", "?", "!")) else "."
     is_name = re.match(r"[\w-]*[._][a-z]", text, re.IGNORECASE)
@@ -231,6 +236,7 @@ _TEMPLATES.filters.update(
     as_typed=as_typed,
     code_spans=code_spans,
     identifier=identifier,
+    scrollable=scrollable,
     sentence=sentence,
     on_page=on_page,
     percent=percent,
