@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -6,7 +7,7 @@ from pages.reading import parse, text
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.judging.pictures import gather_pictures
 from mlcourse.judging.sanitising import sanitised_bundle, sanitised_markdown
-from mlcourse.reports.rendering import inline_markdown, markdown
+from mlcourse.reports.rendering import inline_markdown, lesson_markdown, markdown, scrollable
 from mlcourse.reports.typed import keep_operators
 from support.course import REPOSITORY
 
@@ -56,3 +57,10 @@ def test_ordinary_work_survives_being_sanitised():
     assert sanitised_markdown(answer) == answer
     table = "<table><tbody><tr><td>1</td></tr></tbody></table>"
     assert sanitised_bundle({"text/html": table}) == {"text/html": table}
+
+
+def test_what_may_scroll_gets_a_tab_stop_and_nothing_else_changes():
+    html = lesson_markdown("Short $x$.\n\nLong $" + "x+" * 30 + "y$.\n\n    a <pre> b")
+    found = scrollable(html)
+    assert re.findall(r"<(\w+) tabindex=0", found) == ["p", "pre"]
+    assert str(found).replace(" tabindex=0", "") == html

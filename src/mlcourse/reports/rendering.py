@@ -25,6 +25,10 @@ _MATHML_ATTRIBUTES |= {"form"}
 # Beside the name of a function, such as `log`.
 _NAME_SPACE = "0.17em"
 _CLOSING = ("&#x00029;", ")", "]", "&#x0005D;", "&#x0007D;", "&#x0007C;", "&#x02016;")
+_HAS_LONG_FORMULA = r"(?=(?:(?!</p>).)*?<math(?:(?!</math>).){300})"
+_MAY_SCROLL = re.compile(
+    rf'<(?:pre|table|math(?=[^<>]*display="block")|p\b{_HAS_LONG_FORMULA})\b', re.DOTALL
+)
 # No picture's address passes this. `written_answer` puts in the student's own afterwards.
 _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS | _MATHML,
@@ -197,7 +201,7 @@ def identifier(name: str) -> Markup:
 
 def scrollable(html: Markup) -> Markup:
     """Let a keyboard reach what may scroll sideways. No quotes, as it may match in an attribute."""
-    return Markup(re.sub(r'<(pre|table|math(?=[^<>]*display="block"))\b', r"<\1 tabindex=0", html))
+    return Markup(_MAY_SCROLL.sub(r"\g<0> tabindex=0", str(html)))
 
 
 def sentence(text: str) -> str:
