@@ -78,7 +78,8 @@ class Server:
 
     def judged(self) -> int:
         with closing(sqlite3.connect(self.folder / "gradebook.db")) as database:
-            return database.execute("SELECT count(*) FROM mlcourse_attempt_result").fetchone()[0]
+            query = "SELECT count(*) FROM mlcourse_attempt_result WHERE is_practice"
+            return database.execute(query).fetchone()[0]
 
     def memory_mb(self) -> float:
         first = psutil.Process(self.process.pid)

@@ -73,6 +73,8 @@ def open_gradebook(
         ):
             if not gradebook.db.get(api.Course, course_id):
                 gradebook.check_course(course_id)
+            # Two programs that had both read this table could not then lock it for a migration.
+            gradebook.db.rollback()
             _migrate(course, gradebook)
             if keep_migration:
                 gradebook.db.commit()
