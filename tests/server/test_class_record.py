@@ -98,6 +98,9 @@ def test_it_follows_the_clock_and_outlasts_a_locked_gradebook(own_course, monkey
     assert record.current()["s01"][TINY].window.state == "closed"
 
     monkeypatch.setattr(class_record, "LOCKED_SECONDS", 0.05)
+    own_course.mlcourse("excuse", TINY, "s01")
+    ask_again()
     with own_course.locked_gradebook():
         assert len(record.current()) == 40 and "locked" in record.problem
-    assert record.current() and not record.problem
+    ask_again()
+    assert record.current()["s01"][TINY].excused and not record.problem
