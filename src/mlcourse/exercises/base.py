@@ -24,7 +24,10 @@ Function: TypeAlias = Callable[..., Any]
 
 @dataclass(frozen=True)
 class Case:
-    """A part of an exercise. `draw` gives its trials, if the judge marks it."""
+    """A part of an exercise. `draw` gives its trials, if the judge marks it.
+
+    `explanation` says why its answer is right, and only the worked solutions show it.
+    """
 
     name: str
     label: str
@@ -33,6 +36,7 @@ class Case:
     stated: Mapping[str, Function] = field(default_factory=dict)
     place: str = field(default_factory=calling_place)
     is_corner: bool = False
+    explanation: str = ""
 
     @property
     def is_main(self) -> bool:

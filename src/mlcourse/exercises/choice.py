@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from inspect import cleandoc
 from itertools import chain, product
 from typing import Any
 
@@ -30,11 +31,12 @@ class Choice(JudgedExercise):
         self.options = [option.lower() for option in options]
         self._by_picks: set[Function] = set()
 
-    def question(self, key: str, points: float, label: str) -> None:
+    def question(self, key: str, points: float, label: str, *, because: str = "") -> None:
+        """Give points to one pick. The worked solutions show `because`, which is Markdown."""
         if key not in self.reference():
             raise CourseError(f"{self.name} has no answer to the question {key!r}")
         trial = Trial((), view=partial(self._picked, key))
-        self.add_case(Case(key, label, points, lambda rng: [trial]))
+        self.add_case(Case(key, label, points, lambda rng: [trial], explanation=cleandoc(because)))
 
     def wrong_picks(self, name: str, hint: str, picks: Mapping[str, str | Sequence[str]]) -> None:
         """Declare a mistake by the picks in which it differs from the reference.

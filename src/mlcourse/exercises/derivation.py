@@ -59,11 +59,15 @@ class Derivation(JudgedExercise):
         self.step_names = _returned_names(reference)
         self._rules: list[tuple[str, Function, str]] = []
 
-    def step(self, name: str, points: float, label: str) -> None:
-        """Give points to the step that the reference returns under this name."""
+    def step(self, name: str, points: float, label: str, *, working: str = "") -> None:
+        """Give points to the step that the reference returns under this name.
+
+        The worked solutions show its `working`, which is Markdown.
+        """
         if name not in self.step_names:
             raise CourseError(f"{self.name} returns {self.step_names}, not {name}")
-        self.add_case(Case(name, label, points, partial(self._draw, self.step_names.index(name))))
+        draw = partial(self._draw, self.step_names.index(name))
+        self.add_case(Case(name, label, points, draw, explanation=inspect.cleandoc(working)))
 
     def follows(self, name: str, rule: Function) -> None:
         """Say how a step comes from earlier ones, so that an error in those is not paid for again.
