@@ -1,12 +1,14 @@
 """The course's own exercises, judged in this process."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import sympy as sp
 
+from mlcourse.exercises.base import quietly
 from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
+from mlcourse.exercises.trials import put_all, run_here
 from support.course import REPOSITORY
 
 ASSIGNMENTS = sorted(path.name for path in (REPOSITORY / "source").iterdir() if path.is_dir())
@@ -33,6 +35,7 @@ class Judged:
         exec(source, namespace := {"np": np, "sp": sp})
         name = source.rpartition("def ")[2].partition("(")[0]
         self.key, self.source = answer_key(assignment, name), source
+        self.run = run_here(namespace[name])
         self.verdicts = self.key.try_trusted(namespace[name])
         self.credits = self.key.credit(self.verdicts)
         self.earned = [one.points for one in self.credits]
@@ -43,3 +46,9 @@ class Judged:
         exercise, asked = self.key.exercise, (self.key, self.verdicts)
         cause = exercise.diagnose(*asked) or exercise.diagnose_code(*asked, self.source)
         return cause or exercise.clues(*asked)
+
+    @property
+    def probed_hint(self):
+        """What feedback puts before the clues."""
+        with quietly():
+            return self.key.exercise.diagnose_by_probing(partial(put_all, run=self.run))

@@ -9,8 +9,9 @@ from mlcourse.authoring.public_checks import PublicChecks
 from mlcourse.course.time_limit import OutOfTime, time_limit
 from mlcourse.exercises.base import Function, quietly
 from mlcourse.exercises.judged import AnswerKey, JudgedExercise, LazyAnswer
-from mlcourse.exercises.shown import candidates
-from mlcourse.exercises.trials import Question, Verdict, run_here
+from mlcourse.exercises.probes import lacks, probe_questions
+from mlcourse.exercises.shown import PUBLIC_SEEDS, candidates
+from mlcourse.exercises.trials import Question, Verdict, put_all, run_here
 from mlcourse.notebook_kit.calling.bans import watching
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.checking.drawn import Drawn
@@ -47,6 +48,8 @@ def audit_exercise(
     finding = Finding(assignment, exercise.name, exercise.points, *counts)
     public = PublicChecks(exercise, namespace, drawn or Drawn())
     problems = [*exercise.declaration_problems(), *_public_problems(exercise, public)]
+    for seed in PUBLIC_SEEDS:
+        problems += _probe_problems(exercise, seed)
     caught: dict[str, list[bool]] = {}
     laziest = 0.0, ""
     for seed in seeds:
@@ -130,6 +133,16 @@ def _fairness_problems(answer_key: AnswerKey) -> Iterator[str]:
             if failed := next((verdict for verdict in verdicts if verdict.fault), None):
                 cause = failed.outcome.error or failed.note or failed.fault
                 yield f"the right form {form.__name__} loses the case {case.name} ({cause})"
+
+
+def _probe_problems(exercise: JudgedExercise, seed: int) -> Iterator[str]:
+    for number, probe in enumerate(exercise.probes):
+        questions = probe_questions(exercise, number, seed)
+        for form in exercise.right_forms:
+            with quietly():
+                outcomes = put_all(questions, run_here(exercise.runnable(form)))
+            if any(map(lacks, outcomes)):
+                yield f"the right form {form.__name__} fails the probe {probe.name}"
 
 
 def _ban_problems(answer_key: AnswerKey) -> Iterator[str]:

@@ -70,6 +70,7 @@ class ComparedExercise(BaseExercise):
         self.limits = OwnLimits(seconds or 0, int(memory_mb or 0))
         self.mistakes: list[Mistake] = []
         self.right_forms: list[Function] = []
+        self.probes: list[Case] = []
         self.equivalents: dict[str, str] = {}
         self.accepts: Function | None = None
         self.any_shape = False
@@ -161,16 +162,20 @@ class ComparedExercise(BaseExercise):
             return any(self.verdict(question, question.put(run)).fault for question in questions)
 
 
-def set_questions(exercise: ComparedExercise, case: Case, seed: int) -> list[Question]:
+def drawn_questions(exercise: ComparedExercise, case: Case, seed: int) -> list[Question]:
     key = hashlib.sha256(f"{seed}/{exercise.name}/{case.name}".encode()).digest()
     reference = exercise.runnable(exercise.reference)
+    try:
+        trials = case.draw(np.random.default_rng(int.from_bytes(key)))
+        return [trial.set(case, reference, exercise.secrets) for trial in trials]
+    except Unusable as problem:
+        raise CourseError(f"the reference is unusable: {problem}") from problem
+
+
+def set_questions(exercise: ComparedExercise, case: Case, seed: int) -> list[Question]:
+    """The case's questions under this seed, all of which the reference passes."""
     with explained(case.place), quietly():
-        try:
-            trials = case.draw(np.random.default_rng(int.from_bytes(key)))
-            questions = [trial.set(case, reference, exercise.secrets) for trial in trials]
-        except Unusable as problem:
-            raise CourseError(f"the reference is unusable: {problem}") from problem
-        if not questions:
+        if not (questions := drawn_questions(exercise, case, seed)):
             raise CourseError(f"the case {case.name} yields no arguments")
         for question in questions:
             verdict = exercise.verdict(question, question.of_reference)

@@ -6,11 +6,12 @@ from typing import Any
 
 from mlcourse.course.errors import CourseError
 from mlcourse.exercises.base import Function
+from mlcourse.exercises.invariances import unlike_response
 from mlcourse.exercises.judged import AnswerKey, LazyAnswer, constant
 from mlcourse.exercises.misreadings import hint_with_constants, misreading_in
 from mlcourse.exercises.programmed import ProgrammedExercise
 from mlcourse.exercises.scripts import Handle
-from mlcourse.exercises.trials import Trial, Verdicts
+from mlcourse.exercises.trials import Ask, Trial, Verdicts
 from mlcourse.notebook_kit.checking.rule import Rule
 
 
@@ -50,6 +51,9 @@ class Exercise(ProgrammedExercise):
 
     def diagnose_code(self, key: AnswerKey, verdicts: Verdicts, code: str) -> str:
         return hint_with_constants(key, verdicts, code)
+
+    def diagnose_by_probing(self, ask: Ask) -> str:
+        return super().diagnose_by_probing(ask) or unlike_response(self, ask)
 
     def lazy_answers(self, key: AnswerKey) -> list[LazyAnswer]:
         return [*super().lazy_answers(key), *(constant(case[0].expected) for case in key.cases)]

@@ -15,6 +15,7 @@ from mlcourse.exercises.base import Function, GeneratedCell, quietly
 from mlcourse.exercises.compared import ComparedExercise, Mistake, set_questions
 from mlcourse.exercises.corners import CORNERS_SHARE, credit_with_corners, ordinary_trials
 from mlcourse.exercises.trials import (
+    Ask,
     Credit,
     Question,
     Tried,
@@ -242,6 +243,10 @@ class JudgedExercise(ComparedExercise):
 
     def diagnose_code(self, key: AnswerKey, verdicts: Verdicts, code: str) -> str:
         """The cause, where it takes the answer's source as well as its results to tell."""
+        return ""
+
+    def diagnose_by_probing(self, ask: Ask) -> str:
+        """The cause, where it takes further calls of the answer to tell. They must be public."""
         return ""
 
     def clues(self, key: AnswerKey, verdicts: Verdicts) -> str:

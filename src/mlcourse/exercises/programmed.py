@@ -15,11 +15,12 @@ from mlcourse.exercises.checks import PublicCheck, checks_for
 from mlcourse.exercises.code_writer import CodeWriter
 from mlcourse.exercises.drawing import drawn_checks
 from mlcourse.exercises.judged import AnswerKey, JudgedExercise, LazyAnswer
+from mlcourse.exercises.probes import failed_probe, probe_of
 from mlcourse.exercises.scoring import Scale, ScoredTrial, scored_verdict
 from mlcourse.exercises.scripts import Played, ScriptQuestion, script_trials
 from mlcourse.exercises.shown import candidates
 from mlcourse.exercises.transcripts import script_snippet
-from mlcourse.exercises.trials import Question, Trial, Verdict, Verdicts
+from mlcourse.exercises.trials import Ask, Question, Trial, Verdict, Verdicts
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.calling.snippets import Snippet
 from mlcourse.notebook_kit.checking.clues import clues_in
@@ -69,6 +70,16 @@ class ProgrammedExercise(JudgedExercise):
             return script_trials(script, any_shape, kind)
 
         return self.declaring(points, trials_of)
+
+    def probe(self, script: Function) -> Function:
+        """Declare a script that returns whether a property of every right answer holds.
+
+        It has no points. Its docstring is the hint for an answer that lacks the property.
+        """
+        if any(script.__name__ == other.name for other in self.probes):
+            raise CourseError(f"{self.name}: two probes are called {script.__name__}")
+        self.probes.append(probe_of(script))
+        return script
 
     def judge(self, accepts: Function | None = None, /, *, any_shape: bool = False) -> Any:
         """Replace the tolerance by `accepts(got, expected, *args, **kwargs) -> bool`.
@@ -144,6 +155,9 @@ class ProgrammedExercise(JudgedExercise):
             if isinstance(case[0].trial, ScoredTrial) and found[0].fault == Fault.SHORT
         ]
         return super().diagnose(key, verdicts) or " ".join(filter(None, dict.fromkeys(hints)))
+
+    def diagnose_by_probing(self, ask: Ask) -> str:
+        return probe.label if (probe := failed_probe(self, ask)) else ""
 
     def clues(self, key: AnswerKey, verdicts: Verdicts) -> str:
         if any(verdict.note for verdict in chain(*verdicts)):

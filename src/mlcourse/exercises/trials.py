@@ -78,6 +78,10 @@ class Question:
         return outcomes[0]
 
 
+# Puts questions to an answer, and says what came of each, or nothing if it had to be stopped.
+Ask: TypeAlias = Callable[[Sequence[Question]], list[Outcome]]
+
+
 @dataclass(frozen=True)
 class Verdict:
     """The judgement of one result. `detail` and `got` may come from student code; `note` never.

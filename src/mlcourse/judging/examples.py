@@ -1,9 +1,11 @@
-"""Find a public input on which an answer fails, to show in feedback or to quote its error."""
+"""Find a public input on which an answer fails, to show it, quote its error or give a hint."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 
+from mlcourse.course.errors import CourseError
 from mlcourse.exercises.judged import AnswerKey, JudgedExercise
 from mlcourse.exercises.shown import candidates, public_key
 from mlcourse.exercises.trials import Question, Verdict
@@ -14,6 +16,7 @@ from mlcourse.judging.results import Mark
 from mlcourse.judging.student_session import StudentSession
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.calling.snippets import Snippet
+from mlcourse.notebook_kit.checking.evidence import silently
 from mlcourse.notebook_kit.faults import FailingExample, Fault
 
 # Public inputs are tried smallest first, in rounds of these sizes.
@@ -69,6 +72,17 @@ def failures_among(
         for question, outcome in zip(batch, answers.cases[0], strict=True):
             if (verdict := exercise.verdict(question, outcome)).fault:
                 yield question, verdict
+
+
+def add_probed_hint(mark: Mark, exercise: JudgedExercise, session: StudentSession) -> None:
+    """Put a property that the answer lacks before the clues. `session` has seen no hidden input."""
+
+    def ask(questions: Sequence[Question]) -> list[Outcome]:
+        return list(chain(*session.ask(exercise, [questions], ()).cases))
+
+    # A faulty probe is for the audit to report, and must not hold up a mark.
+    with suppress(CourseError, RuntimeError):
+        mark.hint = f"{silently(lambda: exercise.diagnose_by_probing(ask))} {mark.hint}".strip()
 
 
 def add_public_error(

@@ -15,7 +15,12 @@ from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.bug_search import MOST_SECONDS, BugFinder
 from mlcourse.judging.dependencies import Dependencies
 from mlcourse.judging.digests import WorkDigests
-from mlcourse.judging.examples import add_public_error, failed_in_sight, find_example
+from mlcourse.judging.examples import (
+    add_probed_hint,
+    add_public_error,
+    failed_in_sight,
+    find_example,
+)
 from mlcourse.judging.graded_notebook import graded_notebook, new_cell
 from mlcourse.judging.judged_answers import JudgedAnswer, judge_answers
 from mlcourse.judging.notebook_keys import NotebookKey
@@ -240,6 +245,7 @@ class NotebookRun:
                     if not mark.example:
                         add_public_error(mark, answer, answer_key, session, self.slots)
                     if mark in in_sight and mark in unexplained and answer_key.exercise.tries_edits:
+                        add_probed_hint(mark, answer_key.exercise, session)
                         bugs.point_out(mark, answer_key.exercise, session)
 
     def _ordinary_marks(self, allowed: Collection[str]) -> dict[str, Mark]:
