@@ -2,46 +2,19 @@
 
 import shutil
 import socket
-import subprocess
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import psutil
 import pytest
 
+from support.cluster import Cluster
 from support.commands import wait_until
-from support.course import RIGHT, SUMMED, CourseFolder
+from support.course import RIGHT, SUMMED
 from support.serving import serving
 
 distributed = pytest.importorskip("distributed")
 SLOW = "import time\ntime.sleep(0.1)\n"
-
-
-@contextmanager
-def dask(folder, *arguments):
-    folder.mkdir(exist_ok=True)
-    options = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    quiet = {"stdout": subprocess.DEVNULL, "env": {"TMPDIR": str(folder)}}
-    with CourseFolder(folder).start("dask", *arguments, *options, **quiet) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-class Cluster:
-    def __init__(self, folder, stack):
-        self.folder, self.stack = folder, stack
-        card = folder / "scheduler.json"
-        stack.enter_context(dask(folder, "scheduler", "--port", 0, "--scheduler-file", card))
-        self.client = stack.enter_context(distributed.Client(scheduler_file=card, timeout=120))
-        self.address = self.client.scheduler.address
-
-    def add_workers(self, *names):
-        options = ("worker", self.address, "--nthreads", 1, "--no-nanny")
-        workers = [self.stack.enter_context(dask(self.folder / name, *options)) for name in names]
-        self.client.wait_for_workers(len(names), timeout=120)
-        return workers
 
 
 @pytest.fixture

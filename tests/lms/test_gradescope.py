@@ -1,11 +1,8 @@
 """Unpack the autograder as Gradescope does, and run its script."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
-import zipfile
 from importlib.metadata import version
 
 import pytest
@@ -15,7 +12,7 @@ from mlcourse.lms.gradescope.container import MARGIN_SECONDS
 from mlcourse.lms.gradescope.results import graded_results
 from mlcourse.notebook_kit.faults import Fault
 from support.course import PLAIN, PLAIN_RIGHT, RIGHT, TINY
-from support.notebooks import save
+from support.gradescope import Autograder
 
 
 @pytest.fixture
@@ -25,25 +22,6 @@ def autograder(released_course, made_once, tmp_path):
         assert "autograder points to 10," in course.mlcourse("gradescope", TINY)
 
     return Autograder(made_once("gradescope", build) / f"{TINY}-autograder.zip", tmp_path)
-
-
-class Autograder:
-    def __init__(self, archive, folder):
-        self.root = folder / "auto grader"
-        self.source = self.root / "source"
-        with zipfile.ZipFile(archive) as opened:
-            for entry in opened.infolist():
-                os.chmod(opened.extract(entry, self.source), entry.external_attr >> 16)
-        shutil.copy(self.source / "run_autograder", self.root)
-
-    def hide_landlock(self):
-        (self.source / "grader/landlock.py").write_text("raise OSError('not implemented')")
-
-    def run(self, work, script="run_autograder", python=sys.executable):
-        save(self.root / "submission/my work.ipynb", work)
-        environment = os.environ | {"MLCOURSE_PYTHON": python}
-        subprocess.run([self.root / script], cwd="/", env=environment, timeout=600, check=False)
-        return json.loads((self.root / "results/results.json").read_text())
 
 
 def test_the_zip_is_complete_and_pinned(autograder):

@@ -87,7 +87,7 @@ def course(tmp_path_factory):
         (root / name).parent.mkdir()
         (root / f"{name}.py").write_text(text)
     (root / "beside_the_packages.py").write_text("def triple(x):\n    return 3 * x")
-    module = course_code(root).module("grader_tests.lesson")
+    module = course_code(root, {}).module("grader_tests.lesson")
     return root, module, [module.answer, module.Model]
 
 

@@ -12,10 +12,11 @@ from mlcourse.authoring.toolkit_cell import released_checks
 from mlcourse.course.errors import CourseError
 from mlcourse.course.startup import start_quickly
 from mlcourse.exercises.compared import Mistake
+from mlcourse.exercises.data_files import beside
 from mlcourse.exercises.judged import AnswerKey, JudgedExercise
 from mlcourse.exercises.loading import adapted, load_exercises
 from mlcourse.exercises.places import explained
-from mlcourse.exercises.setup_cells import beside, setup_namespace
+from mlcourse.exercises.setup_cells import setup_namespace
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.judges.local import Judges
@@ -50,7 +51,8 @@ def audit_assignments(
 
 
 def exercises_of(assignment: Assignment) -> list[JudgedExercise]:
-    return adapted(load_exercises(assignment.root, assignment.name), assignment.adaptation)
+    exercises = load_exercises(assignment.root, assignment.name, assignment.files)
+    return adapted(exercises, assignment.adaptation)
 
 
 def _audit(assignment: Assignment, name: str, seeds: Sequence[int]) -> Finding:

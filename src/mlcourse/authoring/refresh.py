@@ -71,7 +71,7 @@ def refreshed(
     ids = [grade_id(cell) for cell in cells]
     in_order = sorted(exercises, key=lambda exercise: ids.index(exercise.name))
     judged = [exercise for exercise in in_order if isinstance(exercise, JudgedExercise)]
-    digests = declaration_digests(code.root, assignment, judged)
+    digests = declaration_digests(code.root, assignment, judged, code.files)
     terms = terms.with_imports_of(notebook)
     source = "" if new_checks else before.get("toolkit", "")
     is_edited = any(before.get(name) != cells[ids.index(name)]["source"] for name in generated)

@@ -37,7 +37,7 @@ from mlcourse.course.folder import Course
 from mlcourse.course.naming import is_declared_text, module_name
 from mlcourse.course.notebooks import Notebook, answer_texts, grade_id, notebook_text, read_notebook
 from mlcourse.exercises.course_code import course_code
-from mlcourse.exercises.setup_cells import beside
+from mlcourse.exercises.data_files import beside, data_files
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.judges.local import Judges
@@ -231,13 +231,12 @@ def refresh_source(course: Course, name: str, source: Path, new_checks: bool = F
             f"{name} declares exercises, so it must have one notebook, not {len(paths)}"
         )
     else:
-        # A set-up cell may read the files beside the notebook.
-        with beside(files_under(course.path("source", name))):
+        with beside(files := data_files(course.path("source", name))):
             notebook = refreshed(
                 notebooks[0],
                 name,
                 exercises,
-                course_code(course.root),
+                course_code(course.root, files),
                 grading_terms(course),
                 new_checks,
             )

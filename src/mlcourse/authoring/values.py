@@ -3,8 +3,8 @@
 import csv
 import math
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -18,6 +18,7 @@ from mlcourse.course.adapting.adapt import adapted_notebooks
 from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.exercises.base import BaseExercise, Case, quietly
+from mlcourse.exercises.data_files import beside, data_files
 from mlcourse.exercises.loading import load_exercises, load_values
 from mlcourse.exercises.places import explain
 from mlcourse.exercises.stated import Value
@@ -45,8 +46,9 @@ def compare_values(course: Course, wanted: Sequence[str] = ()) -> tuple[list[Com
     values, left_out = {}, set()
     for name in assignments:
         gone = [Adaptation.of(book).left_out for book in adapted_notebooks(course, name).values()]
-        for value in _values(root, name):
-            values[value.id] = value
+        files = data_files(course.path("source", name))
+        for value in _values(root, name, files):
+            values[value.id] = replace(value, compute=partial(_computed, value.compute, files))
             if any(value.origin in names for names in gone):
                 left_out.add(value.id)
     if unknown := sorted(set(values) - set(rows)):
@@ -55,9 +57,14 @@ def compare_values(course: Course, wanted: Sequence[str] = ()) -> tuple[list[Com
     return [_compare(key, *rows[key], values.get(key)) for key in chosen], len(left_out)
 
 
-def _values(root: Path, assignment: str) -> Iterator[Value]:
-    yield from load_values(root, assignment)
-    for exercise in load_exercises(root, assignment):
+def _computed(compute: Callable[[], Any], files: Mapping[str, bytes]) -> Any:
+    with beside(files):
+        return compute()
+
+
+def _values(root: Path, assignment: str, files: Mapping[str, bytes]) -> Iterator[Value]:
+    yield from load_values(root, assignment, files)
+    for exercise in load_exercises(root, assignment, files):
         for case in exercise.cases:
             for key in case.stated:
                 yield Value(key, exercise.name, partial(_read, exercise, case, key))

@@ -1,7 +1,8 @@
 """A course's solutions/ and grader_tests/ as a value.
 
 Each version of each course is imported under a package name of its own. So one process can hold
-several courses, and sees an edit the next time that it asks for one.
+several courses, and sees an edit the next time that it asks for one. A module may read the files
+beside a notebook as it is imported, so those belong to the version too.
 """
 
 import builtins
@@ -10,7 +11,8 @@ import importlib
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
@@ -18,6 +20,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from mlcourse.course.naming import PACKAGES
+from mlcourse.exercises.data_files import beside
 
 _PREFIX = "_course_"
 
@@ -26,6 +29,7 @@ _PREFIX = "_course_"
 class CourseCode:
     root: Path
     package: str
+    files: Mapping[str, bytes]
 
     def has(self, name: str) -> bool:
         stem = self.root.joinpath(*name.split("."))
@@ -33,17 +37,23 @@ class CourseCode:
 
     def module(self, name: str) -> ModuleType:
         """Import a module by the name that the course has for it, such as `solutions.given`."""
+        full_name = f"{self.package}.{name}"
+        reads_files = bool(self.files) and full_name not in sys.modules
         # For any module of the instructor's own that stands beside the two packages.
         sys.path.insert(0, str(self.root))
         try:
-            return importlib.import_module(f"{self.package}.{name}")
+            with beside(self.files) if reads_files else nullcontext():
+                return importlib.import_module(full_name)
         finally:
             sys.path.remove(str(self.root))
 
 
-def course_code(root: Path) -> CourseCode:
-    """The course as it is on disk now."""
+def course_code(root: Path, files: Mapping[str, bytes]) -> CourseCode:
+    """The course as it is on disk now, for a notebook that has these files beside it."""
+    root = root.absolute()
     digest = hashlib.sha256(os.fsencode(root))
+    for name in sorted(files):
+        digest.update(os.fsencode(name) + b"\0" + hashlib.sha256(files[name]).digest())
     for path in sorted(path for name in PACKAGES for path in (root / name).rglob("*")):
         if path.is_file() and path.suffix != ".pyc":
             digest.update(os.fsencode(path) + b"\0" + hashlib.sha256(path.read_bytes()).digest())
@@ -52,7 +62,7 @@ def course_code(root: Path) -> CourseCode:
         importlib.invalidate_caches()
         sys.modules[package] = ModuleType(package)
         sys.modules[package].__path__ = [str(root)]
-    return CourseCode(root, package)
+    return CourseCode(root, package, files)
 
 
 def is_course_module(name: str | None) -> bool:

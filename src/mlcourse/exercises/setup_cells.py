@@ -1,15 +1,11 @@
 """Run a notebook's set-up cells in this process. They are the course's own code."""
 
-import contextlib
-import tempfile
-from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mlcourse.course.errors import CourseError
 from mlcourse.course.naming import is_setup
 from mlcourse.course.notebooks import Notebook, grade_id
 from mlcourse.exercises.base import quietly
-from mlcourse.sandbox.scratch import write_files
 
 
 def setup_namespace(notebook: Notebook, assignment: str) -> dict[str, Any]:
@@ -26,11 +22,3 @@ def setup_namespace(notebook: Notebook, assignment: str) -> dict[str, Any]:
                     f"{assignment}: the cell {grade_id(cell)} fails: {error!r}"
                 ) from error
     return namespace
-
-
-@contextlib.contextmanager
-def beside(files: Mapping[str, bytes]) -> Iterator[None]:
-    """Work in a temporary folder that holds these files."""
-    with tempfile.TemporaryDirectory(prefix="mlcourse-") as folder, contextlib.chdir(folder):
-        write_files(files)
-        yield

@@ -1,6 +1,7 @@
 """Turn functions and classes in solutions/ and grader_tests/ into notebook code."""
 
 import ast
+import copy
 import inspect
 import sys
 import textwrap
@@ -153,9 +154,14 @@ class _CourseAttributes(ast.NodeTransformer):
 def _with_requirements(function: Function, done: set[str]) -> tuple[list[str], Definition]:
     names = dict(globals_of(function))
     node = _CourseAttributes(names).visit(definition_of(function))
+    used = {name: names.get(name) for name in sorted(global_names(node) - {node.name})}
+    return _requirements(used, function.__module__, function.__name__, done), node
+
+
+def _requirements(used: Mapping[str, Any], module: str, user: str, done: set[str]) -> list[str]:
+    """The lines that bind these names as `module` has them. `user` is the code that reads them."""
     lines: list[str] = []
-    for name in sorted(global_names(node) - {node.name}):
-        value = names.get(name)
+    for name, value in used.items():
         if value is None or name in done:
             continue
         done.add(name)
@@ -163,25 +169,27 @@ def _with_requirements(function: Function, done: set[str]) -> tuple[list[str], D
         ours = is_course_module(str(home))
         is_definition = inspect.isfunction(value) or inspect.isclass(value)
         if isinstance(value, BaseExercise) or (ours and not is_definition):
-            raise CourseError(f"{function.__name__} uses {name}, which a student would not have")
+            raise CourseError(f"{user} uses {name}, which a student would not have")
         if isinstance(value, ModuleType):
-            lines += _module_imports(function, name, str(home))
+            lines += _module_imports(module, name, str(home))
         elif ours:
             required, helper = _with_requirements(value, done)
             helper.name = name
             lines += [*required, ast.unparse(helper)]
-        elif callable(value) or type(value).__module__ != "builtins":
-            lines.append(_import_line(function, name))
-        else:
+        elif not callable(value) and type(value).__module__ == "builtins":
             lines.append(f"{name} = {value!r}")
-    return lines, node
+        elif found := _import_line(module, name) or _assignment(module, name, value, user, done):
+            lines += found
+        else:
+            raise CourseError(f"{user} uses {name}, which cannot be written into a notebook")
+    return lines
 
 
-def _module_imports(function: Function, name: str, module: str) -> list[str]:
+def _module_imports(importer: str, name: str, module: str) -> list[str]:
     """The lines that import a module. `import scipy.special` binds `scipy`, so it is repeated."""
     dotted = [
         f"import {alias.name}"
-        for node in _module_body(function.__module__)
+        for node in _module_body(importer)
         if isinstance(node, ast.Import)
         for alias in node.names
         if not alias.asname and alias.name.partition(".")[0] == name
@@ -194,10 +202,30 @@ def _module_body(module: str) -> list[ast.stmt]:
     return ast.parse(inspect.getsource(sys.modules[module])).body
 
 
-def _import_line(function: Function, name: str) -> str:
-    for node in _module_body(function.__module__):
-        if isinstance(node, ast.ImportFrom):
+def _import_line(module: str, name: str) -> list[str]:
+    """The line that takes it from a library, if there is one."""
+    for node in _module_body(module):
+        if isinstance(node, ast.ImportFrom) and not (node.level or is_course_module(node.module)):
             for alias in node.names:
                 if (alias.asname or alias.name) == name:
-                    return f"from {node.module} import {ast.unparse(alias)}"
-    raise CourseError(f"{function.__name__} uses {name}, which cannot be written into a notebook")
+                    return [f"from {node.module} import {ast.unparse(alias)}"]
+    return []
+
+
+def _assignment(module: str, name: str, value: Any, user: str, done: set[str]) -> list[str]:
+    """The lines that make a value of the course's, such as `table = pd.read_csv("x.csv")`."""
+    package = module.partition(".")[0]
+    others = sorted(one for one in list(sys.modules) if one.startswith(f"{package}."))
+    for home in (module, *others):
+        names = dict(vars(sys.modules[home]))
+        known_as = {key for key, known in names.items() if known is value}
+        for node in _module_body(home) if known_as else ():
+            if not isinstance(node, ast.Assign):
+                continue
+            targets = {getattr(one, "id", "") for t in node.targets for one in ast.walk(t)}
+            if bound := min(targets & known_as, default=""):
+                node = _CourseAttributes(names).visit(copy.deepcopy(node))
+                used = {key: names.get(key) for key in sorted(global_names(node.value))}
+                lines = [*_requirements(used, home, user, done), ast.unparse(node)]
+                return lines if bound == name else [*lines, f"{name} = {bound}"]
+    return []

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mlcourse.course.errors import CourseError
+from mlcourse.exercises.data_files import data_files
 from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
 
@@ -18,7 +19,9 @@ def grade_in_kernel(assignment: str, name: str, function: Any) -> float:
     root = next((path for path in (here, *here.parents) if (path / "grader_tests").is_dir()), None)
     if root is None:
         raise CourseError("run this notebook inside a course folder, which has grader_tests/")
-    exercises = {exercise.name: exercise for exercise in load_exercises(root, assignment)}
+    # The kernel works in the notebook's folder, so the course's functions find its files.
+    files = data_files(here) if here.name == assignment else None
+    exercises = {exercise.name: exercise for exercise in load_exercises(root, assignment, files)}
     if name not in exercises:
         raise CourseError(f"{assignment} declares no exercise called {name}")
     kernel = sys._getframe(1).f_globals

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 
 from mlcourse.course.libraries.installing import NotInstalled
 from mlcourse.course.libraries.sets import LibrarySet, module_names, nearest_first, recorded_sets
+from mlcourse.exercises.data_files import beside
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.filled_in import submission_of
 from mlcourse.judging.judged_answers import StoppedForTime
@@ -34,6 +36,19 @@ def grade_submission(
 
     Unless this `is_final`, work that loses marks for time gets none yet, and is `stopped_for_time`.
     """
+    # Scripts, mistakes and failing examples run the course's code anew for each submission.
+    reads_files = bool(assignment.files) and any(key.answer_keys for key in keys.values())
+    with beside(assignment.files) if reads_files else nullcontext():
+        return _on_best_libraries(assignment, keys, submission, zygotes, is_final)
+
+
+def _on_best_libraries(
+    assignment: Assignment,
+    keys: dict[str, NotebookKey],
+    submission: Submission,
+    zygotes: Zygotes,
+    is_final: bool,
+) -> GradedSubmission:
     new_run = partial(SubmissionRun, assignment, keys, submission, zygotes, is_final=is_final)
     likely, others = _sets_for(assignment, submission)
     best: SubmissionRun | None = None

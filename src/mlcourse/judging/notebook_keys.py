@@ -1,5 +1,6 @@
 """Work out an assignment's answers, rubrics and set-up code, once for the whole class."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -8,9 +9,10 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.limits import MB, Limits
 from mlcourse.course.naming import TEST_PREFIX, is_setup, question_subject
 from mlcourse.course.notebooks import Notebook, grade_id, points_of, role
+from mlcourse.exercises.data_files import beside
 from mlcourse.exercises.judged import AnswerKey, JudgedExercise
 from mlcourse.exercises.loading import adapted, load_declared, load_exercises
-from mlcourse.exercises.setup_cells import beside, setup_namespace
+from mlcourse.exercises.setup_cells import setup_namespace
 from mlcourse.exercises.written import Written
 from mlcourse.judging.assignment import Assignment
 from mlcourse.judging.exercise_digests import exercise_digests
@@ -50,7 +52,7 @@ def make_keys(assignment: Assignment) -> dict[str, NotebookKey]:
         if role(cell) == "test" and cell["cell_type"] == "code"
         if grade_id(cell) not in assignment.ordinary_tests[name]
     }
-    loaded = load_exercises(assignment.root, assignment.name) if declared else []
+    loaded = load_exercises(assignment.root, assignment.name, assignment.files) if declared else []
     loaded = adapted(loaded, assignment.adaptation)
     exercises = {TEST_PREFIX + exercise.name: exercise for exercise in loaded}
     questions = _released_questions(assignment)
@@ -60,7 +62,8 @@ def make_keys(assignment: Assignment) -> dict[str, NotebookKey]:
             f"the exercises or points of {assignment.name} have changed since it was released; "
             f"run `mlcourse release {assignment.name}`"
         )
-    keys = {n: _key(t, exercises, assignment) for n, t in assignment.templates.items()}
+    with beside(assignment.files) if exercises and assignment.files else nullcontext():
+        keys = {n: _key(t, exercises, assignment) for n, t in assignment.templates.items()}
     return {name: replace(key, written=written) for name, key in keys.items()}
 
 
@@ -112,6 +115,6 @@ def _released_questions(assignment: Assignment) -> dict[str, float]:
 
 
 def load_written(assignment: Assignment) -> dict[str, Written]:
-    declared = load_declared(assignment.root, assignment.name)
+    declared = load_declared(assignment.root, assignment.name, assignment.files)
     written = [one for one in declared if isinstance(one, Written)]
     return {one.name: one for one in adapted(written, assignment.adaptation)}

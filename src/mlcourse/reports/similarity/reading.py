@@ -11,6 +11,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.course.folder import Course
 from mlcourse.course.naming import PACKED_LINE, declares
 from mlcourse.course.notebooks import Notebook, grade_id, read_notebook, role
+from mlcourse.exercises.data_files import data_files
 from mlcourse.exercises.loading import load_exercises
 from mlcourse.judging.repair import Unreadable
 from mlcourse.judging.repair.align import ANSWERS, Slot, align
@@ -121,7 +122,7 @@ class Reader:
             if role(cell) in ANSWERS and cell["cell_type"] == "code"
         ]
         if self.is_declared:
-            for one in load_exercises(self.course.root, self.assignment):
+            for one in load_exercises(self.course.root, self.assignment, data_files(source)):
                 texts += [one.as_answer(form) for form in one.right_forms]
                 texts += [one.as_answer(m.function, m.variants[0]) for m in one.mistakes]
         parts = self.released.parts_of([Passage("", text) for text in texts])
