@@ -129,7 +129,7 @@ def test_from_release_to_feedback(window, course):
         formgrader.get_by_role("link", name="tiny", exact=True).click()
         mark = formgrader.locator("#test_running_total[placeholder='6']")
         assert formgrader.locator("#test_mean_square").bounding_box()["y"] < 1000
-        assert "checks_for" in formgrader.locator(".folded", has_text="toolkit").text_content()
+        assert "_PACKED" in formgrader.locator(".folded", has_text="toolkit").text_content()
         mark.fill("4.5")
         mark.blur()
         wait_until(lambda: course.query("SELECT * FROM grade WHERE manual_score"), "the mark")

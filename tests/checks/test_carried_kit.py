@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from nbgrader.utils import compute_checksum
 
-from mlcourse.authoring.kit import carried_modules, kit_source
+from mlcourse.authoring.kit import UNPACKING, carried_modules, kit_source
 from mlcourse.authoring.toolkit_cell import LOADER, put_kit_in
 from support.course import MEAN_SQUARE, REPOSITORY, SUMMED, TINY
 from support.notebooks import cell, find, load
@@ -46,14 +46,14 @@ def test_the_kit_imports_nothing_of_ours_outside_itself():
 
 
 def test_a_release_carries_the_whole_kit_which_loads_with_numpy_alone(earlier):
-    assert toolkit(earlier).startswith((KIT / "cell.py").read_text())
-    assert len(code_in(toolkit(earlier))) == len(list(KIT.rglob("*.py"))) - 1
+    assert len(toolkit(earlier).splitlines()) < 12
+    assert len(code_in(toolkit(earlier))) == len(list(KIT.rglob("*.py")))
     absent = ["mlcourse", "pandas", "scipy", "sympy", "msgpack", "matplotlib", "IPython"]
     program = [
         f"import sys\nsys.modules.update(dict.fromkeys({absent}))",
         toolkit(earlier),
         "_package()",
-        *(f"import {name}" for name in carried_modules()),
+        *(f"import {name}" for name in carried_modules() if not name.endswith(".cell")),
     ]
     subprocess.run([sys.executable, "-I", "-"], input="\n".join(program), text=True, check=True)
 
@@ -80,7 +80,7 @@ def edited_release(source, earlier):
 
 def sliders_that_version_1_lacked(source, earlier):
     old = find(earlier, "toolkit")
-    old["source"] = old["source"].replace("def sliders(", "def other(")
+    old["source"] = old["source"].replace(UNPACKING, "class CheckFailed(AssertionError): ...")
     old["metadata"]["nbgrader"]["checksum"] = compute_checksum(nbformat.from_dict(old))
     source["cells"].append(cell("@sliders(n=[1, 2])\ndef draw(n): ..."))
 

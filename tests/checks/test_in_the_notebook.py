@@ -146,7 +146,7 @@ def test_the_toolkit_is_current_and_checks_every_case_without_a_reference(assign
     """If this fails after a change to the checking code, run `mlcourse release --new-checks`."""
     source = find(released(assignment), "toolkit")["source"]
     assert code_in(source) == carried_modules()
-    assert source.startswith(PACKED_LINE.sub("", kit_source()))
+    assert PACKED_LINE.sub("", source).startswith(PACKED_LINE.sub("", kit_source()))
     (authored,) = (REPOSITORY / "source" / assignment).glob("*.ipynb")
     assert PACKED_LINE.sub("", find(load(authored), "toolkit")["source"]).strip() == LOADER
     drawn = drawn_in(source)

@@ -12,8 +12,11 @@ from mlcourse.judging.exercise_marks import mark_exercise
 from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.results import NotebookResult
 from mlcourse.judging.student_session import Answers
+from mlcourse.notebook_kit.calling.snippets import Shown, Snippet
+from mlcourse.notebook_kit.checking.drawn import DrawnCheck
 from mlcourse.notebook_kit.checking.likeness import ONLY_ORDINARY
-from mlcourse.notebook_kit.checking.rule import Rule
+from mlcourse.notebook_kit.checking.rule import Comparison, Rule
+from mlcourse.notebook_kit.faults import Fault
 from mlcourse.notebook_kit.values import as_data
 from mlcourse.records.results import NO_PICKS, invalid_choices
 from mlcourse.web.practice import as_shown
@@ -44,6 +47,13 @@ def hint_for(exercise, answer):
     key = AnswerKey(exercise, 0)
     verdicts = key.try_trusted(answer)
     return exercise.diagnose(key, verdicts) or exercise.clues(key, verdicts)
+
+
+def test_an_expected_result_shows_no_negative_zero():
+    wanted = "import numpy as np\nnp.array([-0.0, -0.05, 1.0]), -0.0"
+    check = DrawnCheck("", Snippet("", "f()"), wanted)
+    example = check.example(Comparison(Fault.TYPE, None), Shown("f()", "1"), Rule(0, 0), {})
+    assert example.expected == "(array([ 0.  , -0.05,  1.  ]), 0.0)"
 
 
 def centred(x):

@@ -60,7 +60,7 @@ def test_ordinary_work_survives_being_sanitised():
 
 
 def test_what_may_scroll_gets_a_tab_stop_and_nothing_else_changes():
-    html = lesson_markdown("Short $x$.\n\nLong $" + "x+" * 30 + "y$.\n\n    a <pre> b")
+    html = lesson_markdown("Short $x$.\n\nLong $(" + "x+" * 30 + "y)$.\n\n    a <pre> b")
     found = scrollable(html)
     assert re.findall(r"<(\w+) tabindex=0", found) == ["p", "pre"]
     assert str(found).replace(" tabindex=0", "") == html

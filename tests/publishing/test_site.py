@@ -60,7 +60,8 @@ def test_each_link_leads_somewhere_and_the_download_is_the_release(illustrated):
     assert page(illustrated, "index.html").h1.text == "Tiny <b>"
     for path in site.rglob("*.html"):
         targets = [a["href"] for a in page(illustrated, path).select("a")]
-        assert all((path.parent / t).is_file() for t in targets if not t.startswith(("#", "http")))
+        files = [target for target in targets if not target.startswith(("#", "http", "data:"))]
+        assert all((path.parent / target).is_file() for target in files)
     link = page(illustrated, f"{PLAIN}/plain.html").select_one("a[download]")["href"]
     with zipfile.ZipFile(io.BytesIO((site / PLAIN / link).read_bytes())) as archive:
         assert archive.read(f"{PLAIN}/plain.ipynb") == illustrated.released(PLAIN).read_bytes()

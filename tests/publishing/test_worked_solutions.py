@@ -5,8 +5,10 @@ import subprocess
 import nbformat
 import pytest
 
+from mlcourse.authoring.publishing.worked import remarks
 from mlcourse.authoring.scaffold import make_course
 from mlcourse.course.limits import Limits
+from mlcourse.exercises import Choice, Derivation, Exercise
 from mlcourse.exercises.loading import load_declared
 from mlcourse.judging.repair.folder import list_folder
 from mlcourse.judging.repair.locate import NotRead, read_submission
@@ -39,6 +41,44 @@ def test_they_hold_the_answers_and_mistakes_and_no_hidden_test(illustrated):
         assert [words for words in (*HIDDEN, "4321") if words in text] == []
 
 
+def shrunk(x):
+    """Half of it."""
+    return x / 2
+
+
+def slope(w):
+    """The slope of a square."""
+    loss, result = w**2, 2 * w
+    return loss, result
+
+
+def trend():
+    """Which way?"""
+    return {"bias": "rises"}
+
+
+def test_steps_have_their_working_and_picks_their_reasons():
+    derivation = Derivation(slope, symbols={"w": (1, 2)})
+    derivation.step("result", 1, "The slope.", working="The power rule gives $2w$.")
+    choice = Choice(trend, options=["rises", "falls"])
+    choice.question("bias", 1, "The bias.", because="The fit is pulled away from the data.")
+    assert remarks(derivation) == "**The slope.** The power rule gives $2w$."
+    assert remarks(choice) == "**The bias.** The fit is pulled away from the data."
+
+
+def test_mistakes_are_folded_and_show_no_part_of_the_tests():
+    exercise = Exercise(shrunk)
+
+    @exercise.mistake(eps=[0.1, 0.2])
+    def padded(x, eps=0.3):
+        """Divide by 2 exactly."""
+        return x / (2 + eps)
+
+    text = remarks(exercise)
+    assert text.startswith("<details>") and text.endswith("</details>")
+    assert "def shrunk(x):\n      eps = 0.1\n" in text and "0.3" not in text
+
+
 def test_the_notebook_runs_without_this_project(illustrated, student_python, tmp_path):
     course = illustrated.copy_to(tmp_path / "course")
     for name in (TINY, PLAIN):
@@ -50,7 +90,7 @@ def test_the_notebook_runs_without_this_project(illustrated, student_python, tmp
         if name == TINY:
             assert "2 of 2 exercises pass" in outputs[-1].text
             # This environment has no widgets, so the sliders give way to a still figure.
-            assert any(set(o.get("data", ())) == {"image/png", "text/plain"} for o in outputs)
+            assert any(set(o.get("data", ())) == {"image/png"} for o in outputs)
 
 
 @pytest.mark.parametrize("has_metadata", [True, False])

@@ -9,7 +9,14 @@ from mlcourse import notebook_kit
 from mlcourse.notebook_kit.checking.drawn import packed
 
 _FOLDER = Path(notebook_kit.__file__).parent
-_CELL = _FOLDER / "cell.py"
+_OPENING = """\
+# Helpers for the checks and figures. Run this cell; you do not need to read it.
+# Its long lines hold the checking code and the checks' inputs, compressed.
+import base64 as _base64, json as _json, zlib as _zlib
+_PACKED = {}"""
+UNPACKING = """\
+_SOURCES = _json.loads(_zlib.decompress(_base64.b64decode(_PACKED[""])))
+exec(_SOURCES[min(_SOURCES) + ".cell"])"""
 
 
 def load_toolkit(namespace: dict[str, Any]) -> dict[str, str]:
@@ -23,12 +30,12 @@ def load_toolkit(namespace: dict[str, Any]) -> dict[str, str]:
 
 @cache
 def kit_source() -> str:
-    return f'{_CELL.read_text("utf-8")}\n\n_PACKED[""] = "{packed(carried_modules())}"'
+    return f'{_OPENING}\n_PACKED[""] = "{packed(carried_modules())}"\n{UNPACKING}'
 
 
 def carried_modules() -> dict[str, str]:
     """Their sources by name. The copy is named after its text, so versions can share a kernel."""
-    paths = sorted(set(_FOLDER.rglob("*.py")) - {_CELL})
+    paths = sorted(_FOLDER.rglob("*.py"))
     sources = [path.read_text("utf-8") for path in paths]
     package = f"_notebook_kit_{zlib.crc32(''.join(sources).encode()):08x}"
     modules = {}

@@ -15,7 +15,7 @@ from typing import Any
 import nbformat
 from nbgrader.utils import compute_checksum
 
-from mlcourse.authoring.kit import kit_source
+from mlcourse.authoring.kit import UNPACKING, kit_source
 from mlcourse.course.folder import Course
 from mlcourse.course.libraries.sets import SHIPPED, library_sets, module_names, shipped_set
 from mlcourse.course.limits import Limits
@@ -106,6 +106,8 @@ def is_current(
 
 def _holds_code_for(source: str, notebook: Notebook) -> bool:
     """Before version 2, a cell had `sliders` only if its notebook used them."""
+    if UNPACKING in source:
+        return True
     uses_sliders = any(SLIDERS.search(text) for text in _code_of(notebook).values())
     return "class CheckFailed(" in source and ("def sliders(" in source or not uses_sliders)
 

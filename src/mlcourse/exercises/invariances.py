@@ -75,7 +75,8 @@ def unlike_response(exercise: JudgedExercise, ask: Ask) -> str:
             found = response(key, change.powers, theirs, changed)
             is_telling = right is not None or (change.must_tell and found == 0)
             if is_telling and right != found and _UNCLEAR not in (right, found):
-                told = f"{name} {_in_words(found)}, but the right one {_in_words(right)}."
+                yours = "changes in another way" if right and found is None else _in_words(found)
+                told = f"{name} {yours}, but the right one {_in_words(right)}."
                 return sentence(f"when {change.words}, {told}")
     return ""
 

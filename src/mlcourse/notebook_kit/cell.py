@@ -1,16 +1,14 @@
-# Helpers for the checks and figures. Run this cell; you do not need to read it.
-# The long lines at its end hold the checking code and the checks' inputs, compressed.
-import base64 as _base64
+# The names that the toolkit cell gives a notebook. This file is run there, and never imported.
 import contextlib as _contextlib
 import functools as _functools
 import importlib as _importlib
 import importlib.machinery as _machinery
-import json as _json
 import sys as _sys
 import typing as _t
-import zlib as _zlib
 
-_PACKED: dict[str, str] = {}
+# The cell has bound these: each exercise's packed checks, and this package's modules.
+_PACKED: dict[str, str] = globals()["_PACKED"]
+_SOURCES: dict[str, str] = globals()["_SOURCES"]
 _LOADED: list[_t.Any] = []
 
 
@@ -24,11 +22,8 @@ class CheckFailed(AssertionError):
 class _Importer:
     """Lets `import` find the compressed modules."""
 
-    def __init__(self) -> None:
-        self.sources = _json.loads(_zlib.decompress(_base64.b64decode(_PACKED[""])))
-
     def find_spec(self, name: str, *_: _t.Any) -> _t.Any:
-        if name in self.sources:
+        if name in _SOURCES:
             return _machinery.ModuleSpec(name, _t.cast(_t.Any, self), is_package=True)
         return None
 
@@ -36,13 +31,13 @@ class _Importer:
         pass
 
     def exec_module(self, module: _t.Any) -> None:
-        exec(compile(self.sources[module.__name__], f"<{module.__name__}>", "exec"), vars(module))
+        exec(compile(_SOURCES[module.__name__], f"<{module.__name__}>", "exec"), vars(module))
 
 
 @_functools.cache
 def _package() -> str:
-    _sys.meta_path.insert(0, importer := _Importer())
-    return min(importer.sources)
+    _sys.meta_path.insert(0, _Importer())
+    return min(_SOURCES)
 
 
 def _kit(module: str) -> _t.Any:

@@ -3,72 +3,35 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
-from xml.etree.ElementTree import Element, tostring
 
 import jinja2
 import mistune
 import nh3
-from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
 from mlcourse.judging.pictures import NOT_SHOWN, PLAIN_NAME, gather_pictures
+from mlcourse.reports.mathematics import ATTRIBUTES, TAGS, mathml
 from mlcourse.reports.page_words import on_page
 from mlcourse.reports.typed import CODE_OR_MATHS, DISPLAYED, SPACED, keep_operators
 
-_MATHML = {"math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle"}
-_MATHML |= {"msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd"}
-_MATHML |= {"mphantom", "mpadded"}
-_MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "accent", "linethickness", "width"}
-_MATHML_ATTRIBUTES |= {"form"}
-# Beside the name of a function, such as `log`.
-_NAME_SPACE = "0.17em"
-_CLOSING = ("&#x00029;", ")", "]", "&#x0005D;", "&#x0007D;", "&#x0007C;", "&#x02016;")
 _HAS_LONG_FORMULA = r"(?=(?:(?!</p>).)*?<math(?:(?!</math>).){300})"
 _MAY_SCROLL = re.compile(
     rf'<(?:pre|table|math(?=[^<>]*display="block")|p\b{_HAS_LONG_FORMULA})\b', re.DOTALL
 )
 # No picture's address passes this. `written_answer` puts in the student's own afterwards.
 _CLEANER = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS | _MATHML,
-    attributes={"a": {"href"}, "img": {"alt"}, **dict.fromkeys(_MATHML, _MATHML_ATTRIBUTES)},
+    tags=nh3.ALLOWED_TAGS | TAGS,
+    attributes={"a": {"href"}, "img": {"alt"}, **dict.fromkeys(TAGS, ATTRIBUTES)},
 )
-
-
-def _space_as_tex(row: Element) -> None:
-    """Left alone, a browser runs `y \\ln p` together, and spaces the sign in `= -y` as a minus."""
-    parts = list(row)
-    for before, after in reversed(list(pairwise(parts))):
-        opens = before.tag == "mo" and before.text not in _CLOSING
-        if opens and after.tag == "mo" and after.text == "&#x02212;":
-            after.set("form", "prefix")
-        if (_is_name(before) and after.tag != "mo") or (_is_name(after) and not opens):
-            row.insert(parts.index(after), Element("mspace", width=_NAME_SPACE))
-
-
-def _is_name(part: Element) -> bool:
-    base = part[0] if part.tag in ("msub", "msup") else part
-    return base.tag == "mi" and bool(re.fullmatch("[a-z]{2,}", base.text or ""))
-
-
-def _mathml(latex: str, display: str) -> str:
-    try:
-        tree = convert_to_element(latex.replace("{aligned}", "{align*}"), display=display)
-        for row in tree.iter("mrow"):
-            _space_as_tex(row)
-        # Its own `convert` unescapes all text, where only its character references need that.
-        return tostring(tree, encoding="unicode").replace("&amp;#x", "&#x")
-    except Exception:  # It raises many kinds, and the text may be a student's.
-        return f"<code>{escape(latex)}</code>"
 
 
 class _Renderer(mistune.HTMLRenderer):
     def inline_math(self, text: str) -> str:
-        return _mathml(text, "inline")
+        return mathml(text, "inline")
 
     def block_math(self, text: str) -> str:
-        return _mathml(text, "block")
+        return mathml(text, "block")
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
         own = re.fullmatch(f"attachment:({PLAIN_NAME})", url)
@@ -107,14 +70,14 @@ _lesson_to_html = mistune.create_markdown(
     plugins=["math", "table", "strikethrough", _jupyter_math],
 )
 _LESSON_CLEANER = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS | _MATHML,
+    tags=nh3.ALLOWED_TAGS | TAGS,
     attributes={
         "a": {"href"},
         "img": {"alt", "src", "width"},
         "span": {"class"},
         "ol": {"start"},
         **dict.fromkeys(("td", "th"), {"style", "colspan", "rowspan"}),
-        **dict.fromkeys(_MATHML, _MATHML_ATTRIBUTES | {"columnalign", "displaystyle"}),
+        **dict.fromkeys(TAGS, ATTRIBUTES | {"columnalign", "displaystyle"}),
     },
     url_schemes={"http", "https", "mailto", "attachment", "data"},
     filter_style_properties={"text-align"},
@@ -180,7 +143,7 @@ def _code_or_maths(found: re.Match[str]) -> str:
         return Markup("<code>{}</code>").format(found["span"])
     displayed = found["dollars"] or found["environment"]
     if latex := displayed or found["spaced"] or found["inline"]:
-        return Markup(_CLEANER.clean(_mathml(latex, "block" if displayed else "inline")))
+        return Markup(_CLEANER.clean(mathml(latex, "block" if displayed else "inline")))
     return found[0]
 
 

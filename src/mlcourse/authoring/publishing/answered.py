@@ -139,7 +139,7 @@ def _tidy_outputs(cell: Any) -> None:
     """Drop warnings, which name this machine's files, and widgets, which end with the kernel."""
     kept = []
     for output in cell.get("outputs", ()):
-        if output.get("name") != "stderr":
+        if output.get("name") != "stderr" and set(output.get("data", ())) != {WIDGET}:
             kept.append(output)
         if output.get("data", {}).pop(WIDGET, None) and "image/png" in output.data:
             kept.append(nbformat.v4.new_output("stream", text=output.data["text/plain"]))

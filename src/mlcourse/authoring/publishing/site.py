@@ -1,10 +1,11 @@
 """The lessons as a static site. Its text and code come from release/, and so hold no answer."""
 
+import base64
 import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from mlcourse.authoring.publishing.answered import Answered, AnsweredAssignment
@@ -20,6 +21,14 @@ _METHODS = ("function", "model")
 _TELLING_LENGTH = 12
 
 
+class Link(NamedTuple):
+    """With `saved_as` it is a download. If that is empty, the file keeps its own name."""
+
+    address: str
+    words: str
+    saved_as: str | None = None
+
+
 @dataclass
 class _Page:
     assignment: AnsweredAssignment
@@ -32,18 +41,20 @@ class _Page:
         return f"{self.assignment.name}/{self.stem}.html"
 
     @property
-    def download(self) -> str:
-        """A notebook that needs other files comes with them."""
-        name = self.assignment.name
-        return (
-            f"{name}/{name}.zip" if len(self.assignment.files) > 1 else f"{name}/{self.stem}.ipynb"
-        )
+    def archive(self) -> str:
+        return f"{self.assignment.name}/{self.assignment.name}.zip"
 
     @property
-    def download_label(self) -> str:
-        if self.download.endswith(".zip"):
-            return "Download the notebook and its files"
-        return "Download the notebook"
+    def download(self) -> Link:
+        """A notebook that needs other files comes with them.
+
+        One that does not is inside the link, since a browser shows a notebook on disk as text.
+        """
+        if len(self.assignment.files) > 1:
+            return Link(f"../{quote(self.archive)}", "Download the notebook and its files", "")
+        ((name, content),) = self.assignment.files.items()
+        address = f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
+        return Link(address, "Download the notebook", name)
 
 
 def site_files(title: str, assignments: Sequence[AnsweredAssignment]) -> dict[str, bytes]:
@@ -54,14 +65,17 @@ def site_files(title: str, assignments: Sequence[AnsweredAssignment]) -> dict[st
             blocks, outline = outlined(list(_blocks(notebook, assignment)), notebook.stem)
             pages.append(_Page(assignment, notebook.stem, outline, blocks))
     files = {"index.html": render("lessons.html", title=title, pages=pages).encode()}
-    for page, following in zip(pages, [*pages[1:], None], strict=True):
-        links = [("../index.html", title), (f"../{quote(page.download)}", page.download_label)]
-        if following:
-            links.append((f"../{quote(following.path)}", f"Next: {following.outline.title}"))
-        html = render("lesson.html", outline=page.outline, blocks=page.blocks, links=links, kind="")
+    for number, page in enumerate(pages, 1):
+        following = pages[number : number + 1]
+        home = Link("../index.html", title)
+        onward = [Link(f"../{quote(p.path)}", f"Next: {p.outline.title}") for p in following]
+        links = {"above": [home, page.download], "below": [home, *onward]}
+        html = render("lesson.html", outline=page.outline, blocks=page.blocks, kind="", **links)
         given = {f"{page.assignment.name}/{n}": c for n, c in page.assignment.files.items()}
         files[page.path] = html.encode()
-        files[page.download] = given.get(page.download) or zipped(given)
+        files[page.archive] = zipped(given)
+        if len(given) == 1:
+            files |= given  # For tools that open a notebook by its address.
     return files
 
 

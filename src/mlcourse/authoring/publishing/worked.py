@@ -2,7 +2,8 @@
 
 import ast
 import copy
-from collections.abc import Iterator
+import inspect
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import nbformat
@@ -29,7 +30,8 @@ def worked_files(assignment: AnsweredAssignment) -> dict[str, bytes]:
         cells, stem = list(_worked_cells(notebook, assignment)), f"{notebook.stem}-solutions"
         blocks = [block for cell in cells if (block := _block(cell, assignment))]
         blocks, outline = outlined(blocks, notebook.stem)
-        page = render("lesson.html", outline=outline, blocks=blocks, links=[], kind="solutions")
+        parts = {"outline": outline, "blocks": blocks, "above": [], "below": []}
+        page = render("lesson.html", kind="solutions", **parts)
         files[f"{stem}.html"] = page.encode()
         files[f"{stem}.ipynb"] = _as_notebook(notebook.filled, cells).encode()
     return {f"{assignment.name}/{name}": content for name, content in files.items()}
@@ -41,7 +43,7 @@ def _worked_cells(notebook: Answered, assignment: AnsweredAssignment) -> Iterato
         yield cell
         name = grade_id(cell).removeprefix(TEST_PREFIX if role(cell) == "test" else "")
         exercise = assignment.exercises.get(name) if role(cell) in ("test", "manual") else None
-        if text := _remarks(exercise):
+        if text := remarks(exercise):
             yield _note(f"worked-{number}", text)
 
 
@@ -49,27 +51,52 @@ def _note(cell_id: str, text: str) -> Cell:
     return nbformat.v4.new_markdown_cell(text, id=cell_id, metadata={"tags": [_ADDED]})
 
 
-def _remarks(exercise: BaseExercise | None) -> str:
+def remarks(exercise: BaseExercise | None) -> str:
+    """What follows an answer: its rubric, or its working and common mistakes, as Markdown."""
     if isinstance(exercise, Written):
         items = [f"- {case.label} ({round(case.points, 2):g})" for case in exercise.cases]
         return "**What earns the points**\n\n" + "\n".join(items)
-    if isinstance(exercise, JudgedExercise) and exercise.mistakes:
+    if not isinstance(exercise, JudgedExercise):
+        return ""
+    parts = [f"**{case.label}** {case.explanation}" for case in exercise.cases if case.explanation]
+    if exercise.mistakes:
         items = [_mistake_text(exercise, mistake) for mistake in exercise.mistakes]
-        heading = f"**Common mistakes in `{exercise.name}`,** each with the hint that it gets"
-        return "\n\n".join([heading, *items])
-    return ""
+        heading = f"Common mistakes in <code>{exercise.name}</code>, with their hints"
+        parts.append(_folded(heading, "\n\n".join(items)))
+    return "\n\n".join(parts)
+
+
+def _folded(summary: str, text: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>"
 
 
 def _mistake_text(exercise: JudgedExercise, mistake: Mistake) -> str:
-    """Its hint, and its code unless that needs helpers or constants of the hidden tests."""
-    code = exercise.as_answer(mistake.function, mistake.variants[0])
-    brought = [
-        n for n in ast.parse(code).body[:-1] if not isinstance(n, ast.Import | ast.ImportFrom)
-    ]
-    if brought:
+    if exercise.kind == "choice" or not (code := _wrong_code(exercise, mistake)):
         return f"- {mistake.hint}"
-    folded = f"<details><summary>The wrong code</summary>\n\n```python\n{code}\n```\n\n</details>"
+    folded = _folded("The wrong code", f"```python\n{code}\n```")
     return f"- {mistake.hint}\n\n" + "\n".join(f"  {line}".rstrip() for line in folded.split("\n"))
+
+
+def _wrong_code(exercise: JudgedExercise, mistake: Mistake) -> str:
+    """As a student would write it, or nothing if it needs helpers or constants of the tests."""
+    declared = inspect.signature(mistake.function).parameters
+    defaults = {name: declared[name].default for one in mistake.variants for name in one}
+    settings = defaults | mistake.variants[0]
+    *above, answer = ast.parse(exercise.as_answer(mistake.function, settings)).body
+    if not all(isinstance(node, ast.Import | ast.ImportFrom) for node in above):
+        return ""
+    if isinstance(answer, ast.FunctionDef):
+        _drop_parameters(answer.args, settings)
+    return "\n".join(map(ast.unparse, [*above, answer]))
+
+
+def _drop_parameters(parameters: ast.arguments, names: Collection[str]) -> None:
+    """Those that only tell the members of a family of mistakes apart."""
+    first = len(parameters.args) - len(parameters.defaults)
+    optional = zip(parameters.args[first:], parameters.defaults, strict=True)
+    kept = [(name, default) for name, default in optional if name.arg not in names]
+    parameters.args[first:] = [name for name, _ in kept]
+    parameters.defaults = [default for _, default in kept]
 
 
 def _block(cell: Cell, assignment: AnsweredAssignment) -> Block | None:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import zlib
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -15,6 +16,8 @@ from mlcourse.notebook_kit.checking.rule import Arguments, Comparison, Rule
 from mlcourse.notebook_kit.checking.traits import sizes_of, traits_of
 from mlcourse.notebook_kit.faults import FailingExample, Fault
 from mlcourse.notebook_kit.values import as_data
+
+_NEGATIVE_ZERO = re.compile(r"(?<![\w.])-0\.0*(?:e\+00)?(?![\w.])")
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class DrawnCheck:
             return FailingExample(found.fault, "", code, shown.argument_text, before)
         wanted = self.wanted()
         problem = rule.explain(found, as_data(wanted))[:300]
-        expected = repr(wanted) if self.expected else "no error"
+        expected = _NEGATIVE_ZERO.sub(_as_zero, repr(wanted)) if self.expected else "no error"
         return FailingExample(str(found.fault), problem, shown.code, shown.text, expected)
 
     def arguments(self, name: str, namespace: dict[str, Any]) -> Arguments:
@@ -114,3 +117,8 @@ def packed(data: Any) -> str:
 
 def unpacked(text: str) -> Any:
     return json.loads(zlib.decompress(base64.b64decode(text)))
+
+
+def _as_zero(found: re.Match[str]) -> str:
+    """In an array, a space takes the place of the sign, so that the columns stay in line."""
+    return found[0].replace("-", "" if found[0] == "-0.0" else " ")

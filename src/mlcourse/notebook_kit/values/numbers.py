@@ -144,7 +144,7 @@ class Number(_Numeric):
         return "a number"
 
     def brief(self, data: Any, digits: int) -> str:
-        return repr(float(f"{data:.{digits}g}")) if isinstance(data, float) else repr(data)
+        return repr(float(f"{data:z.{digits}g}")) if isinstance(data, float) else repr(data)
 
     def source(self, value: Any, writer: Writer) -> str:
         if type(value) not in (bool, int, float):
