@@ -8,17 +8,17 @@ from solutions import Array
 
 
 def hydrogel_data() -> tuple[Array, Array, Array]:
-    """Return (stretch, stress, sigma): 49 synthetic readings from squeezing a soft gel.
+    """Return (stretch, stress, sigma): 49 simulated readings from compressing a soft gel.
 
-    stretch is the height over the original height, falling from 0.98 to 0.5. stress, in kPa,
+    stretch is the height divided by the original height, from 0.98 to 0.5. stress, in kPa,
     is negative in compression. sigma is the standard deviation of each stress reading.
-    The gel has c1 = 5 kPa at small strain and stiffens at large strain.
+    The gel has c1 = 5 kPa at small compression, and is stiffer at large compression.
     """
     stretch = np.linspace(0.98, 0.5, 49)
     stiffening = 1 + 0.25 * (stretch**2 + 2 / stretch - 3) ** 2
     true_stress = 2 * 5.0 * (stretch - stretch**-2) * stiffening
     sigma = 0.1 + 0.02 * np.abs(true_stress)
-    sigma[[7, 15, 16]] *= 8  # readings flagged as disturbed
+    sigma[[7, 15, 16]] *= 8  # readings taken while the table was shaking
     return stretch, true_stress + sigma * np.random.default_rng(0).normal(size=49), sigma
 
 
@@ -83,7 +83,7 @@ def noise_log_density(r: Array, sigma: float, noise: str = "gaussian") -> Array:
     r: (N,) residuals.
     sigma: the standard deviation of the noise, for both kinds of noise.
     noise: "gaussian" or "laplace", with mean zero.
-    Returns (N,) finite floats. Do not sum or negate them.
+    Returns (N,) finite floats. Do not sum them or change their sign.
 
     >>> noise_log_density(np.array([0.0, 2.0]), 1.0, "laplace").round(3)
     array([-0.347, -3.175])
@@ -124,8 +124,8 @@ def ml_variance_steps(v: sp.Expr, N: sp.Expr, rss: sp.Expr) -> tuple[sp.Expr, ..
 def ml_and_unbiased_variance(residuals: Array, n_parameters: int) -> tuple[float, float]:
     """Two estimates of the noise variance from the residuals of a linear fit.
 
-    residuals: (N,) what the fit left over.
-    n_parameters: how many parameters were fitted, any intercept included.
+    residuals: (N,) the readings minus the fitted values.
+    n_parameters: how many parameters were fitted, including any intercept.
     Returns (maximum_likelihood, unbiased): two variances, not standard deviations.
 
     >>> np.round(ml_and_unbiased_variance(np.array([1.0, -2.0, 0.5, 0.5]), 2), 3)
@@ -165,7 +165,7 @@ def huber_loss(r: Array, delta: float = 1.0) -> Array:
     """Huber's loss of each residual.
 
     r: residuals, in an array of any shape. delta: the threshold.
-    The loss is r**2 / 2 where |r| <= delta. Beyond that, on either side, it goes on as a
+    The loss is r**2 / 2 where |r| <= delta. Beyond that, on either side, it continues as a
     straight line, with no jump in its value or its slope.
     Returns floats in the shape of r. Do not average.
 
@@ -191,8 +191,8 @@ def weighted_fit_steps(c: sp.Expr, A: sp.Expr, B: sp.Expr, C: sp.Expr) -> tuple[
     Return four SymPy expressions:
         chi2       the sum of w_i (y_i - c g_i)**2, in c, A, B and C
         dchi2_dc   its derivative with respect to c
-        best_c     the value of c that minimises it, without c
-        variance   the variance of best_c over repeated experiments, without c
+        best_c     the value of c that minimises chi2, written without c
+        variance   the variance of best_c over repeated experiments, written without c
 
     Details
     -------
@@ -301,18 +301,19 @@ def cross_entropy_and_kl(p: Array, q: Array) -> tuple[float, float]:
 
 
 def loss_for_the_noise() -> dict[str, str]:
-    """Name the loss that maximum likelihood asks for.
+    """Name the loss that maximum likelihood leads to.
 
-    Return a dict that gives each key below the one option that fits it most closely:
+    Return a dict that gives each key below the one option that matches it best:
     "squared", "absolute", "weighted squared" or "cross-entropy".
         "gauges"    Lengths come from two gauges with Gaussian errors. One is known to be five
                     times as precise, and you know which gauge took each reading.
-        "echoes"    A range finder errs equally often each way. On a logarithmic axis, the
-                    histogram of its errors falls in a straight line on both sides.
-        "grades"    Each casting is of grade A, B or C. The model gives a probability to each.
-        "unknown"   Errors are Gaussian, all of one width, but nobody knows that width.
+        "echoes"    The errors of a distance sensor are positive and negative equally often.
+                    With the counts on a logarithmic axis, each side of their histogram is a
+                    straight line.
+        "grades"    Each part has grade A, B or C. The model gives a probability to each grade.
+        "unknown"   All errors are Gaussian with the same standard deviation, which is unknown.
         "batches"   Each output is the mean of a batch of equally noisy Gaussian readings. The
-                    batches hold from 2 to 200 readings, and their sizes are recorded.
+                    batches contain from 2 to 200 readings, and their sizes are recorded.
     """
     return {
         "gauges": "weighted squared",

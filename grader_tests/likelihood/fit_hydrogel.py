@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.likelihood._rules import FITTERS
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import likelihood as solutions
 
 hydrogel = Exercise(solutions.fit_hydrogel, rtol=1e-7, atol=1e-10, banned=FITTERS)
@@ -16,7 +16,7 @@ hydrogel.example(
     """,
 )
 hydrogel.example(
-    "integers, at rest and in tension",
+    "integers, with stretches of 1 and 2",
     "fit_hydrogel(np.array([1.0, 2.0]), np.array([1, 7]), np.array([2, 3]))",
 )
 
@@ -38,7 +38,7 @@ def compression(rng: Rng) -> Calls:
 
 @hydrogel.corner(points=1.6)
 def tension_and_rest(rng: Rng) -> Calls:
-    """Tension, the whole range of stretch, and readings at and near a stretch of one."""
+    """Stretches above 1, stretches over the whole range, and stretches at or near 1."""
     yield gel(rng, rng.uniform(1.1, 3, 3))
     yield gel(rng, np.r_[1, rng.uniform(0.5, 0.9, 2)])
     yield gel(rng, rng.permutation(np.r_[0.2, 3, 1, 1, rng.uniform(0.2, 3, 20)]))
@@ -48,7 +48,7 @@ def tension_and_rest(rng: Rng) -> Calls:
 
 @hydrogel.corner(points=1.4)
 def stress_units(rng: Rng) -> Calls:
-    """Stresses in tiny and huge units, as integers, and of zero or the unexpected sign."""
+    """Tiny, huge and integer stresses, and stresses that are zero or have the unexpected sign."""
     for unit in np.geomspace(1e-6, 1e4, 6):
         yield gel(rng, rng.uniform(0.5, 0.9, 4), unit)
     stretch, stress, _ = gel(rng, rng.uniform(0.5, 0.9, 4), 10)
@@ -71,7 +71,9 @@ def two_left_out(stretch: Array, stress: Array, sigma: Array) -> Any:
 
 @hydrogel.mistake
 def weights_not_squared(stretch: Array, stress: Array, sigma: Array) -> Any:
-    """You weight by one over the standard deviation. What does the likelihood divide by?"""
+    """Your weights are one divided by the standard deviation. What does the Gaussian NLL divide
+    each squared residual by?
+    """
     return gel_fit(2 * (stretch - stretch**-2), stress, sigma, 1 / sigma)
 
 
@@ -91,21 +93,27 @@ def residuals_reversed(stretch: Array, stress: Array, sigma: Array) -> Any:
 
 @hydrogel.mistake
 def raw_residuals(stretch: Array, stress: Array, sigma: Array) -> Any:
-    """Your residuals are still stresses. Measure each in its own standard deviations."""
+    """Your residuals still have the units of stress. A standardised residual is measured in
+    standard deviations of its own reading.
+    """
     c1, error, z = gel_fit(2 * (stretch - stretch**-2), stress, sigma, 1 / sigma**2)
     return c1, error, z * sigma
 
 
 @hydrogel.mistake(least=[1e-6, 1e-8, 1e-9])
 def sigma_floored(stretch: Array, stress: Array, sigma: Array, least: float = 1e-8) -> Any:
-    r"""A floor under $\sigma$ is not small when the units are. Use each one as it is given."""
+    r"""You replace small values of $\sigma$ by a minimum value, which matters when all the stresses
+    are tiny. Use each $\sigma$ as it is given.
+    """
     sigma = np.maximum(sigma, least)
     return gel_fit(2 * (stretch - stretch**-2), stress, sigma, 1 / sigma**2)
 
 
 @hydrogel.mistake
 def never_negative(stretch: Array, stress: Array, sigma: Array) -> Any:
-    """You keep $c_1$ from going below 0. Report what the readings say, however unphysical."""
+    """You do not let $c_1$ be negative. Return the fitted value, even if it is physically
+    impossible.
+    """
     g = 2 * (stretch - stretch**-2)
     c1, error, _ = gel_fit(g, stress, sigma, 1 / sigma**2)
     return max(c1, 0), error, (stress - max(c1, 0) * g) / sigma
@@ -113,8 +121,136 @@ def never_negative(stretch: Array, stress: Array, sigma: Array) -> Any:
 
 @hydrogel.mistake
 def nearly_at_rest_dropped(stretch: Array, stress: Array, sigma: Array) -> Any:
-    """You drop readings whose stretch is close to 1. They do no harm, so use every one."""
+    """You remove readings whose stretch is close to 1. They cause no problem, so use every one."""
     return gel_fit(2 * (stretch - stretch**-2), stress, sigma, ~np.isclose(stretch, 1) / sigma**2)
+
+
+@hydrogel.mistake(error=["weighted", "propagated", "unit", "residuals"])
+def unweighted_fit(stretch: Array, stress: Array, sigma: Array, error: str = "weighted") -> Any:
+    """Your $c_1$ comes from ordinary least squares. With unequal noise, maximum likelihood gives
+    precise readings more weight than noisy ones.
+    """
+    g = 2 * (stretch - stretch**-2)
+    c1, unit_error, z = gel_fit(g, stress, sigma, np.ones(len(g)))
+    errors = {
+        "weighted": 1 / np.linalg.norm(g / sigma),
+        "propagated": np.linalg.norm(g * sigma) / (g @ g),
+        "unit": unit_error,
+        "residuals": unit_error * np.linalg.norm(z * sigma) / np.sqrt(max(len(g) - 1, 1)),
+    }
+    return c1, errors[error], z
+
+
+@hydrogel.mistake
+def weights_squared_again(stretch: Array, stress: Array, sigma: Array) -> Any:
+    r"""Your weights are $1/\sigma^4$. If you multiply a row by a weight before a least-squares fit,
+    the fit squares that weight.
+    """
+    return gel_fit(2 * (stretch - stretch**-2), stress, sigma, (1 / sigma) ** 4)
+
+
+@hydrogel.mistake
+def weighted_by_variance(stretch: Array, stress: Array, sigma: Array) -> Any:
+    """You give the noisiest readings the largest weights. A reading with a large variance should
+    have a small weight.
+    """
+    return gel_fit(2 * (stretch - stretch**-2), stress, sigma, 1.0 * sigma**2)
+
+
+@hydrogel.mistake(fitted=[1, 0])
+def error_rescaled(stretch: Array, stress: Array, sigma: Array, fitted: int = 1) -> Any:
+    r"""You rescale the standard error by the size of the residuals. Here each $\sigma$ is known, so
+    the standard error does not depend on the measured stresses.
+    """
+    c1, error, z = gel_fit(2 * (stretch - stretch**-2), stress, sigma, 1 / sigma**2)
+    return c1, error * np.sqrt(z @ z / max(len(z) - fitted, 1)), z
+
+
+@hydrogel.mistake
+def error_divided_by_root_n(stretch: Array, stress: Array, sigma: Array) -> Any:
+    r"""You also divide the standard error by $\sqrt N$. The sum over the readings already includes
+    the effect of their number.
+    """
+    c1, error, z = gel_fit(2 * (stretch - stretch**-2), stress, sigma, 1 / sigma**2)
+    return c1, error / np.sqrt(len(z)), z
+
+
+@hydrogel.mistake
+def error_of_a_weighted_mean(stretch: Array, stress: Array, sigma: Array) -> Any:
+    """Your standard error is that of a weighted mean of the stresses. The standard error of $c_1$
+    also depends on $g$, the factor that multiplies $c_1$.
+    """
+    c1, _, z = gel_fit(2 * (stretch - stretch**-2), stress, sigma, 1 / sigma**2)
+    return c1, 1 / np.linalg.norm(1 / sigma), z
+
+
+@hydrogel.mistake
+def mean_of_ratios(stretch: Array, stress: Array, sigma: Array) -> Any:
+    """You estimate $c_1$ from each reading and take the plain mean. These estimates are not equally
+    precise, so minimise the weighted sum of squares instead.
+    """
+    g = 2 * (stretch - stretch**-2)
+    c1 = np.mean(stress[g != 0] / g[g != 0])
+    return c1, 1 / np.linalg.norm(g / sigma), (stress - c1 * g) / sigma
+
+
+@hydrogel.probe
+def exact_readings_recovered(rng: Rng) -> Script:
+    """For readings that follow the model exactly, you do not return the true $c_1$. Check $g$,
+    which is everything that multiplies $c_1$, and use the same weights in both sums.
+    """
+    stretch, _, sigma = gel(rng, rng.uniform(0.4, 0.9, 5))
+    c1, _, _ = yield construct(stretch, 6 * (stretch - stretch**-2), sigma)
+    return np.isclose(c1, 3)
+
+
+@hydrogel.probe
+def weight_is_inverse_variance(rng: Rng) -> Script:
+    r"""In your $c_1$, a reading with half the standard deviation does not have the same effect as
+    four copies of the reading. Maximum likelihood gives each squared residual the weight
+    $1/\sigma^2$.
+    """
+    stretch, stress, sigma = gel(rng, rng.uniform(0.4, 0.9, 5))
+    rows = np.r_[0, 0, 0, np.arange(5)]
+    copied = yield construct(stretch[rows], stress[rows], sigma[rows])
+    precise = yield construct(stretch, stress, sigma / [2, 1, 1, 1, 1])
+    return np.isclose(copied[0], precise[0])
+
+
+@hydrogel.probe
+def error_ignores_the_stresses(rng: Rng) -> Script:
+    """Your standard error changes when the measured stresses change. The noise levels are known, so
+    it depends only on `sigma` and `stretch`, and not on the residuals.
+    """
+    stretch, stress, sigma = gel(rng, rng.uniform(0.4, 0.9, 5))
+    first = yield construct(stretch, stress, sigma)
+    second = yield construct(stretch, stress + rng.normal(size=5), sigma)
+    return np.isclose(first[1], second[1])
+
+
+@hydrogel.probe
+def error_propagates_the_noise(rng: Rng) -> Script:
+    """Your standard error is not the standard deviation of your $c_1$ over repeated experiments.
+    $c_1$ is a weighted sum of the stresses: add the variances of its terms, and take the square
+    root.
+    """
+    stretch, stress, sigma = gel(rng, rng.uniform(0.4, 0.9, 3))
+    c1, error, _ = yield construct(stretch, stress, sigma)
+    effects = []
+    for shift in np.diag(sigma):
+        effects.append((yield construct(stretch, stress + shift, sigma))[0] - c1)
+    return np.isclose(error, np.linalg.norm(effects))
+
+
+@hydrogel.probe
+def residuals_have_unit_noise(rng: Rng) -> Script:
+    """Your `z` is not each residual divided by the `sigma` of its own reading. A standardised
+    residual is the measured stress minus the fitted stress, in units of that known standard
+    deviation.
+    """
+    stretch, stress, sigma = gel(rng, rng.uniform(0.4, 0.9, 5))
+    c1, _, z = yield construct(stretch, stress, sigma)
+    return np.allclose(z * sigma, stress - 2 * c1 * (stretch - stretch**-2))
 
 
 @hydrogel.also_right

@@ -1,8 +1,10 @@
+from typing import Any
+
 import numpy as np
 
 from grader_tests._inputs import whole_numbers
 from grader_tests.likelihood._inputs import sweep
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import likelihood as solutions
 
 SHAPES = [(), (1,), (0,), (3, 1), (1, 3), (2, 3), (2, 0), (2, 3, 2)]
@@ -25,7 +27,7 @@ def unit_threshold(rng: Rng) -> Calls:
 
 @huber.case(points=3)
 def other_thresholds(rng: Rng) -> Calls:
-    """Thresholds from 0.01 to 1000, with residuals on them and on both sides."""
+    """Thresholds from 0.01 to 1000, with residuals at, below and above the threshold."""
     yield call(rng.uniform([1.1, 3, -9], [1.9, 5, -6]), delta=rng.uniform(2, 2.9))
     for delta in (0.01, rng.uniform(0.2, 0.8), rng.uniform(5, 50), 1000.0):
         yield np.r_[delta * np.r_[1, -1, sweep(rng, 0.5, 2, 20)], sweep(rng, 1e-3, 1e4, 20)], delta
@@ -54,7 +56,9 @@ def unit_slope(r: Array, delta: float = 1.0) -> Array:
 
 @huber.mistake
 def one_sided(r: Array, delta: float = 1.0) -> Array:
-    """Large negative residuals stay on the parabola. What should be compared with the threshold?"""
+    """For large negative residuals you still use the parabola. What should be compared with the
+    threshold?
+    """
     return np.where(r <= delta, r**2 / 2, delta * (np.abs(r) - delta / 2))
 
 
@@ -68,6 +72,66 @@ def offset_not_squared(r: Array, delta: float = 1.0) -> Array:
 def whole_losses(r: Array, delta: float = 1.0) -> Array:
     """With integer residuals your losses are whole numbers. Check the dtype of your result."""
     return np.where(np.abs(r) <= delta, r**2 / 2, delta * (np.abs(r) - delta / 2)).astype(r.dtype)
+
+
+@huber.mistake
+def constant_beyond(r: Array, delta: float = 1.0) -> Any:
+    """Your loss is constant beyond the threshold. It should continue to rise along the tangent
+    line.
+    """
+    return np.minimum(np.abs(r), delta) ** 2 / 2
+
+
+@huber.mistake
+def absolute_beyond(r: Array, delta: float = 1.0) -> Any:
+    """Beyond the threshold you use plain absolute error. The line must have the same value and
+    slope as the parabola at the threshold.
+    """
+    return np.where(np.abs(r) <= delta, r**2 / 2, np.abs(r))
+
+
+@huber.mistake
+def line_from_zero(r: Array, delta: float = 1.0) -> Any:
+    """Your line starts from 0 at the threshold. It should start from the height that the parabola
+    has there.
+    """
+    return np.where(np.abs(r) <= delta, r**2 / 2, delta * (np.abs(r) - delta))
+
+
+@huber.mistake
+def joined_with_unit_slope(r: Array, delta: float = 1.0) -> Any:
+    """Your line meets the parabola, but its slope is always 1. How steep is the parabola at the
+    threshold?
+    """
+    return np.where(np.abs(r) <= delta, r**2 / 2, delta**2 / 2 + np.abs(r) - delta)
+
+
+@huber.mistake
+def smooth_approximation(r: Array, delta: float = 1.0) -> Any:
+    """This is the pseudo-Huber loss, a smooth approximation. Huber's loss is exactly a parabola
+    inside the threshold and exactly a line outside it.
+    """
+    return delta**2 * (np.sqrt(1 + (r / delta) ** 2) - 1)
+
+
+@huber.probe
+def no_jump(rng: Rng) -> Script:
+    """Your loss jumps at the threshold. The line must start at the height that the parabola has
+    there.
+    """
+    delta = rng.uniform(2.5, 4)
+    losses = yield construct(delta + np.array([-1e-6, 1e-6]), delta)
+    return abs(losses[1] - losses[0]) < 1e-3
+
+
+@huber.probe
+def line_is_the_tangent(rng: Rng) -> Script:
+    """Beyond the threshold, your loss does not keep the slope that the parabola $r^2/2$ has at the
+    threshold. It should follow the tangent line.
+    """
+    delta = rng.uniform(2.5, 4)
+    losses = yield construct(delta + np.array([1.0, 2.0, 3.0]), delta)
+    return np.allclose(np.diff(losses), delta)
 
 
 @huber.also_right

@@ -3,12 +3,12 @@ from typing import Any
 import numpy as np
 
 from grader_tests._inputs import SCALES
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import likelihood as solutions
 
 # No bans: the docstring would have to name them, and finding the name is the exercise.
 constants = Exercise(solutions.most_likely_constants)
-constants.example("one wild reading", "most_likely_constants(np.array([2.0, 90.0, 1.0, 4.0, 3.0]))")
+constants.example("one outlier", "most_likely_constants(np.array([2.0, 90.0, 1.0, 4.0, 3.0]))")
 constants.example("repeated integers", "most_likely_constants(np.array([5, 1, 9, 5, 0, 5]))")
 
 
@@ -29,7 +29,7 @@ def skewed(rng: Rng, n: int) -> Array:
 
 @constants.case(points=4.9)
 def odd_counts(rng: Rng) -> Calls:
-    """An odd number of readings with a long tail, down to one."""
+    """An odd number of readings, from 1 to 201, with outliers on one side."""
     for n in (3, 1, 5, 7, 201):
         yield skewed(rng, n)
         yield -skewed(rng, n)
@@ -54,7 +54,9 @@ def repeats_and_scales(rng: Rng) -> Calls:
 
 @constants.mistake
 def unsorted_middle(y: Array) -> Any:
-    """You take the middle of the array as it came. The readings are in no particular order."""
+    """You take the middle of the array without sorting it. The readings are in no
+    particular order.
+    """
     return y.mean(), y[len(y) // 2]
 
 
@@ -80,15 +82,58 @@ def one_too_far(y: Array) -> Any:
 
 @constants.mistake
 def pair_rounded_down(y: Array) -> Any:
-    """`//` suits the positions, but it also rounds your average of two readings down."""
+    """`//` is right for the positions, but it also rounds down your average of two readings."""
     ordered = np.sort(y)
     return y.mean(), (ordered[(len(y) - 1) // 2] + ordered[len(y) // 2]) // 2
 
 
 @constants.mistake
 def constants_swapped(y: Array) -> Any:
-    """Your two answers have changed places. Which loss lets a far reading pull harder?"""
+    """Your two results are in the wrong order. Which loss is more affected by an outlier?"""
     return np.sort(y)[[(len(y) - 1) // 2, len(y) // 2]].mean(), y.mean()
+
+
+@constants.mistake
+def mean_for_both(y: Array) -> Any:
+    """You return the mean for both losses. For absolute error, the slope depends only on how many
+    readings are above and below $c$.
+    """
+    return y.mean(), y.mean()
+
+
+@constants.mistake
+def middle_of_the_range(y: Array) -> Any:
+    """The middle of the range minimises the largest error. For the sum of absolute errors, count
+    the readings on each side of $c$.
+    """
+    return y.mean(), (y.min() + y.max()) / 2
+
+
+@constants.mistake
+def most_frequent(y: Array) -> Any:
+    """Your second result is the most frequent reading. The peak of the Laplace density is at $c$,
+    but the best $c$ depends on how many readings are on each side of it.
+    """
+    values, counts = np.unique(y, return_counts=True)
+    return y.mean(), values[counts.argmax()]
+
+
+@constants.mistake
+def nearest_to_the_mean(y: Array) -> Any:
+    """Your second result is the reading nearest to the mean, so an outlier still affects it. Count
+    the readings on each side of $c$.
+    """
+    return y.mean(), y[np.abs(y - y.mean()).argmin()]
+
+
+@constants.probe
+def outlier_distance_ignored(rng: Rng) -> Script:
+    """Your Laplace constant moves when the largest reading becomes even larger. For absolute error,
+    it matters only whether a reading is above or below $c$.
+    """
+    y = rng.normal(size=6)
+    near, far = (yield construct(np.r_[y, 10])), (yield construct(np.r_[y, 100]))
+    return np.isclose(near[1], far[1])
 
 
 @constants.also_right

@@ -5,7 +5,7 @@ import numpy as np
 
 from grader_tests._inputs import SCALES, whole_numbers
 from grader_tests.likelihood._inputs import sweep
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import likelihood as solutions
 
 density = Exercise(
@@ -13,7 +13,7 @@ density = Exercise(
 )
 density.example("Gaussian, the default", "noise_log_density(np.array([0.0, 1.0, -3.0]), 2.0)")
 density.example("Laplace", 'noise_log_density(np.array([0, 1, -3]), 2.0, "laplace")')
-density.example("far out in the tail", "noise_log_density(np.array([50.0]), 0.5)")
+density.example("a residual far from zero", "noise_log_density(np.array([50.0]), 0.5)")
 
 
 def noise_levels(rng: Rng) -> Calls:
@@ -58,7 +58,7 @@ def distant_residuals(rng: Rng) -> Calls:
     },
 )
 def peaks() -> Calls:
-    """The reading's peaks of both densities at unit variance."""
+    """The maximum of each density with variance 1, as in the course reading."""
     yield np.zeros(1), 1.0, "gaussian"
     yield np.zeros(1), 1.0, "laplace"
 
@@ -71,13 +71,17 @@ def log_density(r: Array, sigma: float, b: float, noise: str) -> Array:
 
 @density.mistake
 def density_first(r: Array, sigma: float, noise: str = "gaussian") -> Array:
-    """Far out, the density underflows to 0 before you take its logarithm. Simplify on paper."""
+    """Far from zero, the density underflows to 0 before you take its logarithm. Simplify the
+    logarithm on paper first.
+    """
     return np.log(np.exp(log_density(r, sigma, sigma / np.sqrt(2), noise)))
 
 
 @density.mistake
 def laplace_density_first(r: Array, sigma: float, noise: str = "gaussian") -> Array:
-    """Your Gaussian holds up far out, but the Laplace density underflows to 0 there too."""
+    """Your Gaussian is right far from zero, but your Laplace density underflows to 0 there before
+    you take its logarithm.
+    """
     logs = log_density(r, sigma, sigma / np.sqrt(2), noise)
     return logs if noise == "gaussian" else np.log(np.exp(logs))
 
@@ -98,6 +102,52 @@ def scale_misconverted(r: Array, sigma: float, noise: str = "gaussian", factor: 
 def negated(r: Array, sigma: float, noise: str = "gaussian") -> Array:
     """This is the loss that you derived. The log-density falls as the residual grows."""
     return -log_density(r, sigma, sigma / np.sqrt(2), noise)
+
+
+@density.mistake
+def without_constants(r: Array, sigma: float, noise: str = "gaussian") -> Any:
+    """You omit the factor outside the exponential. A loss can omit it, but a density needs it to
+    have an area of 1.
+    """
+    return -((r / sigma) ** 2) / 2 if noise == "gaussian" else -np.sqrt(2) * np.abs(r) / sigma
+
+
+@density.mistake
+def sigma_as_variance(r: Array, sigma: float, noise: str = "gaussian") -> Any:
+    """You treat `sigma` as the variance. It is the standard deviation."""
+    return log_density(r, np.sqrt(sigma), np.sqrt(sigma / 2), noise)
+
+
+@density.mistake
+def density_of_standardised(r: Array, sigma: float, noise: str = "gaussian") -> Any:
+    r"""This is the log-density of $r/\sigma$. The density of $r$ itself is lower when the noise is
+    wider, because its area must stay 1.
+    """
+    return log_density(r / sigma, 1.0, np.sqrt(0.5), noise)
+
+
+@density.probe
+def area_is_one(rng: Rng) -> Script:
+    """The exponential of your result does not have an area of 1, so it is not a density. Check the
+    factor outside the exponential for each kind of noise.
+    """
+    r, areas = np.linspace(-30, 30, 601), []
+    for noise in ("gaussian", "laplace"):
+        logs = yield construct(r, rng.uniform(2, 3), noise)
+        areas.append(np.trapezoid(np.exp(logs), r))
+    return np.allclose(areas, 1, atol=0.01)
+
+
+@density.probe
+def sigma_is_the_standard_deviation(rng: Rng) -> Script:
+    """One of your densities does not have the standard deviation `sigma`. The Laplace scale $b$,
+    the standard deviation and the variance are three different numbers.
+    """
+    r, sigma, variances = np.linspace(-30, 30, 601), rng.uniform(2, 3), []
+    for noise in ("gaussian", "laplace"):
+        logs = yield construct(r, sigma, noise)
+        variances.append(np.trapezoid(r**2 * np.exp(logs), r))
+    return np.allclose(variances, sigma**2, rtol=0.01)
 
 
 @density.also_right

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import likelihood as solutions
 
 total = Exercise(solutions.total_log_likelihood)
@@ -32,14 +32,14 @@ def extreme_products(rng: Rng) -> Calls:
 
 @total.corner(points=0.6)
 def tiny_values(rng: Rng) -> Calls:
-    """Single values down to 1e-300."""
+    """Values as small as 1e-300."""
     for power in [*range(5, 21), 30, 50, 100, 200, 300]:
         yield np.array([rng.uniform(1, 2) * 10.0**-power, 0.5])
 
 
 @total.corner(points=1.2)
 def impossible_or_empty(rng: Rng) -> Calls:
-    """An impossible observation, a certain one, and none at all."""
+    """Observations with probability 0 or 1, and an empty array."""
     yield rng.permutation(np.r_[0, rng.random(2)])
     yield np.array([1, 0])
     yield np.array([1.0, 1.0])
@@ -54,13 +54,15 @@ def impossible_or_empty(rng: Rng) -> Calls:
     },
 )
 def thousand_tenths() -> Array:
-    """The reading's log-likelihood of a thousand probabilities of 0.1."""
+    """The log-likelihood of 1,000 probabilities of 0.1, as in the course reading."""
     return np.full(1000, 0.1)
 
 
 @total.mistake
 def product_first(p: Array) -> Any:
-    """The product leaves the range of a float before you take its logarithm. Avoid forming it."""
+    """The product underflows or overflows before you take its logarithm. Do not compute the
+    product.
+    """
     return np.log(np.prod(p, dtype=float))
 
 
@@ -72,13 +74,17 @@ def padded_logarithm(p: Array, eps: float = 1e-12) -> Any:
 
 @total.mistake(eps=[1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-16, 1e-300])
 def floored(p: Array, eps: float = 1e-12) -> Any:
-    """You raise small values to a floor. The logarithm copes with them, and with 0, unaided."""
+    """You replace small values by a minimum value. `np.log` gives the right result for small values
+    and for 0.
+    """
     return np.sum(np.log(np.maximum(p, eps)))
 
 
 @total.mistake
 def zeros_skipped(p: Array) -> Any:
-    """You leave out the zeros, but one impossible observation rules the whole model out."""
+    """You omit the zeros, but one impossible observation makes the likelihood of the whole sample
+    zero.
+    """
     return np.sum(np.log(p[p > 0]))
 
 
@@ -90,9 +96,35 @@ def per_observation(p: Array) -> Any:
 
 @total.mistake
 def product_while_it_lasts(p: Array) -> Any:
-    """A product loses its digits before it reaches 0. Avoid forming it, even for a few values."""
+    """A product loses precision before it reaches 0. Do not compute it, even for a few values."""
     product = np.prod(p, dtype=float)
     return np.log(product) if 0 < product < np.inf else np.sum(np.log(p))
+
+
+@total.mistake
+def logarithm_of_sum(p: Array) -> Any:
+    """You add the probabilities. For independent observations, probabilities multiply and their
+    logarithms add.
+    """
+    return np.log(np.sum(p))
+
+
+@total.mistake
+def limited_to_one(p: Array) -> Any:
+    """You treat values above 1 as 1. A density can be larger than 1, and its logarithm is then
+    positive.
+    """
+    return np.sum(np.log(np.minimum(p, 1)))
+
+
+@total.probe
+def logarithms_add(rng: Rng) -> Script:
+    """Your result for two samples together is not the sum of your results for each sample.
+    Independent probabilities multiply, so their logarithms add.
+    """
+    p = rng.uniform(0.1, 0.9, 7)
+    first, second = (yield construct(p[:3])), (yield construct(p[3:]))
+    return np.isclose((yield construct(p)), first + second)
 
 
 @total.also_right
