@@ -27,7 +27,7 @@ def sigmoid_slope(z: sp.Expr, p: sp.Expr) -> tuple[sp.Expr, ...]:
 
 
 def sigmoid(z: Array) -> Array:
-    """Squeeze each logit into a probability: 1 / (1 + exp(-z)).
+    """Turn each logit into a probability: 1 / (1 + exp(-z)).
 
     z: an array of any shape.
     Returns floats in the same shape.
@@ -89,7 +89,7 @@ def loss_slope(p: sp.Expr, y: sp.Expr, x: sp.Expr) -> tuple[sp.Expr, ...]:
     """Differentiate the cross-entropy with respect to one weight.
 
     The loss is -y ln(p) - (1 - y) ln(1 - p), with p = sigma(z). The logit z is w * x plus
-    terms that do not hold w. Return three SymPy expressions in p, y and x:
+    terms that do not contain w. Return three SymPy expressions in p, y and x:
         dloss_dp   the derivative of the loss with respect to p
         dloss_dz   with respect to z
         dloss_dw   with respect to w
@@ -163,7 +163,7 @@ def logistic_hessian(X: Array, w: Array) -> Array:
 
 
 def safe_step(X: Array) -> float:
-    """The step size below which descent on the mean cross-entropy is sure to be stable.
+    """The step size below which gradient descent on the mean cross-entropy is always stable.
 
     X: (N, d) inputs.
     Returns the float 2 / h, where h is the largest eigenvalue that the Hessian has at any weights.
@@ -181,7 +181,7 @@ def safe_step(X: Array) -> float:
 
 
 def fit_logistic(X: Array, y: Array, step: float, n_steps: int, penalty: float = 0.0) -> Array:
-    """Run full-batch gradient descent from w = 0 and return every iterate.
+    """Run full-batch gradient descent from w = 0 and return the weights after every step.
 
     X: (N, d) inputs, whose last column is all ones. y: (N,) labels, 0 or 1.
     step, n_steps: the size of each step, and how many to take.

@@ -1,9 +1,11 @@
+from typing import Any
+
 import numpy as np
 from scipy.special import expit
 
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import problem, signs
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import logistic_regression as solutions
 
 gradient = Exercise(solutions.logistic_gradient, banned=["statsmodels"])
@@ -15,13 +17,13 @@ gradient.example(
     """,
 )
 gradient.example(
-    "a saturated logit", "logistic_gradient(np.array([[2]]), np.array([False]), np.array([500]))"
+    "a very large logit", "logistic_gradient(np.array([[2]]), np.array([False]), np.array([500]))"
 )
 
 
 @gradient.case(points=5.6)
 def gradient_designs(rng: Rng) -> Calls:
-    """Tall, square and wide designs, down to one row or one column."""
+    """`X` with more rows than columns, as many, or fewer, including a single row or column."""
     for n, d in [(3, 2), (4, 4), (2, 5), (1, 3), (5, 1), (1, 1), (120, 7)]:
         X, y, w = problem(rng, n, d)
         yield X, y, w
@@ -41,7 +43,7 @@ def gradient_saturated(rng: Rng) -> Calls:
 
 @gradient.corner(points=1.2)
 def gradient_types(rng: Rng) -> Calls:
-    """Integer designs and weights, with integer or bool labels."""
+    """Integer `X` and weights, with integer or bool labels."""
     for dtype in (int, bool):
         yield (
             whole_numbers(rng, 5, 2, high=3),
@@ -64,7 +66,9 @@ def uphill(X: Array, y: Array, w: Array) -> Array:
 
 @gradient.mistake
 def slope_kept(X: Array, y: Array, w: Array) -> Array:
-    """This is the gradient of squared error. What became of the sigmoid's slope in your steps?"""
+    """This is the gradient of squared error. For the cross-entropy, the slope of the sigmoid
+    cancels.
+    """
     p = expit(X @ w)
     return X.T @ ((p - y) * p * (1 - p)) / len(X)
 
@@ -78,8 +82,64 @@ def overflowing_probability(X: Array, y: Array, w: Array) -> Array:
 
 @gradient.mistake(eps=[1e-7, 1e-9, 1e-12])
 def clipped_errors(X: Array, y: Array, w: Array, eps: float = 1e-12) -> Array:
-    """Clipping leaves a small error that a large input magnifies. `expit` needs no clip."""
+    """Clipping adds a small error, and a large input multiplies that error. The result of `expit`
+    needs no clipping.
+    """
     return X.T @ (np.clip(expit(X @ w), eps, 1 - eps) - y) / len(X)
+
+
+@gradient.mistake
+def logits_as_predictions(X: Array, y: Array, w: Array) -> Any:
+    """You subtract the labels from the logits, as in linear regression. The prediction here is a
+    probability.
+    """
+    return X.T @ (X @ w - y) / len(X)
+
+
+@gradient.mistake
+def decisions_as_predictions(X: Array, y: Array, w: Array) -> Any:
+    """You round each probability to a class, as the perceptron does. The slope of the cross-entropy
+    uses the probability itself.
+    """
+    return X.T @ (1.0 * (X @ w >= 0) - y) / len(X)
+
+
+@gradient.mistake
+def slope_in_probability(X: Array, y: Array, w: Array) -> Any:
+    """You multiply the inputs by the slope of the loss with respect to $p$. The chain rule also
+    needs the slope of $p$ with respect to the logit.
+    """
+    p = expit(X @ w)
+    return X.T @ ((p - y) / (p * (1 - p))) / len(X)
+
+
+@gradient.mistake
+def averaged_before_multiplying(X: Array, y: Array, w: Array) -> Any:
+    """You multiply the mean error by the mean input. Multiply each row by its own error first, and
+    then take the mean.
+    """
+    return np.mean(expit(X @ w) - y) * X.mean(axis=0)
+
+
+@gradient.probe
+def zero_at_a_perfect_fit(rng: Rng) -> Script:
+    """Your gradient is not zero when every label equals its predicted probability. The slope of the
+    loss with respect to a logit is the probability minus the label.
+    """
+    X, _, w = problem(rng, 6, 3)
+    return np.allclose((yield construct(X, expit(X @ w), w)), 0, atol=1e-6)
+
+
+@gradient.probe
+def mean_over_rows(rng: Rng) -> Script:
+    """Your gradient is not the mean of your gradients for the single rows. The loss is a mean over
+    rows, so its gradient is a mean too.
+    """
+    X, y, w = problem(rng, 3, 2)
+    rows = []
+    for i in range(3):
+        rows.append((yield construct(X[[i]], y[[i]], w)))
+    return np.allclose((yield construct(X, y, w)), np.mean(rows, axis=0))
 
 
 @gradient.also_right

@@ -1,9 +1,11 @@
+from typing import Any
+
 import numpy as np
 from scipy.special import expit
 
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import logistic_regression as solutions
 
 hessian = Exercise(solutions.logistic_hessian, banned=["statsmodels"])
@@ -14,12 +16,12 @@ hessian.example(
     logistic_hessian(X, np.array([0.3, -0.2]))
     """,
 )
-hessian.example("saturated logits", "logistic_hessian(np.array([[1], [-1]]), np.array([900]))")
+hessian.example("very large logits", "logistic_hessian(np.array([[1], [-1]]), np.array([900]))")
 
 
 @hessian.case(points=5.1)
 def hessian_designs(rng: Rng) -> Calls:
-    """Tall, square and wide designs, down to one row or one column."""
+    """`X` with more rows than columns, as many, or fewer, including a single row or column."""
     for n, d in [(3, 2), (4, 4), (2, 5), (1, 3), (5, 1), (1, 1), (120, 7)]:
         yield rng.normal(0.4, 1, (n, d)), rng.normal(size=d)
 
@@ -36,7 +38,7 @@ def hessian_saturated(rng: Rng) -> Calls:
 
 @hessian.corner(points=1)
 def hessian_integers(rng: Rng) -> Calls:
-    """Integer designs and weights."""
+    """Integer `X` and weights."""
     for d in (2, 3):
         yield (
             np.vstack([whole_numbers(rng, 3, d, high=3), np.eye(d, dtype=int)]),
@@ -46,7 +48,7 @@ def hessian_integers(rng: Rng) -> Calls:
 
 @hessian.stated(points=0.5, values={"06.curvature_max": lambda H: H[0, 0]})
 def steepest() -> tuple[Array, Array]:
-    """The reading's largest curvature, for one unit input at a logit of zero."""
+    """The largest curvature, for an input of 1 and a logit of 0, as in the course reading."""
     return np.array([[1.0]]), np.array([0.0])
 
 
@@ -59,7 +61,9 @@ def summed_hessian(X: Array, w: Array) -> Array:
 
 @hessian.mistake
 def weighted_twice(X: Array, w: Array) -> Array:
-    """Each row's factor $p(1-p)$ enters twice, once with each copy of the design."""
+    """You use each row's factor $p(1-p)$ twice, once with each copy of `X`. It should
+    occur once.
+    """
     p = expit(X @ w)
     scaled = X * (p * (1 - p))[:, None]
     return scaled.T @ scaled / len(X)
@@ -74,9 +78,71 @@ def overflowing_slope(X: Array, w: Array) -> Array:
 
 @hessian.mistake(eps=[1e-7, 1e-9, 1e-12])
 def clipped_slopes(X: Array, w: Array, eps: float = 1e-12) -> Array:
-    """Clipping leaves a small slope that a large input magnifies. `expit` needs no clip."""
+    """Clipping leaves a small slope, and a large input multiplies that slope. The result of `expit`
+    needs no clipping.
+    """
     p = np.clip(expit(X @ w), eps, 1 - eps)
     return (X.T * (p * (1 - p))) @ X / len(X)
+
+
+@hessian.mistake
+def constant_slope(X: Array, w: Array) -> Any:
+    """You use the largest slope of the sigmoid for every row. That is an upper bound. The Hessian
+    uses the slope at each row's own logit.
+    """
+    return X.T @ X / (4 * len(X))
+
+
+@hessian.mistake
+def slope_omitted(X: Array, w: Array) -> Any:
+    """This is the Hessian of least squares. Here each row is weighted by the slope of the sigmoid
+    at its logit.
+    """
+    return X.T @ X / len(X)
+
+
+@hessian.mistake
+def probability_as_weight(X: Array, w: Array) -> Any:
+    """You weight each row by the sigmoid. The weight should be the slope of the sigmoid."""
+    return (X.T * expit(X @ w)) @ X / len(X)
+
+
+@hessian.mistake
+def slopes_averaged(X: Array, w: Array) -> Any:
+    """You use the mean slope of the sigmoid for all rows. Each row needs the slope at its own
+    logit.
+    """
+    p = expit(X @ w)
+    return np.mean(p * (1 - p)) * X.T @ X / len(X)
+
+
+@hessian.mistake
+def diagonal_only(X: Array, w: Array) -> Any:
+    """You return only the diagonal entries. Each row adds an outer product, which also has entries
+    off the diagonal.
+    """
+    return np.diag(np.diag(solutions.logistic_hessian(X, w)))
+
+
+@hessian.probe
+def mean_over_rows(rng: Rng) -> Script:
+    """Your Hessian is not the mean of your Hessians for the single rows. Each row adds its own
+    outer product, weighted by its own slope, and the loss is a mean.
+    """
+    X, _, w = problem(rng, 3, 2)
+    rows = []
+    for row in X:
+        rows.append((yield construct(row[None], w)))
+    return np.allclose((yield construct(X, w)), np.mean(rows, axis=0))
+
+
+@hessian.probe
+def weight_is_the_slope(rng: Rng) -> Script:
+    """For a single input of 1, your Hessian is not the slope of the sigmoid at the logit. That
+    slope, $p(1-p)$, is the weight of each row.
+    """
+    z = rng.uniform(1, 2, 1)
+    return np.allclose((yield construct(np.ones((1, 1)), z)), expit(z) * expit(-z))
 
 
 @hessian.also_right

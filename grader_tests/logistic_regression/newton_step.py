@@ -1,11 +1,12 @@
 import math
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
 from grader_tests._inputs import orthonormal
 from grader_tests.logistic_regression._inputs import problem, signs
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import logistic_regression as solutions
 
 newton = Exercise(solutions.newton_step, banned=["statsmodels"])
@@ -16,7 +17,10 @@ newton.example(
     newton_step(X, np.array([1, 0, 0, 1]), np.zeros(2))
     """,
 )
-newton.example("from elsewhere", "newton_step(X, np.array([1, 0, 0, 1]), np.array([0.5, -1.0]))")
+newton.example(
+    "from weights that are not zero",
+    "newton_step(X, np.array([1, 0, 0, 1]), np.array([0.5, -1.0]))",
+)
 
 
 @newton.judge
@@ -34,7 +38,7 @@ def well_posed(rng: Rng, n: int, d: int, spread: float = 3) -> tuple[Array, Arra
 
 @newton.case(points=4.9)
 def newton_designs(rng: Rng) -> Calls:
-    """Tall and square designs, down to one column."""
+    """`X` with more rows than columns, square, or with one column."""
     for n, d in [(4, 2), (3, 3), (5, 1), (1, 1), (90, 6)]:
         yield well_posed(rng, n, d)
 
@@ -52,7 +56,7 @@ def newton_scales(rng: Rng) -> Calls:
 
 @newton.corner(points=0.8)
 def newton_types(rng: Rng) -> Calls:
-    """Integer designs and weights, with integer or bool labels."""
+    """Integer `X` and weights, with integer or bool labels."""
     X = np.column_stack([rng.permutation(7)[:6] - 2, np.ones(6, int)])
     yield X, problem(rng, 6, 2)[1].astype(int), np.array([0, 1])
     yield X, problem(rng, 6, 2)[1].astype(bool), np.array([1, -1])
@@ -60,7 +64,7 @@ def newton_types(rng: Rng) -> Calls:
 
 @newton.mistake
 def step_alone(X: Array, y: Array, w: Array) -> Array:
-    """You return the move. The contract asks for where it ends."""
+    """You return the change of the weights. The docstring asks for the new weights."""
     p = expit(X @ w)
     return -np.linalg.solve((X.T * (p * (1 - p))) @ X, X.T @ (p - y))
 
@@ -74,7 +78,7 @@ def mismatched_means(X: Array, y: Array, w: Array) -> Array:
 
 @newton.mistake(ridge=[1e-6, 1e-8, 1e-9, 1e-10])
 def damped(X: Array, y: Array, w: Array, ridge: float = 1e-8) -> Array:
-    """A small number added to the Hessian is not small when the inputs are."""
+    """You add a small number to the Hessian. That changes the step when the inputs are tiny."""
     p = expit(X @ w)
     H = (X.T * (p * (1 - p))) @ X / len(X) + ridge * np.eye(len(w))
     return w - np.linalg.solve(H, X.T @ (p - y) / len(X))
@@ -82,9 +86,97 @@ def damped(X: Array, y: Array, w: Array, ridge: float = 1e-8) -> Array:
 
 @newton.mistake(least=[1e-4, 1e-5, 1e-6])
 def curvature_floored(X: Array, y: Array, w: Array, least: float = 1e-6) -> Array:
-    """A floor under $p(1-p)$ shortens the step when the model is confident. Take the full one."""
+    """You replace small values of $p(1-p)$ by a minimum value. That shortens the step when the
+    model is confident.
+    """
     p = expit(X @ w)
     return w - np.linalg.solve((X.T * np.maximum(p * (1 - p), least)) @ X, X.T @ (p - y))
+
+
+@newton.mistake
+def summed_gradient(X: Array, y: Array, w: Array) -> Any:
+    """Your step is too long: the Hessian is a mean over rows, but the gradient is a sum."""
+    p = expit(X @ w)
+    return w - np.linalg.solve((X.T * (p * (1 - p))) @ X / len(X), X.T @ (p - y))
+
+
+@newton.mistake
+def uphill(X: Array, y: Array, w: Array) -> Any:
+    """Your step increases the loss. Check the sign of the gradient, and subtract the
+    Newton step.
+    """
+    p = expit(X @ w)
+    return w + np.linalg.solve((X.T * (p * (1 - p))) @ X, X.T @ (p - y))
+
+
+@newton.mistake
+def diagonal_hessian(X: Array, y: Array, w: Array) -> Any:
+    """You divide by only the diagonal of the Hessian. Newton's method solves a system with the
+    whole matrix.
+    """
+    return w - solutions.logistic_gradient(X, y, w) / np.diag(solutions.logistic_hessian(X, w))
+
+
+@newton.mistake
+def hessian_not_inverted(X: Array, y: Array, w: Array) -> Any:
+    """You multiply the gradient by the Hessian. High curvature should give a short step, so you
+    need the inverse.
+    """
+    return w - solutions.logistic_hessian(X, w) @ solutions.logistic_gradient(X, y, w)
+
+
+@newton.mistake(slope=[1, 0.25])
+def constant_curvature(X: Array, y: Array, w: Array, slope: float = 1) -> Any:
+    """Your Hessian gives every row the same weight. Each row needs the slope of the sigmoid at its
+    current logit.
+    """
+    return w - np.linalg.solve(slope * X.T @ X, X.T @ (expit(X @ w) - y))
+
+
+@newton.mistake
+def gradient_step(X: Array, y: Array, w: Array) -> Any:
+    """This is a step of gradient descent. Newton's method also uses the Hessian."""
+    return w - solutions.logistic_gradient(X, y, w)
+
+
+@newton.probe
+def one_step_only(rng: Rng) -> Script:
+    """You return the minimum of the loss, which takes several Newton steps. The docstring asks for
+    exactly one step.
+    """
+    X, y = np.ones((4, 1)), rng.permutation([1, 1, 1, 0])
+    return not np.allclose((yield construct(X, y, np.zeros(1))), np.log(3), atol=1e-3)
+
+
+@newton.probe
+def gradient_and_hessian_agree(rng: Rng) -> Script:
+    """Your step changes when every row is repeated. The gradient and the Hessian must be both means
+    or both sums.
+    """
+    X, y, w = well_posed(rng, 6, 2)
+    repeated = yield construct(np.tile(X, (2, 1)), np.tile(y, 2), w)
+    return np.allclose(repeated, (yield construct(X, y, w)))
+
+
+@newton.probe
+def whole_hessian_inverted(rng: Rng) -> Script:
+    """Your new logits change when the features are replaced by linear combinations of them. A
+    Newton step has no such dependence, because it solves a system with the whole Hessian and adds
+    nothing to it.
+    """
+    (X, y, w), mix = well_posed(rng, 6, 2), np.array([[2.0, 1.0], [0.0, 1.0]])
+    mixed = yield construct(X @ mix, y, np.linalg.solve(mix, w))
+    return np.allclose(mix @ mixed, (yield construct(X, y, w)))
+
+
+@newton.probe
+def curvature_at_current_weights(rng: Rng) -> Script:
+    """Your step is right from $w = 0$, but wrong from other weights. Compute the gradient and the
+    Hessian at the current weights, and subtract the step from those weights.
+    """
+    (X, y, w), zero = well_posed(rng, 6, 2), np.zeros(2)
+    from_zero = np.allclose((yield construct(X, y, zero)), solutions.newton_step(X, y, zero))
+    return not from_zero or np.allclose((yield construct(X, y, w)), solutions.newton_step(X, y, w))
 
 
 @newton.also_right

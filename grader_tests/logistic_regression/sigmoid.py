@@ -1,10 +1,11 @@
 import math
+from typing import Any
 
 import numpy as np
 
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import SHAPES, sweep
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import logistic_regression as solutions
 
 sigmoid = Exercise(
@@ -15,7 +16,7 @@ sigmoid = Exercise(
 sigmoid.example("three ordinary logits", "sigmoid(np.array([-2.0, 0.0, 1.0]))")
 sigmoid.example("a matrix of integers", "sigmoid(np.array([[1, -1], [3, 0]]))")
 sigmoid.example("no NaN far from zero", "sigmoid(np.array([-1000.0, 1000.0]))")
-sigmoid.example("tiny results keep their digits", "np.log(sigmoid(np.array([-50.0])))")
+sigmoid.example("tiny results are accurate", "np.log(sigmoid(np.array([-50.0])))")
 sigmoid.equivalent("z >= 0 -> z > 0", "At zero both branches give one half.")
 
 
@@ -44,7 +45,7 @@ def shapes_and_integers(rng: Rng) -> Calls:
 
 @sigmoid.stated(points=0.5, values={"06.boundary_probability": lambda p: p[0]})
 def at_the_boundary() -> Array:
-    """The reading's probability at a logit of zero."""
+    """The probability at a logit of zero, as in the course reading."""
     return np.array([0.0])
 
 
@@ -56,13 +57,17 @@ def overflowing_ratio(z: Array) -> Array:
 
 @sigmoid.mistake(limit=[20, 30, 35, 36, 40, 50, 60, 88, 100, 250, 500])
 def clipped_logit(z: Array, limit: float = 500) -> Array:
-    """Clipping the logit freezes the lower tail, where the result should go on shrinking."""
+    """You clip the logit, so your result is constant for very negative logits. It should continue
+    to decrease.
+    """
     return 1 / (1 + np.exp(-np.clip(z, -limit, limit)))
 
 
 @sigmoid.mistake
 def integer_result(z: Array) -> Array:
-    """An array made like an integer input holds integers, so the fractions are cut off."""
+    """An array created with the dtype of an integer input can store only integers, so the fractions
+    are lost.
+    """
     result = np.zeros_like(z)
     result[...] = 1 / (1 + np.exp(-z))
     return result
@@ -70,8 +75,36 @@ def integer_result(z: Array) -> Array:
 
 @sigmoid.mistake
 def through_tanh(z: Array) -> Array:
-    """Far below zero you subtract two numbers that are both nearly 1, and no digit is left."""
+    """For very negative logits you subtract two numbers that are both nearly 1, so all precision is
+    lost.
+    """
     return (1 + np.tanh(z / 2)) / 2
+
+
+@sigmoid.mistake
+def sign_ignored(z: Array) -> Any:
+    r"""Your result is the same for $z$ and $-z$. The form with $e^{-\lvert z\rvert}$ needs a
+    different numerator for negative logits.
+    """
+    return 1 / (1 + np.exp(-np.abs(z)))
+
+
+@sigmoid.probe
+def opposite_logits(rng: Rng) -> Script:
+    """Your results for $z$ and $-z$ do not sum to 1. They are the probabilities of the two classes,
+    so check your formula for each sign of $z$.
+    """
+    z = rng.uniform(0.5, 3, 3)
+    return np.allclose((yield construct(z)) + (yield construct(-z)), 1)
+
+
+@sigmoid.probe
+def tiny_results(rng: Rng) -> Script:
+    """For very negative logits, your result is not close to $e^z$. A tiny probability is lost if
+    you subtract from 1, clip, or replace it by 0.
+    """
+    z = -rng.uniform([40, 600], [50, 690])
+    return np.allclose((yield construct(z)) / np.exp(z), 1)
 
 
 @sigmoid.also_right

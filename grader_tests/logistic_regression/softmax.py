@@ -1,11 +1,12 @@
 import math
+from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import sweep
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import logistic_regression as solutions
 
 softmax = Exercise(
@@ -27,7 +28,7 @@ def softmax_shapes(rng: Rng) -> Calls:
 
 @softmax.case(points=3)
 def wide_rows(rng: Rng) -> Calls:
-    """Logits up to 10,000 in size, close together, tied or far apart within a row."""
+    """Logits up to 10,000 in size, and close, equal or very different within a row."""
     yield rng.normal(size=3) + 9000
     yield rng.normal(size=3) - 9000
     yield np.array([1e4, -1e4, 1e4, rng.normal()])
@@ -36,36 +37,82 @@ def wide_rows(rng: Rng) -> Calls:
 
 @softmax.corner(points=1.5)
 def distant_rows(rng: Rng) -> Calls:
-    """Rows whose logits lie at very different levels."""
+    """Rows with very large logits together with rows with very small logits."""
     yield rng.normal(size=(2, 2)) + [[900], [-900]]
     yield rng.normal(size=(42, 3)) + sweep(rng, 10, 9900, 20)[:, None]
 
 
 @softmax.mistake
 def unshifted(Z: Array) -> Array:
-    """The exponentials overflow or vanish. Which change to the logits leaves the result alone?"""
+    """The exponentials overflow or underflow. Which change to the logits does not change the
+    result?
+    """
     return np.exp(Z) / np.exp(Z).sum(axis=-1, keepdims=True)
 
 
 @softmax.mistake
 def one_shift_for_all(Z: Array) -> Array:
-    """One shift for the whole matrix makes a low row vanish. Each row needs its own."""
+    """You subtract one number from the whole matrix, so a row with low logits underflows. Each row
+    needs its own shift.
+    """
     shifted = np.exp(Z - Z.max())
     return shifted / shifted.sum(axis=-1, keepdims=True)
 
 
 @softmax.mistake
 def down_the_columns(Z: Array) -> Array:
-    """Your columns sum to one. The classes run along the last axis."""
+    """Your columns sum to one. The classes are along the last axis."""
     shifted = np.exp(Z - Z.max(axis=0))
     return shifted / shifted.sum(axis=0)
 
 
 @softmax.mistake
 def shifted_in_place(Z: Array) -> Array:
-    """An operator such as `-=` writes into the caller's array."""
+    """An operator such as `-=` changes the caller's array."""
     Z -= Z.max(axis=-1, keepdims=True)
     return np.exp(Z) / np.exp(Z).sum(axis=-1, keepdims=True)
+
+
+@softmax.mistake
+def whole_matrix_normalised(Z: Array) -> Any:
+    """Your whole matrix sums to one. Each row is a separate example, so each row must
+    sum to one.
+    """
+    return np.exp(Z - logsumexp(Z))
+
+
+@softmax.mistake
+def sigmoids_normalised(Z: Array) -> Any:
+    """You apply the sigmoid to each logit and then normalise. The softmax normalises the
+    exponentials of the logits.
+    """
+    return expit(Z) / expit(Z).sum(axis=-1, keepdims=True)
+
+
+@softmax.mistake
+def shifted_by_the_mean(Z: Array) -> Any:
+    """You subtract the mean of each row, so a logit far above the mean still overflows. Which shift
+    makes every exponent at most 0?
+    """
+    powers = np.exp(Z - Z.mean(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+@softmax.probe
+def rows_sum_to_one(rng: Rng) -> Script:
+    """Your rows do not sum to one. Each row is a distribution over the classes, so divide it by its
+    own sum.
+    """
+    return np.allclose((yield construct(rng.normal(size=(3, 4)))).sum(axis=1), 1)
+
+
+@softmax.probe
+def only_differences_matter(rng: Rng) -> Script:
+    """Your probabilities change when the same constant is added to all logits of a row. Only the
+    differences between logits matter, so subtract the row's maximum and do not clip or rescale.
+    """
+    Z = rng.normal(size=(2, 3))
+    return np.allclose((yield construct(Z)), (yield construct(Z + [[900], [-5]])))
 
 
 @softmax.also_right
