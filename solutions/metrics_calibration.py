@@ -11,7 +11,7 @@ def weld_scores() -> tuple[Array, Array, Array, Array]:
     """Return (s_val, y_val, s_test, y_test): 1,000 and 10,000 simulated welds, 1 for cracked.
 
     One weld in ten is cracked. s is the logit of a simulated crack detector, so the
-    probability that it claims is expit(s).
+    probability that it predicts is expit(s).
     """
     rng = np.random.default_rng(7)
     y = (rng.random(11_000) < 0.1).astype(int)
@@ -41,9 +41,9 @@ def regression_metrics(y: Array, predicted: Array) -> tuple[float, float, float]
 
 
 def confusion_and_rates(y: Array, flagged: Array) -> tuple[Array, dict[str, float]]:
-    """Count the four outcomes of a set of decisions, and work out their rates.
+    """Count the four outcomes of a set of decisions, and compute their rates.
 
-    y, flagged: (N,) truths and decisions.
+    y, flagged: (N,) true labels and decisions.
     Returns (matrix, rates): the 2 x 2 array of counts [[TN, FP], [FN, TP]], and a dict of
     fractions with the keys "accuracy", "precision", "recall", "fpr" and "f1".
 
@@ -53,7 +53,7 @@ def confusion_and_rates(y: Array, flagged: Array) -> tuple[Array, dict[str, floa
 
     Details
     -------
-    N >= 1. Each array is bools, or ints 0 and 1, and may hold one value only.
+    N >= 1. Each array is bools, or ints 0 and 1, and its entries may all be equal.
     Take f1 = 2 TP / (2 TP + FP + FN). A rate whose denominator is 0 is np.nan.
     Tolerance: counts exact, rates 1e-9.
     Banned: scikit-learn, statsmodels and seaborn.
@@ -91,11 +91,12 @@ def precision_from_prevalence(q: sp.Expr, r: sp.Expr, f: sp.Expr) -> tuple[sp.Ex
 
 
 def roc_and_auc(scores: Array, y: Array) -> tuple[Array, Array, float]:
-    """Trace the ROC curve, and find the area under it.
+    """Compute the ROC curve, and find the area under it.
 
     scores, y: (N,) scores and labels. A threshold t flags the cases with scores >= t.
     Returns (fpr, tpr, auc): two arrays of shape (D + 1,) for D distinct scores, and a float.
-    The curve starts at (0, 0). Each distinct score, from the highest down, adds a point as t.
+    The curve starts at (0, 0). Then each distinct score, from highest to lowest, is used as t
+    and adds one point.
 
     >>> fpr, tpr, auc = roc_and_auc(np.array([0.2, 0.9, 0.5]), np.array([1, 1, 0]))
     >>> fpr, tpr, float(auc)
@@ -142,12 +143,12 @@ def average_precision(scores: Array, y: Array) -> float:
 
 
 def threshold_from_costs(p: sp.Expr, c_fp: sp.Expr, c_fn: sp.Expr) -> tuple[sp.Expr, ...]:
-    """Find the threshold that makes the expected cost least.
+    """Find the threshold that minimises the expected cost.
 
     A case is positive with probability p. A false positive costs c_fp, a false negative
     costs c_fn, and a right decision costs nothing. Return three SymPy expressions:
         if_flagged   the expected cost of flagging the case, in p and the costs
-        if_passed    the expected cost of letting it pass, in p and the costs
+        if_passed    the expected cost of passing the case, in p and the costs
         threshold    the p above which flagging is cheaper, in the costs alone
 
     Details
@@ -213,7 +214,7 @@ def expected_calibration_error(p: Array, y: Array, n_bins: int = 10) -> float:
 
     p, y: (N,) probabilities of the positive class, and labels.
     n_bins: the number of equal parts into which [0, 1] is cut.
-    Returns a float: the sum, over the bins that are not empty, of the bin's share of the
+    Returns a float: the sum, over the bins that are not empty, of the bin's fraction of all
     cases times |mean of y - mean of p| in that bin.
 
     >>> p, y = np.array([0.1, 0.3, 0.8]), np.array([0, 1, 1])
@@ -224,9 +225,9 @@ def expected_calibration_error(p: Array, y: Array, n_bins: int = 10) -> float:
     -------
     p is floats in [0, 1], in any order, with N >= 1. y is bools, or ints 0 and 1.
     n_bins is an int >= 1, and may exceed N.
-    Each bin is [lo, hi), and the last is closed, so that it holds p = 1. A p on an edge is
+    Each bin is [lo, hi), and the last is closed, so that it contains p = 1. A p on an edge is
     in the upper bin: with 10 bins, 0.5 is in [0.5, 0.6). A p within rounding (1e-15) of an
-    edge that floats cannot hold exactly, such as 0.3, may fall either way.
+    edge that floats cannot store exactly, such as 0.3, may be in either bin.
     Tolerance: 1e-9.
     """
     bins = np.minimum((p * n_bins).astype(int), n_bins - 1)
@@ -235,9 +236,10 @@ def expected_calibration_error(p: Array, y: Array, n_bins: int = 10) -> float:
 
 
 def top_label_ece(P: Array, labels: Array, n_bins: int = 10) -> tuple[float, float, float]:
-    """Measure how well a model's confidence in its best guess is calibrated.
+    """Measure how well a model's confidence in its predicted class is calibrated.
 
-    P: (N, K) probabilities. A row predicts the class of its largest entry, its confidence.
+    P: (N, K) probabilities. A row predicts the class with its largest entry, and that entry
+    is its confidence.
     labels: (N,) true classes, from 0 to K - 1.
     n_bins: the number of equal parts into which [0, 1] is cut, whatever K is.
     Returns three floats: (ece, mean_confidence, accuracy).
@@ -290,11 +292,11 @@ def fit_platt(scores: Array, y: Array) -> tuple[float, float]:
     -------
     The scores are floats or ints with |scores| <= 50. y is bools, or ints 0 and 1. The
     classes overlap, so one finite fit is best. Either of a and b may be negative.
-    Use no penalty, and the labels as they are. A case that the best fit gets confidently
-    wrong pays its whole loss, however large.
+    Use no penalty, and use the labels as they are. Include the whole loss of every case, even
+    if the best fit is confidently wrong about it and its loss is very large.
     scipy.optimize is allowed, and the default method of minimize is accurate enough.
-    Nelder-Mead and Powell are not always: they can stall short of the minimum.
-    Tolerance: a mean cross-entropy within 1e-6 of the least possible.
+    Nelder-Mead and Powell are not always accurate enough: they can stop before the minimum.
+    Tolerance: a mean cross-entropy within 1e-6 of the minimum.
     Banned: scikit-learn, statsmodels and seaborn.
     """
 
@@ -322,9 +324,9 @@ def fit_temperature(Z: Array, labels: Array) -> float:
     -------
     Z is float or int, with N, K >= 2 and |Z| <= 1e4. The labels are ints, and some classes
     may not occur. The best T lies between 0.1 and 10.
-    A row that is confidently wrong pays its whole loss, however large.
+    Include the whole loss of every row, even if it is confidently wrong and its loss is huge.
     scipy.optimize and scipy.special are allowed.
-    Tolerance: a mean cross-entropy within 1e-6 of the least possible.
+    Tolerance: a mean cross-entropy within 1e-6 of the minimum.
     Banned: scikit-learn, statsmodels and seaborn.
     """
     margins = Z - Z[np.arange(len(Z)), labels, None]

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.metrics_calibration._inputs import awkward_scores, ranked, scored, tied_scores
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import metrics_calibration as solutions
 
 ap = Exercise(solutions.average_precision, banned=["sklearn", "statsmodels", "seaborn"])
@@ -26,13 +26,13 @@ def untied(rng: Rng) -> Calls:
 
 @ap.corner(points=0.9)
 def ap_ties(rng: Rng) -> Calls:
-    """Ties within a class and across the classes, up to one score for all."""
+    """Ties within a class and between the classes, including equal scores for all cases."""
     yield from tied_scores(rng)
 
 
 @ap.corner(points=0.5)
 def few_positives(rng: Rng) -> Calls:
-    """One positive, no negative, and a negative at the top."""
+    """One positive, no negative, and a negative with the highest score."""
     yield ranked(rng, "0", "1", "1")
     yield ranked(rng, "1")
     yield ranked(rng, "1", "11")
@@ -53,21 +53,25 @@ def precision_and_recall(scores: Array, y: Array) -> tuple[Array, Array]:
 
 @ap.mistake(flip=[False, True])
 def ties_in_order(scores: Array, y: Array, flip: bool = False) -> Any:
-    """Your result depends on the order of tied cases. A threshold flags them all at once."""
+    """Your result depends on the order of tied cases. A threshold flags all tied cases together."""
     order = np.argsort(scores, kind="stable")[::-1] if flip else np.argsort(-scores, kind="stable")
     return np.mean((np.cumsum(y[order]) / np.arange(1, len(y) + 1))[y[order] == 1])
 
 
 @ap.mistake
 def trapezoids(scores: Array, y: Array) -> Any:
-    """You join the points with straight lines. Each gain in recall has just one precision."""
+    """You join the points with straight lines, as for the AUC. In the AP, each increase in recall
+    is multiplied by only one precision.
+    """
     precision, recall = precision_and_recall(scores, y)
     return np.trapezoid(np.r_[1, precision], np.r_[0, recall])
 
 
 @ap.mistake
 def every_threshold_alike(scores: Array, y: Array) -> Any:
-    """You weigh all thresholds alike. What weight has one that finds no new positive?"""
+    """You give all thresholds the same weight. What is the weight of a threshold that finds no new
+    positive?
+    """
     return precision_and_recall(scores, y)[0].mean()
 
 
@@ -80,9 +84,91 @@ def first_gain_lost(scores: Array, y: Array) -> Any:
 
 @ap.mistake
 def best_precision_ahead(scores: Array, y: Array) -> Any:
-    """You replace each precision by the best at any higher recall. That is interpolation."""
+    """You replace each precision by the best precision at any higher recall. That is
+    interpolation.
+    """
     precision, recall = precision_and_recall(scores, y)
     return np.maximum.accumulate(precision[::-1])[::-1] @ np.diff(recall, prepend=0)
+
+
+@ap.mistake(flat_start=[False, True])
+def trapezoids_between_points(scores: Array, y: Array, flat_start: bool = False) -> Any:
+    """You use the trapezoid rule, as for the AUC. The AP multiplies each increase in recall by the
+    precision at the new threshold only.
+    """
+    precision, recall = precision_and_recall(scores, y)
+    if flat_start:
+        return np.trapezoid(np.r_[precision[0], precision], np.r_[0, recall])
+    return np.trapezoid(precision, recall)
+
+
+@ap.mistake
+def previous_precision(scores: Array, y: Array) -> Any:
+    """You multiply each increase in recall by the precision at the previous threshold. Use the
+    precision after the new cases are flagged.
+    """
+    precision, recall = precision_and_recall(scores, y)
+    return np.r_[1, precision[:-1]] @ np.diff(recall, prepend=0)
+
+
+@ap.mistake(normalised=[False, True])
+def weighted_by_recall(scores: Array, y: Array, normalised: bool = False) -> Any:
+    """You weight each precision by the recall itself. The weight is the increase in recall since
+    the previous threshold.
+    """
+    precision, recall = precision_and_recall(scores, y)
+    return precision @ recall / (recall.sum() if normalised else 1)
+
+
+@ap.mistake
+def lowest_scores_first(scores: Array, y: Array) -> Any:
+    """You flag the lowest scores first. A threshold flags the cases whose score is at least that
+    threshold.
+    """
+    return solutions.average_precision(-scores, y)
+
+
+@ap.mistake
+def area_under_roc(scores: Array, y: Array) -> Any:
+    """This is the area under the ROC curve. The AP uses precision, which is a fraction of the
+    flagged cases.
+    """
+    return solutions.roc_and_auc(scores, y)[2]
+
+
+@ap.probe
+def only_the_ranking_matters(rng: Rng) -> Script:
+    """Your AP changes when the scores change but their order does not. Use the distinct scores
+    themselves as thresholds, and not a fixed threshold or a grid.
+    """
+    scores, y = scored(rng, 20)
+    return np.isclose((yield construct(scores, y)), (yield construct(np.exp(3 * scores), y)))
+
+
+@ap.probe
+def late_negatives_add_nothing(rng: Rng) -> Script:
+    """Your AP changes when negatives are added below all other scores. A threshold that finds no
+    new positive adds no recall, so its weight is zero.
+    """
+    scores, y = ranked(rng, "1", "0", "1", "0", "1", "0")
+    longer = yield construct(np.r_[scores, -8, -9], np.r_[y, 0, 0])
+    return np.isclose(longer, (yield construct(scores, y)))
+
+
+@ap.probe
+def one_positive(rng: Rng) -> Script:
+    """With a single positive in third place, your AP is not 1/3. All the recall is gained at that
+    threshold, so the AP is the precision there, with no interpolation.
+    """
+    return np.isclose((yield construct(*ranked(rng, "0", "0", "1", "0"))), 1 / 3)
+
+
+@ap.probe
+def ties_flagged_together(rng: Rng) -> Script:
+    """With one score for all cases, your AP is not the fraction of positives. A threshold flags all
+    tied cases together.
+    """
+    return np.isclose((yield construct(*ranked(rng, "11000"))), 0.4)
 
 
 @ap.also_right

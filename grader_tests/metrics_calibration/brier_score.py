@@ -7,13 +7,13 @@ from mlcourse.exercises import Array, Calls, Exercise, Rng
 from solutions import metrics_calibration as solutions
 
 brier = Exercise(solutions.brier_score, banned=["sklearn", "statsmodels", "seaborn"])
-brier.example("three forecasts", "brier_score(np.array([0.9, 0.2, 0.6]), np.array([1, 0, 0]))")
+brier.example("three predictions", "brier_score(np.array([0.9, 0.2, 0.6]), np.array([1, 0, 0]))")
 brier.example("certain and wrong", "brier_score(np.array([1.0]), np.array([False]))")
 
 
 @brier.case(points=2.3)
 def ordinary_forecasts(rng: Rng) -> Calls:
-    """From one forecast to many."""
+    """From one prediction to many."""
     for n in (3, 1, 200):
         yield forecasts(rng, n)
 
@@ -30,13 +30,15 @@ def certain_forecasts(rng: Rng) -> Calls:
 
 @brier.stated(points=0.5, values={"07.toy_brier": lambda score: score})
 def stated_brier() -> tuple[Array, Array]:
-    """The reading's score of the three groups."""
+    """The Brier score of the three groups in the course reading."""
     return three_groups()
 
 
 @brier.mistake
 def absolute_errors(p: Array, y: Array) -> Any:
-    """Absolute errors reward a model for exaggerating. The Brier score uses another power."""
+    """You use absolute errors, which reward an overconfident model. The Brier score uses another
+    power of the error.
+    """
     return np.mean(np.abs(p - y))
 
 
@@ -54,8 +56,24 @@ def decisions_scored(p: Array, y: Array) -> Any:
 
 @brier.mistake(eps=[1e-7, 1e-9])
 def certainty_clipped(p: Array, y: Array, eps: float = 1e-7) -> Any:
-    """Clipping shifts the score. With no logarithm in it, 0 and 1 do no harm."""
+    """Clipping changes the score. There is no logarithm here, so 0 and 1 cause no problem."""
     return np.mean((np.clip(p, eps, 1 - eps) - y) ** 2)
+
+
+@brier.mistake
+def cross_entropy_instead(p: Array, y: Array) -> Any:
+    """This is the cross-entropy. The Brier score is a mean squared difference, with no
+    logarithm.
+    """
+    return -np.mean(np.log(np.where(y == 1, p, 1 - p)))
+
+
+@brier.mistake
+def squared_after_averaging(p: Array, y: Array) -> Any:
+    """You average before you square, so errors of opposite sign cancel. Square the error of each
+    case first.
+    """
+    return np.mean(p - y) ** 2
 
 
 @brier.also_right

@@ -1,14 +1,11 @@
-import bisect
-import math
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from scipy.stats import binned_statistic
 
 from grader_tests.metrics_calibration._answer_parts import bin_of, shares_and_gaps, weighted_gap
+from grader_tests.metrics_calibration._ece_right_forms import RIGHT_FORMS
 from grader_tests.metrics_calibration._inputs import forecasts, mixed_labels, striped, three_groups
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import metrics_calibration as solutions
 from solutions.given import tumour_predictions
 
@@ -39,7 +36,7 @@ ece.example(
 
 @ece.case(points=3.7)
 def default_bins(rng: Rng) -> Calls:
-    """The default ten bins, with few cases and with many, spread out or crowded."""
+    """The default ten bins, with few cases and with many, over a wide or narrow range."""
     yield rng.uniform([0.81, 0.11, 0.15, 0.61], [0.84, 0.14, 0.19, 0.64]), np.array([1, 1, 0, 0])
     bins = np.repeat(np.arange(10), 2)
     yield striped(rng, 10, (bins + np.resize([0.01, 0.99], 20)) / 10, bins)[:2]
@@ -64,7 +61,7 @@ def bin_counts(rng: Rng) -> Calls:
 
 @ece.corner(points=1)
 def zero_and_one(rng: Rng) -> Calls:
-    """Probabilities of exactly 0 and 1, right and wrong, alone in a bin or in company."""
+    """Probabilities of exactly 0 and 1, right and wrong, alone in a bin or with other cases."""
     yield np.array([1.0, rng.uniform(0.91, 0.97), rng.uniform(0.3, 0.39)]), np.array([0, 1, 0])
     yield np.array([0.0, rng.uniform(0.03, 0.09), rng.uniform(0.6, 0.69)]), np.array([1, 0, 1])
     yield np.array([0.0, 1.0, 1.0]), np.array([0, 1, 1])
@@ -130,7 +127,7 @@ def small_and_uniform(rng: Rng) -> Calls:
     },
 )
 def stated_errors() -> Calls:
-    """The reading's figures for the three groups and for the tumour classifier."""
+    """The ECEs of the three groups and of the tumour classifier, as in the course reading."""
     yield three_groups()
     yield *tumour_predictions(), 5
     yield *tumour_predictions(), 10
@@ -138,20 +135,20 @@ def stated_errors() -> Calls:
 
 @ece.mistake(recount=[False, True])
 def one_dropped(p: Array, y: Array, n_bins: int = 10, recount: bool = False) -> Any:
-    """A probability of exactly 1 falls into none of your bins. The last bin is closed."""
+    """A probability of exactly 1 is in none of your bins. The last bin is closed."""
     total = weighted_gap(p, y, np.where(p == 1, -1, bin_of(p, n_bins)))
     return total / np.mean(p < 1) if recount else total
 
 
 @ece.mistake
 def zero_dropped(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """A probability of exactly 0 falls into none of your bins."""
+    """A probability of exactly 0 is in none of your bins."""
     return weighted_gap(p, y, np.where(p == 0, -1, bin_of(p, n_bins)))
 
 
 @ece.mistake
 def one_on_its_own(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """A probability of exactly 1 opens an extra bin. It should share the last one."""
+    """A probability of exactly 1 gets an extra bin. It should be in the last bin."""
     return weighted_gap(p, y, (p * n_bins).astype(int))
 
 
@@ -163,13 +160,15 @@ def right_closed(p: Array, y: Array, n_bins: int = 10) -> Any:
 
 @ece.mistake
 def right_closed_without_zero(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """Your bins are closed at the top, so edges go downwards and 0 has no bin at all."""
+    """Your bins include their upper edge, so a case on an edge is in the lower bin, and 0 has no
+    bin.
+    """
     return weighted_gap(p, y, np.searchsorted(np.linspace(0, 1, n_bins + 1), p) - 1)
 
 
 @ece.mistake(closed=[False, True])
 def both_ends_alike(p: Array, y: Array, n_bins: int = 10, closed: bool = True) -> Any:
-    """You treat both ends of a bin alike, so a case on an edge counts twice or not at all."""
+    """You treat both ends of a bin equally, so a case on an edge is in two bins or in none."""
     edges = np.linspace(0, 1, n_bins + 1)[:, None]
     inside = (edges[:-1] <= p) & (p <= edges[1:]) if closed else (edges[:-1] < p) & (p < edges[1:])
     return np.abs(inside @ (y - p)).sum() / len(p)
@@ -177,13 +176,13 @@ def both_ends_alike(p: Array, y: Array, n_bins: int = 10, closed: bool = True) -
 
 @ece.mistake
 def divided_by_width(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """The width of a bin is itself rounded: `0.5 // 0.1` is 4. Can you do without the width?"""
+    """The width of a bin is itself rounded: `0.5 // 0.1` is 4. Can you avoid using the width?"""
     return weighted_gap(p, y, np.minimum(p // (1 / n_bins), n_bins - 1).astype(int))
 
 
 @ece.mistake
 def widths_added_up(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """Adding the width again and again lets the edges drift. Work each one out afresh."""
+    """Adding the width repeatedly accumulates rounding errors. Compute each edge directly."""
     return weighted_gap(p, y, np.digitize(p, np.cumsum(np.full(n_bins - 1, 1 / n_bins))))
 
 
@@ -202,14 +201,16 @@ def moved_before_binning(
     lift: float = 0,
     stretch: float = 0,
 ) -> Any:
-    """Rounding, or a tiny shift of `p` or of the edges, carries a case near an edge across it."""
+    """Rounding, or a tiny shift of `p` or of the edges, moves a case near an edge into the next
+    bin.
+    """
     p = np.round(p, digits) if digits else p
     return weighted_gap(p, y, bin_of(p / (1 + stretch) + nudge + lift / n_bins, n_bins))
 
 
 @ece.mistake(eps=[1e-6, 1e-7, 1e-8])
 def clipped_probabilities(p: Array, y: Array, n_bins: int = 10, eps: float = 1e-7) -> Any:
-    """Clipping the probabilities shifts their means. Nothing here needs to avoid 0 or 1."""
+    """Clipping the probabilities changes their means. Nothing here needs to avoid 0 or 1."""
     p = np.clip(p, eps, 1 - eps)
     return weighted_gap(p, y, bin_of(p, n_bins))
 
@@ -242,21 +243,23 @@ def nearest_edge(p: Array, y: Array, n_bins: int = 10) -> Any:
 
 @ece.mistake(all_bins=[False, True])
 def unweighted(p: Array, y: Array, n_bins: int = 10, all_bins: bool = False) -> Any:
-    """Your bins all count the same, though one may hold a single case and another hundreds."""
+    """Your bins all have the same weight, although one may contain a single case and another
+    hundreds.
+    """
     _, gaps = shares_and_gaps(p, y, bin_of(p, n_bins))
     return np.abs(gaps).sum() / (n_bins if all_bins else len(gaps))
 
 
 @ece.mistake
 def midpoints(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """You compare with the middle of each bin. What did the model really say there?"""
+    """You compare with the middle of each bin. Use the probabilities that the model predicted."""
     bins = bin_of(p, n_bins)
     return weighted_gap((bins + 0.5) / n_bins, y, bins)
 
 
 @ece.mistake(split=[False, True])
 def equal_mass(p: Array, y: Array, n_bins: int = 10, split: bool = False) -> Any:
-    """Your bins hold equal numbers of cases. They should have equal widths."""
+    """Your bins contain equal numbers of cases. They should have equal widths."""
     if split:
         parts = np.array_split((y - p)[np.argsort(p)], n_bins)
         return sum(abs(part.sum()) for part in parts) / len(p)
@@ -265,13 +268,13 @@ def equal_mass(p: Array, y: Array, n_bins: int = 10, split: bool = False) -> Any
 
 @ece.mistake
 def range_of_data(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """Your bins stretch from the smallest probability to the largest, and not from 0 to 1."""
+    """Your bins extend from the smallest probability to the largest, and not from 0 to 1."""
     return np.abs(np.histogram(p, n_bins, weights=y - p)[0]).sum() / len(p)
 
 
 @ece.mistake
 def top_label_form(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """This is the top-label form. Here the bins hold $p$ itself, even below one half."""
+    """This is the top-label form. Here the bins contain $p$ itself, even below one half."""
     confidence = np.maximum(p, 1 - p)
     return weighted_gap(confidence, (p >= 0.5) == y, bin_of(confidence, n_bins))
 
@@ -284,7 +287,7 @@ def against_accuracy(p: Array, y: Array, n_bins: int = 10) -> Any:
 
 @ece.mistake
 def always_ten(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """You use ten bins whatever `n_bins` says."""
+    """You use ten bins for every value of `n_bins`."""
     return weighted_gap(p, y, bin_of(p, 10))
 
 
@@ -330,71 +333,28 @@ def squared_gaps(p: Array, y: Array, n_bins: int = 10, root: bool = False) -> An
 
 @ece.mistake
 def worst_bin(p: Array, y: Array, n_bins: int = 10) -> Any:
-    """You return the largest gap. The ECE is a weighted mean of them all."""
+    """You return the largest gap. The ECE is a weighted mean of all the gaps."""
     return np.abs(shares_and_gaps(p, y, bin_of(p, n_bins))[1]).max()
 
 
-@ece.also_right
-def ece_by_loop(p: Array, y: Array, n_bins: int = 10) -> Any:
-    total, cases = 0.0, list(zip(p.tolist(), y.tolist(), strict=True))
-    for i in range(n_bins):
-        low, high = i / n_bins, (i + 1) / n_bins
-        inside = [(q, label) for q, label in cases if low <= q < high or q == high == 1]
-        if inside:
-            mean_p, frequency = (sum(column) / len(inside) for column in zip(*inside, strict=True))
-            total += len(inside) / len(cases) * abs(frequency - mean_p)
-    return total
+@ece.probe
+def errors_cancel_within_a_bin(rng: Rng) -> Script:
+    """Your ECE is not 0 for a bin whose mean probability equals its fraction of positives. Compare
+    these two means within each bin, and take the absolute value afterwards.
+    """
+    p = 2 / 3 + rng.uniform(0.01, 0.1) * np.array([-1, 0, 1])
+    return abs((yield construct(p, np.array([1, 0, 1]), 2))) < 1e-6
 
 
-@ece.also_right
-def masks_over_linspace(p: Array, y: Array, n_bins: int = 10) -> Any:
-    edges, total = np.linspace(0, 1, n_bins + 1), 0.0
-    for i in range(n_bins):
-        inside = (p >= edges[i]) & (p <= edges[i + 1] if i == n_bins - 1 else p < edges[i + 1])
-        if inside.any():
-            total += inside.mean() * abs(y[inside].mean() - p[inside].mean())
-    return total
+@ece.probe
+def bins_weighted_by_size(rng: Rng) -> Script:
+    """Your ECE for two bins is not the mean of your ECEs for each bin alone, weighted by their
+    numbers of cases. Each bin adds its absolute gap times its fraction of the cases.
+    """
+    p, y = np.r_[rng.uniform(0.1, 0.2, 2), rng.uniform(0.8, 0.9, 6)], np.arange(8) % 2
+    low, high = (yield construct(p[:2], y[:2], 2)), (yield construct(p[2:], y[2:], 2))
+    return np.isclose((yield construct(p, y, 2)), (2 * low + 6 * high) / 8)
 
 
-@ece.also_right
-def by_digitize(p: Array, y: Array, n_bins: int = 10) -> Any:
-    bins = np.digitize(p, np.linspace(0, 1, n_bins + 1)[1:-1])
-    return sum(abs(np.sum(y[bins == b]) - np.sum(p[bins == b])) for b in set(bins)) / len(p)
-
-
-@ece.also_right
-def by_searchsorted(p: Array, y: Array, n_bins: int = 10) -> Any:
-    gaps = np.zeros(n_bins)
-    np.add.at(gaps, np.searchsorted(np.arange(n_bins) / n_bins, p, side="right") - 1, p - y)
-    return np.abs(gaps).sum() / len(p)
-
-
-@ece.also_right
-def by_histogram(p: Array, y: Array, n_bins: int = 10) -> Any:
-    positives, _ = np.histogram(p[y == 1], n_bins, (0, 1))
-    promised, _ = np.histogram(p, np.linspace(0, 1, n_bins + 1), weights=p)
-    return np.abs(positives - promised).sum() / len(p)
-
-
-@ece.also_right
-def by_binned_statistic(p: Array, y: Array, n_bins: int = 10) -> Any:
-    return np.abs(binned_statistic(p, y - p, "sum", n_bins, (0, 1)).statistic).sum() / len(p)
-
-
-@ece.also_right
-def by_bisection(p: Array, y: Array, n_bins: int = 10) -> Any:
-    edges, gaps = [i * (1 / n_bins) for i in range(1, n_bins)], [0.0] * n_bins
-    for q, label in zip(p.tolist(), y.tolist(), strict=True):
-        gaps[bisect.bisect(edges, q)] += label - q
-    return sum(map(abs, gaps)) / len(p)
-
-
-@ece.also_right
-def in_exact_arithmetic(p: Array, y: Array, n_bins: int = 10) -> Any:
-    bins = [min(math.floor(Fraction(q) * n_bins), n_bins - 1) for q in p.tolist()]
-    return weighted_gap(p, y, np.array(bins))
-
-
-@ece.also_right
-def one_pulled_inside(p: Array, y: Array, n_bins: int = 10) -> Any:
-    return weighted_gap(p, y, np.floor(np.minimum(p, 1 - 1e-12) * n_bins).astype(int))
+for form in RIGHT_FORMS:
+    ece.also_right(form)

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.metrics_calibration._inputs import awkward_scores, ranked, scored, tied_scores
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import metrics_calibration as solutions
 
 isotonic = Exercise(
@@ -27,7 +27,7 @@ isotonic.equivalent(
 
 @isotonic.case(points=2.8)
 def sorted_scores(rng: Rng) -> Calls:
-    """Rising scores, with pools that have to merge again."""
+    """Sorted scores, with pools that must be merged more than once."""
     for labels in ("01100", "0101101", "1010011011100001"):
         yield np.sort(rng.normal(size=len(labels))), np.array([int(label) for label in labels])
 
@@ -75,37 +75,135 @@ def tie_groups(scores: Array, y: Array) -> tuple[Array, Array, Array]:
 
 @isotonic.mistake
 def left_sorted(scores: Array, y: Array) -> Any:
-    """Your values are right, but in the order of rising score. Put each back in its place."""
+    """Your values are right, but they are in the order of increasing score. Return them in the
+    order of the input.
+    """
     means, counts, group = tie_groups(scores, y)
     return np.sort(pooled(means, counts)[group])
 
 
 @isotonic.mistake
 def ties_parted(scores: Array, y: Array) -> Any:
-    """Equal scores get different values from you. Pool them before anything else."""
+    """You give different values to equal scores. Put tied cases in one pool before you merge any
+    pools.
+    """
     order = np.argsort(scores, kind="stable")
     return pooled(y[order].astype(float), np.ones(len(y)))[np.argsort(order)]
 
 
 @isotonic.mistake
 def ties_count_once(scores: Array, y: Array) -> Any:
-    """A group of tied cases weighs no more than one case in your pools."""
+    """Your merged pools give a group of tied cases the same weight as one case. Weight each pool by
+    its number of cases.
+    """
     means, _, group = tie_groups(scores, y)
     return pooled(means, np.ones(len(means)))[group]
 
 
 @isotonic.mistake
 def no_look_back(scores: Array, y: Array) -> Any:
-    """Your fit still falls in places. A new pool may lie below the one before it."""
+    """Your fit still decreases in some places. After a merge, the new pool's value may be below
+    that of the previous pool.
+    """
     means, counts, group = tie_groups(scores, y)
     return pooled(means, counts, look_back=False)[group]
 
 
 @isotonic.mistake
 def running_maximum(scores: Array, y: Array) -> Any:
-    """A running maximum never falls, but is not the closest fit. Both sides must give way."""
+    """A running maximum never decreases, but it is not the closest fit. When two pools are in the
+    wrong order, both values must change.
+    """
     means, _, group = tie_groups(scores, y)
     return np.maximum.accumulate(means)[group]
+
+
+@isotonic.mistake
+def pool_sizes_ignored(scores: Array, y: Array) -> Any:
+    """When you merge two pools, you take the plain mean of their two values. A pool's value is the
+    mean label of all its cases, so the larger pool needs more weight.
+    """
+    means, _, group = tie_groups(scores, y)
+    values: list[float] = []
+    widths: list[int] = []
+    for value in means:
+        width = 1
+        while values and values[-1] > value:
+            value, width = (values.pop() + value) / 2, widths.pop() + width
+        values.append(value)
+        widths.append(width)
+    return np.repeat(values, widths)[group]
+
+
+@isotonic.mistake
+def scores_unused(scores: Array, y: Array) -> Any:
+    """You pool the cases in the order of the input. The fit must not decrease as the score
+    increases, so sort by score first.
+    """
+    return pooled(y.astype(float), np.ones(len(y)))
+
+
+@isotonic.mistake
+def labels_sorted(scores: Array, y: Array) -> Any:
+    """You sort the labels, so the highest scores get 1 and the others get 0. Isotonic regression
+    replaces labels that are in the wrong order by their mean.
+    """
+    return np.sort(y).astype(float)[np.argsort(np.argsort(scores, kind="stable"))]
+
+
+@isotonic.mistake
+def sorted_twice(scores: Array, y: Array) -> Any:
+    """You apply the sorting permutation a second time. To restore the order of the input, you need
+    its inverse.
+    """
+    order = np.argsort(scores, kind="stable")
+    return solutions.fit_isotonic(scores, y)[order][order]
+
+
+@isotonic.mistake
+def decreasing_fit(scores: Array, y: Array) -> Any:
+    """Your fit decreases as the score increases. Merge two pools when the one with the lower scores
+    has the higher value.
+    """
+    return solutions.fit_isotonic(-scores, y)
+
+
+@isotonic.probe
+def never_decreases(rng: Rng) -> Script:
+    """Your fit gives a higher score a lower probability. Sort by score, repeat the merging until no
+    pool is above the next one, and then restore the order of the input.
+    """
+    scores, y = ranked(rng, *"1000110100")
+    fitted = yield construct(scores, y)
+    return np.diff(fitted[np.argsort(scores)]).min() > -1e-6
+
+
+@isotonic.probe
+def pools_are_means(rng: Rng) -> Script:
+    """Your fitted value for a pool is not the mean label of its cases. When you merge pools, weight
+    each by its number of cases.
+    """
+    scores, y = ranked(rng, *"1000110100")
+    fitted = (yield construct(scores, y)).round(6)
+    return all(abs(y[fitted == value].mean() - value) < 1e-4 for value in np.unique(fitted))
+
+
+@isotonic.probe
+def ties_share_a_value(rng: Rng) -> Script:
+    """You give different values to equal scores. Put tied cases in one pool before you merge any
+    pools.
+    """
+    scores, y = np.repeat(np.sort(rng.normal(size=2)), 3), np.array([0, 0, 1, 0, 1, 1])
+    return np.ptp((yield construct(scores, y)).reshape(2, 3), axis=1).max() < 1e-6
+
+
+@isotonic.probe
+def ties_keep_their_weight(rng: Rng) -> Script:
+    """With tied scores, your fitted values do not have the same mean as the labels. A pool of tied
+    cases needs the weight of all its cases.
+    """
+    scores, y = ranked(rng, "1000", "1", "0")
+    return np.isclose((yield construct(scores, y)).mean(), y.mean())
 
 
 @isotonic.also_right

@@ -6,7 +6,7 @@ from scipy.special import expit, log_expit
 
 from grader_tests.metrics_calibration._inputs import mixed_labels, ranked, scored
 from grader_tests.metrics_calibration._rules import excess_loss
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import metrics_calibration as solutions
 
 platt = Exercise(solutions.fit_platt, banned=["sklearn", "statsmodels", "seaborn"])
@@ -18,7 +18,7 @@ platt.example(
     """,
     tolerance=1e-2,
 )
-platt.example("scores that point the wrong way", "fit_platt(-scores, y == 1)", tolerance=1e-2)
+platt.example("scores that are lower for positives", "fit_platt(-scores, y == 1)", tolerance=1e-2)
 platt.equivalent(
     "np.mean(np.logaddexp(0, z) - y * z) -> np.sum(np.logaddexp(0, z) - y * z)",
     "A sum and a mean are least at the same place.",
@@ -53,7 +53,9 @@ def platt_fits(rng: Rng) -> Calls:
 
 @platt.corner(points=0.9)
 def platt_scales(rng: Rng) -> Calls:
-    """Scores that are timid, overconfident, off centre or the wrong way round."""
+    """Scores that are underconfident, overconfident, not centred at zero, or lower for
+    positives.
+    """
     scores, y = ranked(rng, "1", "0", "1", "1", "0", "0")
     yield 2 - scores, y
     scores, y = overlapping(rng, 50)
@@ -71,7 +73,7 @@ def platt_types(rng: Rng) -> Calls:
 
 @platt.corner(points=0.5)
 def platt_outlier(rng: Rng) -> Calls:
-    """One case so confidently wrong that its best probability is below 1e-15."""
+    """One case so confidently wrong that the fitted probability of its label is below 1e-15."""
     for scale in (1.2, 0.8):
         y = mixed_labels(rng, 300)
         yield scale * np.r_[rng.normal(2 * y - 1, 0.2), -rng.uniform(35, 40)], np.r_[y, 1]
@@ -102,13 +104,15 @@ def signs_reversed(scores: Array, y: Array) -> Any:
 
 @platt.mistake
 def slope_penalised(scores: Array, y: Array) -> Any:
-    """Your slope is pulled towards zero. This fit has no penalty."""
+    """Your slope is too close to zero, as if it were penalised. This fit has no penalty."""
     return newton_line(scores, y, penalty=1)
 
 
 @platt.mistake
 def smoothed_targets(scores: Array, y: Array) -> Any:
-    """You soften the labels, as Platt's paper does. The contract keeps them at 0 and 1."""
+    """You move the labels away from 0 and 1, as Platt's paper does. The docstring uses them as they
+    are.
+    """
     n = np.sum(y)
     return newton_line(scores, np.where(y, (n + 1) / (n + 2), 1 / (len(y) - n + 2)))
 
@@ -121,7 +125,9 @@ def line_through_labels(scores: Array, y: Array) -> Any:
 
 @platt.mistake(eps=[1e-12, 1e-15], start=[0.0])
 def platt_clipped(scores: Array, y: Array, eps: float = 1e-12, start: float = 1.0) -> Any:
-    """Clipping the probability caps the loss of a bad miss. Can you work from the logits?"""
+    """Clipping the probability limits the loss of a confident, wrong prediction. Can you work from
+    the logits?
+    """
 
     def loss(line: Array) -> Any:
         p = np.clip(expit(line[0] * scores + line[1]), eps, 1 - eps)
@@ -132,13 +138,75 @@ def platt_clipped(scores: Array, y: Array, eps: float = 1e-12, start: float = 1.
 
 @platt.mistake
 def complement_rounded(scores: Array, y: Array) -> Any:
-    """For a confident miss, $1 - p$ rounds to 0 before you take its logarithm. Use the logits."""
+    """For a confident, wrong prediction, $1 - p$ rounds to 0 before you take its logarithm. Use the
+    logits.
+    """
 
     def loss(line: Array) -> Any:
         p = expit(line[0] * scores + line[1])
         return -np.mean(np.log(np.where(y, p, 1 - p)))
 
     return minimize(loss, [0.0, 0.0]).x
+
+
+@platt.mistake
+def squared_error_minimised(scores: Array, y: Array) -> Any:
+    """You minimise the squared error of the probabilities. Platt scaling minimises the
+    cross-entropy.
+    """
+    return minimize(lambda line: np.mean((expit(line[0] * scores + line[1]) - y) ** 2), [1, 0]).x
+
+
+@platt.mistake
+def fitted_to_probabilities(scores: Array, y: Array) -> Any:
+    """You apply the sigmoid to the scores before you fit the line. The feature is the
+    score itself.
+    """
+    return newton_line(expit(scores), y)
+
+
+@platt.mistake
+def standardised_scores(scores: Array, y: Array) -> Any:
+    """Your line is for the standardised scores. Convert its slope and intercept back, so that they
+    apply to the original scores.
+    """
+    return newton_line((scores - scores.mean()) / scores.std(), y)
+
+
+@platt.mistake
+def no_intercept(scores: Array, y: Array) -> Any:
+    """You fit only the slope, as temperature scaling does. Platt scaling also fits the
+    intercept.
+    """
+    return minimize(lambda a: platt_loss([a[0], 0], scores, y), [1.0]).x[0], 0.0
+
+
+@platt.mistake
+def shift_inside(scores: Array, y: Array) -> Any:
+    """Your intercept is for $a(s + b)$. Here the logit is $as + b$."""
+    a, b = newton_line(scores, y)
+    return a, b / a
+
+
+@platt.probe
+def mean_probability(rng: Rng) -> Script:
+    r"""Your fitted probabilities $\sigma(as + b)$ do not have the same mean as the labels. They do
+    at the minimum of the cross-entropy with equal weights and no penalty. Check your loss, and that
+    your optimiser converges.
+    """
+    scores, y = overlapping(rng, 30)
+    a, b = yield construct(scores, y)
+    return abs(np.mean(expit(a * scores + b) - y)) < 5e-3
+
+
+@platt.probe
+def slope_follows_the_units(rng: Rng) -> Script:
+    """When the scores are divided by 4, your slope is not multiplied by 4. The best fit gives the
+    same probabilities in any units, if it has no penalty and the optimiser converges.
+    """
+    scores, y = overlapping(rng, 30)
+    first, second = (yield construct(scores, y)), (yield construct(scores / 4, y))
+    return np.isclose(4 * first[0], second[0], rtol=0.02)
 
 
 @platt.also_right

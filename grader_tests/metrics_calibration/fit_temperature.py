@@ -6,19 +6,19 @@ from scipy.optimize import brentq, minimize, minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from grader_tests.metrics_calibration._rules import excess_loss
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import metrics_calibration as solutions
 
 temperature = Exercise(
     solutions.fit_temperature, banned=["sklearn", "statsmodels", "seaborn"], seconds=20
 )
 temperature.example(
-    "sure every time, but right three times in four",
+    "confident every time, but right three times in four",
     "fit_temperature(np.array([[4, 0], [0, 4], [4, 0], [0, 4]]), np.array([0, 1, 0, 0]))",
     tolerance=1e-2,
 )
 temperature.example(
-    "too timid",
+    "underconfident",
     """
     Z = np.array([[0.5, 0.0, 0.1], [0.0, 0.4, 0.2], [0.3, 0.0, 0.2], [0.1, 0.0, 0.6]])
     fit_temperature(Z, np.array([0, 1, 1, 2]))
@@ -87,7 +87,7 @@ def large_and_whole_logits(rng: Rng) -> Calls:
 
 @temperature.corner(points=0.6)
 def temperature_outlier(rng: Rng) -> Calls:
-    """One row so confidently wrong that its best probability is below 1e-15."""
+    """One row so confidently wrong that the fitted probability of its label is below 1e-15."""
     for scale in (2, 0.5):
         labels = rng.integers(2, size=200)
         Z = np.eye(2)[labels] * rng.uniform(0.75, 1.25, (200, 1))
@@ -112,13 +112,17 @@ def multiplier(Z: Array, labels: Array) -> Any:
 
 @temperature.mistake(low=[0.5, 1], high=[3, 5])
 def narrow_search(Z: Array, labels: Array, low: float = 0.1, high: float = 10) -> Any:
-    """Your answer sticks at the end of your search. Cover the whole range in the contract."""
+    """Your result stops at the end of your search interval. Search the whole range that the
+    docstring gives.
+    """
     return np.clip(best_temperature(Z, labels), low, high)
 
 
 @temperature.mistake(size=[100, 200])
 def coarse_grid(Z: Array, labels: Array, size: int = 100) -> Any:
-    """Your answer is the best point of a grid that is too coarse. Refine it, or optimise."""
+    """Your result is the best point of a grid whose points are too far apart. Use an optimiser or a
+    finer search.
+    """
     grid = np.linspace(0.1, 10, size)
     above = np.searchsorted(grid, best_temperature(Z, labels))
     return min(grid[above - 1 : above + 1], key=lambda T: tempered_loss(T, Z, labels))
@@ -126,14 +130,16 @@ def coarse_grid(Z: Array, labels: Array, size: int = 100) -> Any:
 
 @temperature.mistake
 def brier_minimised(Z: Array, labels: Array) -> Any:
-    """You minimise squared error. The contract asks for the cross-entropy."""
+    """You minimise squared error. The docstring asks for the cross-entropy."""
     truth = np.eye(Z.shape[1])[labels]
     return search(lambda T: np.mean((softmax(Z / T, axis=1) - truth) ** 2))
 
 
 @temperature.mistake(eps=[1e-9, 1e-12, 1e-15, 1e-300])
 def logarithm_padded(Z: Array, labels: Array, eps: float = 1e-12) -> Any:
-    """A floor under the probability caps the loss of a bad miss. Work from the logits."""
+    """You keep the probability above a small number. That limits the loss of a confident, wrong
+    row. Work from the logits.
+    """
 
     def loss(T: float) -> Any:
         return -np.log(softmax(Z / T, axis=1)[np.arange(len(Z)), labels] + eps).mean()
@@ -143,7 +149,7 @@ def logarithm_padded(Z: Array, labels: Array, eps: float = 1e-12) -> Any:
 
 @temperature.mistake
 def exponentials_overflow(Z: Array, labels: Array) -> Any:
-    """The exponential of a large logit overflows. Which shift leaves a softmax as it is?"""
+    """The exponential of a large logit overflows. Which shift does not change a softmax?"""
 
     def loss(T: float) -> Any:
         powers = np.exp(Z / T)
@@ -154,12 +160,87 @@ def exponentials_overflow(Z: Array, labels: Array) -> Any:
 
 @temperature.mistake
 def probability_underflows(Z: Array, labels: Array) -> Any:
-    """A bad miss's probability underflows to 0 before you take its logarithm. Use the logits."""
+    """For a confident, wrong row, the probability underflows to 0 before you take its logarithm.
+    Use the logits.
+    """
 
     def loss(T: float) -> Any:
         return -np.log(softmax(Z / T, axis=1)[np.arange(len(Z)), labels]).mean()
 
     return minimize_scalar(loss, bounds=(0.1, 10)).x
+
+
+@temperature.mistake
+def normalised_over_rows(Z: Array, labels: Array) -> Any:
+    """Your softmax normalises each column. Each row is one case, so normalise over the classes
+    within a row.
+    """
+    return search(lambda T: -log_softmax(Z / T, axis=0)[np.arange(len(Z)), labels].mean())
+
+
+@temperature.mistake
+def probabilities_as_logits(Z: Array, labels: Array) -> Any:
+    """You apply the softmax twice. Divide the logits by the temperature, and apply the softmax
+    once, afterwards.
+    """
+    return search(lambda T: tempered_loss(T, softmax(Z, axis=1), labels))
+
+
+@temperature.mistake
+def true_logit_not_divided(Z: Array, labels: Array) -> Any:
+    """You divide by $T$ in only one term of the loss. The logit of the true class must be divided
+    too.
+    """
+    true = Z[np.arange(len(Z)), labels]
+    return search(lambda T: np.mean(np.logaddexp.reduce(Z / T, axis=1) - true))
+
+
+@temperature.mistake
+def confidence_matched(Z: Array, labels: Array) -> Any:
+    """You make the mean confidence equal to the accuracy. That is a different objective from the
+    cross-entropy of the true labels.
+    """
+    accuracy = np.mean(Z.argmax(axis=1) == labels)
+    return search(lambda T: (softmax(Z / T, axis=1).max(axis=1).mean() - accuracy) ** 2)
+
+
+@temperature.probe
+def labels_matter(rng: Rng) -> Script:
+    """Your temperature does not change when the model makes many more errors. The loss must use the
+    true label of each row, and the probabilities must depend on $T$.
+    """
+    Z = rng.uniform(1.5, 2.5) * np.eye(2)[np.arange(10) % 2]
+    right = Z.argmax(axis=1)
+    few = yield construct(Z, right ^ (np.arange(10) < 1))
+    return not np.isclose(few, (yield construct(Z, right ^ (np.arange(10) < 4))), rtol=1e-3)
+
+
+@temperature.probe
+def rows_may_be_shifted(rng: Rng) -> Script:
+    """Your temperature changes when a constant is added to each row of logits. The softmax of a row
+    does not change then. Divide all logits by $T$, and normalise each row over its classes.
+    """
+    Z, labels = logits_at(rng, 20, 3, 2.0)
+    shifted = yield construct(Z + rng.uniform(1, 4, (20, 1)), labels)
+    return np.isclose(shifted, (yield construct(Z, labels)), rtol=0.02)
+
+
+@temperature.probe
+def doubles_with_the_logits(rng: Rng) -> Script:
+    """When all logits are doubled, your temperature does not double. The probabilities depend only
+    on `Z / T`, so the best $T$ is proportional to the logits. Check your loss and your search.
+    """
+    Z, labels = logits_at(rng, 20, 3, 1.5)
+    return np.isclose(2 * (yield construct(Z, labels)), (yield construct(2 * Z, labels)), rtol=0.1)
+
+
+@temperature.probe
+def cross_entropy_minimised(rng: Rng) -> Script:
+    r"""Your temperature does not minimise the mean cross-entropy, even for ordinary logits. The
+    loss of a row is $-\ln$ of the softmax probability of its true class.
+    """
+    Z, labels = logits_at(rng, 20, 3, 2.0)
+    return np.isclose((yield construct(Z, labels)), 2, rtol=0.03)
 
 
 @temperature.also_right

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.metrics_calibration._inputs import forecasts
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import metrics_calibration as solutions
 
 reliability = Exercise(
@@ -48,7 +48,7 @@ def unequal_widths(rng: Rng) -> Calls:
 
 @reliability.corner(points=2.1)
 def empty_bins(rng: Rng) -> Calls:
-    """Empty bins at either end and in the middle, down to a single case."""
+    """Empty bins at either end and in the middle, including inputs with a single case."""
     quarters = np.linspace(0, 1, 5)
     yield *forecasts(rng, 4, 0.3, 0.7), quarters
     yield rng.uniform([0.8, 0.1, 0.8], [0.9, 0.2, 0.9]), np.array([1, 0, 0]), quarters
@@ -64,40 +64,100 @@ def bin_table(p: Array, y: Array, edges: Array) -> tuple[Array, Array, Array]:
 
 @reliability.mistake
 def centre_of_bin(p: Array, y: Array, edges: Array) -> Any:
-    """You report the middle of each bin, but its probabilities may crowd at one end."""
+    """You return the middle of each bin. The mean of the probabilities in a bin can be far from its
+    middle.
+    """
     counts, _, frequency = bin_table(p, y, edges)
     return counts, np.where(counts > 0, (edges[:-1] + edges[1:]) / 2, np.nan), frequency
 
 
 @reliability.mistake
 def zero_when_empty(p: Array, y: Array, edges: Array) -> Any:
-    """A frequency of 0 claims that no case was positive. An empty bin claims nothing."""
+    """A frequency of 0 means that no case was positive. An empty bin has no cases, so its means are
+    undefined.
+    """
     return [np.nan_to_num(part) for part in bin_table(p, y, edges)]
 
 
 @reliability.mistake
 def empty_left_out(p: Array, y: Array, edges: Array) -> Any:
-    """You leave out the empty bins. Every bin keeps its place in the result."""
+    """You omit the empty bins. The result needs an entry for every bin."""
     table = bin_table(p, y, edges)
     return [part[table[0] > 0] for part in table]
 
 
 @reliability.mistake
 def widths_assumed_equal(p: Array, y: Array, edges: Array) -> Any:
-    """You use only the number of edges. The bins need not be equally wide."""
+    """You use only the number of edges. The bins may have different widths."""
     return bin_table(p, y, np.linspace(0, 1, len(edges)))
 
 
 @reliability.mistake
 def last_bins_missing(p: Array, y: Array, edges: Array) -> Any:
-    """Your result stops at the last bin that holds a case. Empty bins after it count too."""
+    """Your result stops at the last bin that contains a case. The empty bins after it need entries
+    too.
+    """
     return [part[: np.digitize(p.max(), edges)] for part in bin_table(p, y, edges)]
 
 
 @reliability.mistake(shift=[1e-8, 1e-12, -1e-12])
 def edges_shifted(p: Array, y: Array, edges: Array, shift: float = 1e-12) -> Any:
-    """A tiny shift carries a case near an edge across it. Compare with the edges as given."""
+    """A tiny shift moves a case near an edge into the next bin. Compare with the edges as given."""
     return bin_table(p, y, np.r_[0, edges[1:-1] + shift, 1])
+
+
+@reliability.mistake
+def accuracy_as_frequency(p: Array, y: Array, edges: Array) -> Any:
+    """Your frequency is the fraction of correct decisions in each bin. It should be the fraction of
+    labels that are 1.
+    """
+    return bin_table(p, (p >= 0.5) == y, edges)
+
+
+@reliability.mistake
+def decisions_as_frequency(p: Array, y: Array, edges: Array) -> Any:
+    """Your frequency is the fraction of cases that are predicted to be positive. It should come
+    from the true labels.
+    """
+    return bin_table(p, p >= 0.5, edges)
+
+
+@reliability.mistake
+def divided_by_all_cases(p: Array, y: Array, edges: Array) -> Any:
+    """You divide the positives in a bin by the total number of cases. Divide by the number of cases
+    in that bin.
+    """
+    counts, mean_p, frequency = bin_table(p, y, edges)
+    return counts, mean_p, frequency * counts / len(p)
+
+
+@reliability.mistake
+def divided_by_all_positives(p: Array, y: Array, edges: Array) -> Any:
+    """You divide the positives in a bin by the total number of positives. Divide by the number of
+    cases in that bin.
+    """
+    counts, mean_p, frequency = bin_table(p, y, edges)
+    return counts, mean_p, frequency * counts / y.sum()
+
+
+@reliability.probe
+def each_case_in_one_bin(rng: Rng) -> Script:
+    """Your counts do not sum to the number of cases. Each case belongs to exactly one bin, between
+    two neighbouring edges.
+    """
+    counts, _, _ = yield construct(
+        np.linspace(0.05, 0.95, 12), forecasts(rng, 12)[1], np.linspace(0, 1, 4)
+    )
+    return counts.sum() == 12
+
+
+@reliability.probe
+def frequency_of_positives(rng: Rng) -> Script:
+    """When every label is 1, your frequency is not 1 in every bin. It is the fraction of the cases
+    in that bin whose label is 1.
+    """
+    p = rng.permutation(np.linspace(0.05, 0.95, 12))
+    return np.allclose((yield construct(p, np.ones(12, int), np.linspace(0, 1, 4)))[2], 1)
 
 
 @reliability.also_right

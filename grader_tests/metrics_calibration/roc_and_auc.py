@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from grader_tests.metrics_calibration._inputs import awkward_scores, ranked, scored, tied_scores
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import metrics_calibration as solutions
 
 roc = Exercise(solutions.roc_and_auc, banned=["sklearn", "statsmodels", "seaborn"])
@@ -24,13 +24,13 @@ def distinct_scores(rng: Rng) -> Calls:
 
 @roc.corner(points=1.5)
 def roc_ties(rng: Rng) -> Calls:
-    """Ties within a class and across the classes, up to one score for all."""
+    """Ties within a class and between the classes, including equal scores for all cases."""
     yield from tied_scores(rng)
 
 
 @roc.corner(points=0.6)
 def best_and_worst(rng: Rng) -> Calls:
-    """Rankings that are perfect, reversed or worse than chance."""
+    """Rankings that are perfect, reversed or worse than random guessing."""
     yield ranked(rng, "0", "1", "0", "1")
     yield ranked(rng, "1", "0")
     yield ranked(rng, "0", "1")
@@ -51,7 +51,7 @@ def curve_at(scores: Array, y: Array, thresholds: Array) -> tuple[Array, Array]:
 
 @roc.mistake
 def point_per_case(scores: Array, y: Array) -> Any:
-    """You add a point for every case, but no threshold can part two equal scores."""
+    """You add a point for every case, but no threshold can separate two equal scores."""
     hits = y[np.argsort(-scores)] == 1
     fpr, tpr = np.r_[0, np.cumsum(~hits) / np.sum(~hits)], np.r_[0, np.cumsum(hits) / np.sum(hits)]
     return fpr, tpr, np.trapezoid(tpr, fpr)
@@ -59,35 +59,41 @@ def point_per_case(scores: Array, y: Array) -> Any:
 
 @roc.mistake
 def origin_missing(scores: Array, y: Array) -> Any:
-    """Your curve is one point short. Where is it before anything has been flagged?"""
+    """Your curve has one point too few. Where is the curve before any case is flagged?"""
     fpr, tpr = curve_at(scores, y, np.unique(scores)[::-1])
     return fpr[1:], tpr[1:], np.trapezoid(tpr[1:], fpr[1:])
 
 
 @roc.mistake(credit=[0, 1])
 def ties_all_or_nothing(scores: Array, y: Array, credit: int = 0) -> Any:
-    """Your curve is right, but a tie makes a sloping piece, and its area is no rectangle."""
+    """Your curve is right, but a tie gives a diagonal line, and the area under it is not a
+    rectangle.
+    """
     fpr, tpr = curve_at(scores, y, np.unique(scores)[::-1])
     return fpr, tpr, np.diff(fpr) @ (tpr[1:] if credit else tpr[:-1])
 
 
 @roc.mistake
 def lowest_first(scores: Array, y: Array) -> Any:
-    """You flag the lowest scores first. A high score is the sign of a positive."""
+    """You flag the lowest scores first. A high score indicates a positive."""
     fpr, tpr = curve_at(-scores, y, -np.unique(scores))
     return fpr, tpr, np.trapezoid(tpr, fpr)
 
 
 @roc.mistake
 def one_above_the_top(scores: Array, y: Array) -> Any:
-    """Adding 1 to a huge score leaves it as it was, so your curve misses the origin."""
+    """Adding 1 to a huge score does not change it in floating point, so your curve does not start
+    at (0, 0).
+    """
     fpr, tpr = curve_at(scores, y, np.r_[scores.max() + 1, np.unique(scores)[::-1]])
     return fpr[1:], tpr[1:], np.trapezoid(tpr[1:], fpr[1:])
 
 
 @roc.mistake
 def never_below_a_half(scores: Array, y: Array) -> Any:
-    """You turn a small area round. A ranking that is worse than chance has an AUC below 0.5."""
+    """You replace an area below 0.5 by 1 minus that area. A ranking that is worse than random
+    guessing has an AUC below 0.5.
+    """
     fpr, tpr = curve_at(scores, y, np.unique(scores)[::-1])
     return fpr, tpr, 0.5 + abs(np.trapezoid(tpr, fpr) - 0.5)
 
@@ -102,11 +108,88 @@ def end_marked_by_a_score(scores: Array, y: Array, end: int = 0) -> Any:
 
 @roc.mistake(rtol=[1e-5, 1e-12])
 def close_scores_tied(scores: Array, y: Array, rtol: float = 1e-12) -> Any:
-    """You merge scores that are merely close. Only exactly equal ones tie."""
+    """You merge scores that are close but not equal. Only exactly equal scores are tied."""
     levels = np.unique(scores)[::-1]
     apart = ~np.isclose(levels[:-1], levels[1:], rtol=rtol, atol=0)
     fpr, tpr = curve_at(scores, y, levels[np.r_[apart, True]])
     return fpr, tpr, np.trapezoid(tpr, fpr)
+
+
+@roc.mistake(closed=[False, True])
+def strictly_above_threshold(scores: Array, y: Array, closed: bool = False) -> Any:
+    """You flag only the scores above each threshold. A score that equals the threshold is flagged
+    too, so the lowest score gives the point (1, 1).
+    """
+    fpr, tpr = curve_at(scores, y, np.r_[np.inf, np.unique(scores)[:0:-1]])
+    if closed:
+        fpr, tpr = np.r_[fpr, 1], np.r_[tpr, 1]
+    return fpr, tpr, np.trapezoid(tpr, fpr)
+
+
+@roc.mistake
+def thresholds_increasing(scores: Array, y: Array) -> Any:
+    """You go through the thresholds from lowest to highest. Start with the highest, so that the
+    curve goes from (0, 0) to (1, 1).
+    """
+    fpr, tpr = curve_at(scores, y, np.unique(scores))
+    return fpr, tpr, np.trapezoid(tpr, fpr)
+
+
+@roc.mistake
+def fractions_of_all_cases(scores: Array, y: Array) -> Any:
+    """You divide the counts by the number of all cases. The TPR is a fraction of the positives, and
+    the FPR is a fraction of the negatives.
+    """
+    fpr, tpr = curve_at(scores, y, np.unique(scores)[::-1])
+    fpr, tpr = fpr * np.mean(y == 0), tpr * np.mean(y == 1)
+    return fpr, tpr, np.trapezoid(tpr, fpr)
+
+
+@roc.mistake
+def fpr_among_alarms(scores: Array, y: Array) -> Any:
+    """Your FPR is a fraction of the flagged cases. It should be a fraction of the negatives."""
+    _, tpr = curve_at(scores, y, np.unique(scores)[::-1])
+    fpr = np.r_[0, [np.mean(y[scores >= t] == 0) for t in np.unique(scores)[::-1]]]
+    return fpr, tpr, np.trapezoid(tpr, fpr)
+
+
+@roc.mistake(size=[101, 100, 11])
+def fixed_grid(scores: Array, y: Array, size: int = 101) -> Any:
+    """You use a fixed grid of thresholds. The scores can have any size, so use each distinct score
+    as a threshold.
+    """
+    fpr, tpr = curve_at(scores, y, np.linspace(1, 0, size))
+    return fpr, tpr, np.trapezoid(tpr, fpr)
+
+
+@roc.probe
+def from_corner_to_corner(rng: Rng) -> Script:
+    """Your curve does not go from (0, 0) to (1, 1). At the start no case is flagged. At the lowest
+    score every case is flagged, so both rates are 1.
+    """
+    fpr, tpr, _ = yield construct(*scored(rng, 9))
+    return np.allclose([fpr[0], tpr[0], fpr[-1], tpr[-1]], [0, 0, 1, 1])
+
+
+@roc.probe
+def area_under_the_points(rng: Rng) -> Script:
+    """Your AUC is not the area under the straight lines that join your points, with the FPR on the
+    horizontal axis. Each pair of neighbouring points gives a trapezoid, and a tie counts as one
+    half.
+    """
+    fpr, tpr, auc = yield construct(*ranked(rng, "1", "110", "0", "1", "100", "0"))
+    return np.isclose(auc, np.trapezoid(tpr, fpr))
+
+
+@roc.probe
+def ties_flagged_together(rng: Rng) -> Script:
+    """Your curve changes when tied cases are reordered. A threshold flags all cases with that score
+    together, so record each point after the whole group.
+    """
+    scores = np.sort(rng.normal(size=3))[[0, 1, 1, 2]]
+    first = yield construct(scores, np.array([0, 0, 1, 1]))
+    second = yield construct(scores, np.array([0, 1, 0, 1]))
+    return np.allclose(first[:2], second[:2])
 
 
 @roc.also_right

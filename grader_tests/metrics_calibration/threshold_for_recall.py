@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.metrics_calibration._inputs import awkward_scores, ranked, scored, tied_scores
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import metrics_calibration as solutions
 
 for_recall = Exercise(
@@ -33,7 +33,7 @@ def between_recalls(rng: Rng) -> Calls:
 
 @for_recall.corner(points=1)
 def exact_recalls(rng: Rng) -> Calls:
-    """Targets that are met exactly or only just missed, full recall, and one positive."""
+    """Targets that are met exactly or missed by a tiny amount, full recall, and one positive."""
     scores, y = ranked(rng, "1", "0", "1", "1", "0", "1", "0")
     for target in (0.5, 0.25, 0.75, 1.0, 0.5 + 1e-7, 0.5 - 1e-7):
         yield scores, y, target
@@ -59,14 +59,18 @@ def interpolated(scores: Array, y: Array, target: float) -> Any:
 
 @for_recall.mistake
 def strictly_above(scores: Array, y: Array, target: float) -> Any:
-    """When a recall equals the target you go on to the next positive. Equal is enough."""
+    """When a recall equals the target you continue to the next positive. A recall equal to the
+    target is enough.
+    """
     positives = np.sort(scores[y == 1])[::-1]
     return positives[min(int(target * len(positives)), len(positives) - 1)]
 
 
 @for_recall.mistake(nearest=[False, True])
 def too_few_positives(scores: Array, y: Array, target: float, nearest: bool = False) -> Any:
-    """Your recall can fall short of the target. Which way must a count of positives round?"""
+    """Your recall can be below the target. Should the required number of positives be rounded up or
+    down?
+    """
     positives = np.sort(scores[y == 1])
     return positives[-max(1, int(target * len(positives) + nearest / 2))]
 
@@ -85,8 +89,60 @@ def never_negative(scores: Array, y: Array, target: float) -> Any:
 
 @for_recall.mistake
 def zero_as_not_found(scores: Array, y: Array, target: float) -> Any:
-    """You take a threshold of 0 to mean that none was found. It is a score like any other."""
+    """You take a threshold of 0 to mean that none was found. But 0 is a possible score."""
     return np.sort(scores[y == 1])[-math.ceil(target * np.sum(y))] or scores.min()
+
+
+@for_recall.mistake(interpolate=[False, True])
+def fraction_of_all_cases(scores: Array, y: Array, target: float, interpolate: bool = False) -> Any:
+    """You flag the target fraction of all cases. Recall is a fraction of the positives only."""
+    if interpolate:
+        return np.quantile(scores, 1 - target)
+    return np.sort(scores)[-math.ceil(target * len(scores))]
+
+
+@for_recall.mistake
+def counted_from_the_bottom(scores: Array, y: Array, target: float) -> Any:
+    """You count the positives from the lowest score. A threshold flags the scores above it, so
+    count from the highest.
+    """
+    return np.sort(scores[y == 1])[math.ceil(target * np.sum(y)) - 1]
+
+
+@for_recall.mistake
+def lowest_positive(scores: Array, y: Array, target: float) -> Any:
+    """Your threshold always flags every positive. A higher threshold may still meet the target,
+    with fewer false alarms.
+    """
+    return scores[y == 1].min()
+
+
+@for_recall.probe
+def negatives_do_not_matter(rng: Rng) -> Script:
+    """Your threshold changes when only the scores of the negatives change. Recall depends only on
+    the positives, and the highest threshold that meets the target is the score of a positive.
+    """
+    scores, y = scored(rng, 20)
+    moved = np.where(y == 1, scores, rng.normal(1, 1, 20))
+    return np.isclose((yield construct(scores, y, 0.6)), (yield construct(moved, y, 0.6)))
+
+
+@for_recall.probe
+def target_is_met(rng: Rng) -> Script:
+    """The recall at your threshold is below the target. It must be at least the target, and not
+    only close to it.
+    """
+    scores, y = scored(rng, 20)
+    return np.mean(scores[y == 1] >= (yield construct(scores, y, 0.6))) >= 0.6
+
+
+@for_recall.probe
+def no_higher_threshold(rng: Rng) -> Script:
+    """A higher threshold than yours also meets the target. Find the highest one, and remember that
+    a score equal to the threshold is flagged.
+    """
+    scores, y = scored(rng, 20)
+    return np.mean(scores[y == 1] > (yield construct(scores, y, 0.6))) < 0.6
 
 
 @for_recall.also_right

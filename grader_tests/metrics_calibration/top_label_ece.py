@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.metrics_calibration._answer_parts import bin_of, shares_and_gaps, weighted_gap
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import metrics_calibration as solutions
 from solutions.given import tumour_predictions
 
@@ -60,7 +60,7 @@ def ties_and_certainty(rng: Rng) -> Calls:
     values={"07.mean_confidence": lambda result: result[1], "07.accuracy": lambda r: r[2]},
 )
 def tumour_confidence() -> tuple[Array, Array, int]:
-    """The reading's confidence and accuracy of the tumour classifier."""
+    """The confidence and accuracy of the tumour classifier, as in the course reading."""
     p, y = tumour_predictions()
     return np.column_stack([1 - p, p]), y, 5
 
@@ -71,7 +71,9 @@ def summary(confidence: Array, correct: Array, bins: Array) -> Any:
 
 @top_label.mistake
 def true_class_confidence(P: Array, labels: Array, n_bins: int = 10) -> Any:
-    """You take the probability of the true class. Confidence is known before the label is."""
+    """You use the probability of the true class. The confidence is the largest probability, so it
+    does not depend on the label.
+    """
     confidence = P[np.arange(len(P)), labels]
     return summary(confidence, P.argmax(axis=1) == labels, bin_of(confidence, n_bins))
 
@@ -84,7 +86,9 @@ def overall_gap(P: Array, labels: Array, n_bins: int = 10) -> Any:
 
 @top_label.mistake
 def every_tie_wins(P: Array, labels: Array, n_bins: int = 10) -> Any:
-    """You count a row as right when its label ties for the top. It predicts just one class."""
+    """You count a row as right when its label is one of several tied classes. A row predicts only
+    one class.
+    """
     confidence = P.max(axis=1)
     correct = P[np.arange(len(P)), labels] == confidence
     return summary(confidence, correct, bin_of(confidence, n_bins))
@@ -92,7 +96,7 @@ def every_tie_wins(P: Array, labels: Array, n_bins: int = 10) -> Any:
 
 @top_label.mistake
 def bins_count_alike(P: Array, labels: Array, n_bins: int = 10) -> Any:
-    """Your bins all count the same. Each should count by its share of the rows."""
+    """Your bins all have the same weight. The weight of a bin is its fraction of the rows."""
     confidence, correct = P.max(axis=1), P.argmax(axis=1) == labels
     _, gaps = shares_and_gaps(confidence, correct, bin_of(confidence, n_bins))
     return np.abs(gaps).mean(), confidence.mean(), correct.mean()
@@ -100,14 +104,18 @@ def bins_count_alike(P: Array, labels: Array, n_bins: int = 10) -> Any:
 
 @top_label.mistake
 def last_tie_wins(P: Array, labels: Array, n_bins: int = 10) -> Any:
-    """When classes tie for the top you predict the last of them. The contract takes the first."""
+    """When several classes have the largest probability, you predict the last. The docstring asks
+    for the first.
+    """
     confidence, predicted = P.max(axis=1), np.argsort(P, axis=1, kind="stable")[:, -1]
     return summary(confidence, predicted == labels, bin_of(confidence, n_bins))
 
 
 @top_label.mistake
 def near_ties(P: Array, labels: Array, n_bins: int = 10) -> Any:
-    """You treat entries that are merely close as tied. The largest wins, by however little."""
+    """You treat entries that are close but not equal as tied. Predict the largest, even if the
+    difference is tiny.
+    """
     confidence = P.max(axis=1)
     predicted = np.isclose(P, confidence[:, None]).argmax(axis=1)
     return summary(confidence, predicted == labels, bin_of(confidence, n_bins))
@@ -115,9 +123,85 @@ def near_ties(P: Array, labels: Array, n_bins: int = 10) -> Any:
 
 @top_label.mistake(digits=[3, 6])
 def confidence_rounded(P: Array, labels: Array, n_bins: int = 10, digits: int = 6) -> Any:
-    """Rounding, or a tiny shift, carries a confidence near an edge into the next bin."""
+    """Rounding, or a tiny shift, moves a confidence near an edge into the next bin."""
     confidence = P.max(axis=1)
     return summary(confidence, P.argmax(axis=1) == labels, bin_of(confidence.round(digits), n_bins))
+
+
+@top_label.mistake
+def row_by_row(P: Array, labels: Array, n_bins: int = 10) -> Any:
+    """You take the absolute error of each row. Average the confidence and the outcome within each
+    bin first.
+    """
+    return summary(P.max(axis=1), P.argmax(axis=1) == labels, np.arange(len(P)))
+
+
+@top_label.mistake
+def bins_from_chance(P: Array, labels: Array, n_bins: int = 10) -> Any:
+    """Your bins extend from $1/K$ to 1. They should divide the whole interval from 0 to 1, for
+    every $K$.
+    """
+    confidence, low = P.max(axis=1), 1 / P.shape[1]
+    bins = bin_of((confidence - low) / (1 - low), n_bins)
+    return summary(confidence, P.argmax(axis=1) == labels, bins)
+
+
+@top_label.mistake
+def averaged_over_classes(P: Array, labels: Array, n_bins: int = 10) -> Any:
+    """You compute an ECE for each class and average them. The top-label ECE uses only the predicted
+    class of each row.
+    """
+    errors = [weighted_gap(p, labels == k, bin_of(p, n_bins)) for k, p in enumerate(P.T)]
+    return np.mean(errors), *solutions.top_label_ece(P, labels, n_bins)[1:]
+
+
+@top_label.mistake
+def equal_counts(P: Array, labels: Array, n_bins: int = 10) -> Any:
+    """Your bins contain equal numbers of rows. They should have equal widths."""
+    confidence, correct = P.max(axis=1), P.argmax(axis=1) == labels
+    parts = np.array_split((correct - confidence)[np.argsort(confidence)], n_bins)
+    return sum(abs(part.sum()) for part in parts) / len(P), confidence.mean(), correct.mean()
+
+
+@top_label.probe
+def confidence_ignores_labels(rng: Rng) -> Script:
+    """Your mean confidence changes when the labels change. The confidence of a row is its largest
+    probability, whatever the true class is.
+    """
+    P, labels = class_forecasts(rng, 20, 3)
+    first, second = (yield construct(P, labels)), (yield construct(P, (labels + 1) % 3))
+    return np.isclose(first[1], second[1])
+
+
+@top_label.probe
+def class_numbers_do_not_matter(rng: Rng) -> Script:
+    """Your ECE changes when the classes are renumbered. No class is special: the outcome of a row
+    is 1 if its predicted class equals its label, and 0 otherwise.
+    """
+    P, labels = class_forecasts(rng, 20, 3)
+    renumbered = yield construct(np.roll(P, 1, axis=1), (labels + 1) % 3)
+    return np.isclose(renumbered[0], (yield construct(P, labels))[0])
+
+
+@top_label.probe
+def one_bin(rng: Rng) -> Script:
+    """With one bin, your ECE is not the absolute difference between your mean confidence and your
+    accuracy. Each bin compares these two means, using only the predicted class of each row.
+    """
+    error, confidence, accuracy = yield construct(*class_forecasts(rng, 20, 3), 1)
+    return np.isclose(error, abs(confidence - accuracy))
+
+
+@top_label.probe
+def bins_weighted_by_size(rng: Rng) -> Script:
+    """Your ECE for two bins is not the mean of your ECEs for each bin alone, weighted by their
+    numbers of rows. The bins have fixed edges, and each adds its absolute gap times its fraction of
+    the rows.
+    """
+    top = np.r_[rng.uniform(0.41, 0.45, 2), rng.uniform(0.8, 0.9, 6)]
+    P, labels = np.c_[top, 0.6 * (1 - top), 0.4 * (1 - top)], np.arange(8) % 2
+    low, high = (yield construct(P[:2], labels[:2], 2)), (yield construct(P[2:], labels[2:], 2))
+    return np.isclose((yield construct(P, labels, 2))[0], (2 * low[0] + 6 * high[0]) / 8)
 
 
 @top_label.also_right
