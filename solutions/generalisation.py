@@ -31,7 +31,7 @@ def legendre_design(x: Array, degree: int) -> Array:
     x is float or int, in [0, 1] and in any order, with N >= 1. degree is an int from 0 to 100.
     These are the ordinary polynomials, with P_k(1) = 1: do not rescale the columns.
     Tolerance: 1e-9, absolute or relative.
-    Banned: numpy.polynomial.legendre, SymPy, mpmath and scipy.special, which holds
+    Banned: numpy.polynomial.legendre, SymPy, mpmath and scipy.special, which contains
     eval_legendre, eval_sh_legendre, eval_jacobi, eval_gegenbauer and lpmv.
     """
     t = 2 * x - 1
@@ -75,7 +75,7 @@ def shrunk_mean_error(c: sp.Expr, mu: sp.Expr, sigma: sp.Expr, N: sp.Expr) -> tu
 
     Readings are independent, with mean mu and standard deviation sigma. We predict a new
     reading by c times the mean of N earlier ones.
-    Return four SymPy expressions, of which the last does not hold c:
+    Return four SymPy expressions, of which the last does not contain c:
         bias_squared   the squared bias of the prediction
         variance       its variance
         noise          the part of the expected squared error that no predictor removes
@@ -125,7 +125,7 @@ def smoother_matrix(X_train: Array, X_new: Array) -> Array:
     Details
     -------
     Both designs are float or int, with N, M, p >= 1, and are used as given.
-    X_train may be tall, square or wide. It has rank min(N, p), a condition number of at most
+    X_train may have any shape. It has rank min(N, p), a condition number of at most
     1e4, and any overall scale from 1e-6 to 1e6. If several weight vectors fit equally well,
     the fit is the one of least norm. np.linalg.pinv and lstsq are allowed.
     Tolerance: 1e-6 times the largest magnitude in S.
@@ -140,7 +140,7 @@ def exact_bias_variance(
 
     S: (M, N). The predictions are S @ y, where y is f_train plus noise.
     f_train, f_new: (N,) and (M,) noise-free targets at the training inputs and the new ones.
-    noise_variance: sigma ** 2, of the training targets and the new ones alike.
+    noise_variance: sigma ** 2, for both the training targets and the new ones.
     Returns three floats, each a mean over the M new inputs: (bias_squared, variance, test_mse).
 
     >>> S = np.array([[0.5, 0.5]])
@@ -160,7 +160,7 @@ def exact_bias_variance(
 
 
 def training_error_steps(b: sp.Expr, sigma: sp.Expr, p: sp.Expr, N: sp.Expr) -> tuple[sp.Expr, ...]:
-    """Find the expected training error of least squares, and how much it flatters.
+    """Find the expected training error of least squares, and how optimistic it is.
 
     The model has p independent columns and N > p rows. The noise has standard deviation
     sigma. Fitted to noise-free targets, the model would have a mean squared error of b**2.
@@ -186,7 +186,7 @@ def sine_learning_curves(
 ) -> tuple[Array, Array]:
     """Find the exact expected training and test error on the noisy sine, at each training size.
 
-    degree: that of the least-squares polynomial, which has a constant term.
+    degree: the degree of the least-squares polynomial, which has a constant term.
     sizes: (K,) training sizes. For a size N the training inputs are np.linspace(0, 1, N).
     noise_variance: sigma ** 2.
     Returns (train_mse, test_mse), two float arrays of shape (K,) in the order of sizes.
@@ -219,7 +219,7 @@ def sine_learning_curves(
 
 
 def learning_curve_remedies() -> dict[str, str]:
-    """Say what would do most for each model's validation error.
+    """Say what would most reduce each model's validation error.
 
     Each line gives mean squared errors at the present training size, and the noise variance.
     Return a dict that gives "more data", "more capacity" or "neither" for each key:
@@ -240,7 +240,7 @@ def learning_curve_remedies() -> dict[str, str]:
 
 
 def plain_folds(order: Array, k: int) -> Array:
-    """Give each row its fold, by cutting a shuffle into k consecutive blocks.
+    """Give each row its fold, by cutting the shuffled rows into k consecutive blocks.
 
     order: (N,) row numbers, shuffled. The rows named in its first block form fold 0, those in
     the next fold 1, and so on.
@@ -264,7 +264,7 @@ def plain_folds(order: Array, k: int) -> Array:
 
 
 def stratified_folds(labels: Array, k: int) -> Array:
-    """Give each row a fold, so that every class is spread evenly over the folds.
+    """Give each row a fold, so that every class is divided evenly among the folds.
 
     labels: (N,) classes. k: the number of folds.
     Returns an int array of shape (N,) whose entry i is the fold of row i, from 0 to k - 1.
@@ -280,7 +280,7 @@ def stratified_folds(labels: Array, k: int) -> Array:
       - the total numbers of rows differ by at most one.
     The labels are ints or bools, in any order. The ints may be negative or have gaps. There
     may be a single class, and a class may have fewer than k rows. k is an int with 2 <= k <= N.
-    Take the rows as already shuffled: you need no random numbers.
+    Assume that the rows are already shuffled: you need no random numbers.
     Tolerance: none, both conditions must hold exactly.
     Banned: scikit-learn, statsmodels and seaborn.
     """
@@ -307,7 +307,7 @@ def cross_validated_mse(X: Array, y: Array, folds: Array) -> tuple[float, float]
     fold, it still has rank p and a condition number of at most 1e3.
     Every fold occurs, with 2 <= k <= N. The folds may differ in size, but take the plain mean
     of their errors. The standard error is their sample standard deviation (divisor k - 1)
-    over the square root of k.
+    divided by the square root of k.
     Tolerance: 1e-6 relative, or 1e-9 absolute.
     Banned: sklearn.model_selection. np.linalg.lstsq is allowed.
     """

@@ -6,7 +6,7 @@ from numpy.polynomial.legendre import legvander
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._answer_parts import Curves, mse
 from grader_tests.generalisation._inputs import design, split, whole_design
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import generalisation as solutions
 
 capacity = Exercise(solutions.capacity_curve, rtol=1e-6)
@@ -24,7 +24,9 @@ capacity.example("one column", "capacity_curve(X[:, 1:], y, np.array([[2]]), np.
 
 @capacity.case(points=6.3)
 def capacity_shapes(rng: Rng) -> Calls:
-    """Tall and square designs, down to one row or one column, with any number of new rows."""
+    """Designs with at least as many rows as columns, including a single row or column, and any
+    number of validation rows.
+    """
     for n, p, m in [(3, 2, 2), (4, 3, 4), (3, 3, 5), (4, 1, 2), (5, 2, 1), (1, 1, 1), (40, 6, 25)]:
         yield split(rng, design(rng, n, p), m)
 
@@ -57,13 +59,17 @@ def nested_errors(X_fit: Array, y_fit: Array, X: Array, y: Array) -> Array:
 
 @capacity.mistake
 def refitted_on_validation(X: Array, y: Array, X_val: Array, y_val: Array) -> Curves:
-    """You fit again on the validation rows. They may only score the fit to the training rows."""
+    """You fit again on the validation rows. Use them only to measure the error of the fit to the
+    training rows.
+    """
     return nested_errors(X, y, X, y), nested_errors(X_val, y_val, X_val, y_val)
 
 
 @capacity.mistake
 def one_fit_truncated(X: Array, y: Array, X_val: Array, y_val: Array) -> Curves:
-    """You fit once and drop weights. With fewer columns, the best weights for the rest change."""
+    """You fit once and then remove weights. With fewer columns, the best values of the remaining
+    weights are different.
+    """
     w = np.linalg.lstsq(X, y)[0]
     train, val = (
         np.cumsum(X * w, axis=1) - y[:, None],
@@ -74,20 +80,20 @@ def one_fit_truncated(X: Array, y: Array, X_val: Array, y_val: Array) -> Curves:
 
 @capacity.mistake
 def roots_taken(X: Array, y: Array, X_val: Array, y_val: Array) -> Curves:
-    """These are root mean squared errors. The contract asks for no root."""
+    """These are root mean squared errors. The docstring asks for mean squared errors."""
     return np.sqrt(nested_errors(X, y, X, y)), np.sqrt(nested_errors(X, y, X_val, y_val))
 
 
 @capacity.mistake
 def one_column_short(X: Array, y: Array, X_val: Array, y_val: Array) -> Curves:
-    """Your first model has no columns at all. How many does `X[:, :k]` hold?"""
+    """Your first model has no columns at all. How many does `X[:, :k]` contain?"""
     train, val = nested_errors(X, y, X, y), nested_errors(X, y, X_val, y_val)
     return np.r_[np.mean(y**2), train[:-1]], np.r_[np.mean(y_val**2), val[:-1]]
 
 
 @capacity.mistake
 def residuals_from_lstsq(X: Array, y: Array, X_val: Array, y_val: Array) -> Curves:
-    """For a square design `lstsq` returns no sum of squares. Work out the residuals yourself."""
+    """For a square design `lstsq` returns no sum of squares. Compute the residuals yourself."""
     sums = [np.linalg.lstsq(X[:, : k + 1], y)[1][0] for k in range(X.shape[1])]
     return np.array(sums) / len(y), nested_errors(X, y, X_val, y_val)
 
@@ -101,8 +107,80 @@ def errors_in_int_array(X: Array, y: Array, X_val: Array, y_val: Array) -> Curve
 
 @capacity.mistake
 def errors_capped(X: Array, y: Array, X_val: Array, y_val: Array) -> Curves:
-    """You cap large errors. Return them as they are, and leave the limits to the plot."""
+    """You limit large errors to a maximum. Return them unchanged."""
     return nested_errors(X, y, X, y), np.minimum(nested_errors(X, y, X_val, y_val), 1e6)
+
+
+@capacity.mistake
+def fitted_on_both_sets(X: Array, y: Array, X_val: Array, y_val: Array) -> Any:
+    """You fit on the training and validation rows together. The validation rows must not affect the
+    weights.
+    """
+    X_all, y_all = np.r_[X, X_val], np.r_[y, y_val]
+    return nested_errors(X_all, y_all, X, y), nested_errors(X_all, y_all, X_val, y_val)
+
+
+@capacity.mistake
+def single_columns(X: Array, y: Array, X_val: Array, y_val: Array) -> Any:
+    """Each of your models uses only one column. Model $k$ uses all of the first $k + 1$ columns."""
+    columns = [(X[:, [k]], X_val[:, [k]]) for k in range(X.shape[1])]
+    return np.hstack([solutions.capacity_curve(A, y, B, y_val) for A, B in columns])
+
+
+@capacity.mistake
+def intercept_added(X: Array, y: Array, X_val: Array, y_val: Array) -> Any:
+    """Your fits have an extra intercept. Use the design as it is given, and add no column."""
+    X, X_val = np.c_[np.ones(len(X)), X], np.c_[np.ones(len(X_val)), X_val]
+    return nested_errors(X, y, X, y)[1:], nested_errors(X, y, X_val, y_val)[1:]
+
+
+@capacity.mistake
+def fitted_to_residuals(X: Array, y: Array, X_val: Array, y_val: Array) -> Any:
+    """You fit each new column to the residuals and keep the earlier weights. Each model needs a new
+    fit of all its weights.
+    """
+    train, val, errors = y, y_val, []
+    for column, new in zip(X.T, X_val.T, strict=True):
+        weight = column @ train / (column @ column)
+        train, val = train - weight * column, val - weight * new
+        errors.append([np.mean(train**2), np.mean(val**2)])
+    return np.transpose(errors)
+
+
+@capacity.probe
+def validation_rows_stay_out(rng: Rng) -> Script:
+    """Your training errors change when the validation rows change. The validation rows must not
+    affect the fit.
+    """
+    X, y, X_val, y_val = split(rng, design(rng, 8, 3), 6)
+    first, second = (
+        (yield construct(X, y, X_val, y_val)),
+        (yield construct(X, y, 2 * X_val, y_val + 3)),
+    )
+    return np.allclose(first[0], second[0])
+
+
+@capacity.probe
+def validation_targets_are_not_fitted(rng: Rng) -> Script:
+    """Your validation error for a set of rows is not the mean of your errors for its two halves.
+    Fit only on the training rows, and average the squared errors of that fit over the validation
+    rows.
+    """
+    X, y, X_val, y_val = split(rng, design(rng, 8, 3), 10)
+    first = yield construct(X, y, X_val[:5], y_val[:5])
+    second = yield construct(X, y, X_val[5:], y_val[5:])
+    return np.allclose((yield construct(X, y, X_val, y_val))[1], (first[1] + second[1]) / 2)
+
+
+@capacity.probe
+def later_columns_stay_out(rng: Rng) -> Script:
+    """Your errors for the first models change when the last column is removed. Each model needs its
+    own fit, with only its own columns.
+    """
+    X, y, X_val, y_val = split(rng, design(rng, 8, 3), 6)
+    whole = yield construct(X, y, X_val, y_val)
+    fewer = yield construct(X[:, :2], y, X_val[:, :2], y_val)
+    return np.allclose(np.array(whole)[:, :2], fewer)
 
 
 @capacity.also_right

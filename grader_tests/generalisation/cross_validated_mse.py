@@ -6,7 +6,7 @@ import numpy as np
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._answer_parts import mse
 from grader_tests.generalisation._inputs import classes, design
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import generalisation as solutions
 
 validated = Exercise(solutions.cross_validated_mse, rtol=1e-6, banned=["sklearn.model_selection"])
@@ -34,7 +34,7 @@ def folded(rng: Rng, sizes: Any, p: int, spread: float = 1) -> tuple[Array, Arra
 
 @validated.case(points=6.3)
 def even_folds(rng: Rng) -> Calls:
-    """Folds of equal size, from two of them to leave-one-out."""
+    """Folds of equal size, from two folds to one fold for each row."""
     for sizes, p in [((2, 2), 1), ((2, 2), 2), ((2, 2, 2), 2), ((1, 1), 1), ((1,) * 12, 2)]:
         yield folded(rng, sizes, p)
     yield folded(rng, (8,) * 5, 4)
@@ -69,35 +69,41 @@ def summary(errors: Any) -> tuple[Any, Any]:
 
 @validated.mistake
 def population_deviation(X: Array, y: Array, folds: Array) -> Any:
-    """Your standard error is a little small. Which divisor does `np.std` use by default?"""
+    """Your standard error is a little too small. Which divisor does `np.std` use by default?"""
     errors = fold_errors(X, y, folds)
     return errors.mean(), errors.std() / math.sqrt(len(errors))
 
 
 @validated.mistake
 def deviation_not_error(X: Array, y: Array, folds: Array) -> Any:
-    """Your second part is the spread of one fold's error. Their mean varies less than that."""
+    """Your second result is the standard deviation of one fold's error. The mean of the fold errors
+    varies less than that.
+    """
     errors = fold_errors(X, y, folds)
     return errors.mean(), errors.std(ddof=1)
 
 
 @validated.mistake
 def rows_pooled(X: Array, y: Array, folds: Array) -> Any:
-    """You average over rows, so large folds count for more. Here each fold counts the same."""
+    """You average over rows, so large folds have more weight. Here every fold has the
+    same weight.
+    """
     errors = fold_errors(X, y, folds)
     return errors[folds].mean(), summary(errors)[1]
 
 
 @validated.mistake
 def fitted_on_everything(X: Array, y: Array, folds: Array) -> Any:
-    """Your model has seen the rows that score it. Each fold needs a fit that leaves it out."""
+    """Your model was fitted on the rows that it is tested on. Each fold needs a fit without the
+    rows of that fold.
+    """
     predictions = X @ np.linalg.lstsq(X, y)[0]
     return summary([mse(predictions[folds == f], y[folds == f]) for f in np.unique(folds)])
 
 
 @validated.mistake
 def roles_swapped(X: Array, y: Array, folds: Array) -> Any:
-    """You train on one fold and score on the rest. It should be the other way round."""
+    """You train on one fold and test on the others. Test on one fold, and train on the others."""
     masks = [folds != fold for fold in np.unique(folds)]
     return summary([mse(X[m] @ np.linalg.pinv(X[~m]) @ y[~m], y[m]) for m in masks])
 
@@ -108,6 +114,96 @@ def predictions_in_int_array(X: Array, y: Array, folds: Array) -> Any:
     masks = [folds == fold for fold in np.unique(folds)]
     fits = [X[m] @ np.linalg.lstsq(X[~m], y[~m])[0] for m in masks]
     return summary([mse(fit.astype(y.dtype), y[m]) for fit, m in zip(fits, masks, strict=True)])
+
+
+@validated.mistake
+def training_errors(X: Array, y: Array, folds: Array) -> Any:
+    """You measure each fit on its own training rows. Measure it on the fold that was held out."""
+    masks = [folds != fold for fold in np.unique(folds)]
+    return summary([mse(X[m] @ np.linalg.pinv(X[m]) @ y[m], y[m]) for m in masks])
+
+
+@validated.mistake
+def fitted_within_the_fold(X: Array, y: Array, folds: Array) -> Any:
+    """You fit and test on the same fold. Fit on all the other rows."""
+    masks = [folds == fold for fold in np.unique(folds)]
+    return summary([mse(X[m] @ np.linalg.pinv(X[m]) @ y[m], y[m]) for m in masks])
+
+
+@validated.mistake
+def root_of_row_count(X: Array, y: Array, folds: Array) -> Any:
+    """You divide by the square root of the number of rows. Your estimate is a mean of $k$ fold
+    errors.
+    """
+    errors = fold_errors(X, y, folds)
+    return errors.mean(), errors.std(ddof=1) / math.sqrt(len(y))
+
+
+@validated.mistake(pooled=[False, True])
+def error_over_rows(X: Array, y: Array, folds: Array, pooled: bool = False) -> Any:
+    """Your standard error comes from the squared errors of single rows. Compute one error for each
+    fold, and use those $k$ numbers.
+    """
+    squares = np.zeros(len(y))
+    for m in folds == np.unique(folds)[:, None]:
+        squares[m] = (X[m] @ np.linalg.pinv(X[~m]) @ y[~m] - y[m]) ** 2
+    return np.mean(squares if pooled else fold_errors(X, y, folds)), summary(squares)[1]
+
+
+@validated.mistake
+def roots_of_fold_errors(X: Array, y: Array, folds: Array) -> Any:
+    """You take the square root of each fold's error. The docstring asks for mean squared errors."""
+    return summary(np.sqrt(fold_errors(X, y, folds)))
+
+
+@validated.mistake
+def intercept_added(X: Array, y: Array, folds: Array) -> Any:
+    """Your fits have an extra intercept. Use `X` as it is given, and add no column."""
+    return summary(fold_errors(np.c_[X, np.ones(len(X))], y, folds))
+
+
+@validated.probe
+def held_out_rows_stay_out(rng: Rng) -> Script:
+    """Your error is too small when each fold has a different level of `y` and the model is a
+    constant. The rows of a fold must not be used in the fit that predicts them.
+    """
+    X, folds, level = np.ones((6, 1)), np.arange(6) % 2, rng.uniform(2, 4)
+    mean, _ = yield construct(X, level * folds, folds)
+    return not any(np.isclose(mean, level**2 * share) for share in (0, 1 / 4))
+
+
+@validated.probe
+def given_folds_are_used(rng: Rng) -> Script:
+    """Your result changes when the rows are reordered together with their fold numbers. The array
+    `folds` says which rows belong to each fold.
+    """
+    (X, y, folds), order = folded(rng, (4, 4, 4), 2), rng.permutation(12)
+    return np.allclose(
+        (yield construct(X, y, folds)), (yield construct(X[order], y[order], folds[order]))
+    )
+
+
+@validated.probe
+def only_fold_errors_count(rng: Rng) -> Script:
+    """Your result changes when every row is repeated within its fold. That changes no fold's error.
+    The mean and the standard error must come from the $k$ fold errors, and not from the number of
+    rows.
+    """
+    X, y, folds = folded(rng, (4, 4, 4), 2)
+    repeated = yield construct(np.tile(X, (2, 1)), np.tile(y, 2), np.tile(folds, 2))
+    return np.allclose(repeated, (yield construct(X, y, folds)))
+
+
+@validated.probe
+def folds_have_equal_weight(rng: Rng) -> Script:
+    """Your mean is right for folds of equal size, but not for unequal folds. Take the plain mean of
+    the fold errors, so that every fold has the same weight.
+    """
+    right = []
+    for sizes in [(4, 4, 4), (2, 4, 7)]:
+        problem = folded(rng, sizes, 2)
+        right.append(np.isclose((yield construct(*problem))[0], fold_errors(*problem).mean()))
+    return right[1] or not right[0]
 
 
 @validated.also_right

@@ -1,4 +1,5 @@
 import math
+from typing import Any
 
 import numpy as np
 import scipy.linalg
@@ -7,7 +8,7 @@ from numpy.polynomial.legendre import legvander
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._answer_parts import Curves, mse
 from grader_tests.generalisation._inputs import design, sine_problem, split, whole_design
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import generalisation as solutions
 
 descent = Exercise(solutions.double_descent_curve, rtol=1e-5)
@@ -67,7 +68,9 @@ def scores(fits: list[Array], X_test: Array, y_test: Array) -> Curves:
 
 @descent.mistake
 def norms_squared(X: Array, y: Array, X_test: Array, y_test: Array, widths: Array) -> Curves:
-    """Your second part is the sum of the squared weights. A norm takes one more step."""
+    """Your second result is the sum of the squared weights. The norm is the square root of that
+    sum.
+    """
     errors, norms = scores([np.linalg.lstsq(X[:, :k], y)[0] for k in widths], X_test, y_test)
     return errors, norms**2
 
@@ -80,13 +83,17 @@ def width_as_degree(X: Array, y: Array, X_test: Array, y_test: Array, widths: Ar
 
 @descent.mistake
 def extra_columns_unused(X: Array, y: Array, X_test: Array, y_test: Array, widths: Array) -> Curves:
-    """Past $N$ columns you leave the extra weights at zero. That fits, but not with least norm."""
+    """With more than $N$ columns, you set the extra weights to zero. That fits the data, but its
+    norm is not the smallest.
+    """
     return scores([np.linalg.lstsq(X[:, : min(k, len(X))], y)[0] for k in widths], X_test, y_test)
 
 
 @descent.mistake
 def training_error(X: Array, y: Array, X_test: Array, y_test: Array, widths: Array) -> Curves:
-    """You score the fit on its own training rows, where every wide model is perfect."""
+    """You measure the error on the training rows, which every wide model fits perfectly. Use the
+    test rows.
+    """
     return scores([np.linalg.lstsq(X[:, :k], y)[0] for k in widths], X, y)
 
 
@@ -103,7 +110,9 @@ def peak_damped(
 def wide_fits_damped(
     X: Array, y: Array, X_test: Array, y_test: Array, widths: Array, ridge: float = 1e-8
 ) -> Curves:
-    r"""Past $N$ columns you add a small number to $XX^\top$. It has an inverse as it stands."""
+    r"""With more than $N$ columns, you add a small number to $XX^\top$. That matrix already has an
+    inverse.
+    """
     fits = [
         A.T @ np.linalg.solve(A @ A.T + ridge * np.eye(len(A)), y)
         if A.shape[1] > len(A)
@@ -111,6 +120,66 @@ def wide_fits_damped(
         for A in (X[:, :width] for width in widths)
     ]
     return scores(fits, X_test, y_test)
+
+
+@descent.mistake
+def one_fit_truncated(X: Array, y: Array, X_test: Array, y_test: Array, widths: Array) -> Any:
+    """You fit once with all columns and then remove weights. Each width needs its own fit."""
+    w = np.linalg.lstsq(X, y)[0]
+    return scores([w[:k] for k in widths], X_test, y_test)
+
+
+@descent.mistake
+def fitted_on_test_rows(X: Array, y: Array, X_test: Array, y_test: Array, widths: Array) -> Any:
+    """You fit on the test rows. Fit on the training rows, and use the test rows only to measure the
+    error.
+    """
+    return scores([np.linalg.lstsq(X_test[:, :k], y_test)[0] for k in widths], X_test, y_test)
+
+
+@descent.mistake
+def absolute_norm(X: Array, y: Array, X_test: Array, y_test: Array, widths: Array) -> Any:
+    """Your norm is the sum of the absolute weights. The docstring asks for the Euclidean norm."""
+    fits = [np.linalg.lstsq(X[:, :k], y)[0] for k in widths]
+    return scores(fits, X_test, y_test)[0], [np.abs(w).sum() for w in fits]
+
+
+@descent.mistake
+def widths_sorted(X: Array, y: Array, X_test: Array, y_test: Array, widths: Array) -> Any:
+    """Your results are in the order of increasing width. Keep the order of `widths`."""
+    return solutions.double_descent_curve(X, y, X_test, y_test, np.sort(widths))
+
+
+@descent.probe
+def test_rows_stay_out(rng: Rng) -> Script:
+    """Your norms change when the test rows change. The weights must come from the training rows
+    only.
+    """
+    (X, y, X_test, y_test), widths = split(rng, widening(rng, 4, 7), 5), np.array([2, 3])
+    first = yield construct(X, y, X_test, y_test, widths)
+    return np.allclose(first[1], (yield construct(X, y, 2 * X_test, y_test + 3, widths))[1])
+
+
+@descent.probe
+def wide_fits_are_perfect(rng: Rng) -> Script:
+    """With more columns than rows, your fit does not pass through all training rows. Least squares
+    then has perfect fits. Use a separate fit for each width, with no penalty.
+    """
+    X, y = widening(rng, 3, 7), rng.normal(size=3)
+    errors, _ = yield construct(X, y, X, y, np.array([5, 7]))
+    return errors.max() < 1e-6
+
+
+@descent.probe
+def least_norm_past_the_threshold(rng: Rng) -> Script:
+    r"""Your results are right with fewer columns than rows, but wrong with more. There $X^\top X$
+    has no inverse and many weights fit perfectly. Choose those with the smallest norm.
+    """
+    problem, right = split(rng, widening(rng, 4, 7), 5), []
+    for widths in np.array([[2, 3], [6, 7]]):
+        found = yield construct(*problem, widths)
+        right.append(np.allclose(found, solutions.double_descent_curve(*problem, widths)))
+    return right[1] or not right[0]
 
 
 @descent.also_right

@@ -5,7 +5,7 @@ import numpy as np
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._answer_parts import mse
 from grader_tests.generalisation._inputs import sine_problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng, slow_value
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct, slow_value
 from solutions import generalisation as solutions
 
 exact = Exercise(solutions.exact_bias_variance)
@@ -24,14 +24,14 @@ exact.example(
 
 @exact.case(points=5.3)
 def any_smoother(rng: Rng) -> Calls:
-    """Tall, square and wide matrices, down to one row or one column."""
+    """`S` with more rows than columns, as many, or fewer, including a single row or column."""
     for m, n in [(2, 3), (3, 2), (3, 3), (1, 4), (4, 1), (1, 1), (40, 15)]:
         yield rng.normal(size=(m, n)), rng.normal(size=n), rng.normal(size=m), rng.uniform(0.1, 0.8)
 
 
 @exact.corner(points=1.7)
 def noise_levels(rng: Rng) -> Calls:
-    """Noise from none to huge, and a smoother that ignores the data."""
+    """Noise from zero to huge, and a smoother that ignores the data."""
     for noise in (0.0, 1e-6, rng.uniform(2, 5), 1e6):
         yield rng.normal(size=(2, 3)), rng.normal(size=3), rng.normal(size=2), noise
     yield np.zeros((2, 3)), rng.normal(size=3), rng.normal(size=2), rng.uniform(2, 5)
@@ -64,9 +64,14 @@ def sine_smoother(degree: int) -> tuple[Array, Array, Array, float]:
     },
 )
 def stated_degrees() -> Calls:
-    """The reading's test errors on the noisy sine at degrees 15, 19, 25 and 100."""
+    """The test errors on the noisy sine at degrees 15, 19, 25 and 100, as in the course reading."""
     for degree in (15, 19, 25, 100):
         yield sine_smoother(degree)
+
+
+def with_variance(S: Array, f_train: Array, f_new: Array, noise: float, variance: Any) -> Any:
+    bias_squared = mse(S @ f_train, f_new)
+    return bias_squared, variance, bias_squared + variance + noise
 
 
 @exact.mistake
@@ -78,14 +83,18 @@ def noise_left_out(S: Array, f_train: Array, f_new: Array, noise_variance: float
 
 @exact.mistake
 def entries_averaged(S: Array, f_train: Array, f_new: Array, noise_variance: float) -> Any:
-    """You average over the training points, but each adds its own noise to a prediction."""
+    """You average over the training points. Each of them adds its own noise to a prediction, so
+    their variances must be summed.
+    """
     bias_squared, variance = mse(S @ f_train, f_new), noise_variance * np.mean(S**2)
     return bias_squared, variance, bias_squared + variance + noise_variance
 
 
 @exact.mistake
 def sum_squared(S: Array, f_train: Array, f_new: Array, noise_variance: float) -> Any:
-    """You square the sum of a row, as if all targets shared one noise. They are independent."""
+    """You square the sum of a row, as if all targets had the same noise value. Their noise values
+    are independent.
+    """
     bias_squared, variance = mse(S @ f_train, f_new), noise_variance * np.mean(S.sum(axis=1) ** 2)
     return bias_squared, variance, bias_squared + variance + noise_variance
 
@@ -103,6 +112,97 @@ def noise_squared_again(S: Array, f_train: Array, f_new: Array, noise_variance: 
     r"""You square `noise_variance`, but it is already $\sigma^2$."""
     bias_squared, variance = mse(S @ f_train, f_new), noise_variance**2 * np.sum(S**2) / len(S)
     return bias_squared, variance, bias_squared + variance + noise_variance**2
+
+
+@exact.mistake
+def variance_of_the_curve(S: Array, f_train: Array, f_new: Array, noise_variance: float) -> Any:
+    """Your variance measures how the predictions differ between inputs. It should measure how the
+    prediction at one input changes when the training noise changes.
+    """
+    return with_variance(S, f_train, f_new, noise_variance, np.var(S @ f_train))
+
+
+@exact.mistake
+def weights_not_squared(S: Array, f_train: Array, f_new: Array, noise_variance: float) -> Any:
+    r"""You sum the entries of `S` without squaring them. A term $a\varepsilon$ has the variance
+    $a^2\sigma^2$.
+    """
+    return with_variance(S, f_train, f_new, noise_variance, noise_variance * S.sum() / len(S))
+
+
+@exact.mistake
+def averaged_over_training_inputs(
+    S: Array, f_train: Array, f_new: Array, noise_variance: float
+) -> Any:
+    """You sum down the columns of `S`. Each prediction is one row, so sum along each row and
+    average over the $M$ new inputs.
+    """
+    variance = noise_variance * np.sum(S**2) / S.shape[1]
+    return with_variance(S, f_train, f_new, noise_variance, variance)
+
+
+@exact.mistake
+def trace_rule(S: Array, f_train: Array, f_new: Array, noise_variance: float) -> Any:
+    """You use the trace of `S`. That rule is valid only for least squares at the training inputs.
+    Here, add the variances of the terms of each prediction.
+    """
+    return with_variance(S, f_train, f_new, noise_variance, noise_variance * np.trace(S) / len(S))
+
+
+@exact.mistake
+def noise_as_variance(S: Array, f_train: Array, f_new: Array, noise_variance: float) -> Any:
+    """Your variance is the noise variance itself. The variance of a prediction also depends on the
+    weights in its row of `S`.
+    """
+    return with_variance(S, f_train, f_new, noise_variance, noise_variance)
+
+
+@exact.mistake
+def noise_inside_the_variance(S: Array, f_train: Array, f_new: Array, noise_variance: float) -> Any:
+    """Your variance includes the noise of the new target. That noise is a separate, third part of
+    the test error.
+    """
+    bias_squared, variance, total = solutions.exact_bias_variance(S, f_train, f_new, noise_variance)
+    return bias_squared, variance + noise_variance, total
+
+
+@exact.probe
+def nothing_is_simulated(rng: Rng) -> Script:
+    """Your squared bias changes with the noise variance. The bias comes from the average
+    prediction, which uses only the noise-free targets. Simulate nothing.
+    """
+    problem = rng.normal(size=(3, 4)), rng.normal(size=4), rng.normal(size=3)
+    return np.isclose((yield construct(*problem, 0.3))[0], (yield construct(*problem, 2.0))[0])
+
+
+@exact.probe
+def variance_ignores_the_truth(rng: Rng) -> Script:
+    """Your variance changes with the noise-free targets. Only the noise makes a prediction vary, so
+    the variance depends only on `S` and `noise_variance`.
+    """
+    S = rng.normal(size=(3, 4))
+    first = yield construct(S, rng.normal(size=4), rng.normal(size=3), 0.3)
+    second = yield construct(S, rng.normal(size=4), rng.normal(size=3), 0.3)
+    return np.isclose(first[1], second[1])
+
+
+@exact.probe
+def variance_of_a_mean(rng: Rng) -> Script:
+    r"""When each prediction is the mean of 4 readings, your variance is not $\sigma^2/4$. Add the
+    variances of the terms in each row of `S`, and then average over the rows.
+    """
+    noise = rng.uniform(2, 3)
+    _, variance, _ = yield construct(np.full((3, 4), 0.25), np.ones(4), np.ones(3), noise)
+    return np.isclose(variance, noise / 4)
+
+
+@exact.probe
+def three_parts_add_up(rng: Rng) -> Script:
+    """Your test error is not the sum of your squared bias, your variance and the noise variance. A
+    new target has its own noise, which is added once.
+    """
+    parts = yield construct(rng.normal(size=(3, 4)), rng.normal(size=4), rng.normal(size=3), 0.3)
+    return np.isclose(parts[2], parts[0] + parts[1] + 0.3)
 
 
 @exact.also_right

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import generalisation as solutions
 
 legendre = Exercise(
@@ -27,7 +27,7 @@ legendre.equivalent("max(k - 1, 0) -> k - 1", "At k = 0 that column is multiplie
 
 @legendre.case(points=5.8)
 def low_degrees(rng: Rng) -> Calls:
-    """Degrees 2 to 8, at inputs in no order that need not span the interval."""
+    """Degrees 2 to 8, with unsorted inputs that may cover only part of the interval."""
     for n, degree in [(2, 2), (3, 3), (4, 3), (1, 5), (30, 8)]:
         yield rng.random(n), degree
     yield np.array([1, 0.5, rng.random(), 0, 0.5]), 4
@@ -57,7 +57,7 @@ def integer_inputs(rng: Rng) -> Calls:
 
 @legendre.stated(points=0.5, values={"08.condition_legendre": np.linalg.cond})
 def twenty_inputs() -> tuple[Array, int]:
-    """The reading's design of degree 15 on 20 inputs."""
+    """The design of degree 15 on 20 inputs, as in the course reading."""
     return np.linspace(0, 1, 20), 15
 
 
@@ -70,13 +70,17 @@ def recurrence(t: Array, degree: int) -> Array:
 
 @legendre.mistake
 def not_shifted(x: Array, degree: int) -> Array:
-    """You evaluate the polynomials at $x$ itself. They live on the interval from $-1$ to $1$."""
+    """You evaluate the polynomials at $x$ itself. First map $x$ to $t$, which goes from $-1$ to
+    $1$.
+    """
     return recurrence(x, degree)
 
 
 @legendre.mistake
 def stretched_to_the_data(x: Array, degree: int) -> Array:
-    """You stretch the inputs by their own range, so a new input would get different features."""
+    """You rescale the inputs by their own minimum and maximum. The features of one input must not
+    depend on the other inputs.
+    """
     return recurrence(2 * (x - x.min()) / np.ptp(x) - 1, degree)
 
 
@@ -97,11 +101,45 @@ def two_columns_at_least(x: Array, degree: int) -> Array:
 
 @legendre.mistake
 def index_slipped(x: Array, degree: int) -> Array:
-    """Your coefficients are one step ahead. Which $k$ in the recurrence produces $P_2$?"""
+    """Your coefficients use a $k$ that is too large by one. Which $k$ in the recurrence produces
+    $P_2$?
+    """
     columns = [np.ones(len(x)), 2 * x - 1]
     for k in range(2, degree + 1):
         columns.append(((2 * k + 1) * columns[1] * columns[-1] - k * columns[-2]) / (k + 1))
     return np.column_stack(columns[: degree + 1])
+
+
+@legendre.mistake(shifted=[False, True])
+def plain_powers(x: Array, degree: int, shifted: bool = True) -> Any:
+    """Your columns are plain powers. Each Legendre polynomial comes from the two before it, by the
+    recurrence.
+    """
+    return np.vander(2.0 * x - 1 if shifted else x, degree + 1, increasing=True)
+
+
+@legendre.mistake
+def orthonormal_columns(x: Array, degree: int) -> Any:
+    """You rescale the columns. The docstring asks for the ordinary polynomials, with
+    $P_k(1) = 1$.
+    """
+    return recurrence(2 * x - 1, degree) * np.sqrt(2 * np.arange(degree + 1) + 1)
+
+
+@legendre.mistake
+def chebyshev(x: Array, degree: int) -> Any:
+    """These are the Chebyshev polynomials. The coefficients of the Legendre recurrence depend on
+    $k$.
+    """
+    return np.cos(np.outer(np.arccos(2 * x - 1), np.arange(degree + 1)))
+
+
+@legendre.probe
+def one_at_the_right_end(rng: Rng) -> Script:
+    """At $x = 1$ your columns are not all 1. Every Legendre polynomial has $P_k(1) = 1$. Check each
+    coefficient of the recurrence, and the division by $k + 1$.
+    """
+    return np.allclose((yield construct(np.array([0, rng.random(), 1]), 5))[2], 1)
 
 
 @legendre.also_right

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.generalisation._answer_parts import blocks
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import generalisation as solutions
 
 plain = Exercise(solutions.plain_folds, banned=["sklearn", "statsmodels", "seaborn"])
@@ -21,7 +21,7 @@ def equal_folds(rng: Rng) -> Calls:
 
 @plain.case(points=3)
 def unequal_folds(rng: Rng) -> Calls:
-    """One row left over, or several."""
+    """A number of rows that the number of folds does not divide."""
     for n, k in [(3, 2), (5, 3), (7, 3), (6, 4), (11, 4), (103, 10), (1000, 7)]:
         yield rng.permutation(n), k
 
@@ -42,7 +42,9 @@ def tiny_folds(rng: Rng) -> Calls:
     },
 )
 def five_and_ten() -> Calls:
-    """The reading's shares of the data in the training sets of 5 and 10 folds."""
+    """The fractions of the data in the training sets of 5 and 10 folds, as in the
+    course reading.
+    """
     for k in (5, 10):
         yield np.random.default_rng(0).permutation(20), k
 
@@ -61,19 +63,23 @@ def shuffle_ignored(order: Array, k: int) -> Array:
 
 @plain.mistake
 def remainder_in_last(order: Array, k: int) -> Array:
-    """All the rows left over land in your last fold. Share them among the first folds."""
+    """You put all the remaining rows in the last fold. Give one of them to each of the
+    first folds.
+    """
     return np.minimum(np.argsort(order) // (len(order) // k), k - 1)
 
 
 @plain.mistake
 def size_rounded_up(order: Array, k: int) -> Array:
-    """Rounding every block up leaves the last folds too small, or empty."""
+    """You round the size of every block up, so the last folds are too small or empty."""
     return np.argsort(order) // math.ceil(len(order) / k)
 
 
 @plain.mistake
 def dealt_in_turn(order: Array, k: int) -> Array:
-    """You deal the rows out in turn. Here each fold is one consecutive block of `order`."""
+    """You give the rows to the folds one at a time. Here each fold is one consecutive block of
+    `order`.
+    """
     return np.argsort(order) % k
 
 
@@ -81,6 +87,38 @@ def dealt_in_turn(order: Array, k: int) -> Array:
 def larger_blocks_scattered(order: Array, k: int) -> Array:
     """Your blocks have the right sizes, but the larger ones do not all come first."""
     return np.argsort(order) * k // len(order)
+
+
+@plain.mistake
+def row_number_modulo(order: Array, k: int) -> Any:
+    """You compute the fold from the entries of `order` as numbers. The fold of a row depends on its
+    position in `order`.
+    """
+    return order % k
+
+
+@plain.mistake
+def larger_blocks_last(order: Array, k: int) -> Any:
+    """Your larger blocks come last. The docstring puts them first."""
+    return (k - 1 - blocks(len(order), k)[::-1])[np.argsort(order)]
+
+
+@plain.probe
+def sizes_are_even(rng: Rng) -> Script:
+    """Your fold sizes differ by more than one, or you do not have $k$ folds. Give one of the
+    remaining rows to each of the first folds.
+    """
+    folds = yield construct(rng.permutation(14), 4)
+    return sorted(np.unique(folds, return_counts=True)[1]) == [3, 3, 4, 4]
+
+
+@plain.probe
+def blocks_are_consecutive(rng: Rng) -> Script:
+    """When your result is read in the sequence `order`, the fold numbers do not form increasing
+    blocks. The entries of `order` are row numbers, and entry `i` of the result belongs to row `i`.
+    """
+    order = rng.permutation(12)
+    return np.diff((yield construct(order, 3))[order]).min() >= 0
 
 
 @plain.also_right

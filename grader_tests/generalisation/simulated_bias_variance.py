@@ -4,7 +4,7 @@ import numpy as np
 
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._answer_parts import Curves
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import generalisation as solutions
 
 simulated = Exercise(solutions.simulated_bias_variance)
@@ -26,7 +26,7 @@ def many_refits(rng: Rng) -> Calls:
 
 @simulated.corner(points=1.8)
 def few_refits(rng: Rng) -> Calls:
-    """One fit, one input, fits that all agree, and integers."""
+    """One fit, one input, fits that are all equal, and integers."""
     for r, m in [(1, 3), (4, 1), (1, 1)]:
         yield rng.normal(1, 1, (r, m)), rng.normal(size=m)
     yield np.tile(rng.normal(size=2), (3, 1)), rng.normal(size=2)
@@ -47,7 +47,9 @@ def sample_variance(predictions: Array, truth: Array) -> Curves:
 
 @simulated.mistake
 def spread_about_truth(predictions: Array, truth: Array) -> Curves:
-    """You measure spread about the truth. Variance is spread about the average prediction."""
+    """You measure the squared distance from the truth. Variance is the mean squared distance from
+    the average prediction.
+    """
     return (predictions.mean(axis=0) - truth) ** 2, np.mean((predictions - truth) ** 2, axis=0)
 
 
@@ -55,6 +57,39 @@ def spread_about_truth(predictions: Array, truth: Array) -> Curves:
 def bias_unsquared(predictions: Array, truth: Array) -> Curves:
     """Your first part is the bias itself, which can be negative. Check what is asked for."""
     return predictions.mean(axis=0) - truth, predictions.var(axis=0)
+
+
+@simulated.mistake
+def averaged_over_inputs(predictions: Array, truth: Array) -> Any:
+    """You average over the inputs, so you get one number for each fit. Average over the fits, which
+    are the rows.
+    """
+    return np.mean(predictions - truth, axis=1) ** 2, predictions.var(axis=1)
+
+
+@simulated.mistake
+def one_number_each(predictions: Array, truth: Array) -> Any:
+    """You average your results over the inputs. The docstring asks for one value at each input."""
+    return np.mean((predictions.mean(axis=0) - truth) ** 2), predictions.var(axis=0).mean()
+
+
+@simulated.probe
+def variance_ignores_the_truth(rng: Rng) -> Script:
+    """Your variance changes when `truth` changes. It measures only how the fits differ from their
+    own average.
+    """
+    predictions, truth = rng.normal(size=(5, 3)), rng.normal(size=3)
+    first, second = (yield construct(predictions, truth)), (yield construct(predictions, 3 * truth))
+    return np.allclose(first[1], second[1])
+
+
+@simulated.probe
+def right_on_average(rng: Rng) -> Script:
+    """Your squared bias is not 0 when the average prediction equals the truth. At each input,
+    average over the fits first, and then compare with the truth.
+    """
+    predictions = rng.normal(size=(5, 3))
+    return np.allclose((yield construct(predictions, predictions.mean(axis=0)))[0], 0)
 
 
 @simulated.also_right

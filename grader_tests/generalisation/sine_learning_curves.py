@@ -5,7 +5,7 @@ import numpy as np
 
 from grader_tests.generalisation._answer_parts import Curves, mse
 from grader_tests.generalisation._inputs import sine_problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call, slow_value
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct, slow_value
 from solutions import generalisation as solutions
 
 learning = Exercise(solutions.sine_learning_curves, rtol=1e-6)
@@ -25,7 +25,7 @@ def every_degree(rng: Rng) -> Calls:
 
 @learning.case(points=3)
 def other_noise(rng: Rng) -> Calls:
-    """Noise from none to far above the signal."""
+    """Noise variances from zero to much larger than the sine."""
     for noise in (0.0, 1e-4, rng.uniform(0.2, 0.8), 4, 1e4):
         yield call(int(rng.integers(1, 7)), rng.integers(8, 40, 2), noise_variance=noise)
 
@@ -61,7 +61,9 @@ def distance_at_1000(*found: Curves) -> float:
     },
 )
 def stated_curves() -> Calls:
-    """The reading's errors of degrees 3 and 9 at 20 and 1,000 points, and their limits."""
+    """The errors of degrees 3 and 9 at 20 and 1,000 points, and their limits, as in the course
+    reading.
+    """
     for degree in (3, 9):
         yield degree, np.array([20, 1000])
     for degree in (3, 9):
@@ -89,21 +91,25 @@ def ingredients(degree: int, sizes: Array) -> Array:
 
 @learning.mistake
 def constant_uncounted(degree: int, sizes: Array, noise_variance: float = 0.09) -> Curves:
-    """Your training error is a little high. How many parameters has a polynomial of degree 3?"""
+    """Your training error is a little too high. How many parameters does a polynomial of degree 3
+    have?
+    """
     seen, unseen, spread = ingredients(degree, sizes)
     return seen + noise_variance * (1 - degree / sizes), unseen + noise_variance * (1 + spread)
 
 
 @learning.mistake
 def training_bias_left_out(degree: int, sizes: Array, noise_variance: float = 0.09) -> Curves:
-    """Your training error vanishes without noise, but a polynomial cannot match a sine."""
+    """Your training error is zero without noise, but a polynomial cannot match a sine exactly.
+    Include the bias.
+    """
     _, unseen, spread = ingredients(degree, sizes)
     return noise_variance * (1 - (degree + 1) / sizes), unseen + noise_variance * (1 + spread)
 
 
 @learning.mistake
 def test_bias_reused(degree: int, sizes: Array, noise_variance: float = 0.09) -> Curves:
-    """Your training error uses the bias at the test inputs. Each set of inputs has its own."""
+    """Your training error uses the bias at the test inputs. Each set of inputs has its own bias."""
     _, unseen, spread = ingredients(degree, sizes)
     train = unseen + noise_variance * (1 - (degree + 1) / sizes)
     return train, unseen + noise_variance * (1 + spread)
@@ -111,7 +117,9 @@ def test_bias_reused(degree: int, sizes: Array, noise_variance: float = 0.09) ->
 
 @learning.mistake
 def variance_by_rule(degree: int, sizes: Array, noise_variance: float = 0.09) -> Curves:
-    """Your test variance is exact only at the training inputs. New ones need the smoother."""
+    r"""Your test variance uses $\sigma^2 p/N$, which is exact only at the training inputs. New
+    inputs need the smoother matrix.
+    """
     seen, unseen, _ = ingredients(degree, sizes)
     share = (degree + 1) / sizes
     return seen + noise_variance * (1 - share), unseen + noise_variance * (1 + share)
@@ -119,7 +127,7 @@ def variance_by_rule(degree: int, sizes: Array, noise_variance: float = 0.09) ->
 
 @learning.mistake
 def same_inputs(degree: int, sizes: Array, noise_variance: float = 0.09) -> Curves:
-    """Your test error is for new noise at the training inputs. The test inputs are others."""
+    """Your test error is for new noise at the training inputs. The test inputs are different."""
     seen, share = ingredients(degree, sizes)[0], (degree + 1) / sizes
     return seen + noise_variance * (1 - share), seen + noise_variance * (1 + share)
 
@@ -133,10 +141,111 @@ def test_noise_left_out(degree: int, sizes: Array, noise_variance: float = 0.09)
 
 @learning.mistake
 def stored_like_sizes(degree: int, sizes: Array, noise_variance: float = 0.09) -> Curves:
-    """Your errors are cut down to whole numbers. An array made like `sizes` holds only ints."""
+    """Your errors are rounded down to whole numbers. An array with the dtype of `sizes` can store
+    only ints.
+    """
     seen, unseen, spread = ingredients(degree, sizes)
     train = seen + noise_variance * (1 - (degree + 1) / sizes)
     return train.astype(int), (unseen + noise_variance * (1 + spread)).astype(int)
+
+
+@learning.mistake
+def training_like_fresh_targets(degree: int, sizes: Array, noise_variance: float = 0.09) -> Any:
+    """Your training error adds the variance, as for new targets. The fit follows the noise of its
+    own training targets, so that part must be subtracted.
+    """
+    seen, unseen, spread = ingredients(degree, sizes)
+    train = seen + noise_variance * (1 + (degree + 1) / sizes)
+    return train, unseen + noise_variance * (1 + spread)
+
+
+@learning.mistake
+def all_noise_in_residuals(degree: int, sizes: Array, noise_variance: float = 0.09) -> Any:
+    """Your training error contains the whole noise variance. The model fits a part of the training
+    noise, so less of it stays in the residuals.
+    """
+    seen, unseen, spread = ingredients(degree, sizes)
+    return seen + noise_variance, unseen + noise_variance * (1 + spread)
+
+
+@learning.mistake
+def training_without_noise(degree: int, sizes: Array, noise_variance: float = 0.09) -> Any:
+    """Your training error is only the squared bias. The training targets are noisy, and most of
+    that noise stays in the residuals.
+    """
+    seen, unseen, spread = ingredients(degree, sizes)
+    return seen, unseen + noise_variance * (1 + spread)
+
+
+@learning.mistake
+def test_variance_omitted(degree: int, sizes: Array, noise_variance: float = 0.09) -> Any:
+    """Your test error has only the squared bias and the noise. The training noise also makes the
+    fit vary, which adds the variance.
+    """
+    seen, unseen, _ = ingredients(degree, sizes)
+    return seen + noise_variance * (1 - (degree + 1) / sizes), unseen + noise_variance
+
+
+@learning.mistake
+def noise_added_to_both(degree: int, sizes: Array, noise_variance: float = 0.09) -> Any:
+    """You add the noise variance to the errors of a noise-free fit. Fitting noisy targets also
+    lowers the training error and adds variance to the test error.
+    """
+    return ingredients(degree, sizes)[:2] + noise_variance
+
+
+@learning.mistake
+def training_bias_reused(degree: int, sizes: Array, noise_variance: float = 0.09) -> Any:
+    """Your test error uses the bias at the training inputs. Compute the bias again at the test
+    inputs.
+    """
+    seen, _, spread = ingredients(degree, sizes)
+    train = seen + noise_variance * (1 - (degree + 1) / sizes)
+    return train, seen + noise_variance * (1 + spread)
+
+
+@learning.probe
+def nothing_is_simulated(rng: Rng) -> Script:
+    r"""Your errors are not linear in the noise variance. The exact expected errors are the squared
+    bias plus a multiple of $\sigma^2$. Simulate nothing, and use `noise_variance` as $\sigma^2$.
+    """
+    sizes, curves = rng.integers(8, 20, 2), []
+    for noise in (0.0, 0.2, 0.4):
+        curves.append((yield construct(3, sizes, noise)))
+    return np.allclose(np.diff(curves, 2, axis=0), 0)
+
+
+@learning.probe
+def biases_without_noise(rng: Rng) -> Script:
+    """With no noise, your errors are not those of the least-squares fit to the sine. They are the
+    two squared biases: one at the training inputs, and one at the 201 test inputs.
+    """
+    sizes = rng.integers(8, 20, 2)
+    return np.allclose((yield construct(3, sizes, 0.0)), ingredients(3, sizes)[:2])
+
+
+@learning.probe
+def noise_left_in_training(rng: Rng) -> Script:
+    """Your training error is right with no noise, but wrong with noise. The model fits $p$ of the
+    $N$ dimensions of the noise, where $p$ includes the constant term. Only the rest stays in the
+    residuals.
+    """
+    sizes = rng.integers(8, 20, 2)
+    return np.allclose(
+        (yield construct(3, sizes, 0.5))[0], solutions.sine_learning_curves(3, sizes, 0.5)[0]
+    )
+
+
+@learning.probe
+def noise_twice_in_test(rng: Rng) -> Script:
+    """Your test error is right with no noise, but wrong with noise. Noise adds two parts: the
+    variance of the fit at the test inputs, from the smoother matrix, and the noise of the new
+    target.
+    """
+    sizes = rng.integers(8, 20, 2)
+    return np.allclose(
+        (yield construct(3, sizes, 0.5))[1], solutions.sine_learning_curves(3, sizes, 0.5)[1]
+    )
 
 
 @learning.also_right

@@ -4,7 +4,7 @@ import numpy as np
 
 from grader_tests.generalisation._answer_parts import blocks
 from grader_tests.generalisation._inputs import classes
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import generalisation as solutions
 
 stratified = Exercise(solutions.stratified_folds, banned=["sklearn", "statsmodels", "seaborn"])
@@ -41,7 +41,7 @@ def divisible_classes(rng: Rng) -> Calls:
 
 @stratified.corner(points=1.4)
 def leftover_rows(rng: Rng) -> Calls:
-    """Classes that each leave some rows over."""
+    """Classes whose sizes are not multiples of the number of folds."""
     for counts, k in [((3, 3), 2), ((4, 4, 4), 3), ((7, 13), 5), (rng.integers(10, 40, 8), 10)]:
         yield classes(rng, counts), k
 
@@ -65,13 +65,15 @@ def label_types(rng: Rng) -> Calls:
 
 @stratified.mistake
 def labels_ignored(labels: Array, k: int) -> Array:
-    """You deal the rows in their given order, so a class can pile up in one fold."""
+    """You give the rows to the folds in their original order, so one fold can get most
+    of a class.
+    """
     return np.arange(len(labels)) % k
 
 
 @stratified.mistake
 def each_class_restarts(labels: Array, k: int) -> Array:
-    """Every class starts again at fold 0, so the first folds collect all the spare rows."""
+    """Every class starts again at fold 0, so the first folds get all the extra rows."""
     folds = np.zeros(len(labels), int)
     for label in np.unique(labels):
         folds[labels == label] = np.arange(np.sum(labels == label)) % k
@@ -80,7 +82,9 @@ def each_class_restarts(labels: Array, k: int) -> Array:
 
 @stratified.mistake
 def each_class_in_blocks(labels: Array, k: int) -> Array:
-    """Each class is even by itself, but its spare rows always go to the same first folds."""
+    """Each class is divided evenly, but its extra rows always go to the first folds. So the total
+    sizes are unequal.
+    """
     folds = np.zeros(len(labels), int)
     for label in np.unique(labels):
         folds[labels == label] = blocks(np.sum(labels == label), k)
@@ -89,13 +93,13 @@ def each_class_in_blocks(labels: Array, k: int) -> Array:
 
 @stratified.mistake
 def sort_inverted(labels: Array, k: int) -> Array:
-    """`argsort` names the row at each sorted position. You use it as the position of each row."""
+    """`argsort` gives the row at each sorted position. You use it as the position of each row."""
     return np.argsort(labels, kind="stable") % k
 
 
 @stratified.mistake
 def labels_from_zero(labels: Array, k: int) -> Array:
-    """You count classes upwards from 0 and miss the negative ones. Which labels really occur?"""
+    """You count classes upwards from 0 and omit the negative ones. Which labels really occur?"""
     folds, dealt = np.zeros(len(labels), int), 0
     for label in range(int(labels.max()) + 1):
         for row in np.flatnonzero(labels == label):
@@ -105,14 +109,62 @@ def labels_from_zero(labels: Array, k: int) -> Array:
 
 @stratified.mistake
 def stored_like_labels(labels: Array, k: int) -> Array:
-    """With bool labels your result is bool too, so it cannot name more than two folds."""
+    """With bool labels your result is bool too, so it cannot represent more than two folds."""
     return (np.argsort(np.argsort(labels)) % k).astype(labels.dtype)
 
 
 @stratified.mistake
 def stored_in_a_byte(labels: Array, k: int) -> Array:
-    """Your fold numbers wrap round when there are hundreds of folds. Use an ordinary int array."""
+    """Your fold numbers overflow when there are hundreds of folds. Use an ordinary int array."""
     return (np.argsort(np.argsort(labels)) % k).astype(np.uint8)
+
+
+@stratified.mistake
+def sorted_then_cut(labels: Array, k: int) -> Any:
+    """You sort by class and cut the rows into blocks. That puts each class into few folds, but
+    every fold needs a part of every class.
+    """
+    return blocks(len(labels), k)[np.argsort(np.argsort(labels, kind="stable"))]
+
+
+@stratified.mistake
+def blocks_without_labels(labels: Array, k: int) -> Any:
+    """You cut the rows into consecutive blocks, and do not use their classes. Each class must be
+    divided evenly among the folds.
+    """
+    return blocks(len(labels), k)
+
+
+@stratified.mistake
+def one_fold_per_class(labels: Array, k: int) -> Any:
+    """You put all rows of a class in the same fold. Every fold needs an equal part of
+    every class.
+    """
+    return np.unique(labels, return_inverse=True)[1] % k
+
+
+@stratified.probe
+def classes_are_divided_evenly(rng: Rng) -> Script:
+    """One of your folds has at least two more rows of some class than another fold. Divide the rows
+    of each class separately, one row to each fold in sequence.
+    """
+    labels = classes(rng, (11, 6, 7))
+    folds = yield construct(labels, 4)
+    counts = [[np.sum(folds[labels == c] == fold) for fold in range(4)] for c in range(3)]
+    return np.ptp(counts, axis=1).max() <= 1
+
+
+@stratified.probe
+def totals_are_even(rng: Rng) -> Script:
+    """Each class is divided evenly, but your total fold sizes differ by more than one. The extra
+    rows of different classes must go to different folds, so continue from the fold where the
+    previous class ended.
+    """
+    sizes = []
+    for counts in [(5, 5, 5), (11, 6, 7), (6, 6, 9, 3)]:
+        folds = yield construct(classes(rng, counts), 4)
+        sizes.append([np.sum(folds == fold) for fold in range(4)])
+    return np.ptp(sizes, axis=1).max() <= 1
 
 
 @stratified.also_right
