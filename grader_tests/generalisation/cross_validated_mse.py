@@ -162,6 +162,12 @@ def intercept_added(X: Array, y: Array, folds: Array) -> Any:
     return summary(fold_errors(np.c_[X, np.ones(len(X))], y, folds))
 
 
+@validated.mistake
+def squares_summed(X: Array, y: Array, folds: Array) -> Any:
+    """You sum the squared errors within each fold. A fold's error is their mean."""
+    return summary(fold_errors(X, y, folds) * np.bincount(folds))
+
+
 @validated.probe
 def held_out_rows_stay_out(rng: Rng) -> Script:
     """Your error is too small when each fold has a different level of `y` and the model is a
@@ -185,9 +191,8 @@ def given_folds_are_used(rng: Rng) -> Script:
 
 @validated.probe
 def only_fold_errors_count(rng: Rng) -> Script:
-    """Your result changes when every row is repeated within its fold. That changes no fold's error.
-    The mean and the standard error must come from the $k$ fold errors, and not from the number of
-    rows.
+    """Your result changes when every row is repeated within its fold. A fold's error is a mean, so
+    it does not change. Compute both results from the $k$ fold errors only.
     """
     X, y, folds = folded(rng, (4, 4, 4), 2)
     repeated = yield construct(np.tile(X, (2, 1)), np.tile(y, 2), np.tile(folds, 2))

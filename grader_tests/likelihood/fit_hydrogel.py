@@ -218,6 +218,16 @@ def weight_is_inverse_variance(rng: Rng) -> Script:
 
 
 @hydrogel.probe
+def chi_squared_minimised(rng: Rng) -> Script:
+    """Your $c_1$ does not minimise the weighted sum of the squared residuals of the stress. Use
+    your derivation of the weighted fit, where $g$ is everything that multiplies $c_1$.
+    """
+    stretch, stress, sigma = gel(rng, rng.uniform(0.4, 0.9, 5))
+    c1, _, _ = yield construct(stretch, stress, sigma)
+    return np.isclose(c1, solutions.fit_hydrogel(stretch, stress, sigma)[0])
+
+
+@hydrogel.probe
 def error_ignores_the_stresses(rng: Rng) -> Script:
     """Your standard error changes when the measured stresses change. The noise levels are known, so
     it depends only on `sigma` and `stretch`, and not on the residuals.

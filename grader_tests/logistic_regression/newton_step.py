@@ -171,8 +171,8 @@ def whole_hessian_inverted(rng: Rng) -> Script:
 
 @newton.probe
 def curvature_at_current_weights(rng: Rng) -> Script:
-    """Your step is right from $w = 0$, but wrong from other weights. Compute the gradient and the
-    Hessian at the current weights, and subtract the step from those weights.
+    """Your step is right from $w = 0$, but wrong from other weights. In the Hessian, each row has
+    the weight $p(1-p)$ at the current $w$, whatever its label. Subtract the step from that $w$.
     """
     (X, y, w), zero = well_posed(rng, 6, 2), np.zeros(2)
     from_zero = np.allclose((yield construct(X, y, zero)), solutions.newton_step(X, y, zero))

@@ -136,6 +136,13 @@ def area_under_roc(scores: Array, y: Array) -> Any:
     return solutions.roc_and_auc(scores, y)[2]
 
 
+@ap.mistake
+def divided_by_all_cases(scores: Array, y: Array) -> Any:
+    """You divide by the number of all cases. Recall is a fraction of the positives."""
+    precision, recall = precision_and_recall(scores, y)
+    return precision @ np.diff(recall * np.sum(y), prepend=0) / len(y)
+
+
 @ap.probe
 def only_the_ranking_matters(rng: Rng) -> Script:
     """Your AP changes when the scores change but their order does not. Use the distinct scores
@@ -147,8 +154,9 @@ def only_the_ranking_matters(rng: Rng) -> Script:
 
 @ap.probe
 def late_negatives_add_nothing(rng: Rng) -> Script:
-    """Your AP changes when negatives are added below all other scores. A threshold that finds no
-    new positive adds no recall, so its weight is zero.
+    """Your AP changes when negatives are added below all other scores. Each precision is weighted
+    by the increase in recall. Recall is a fraction of the positives, so these negatives have no
+    weight.
     """
     scores, y = ranked(rng, "1", "0", "1", "0", "1", "0")
     longer = yield construct(np.r_[scores, -8, -9], np.r_[y, 0, 0])

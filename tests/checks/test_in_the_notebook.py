@@ -37,7 +37,7 @@ def test_a_failed_check_names_its_corner_with_an_example_and_a_hint(notebook):
     )
     assert "✓ Logits from tiny to moderate" in out
     assert "✗ Logits far from zero" in failures
-    assert "Hint: Clipping the logit freezes the lower tail" in out
+    assert "Hint: You clip the logit, so your result is constant" in out
     code, yours = re.search(r"run:\n\n(.*)\n\n  yours: +(.*)\n  expected", failures, re.S).groups()
     *above, last = code.split("\n")
     assert notebook.run("\n".join([*above, f"print(repr({last}))"])).out.strip() == yours
