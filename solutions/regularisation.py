@@ -32,7 +32,7 @@ def penalty_from_prior(sigma: sp.Expr, tau: sp.Expr, b: sp.Expr, N: sp.Expr) -> 
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand: using SymPy to differentiate or solve is banned.
     """
     multiplier = 2 * sigma**2 / N
     ridge_lam = multiplier / (2 * tau**2)
@@ -50,7 +50,7 @@ def ridge_one_weight(w: sp.Expr, w_hat: sp.Expr, lam: sp.Expr) -> tuple[sp.Expr,
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand: using SymPy to differentiate or solve is banned.
     """
     slope = 2 * (w - w_hat) + 2 * lam * w
     best = w_hat / (1 + lam)
@@ -71,9 +71,9 @@ def ridge_with_intercept(X: Array, y: Array, lam: float) -> tuple[Array, float]:
     Details
     -------
     X and y are float or int, with N, d >= 1. X has any overall scale from 1e-3 to 1e3, and
-    need not be centred. Do not standardise it. Columns may repeat, be constant or outnumber
-    the rows.
-    lam >= 0. With Xc the centred X, Xc.T @ Xc + N * lam * I has a condition number of at
+    need not be centred. Do not standardise it. Columns may be repeated or constant, and there may
+    be more columns than rows.
+    lam >= 0. If Xc is the centred X, then Xc.T @ Xc + N * lam * I has a condition number of at
     most 1e4.
     Tolerance: 1e-6, absolute or relative.
     Banned: scikit-learn, statsmodels and seaborn.
@@ -88,10 +88,10 @@ def ridge_with_intercept(X: Array, y: Array, lam: float) -> tuple[Array, float]:
 def ridge_shrinkage(X: Array, lam: float) -> tuple[Array, float]:
     """Find the shrinkage factors of ridge regression, and its effective degrees of freedom.
 
-    X: the (N, d) design.
+    X: the (N, d) design matrix.
     lam: the penalty in mean((X @ w - y) ** 2) + lam * sum(w ** 2).
     Returns (factors, df): a float array with a factor for each of the min(N, d) singular
-    values, largest first, and their sum.
+    values, largest first, and the sum of the factors.
 
     >>> factors, df = ridge_shrinkage(np.array([[1, 0], [0, 2]]), 0.5)
     >>> factors.round(3), round(float(df), 3)
@@ -100,7 +100,7 @@ def ridge_shrinkage(X: Array, lam: float) -> tuple[Array, float]:
     Details
     -------
     X is float or int, with N, d >= 1, at any overall scale from 1e-6 to 1e6. Use it as given:
-    do not centre it. It may be wide, and its columns may be dependent.
+    do not centre it. It may have more columns than rows, and its columns may be linearly dependent.
     Either N * lam is at least 1e-6 times the largest squared singular value of X, or lam is 0
     and X has a condition number of at most 1e3.
     Tolerance: 1e-8, absolute or relative.
@@ -123,7 +123,7 @@ def ridge_variance_peak(
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand: using SymPy to differentiate or solve is banned.
     """
     variance = sigma**2 * s**2 / (s**2 + N * lam) ** 2
     worst_s = sp.sqrt(N * lam)
@@ -137,8 +137,8 @@ def weight_decay_step(
     """Take one step of gradient descent on a loss plus lam * sum(w[penalised] ** 2).
 
     w: (d,) weights.
-    gradient: (d,) gradient at w of the loss alone, without the penalty.
-    penalised: (d,) bools, False for a weight that is free, such as an intercept.
+    gradient: (d,) gradient of the loss at w, without the penalty.
+    penalised: (d,) booleans, False for a weight that is not penalised, such as an intercept.
     step, lam: the step size and the penalty.
     Returns the new weights, a float array of shape (d,).
 
@@ -149,16 +149,18 @@ def weight_decay_step(
     Details
     -------
     w and gradient are float or int, with d >= 1.
-    step > 0 and lam >= 0. Take the step even if it is too long to be stable.
+    step > 0 and lam >= 0. Take the step even if it is too large to be stable.
     Tolerance: 1e-9, absolute or relative.
     """
     return (1 - 2 * step * lam * penalised) * w - step * gradient
 
 
 def early_stopping_factors(h: Array, step: float, n_steps: int) -> tuple[Array, float]:
-    """Find how far unpenalised descent from w = 0 has come, and the penalty that it mimics.
+    """Find the shrinkage factors of early stopping, and the ridge penalty that is similar.
 
-    h: (d,) eigenvalues of the Hessian of the MSE. step, n_steps: the steps' size and number.
+    Gradient descent starts from w = 0 and has no penalty.
+    h: (d,) eigenvalues of the Hessian of the MSE.
+    step, n_steps: the step size and the number of steps.
     Returns (factors, lam):
         factors   (d,) floats in the order of h: the fraction of its least-squares value
                   that each component has reached
@@ -184,13 +186,13 @@ def lasso_one_weight(w_hat: sp.Expr, lam: sp.Expr) -> tuple[sp.Expr, ...]:
 
     One weight minimises (w - w_hat)**2 + lam * |w|, where w_hat is its least-squares value.
     Return three SymPy expressions in w_hat and lam:
-        if_positive   the w at which the slope is zero, taking |w| to be w
-        if_negative   the w at which the slope is zero, taking |w| to be -w
+        if_positive   the w at which the slope is zero, if |w| is replaced by w
+        if_negative   the w at which the slope is zero, if |w| is replaced by -w
         cutoff        the largest |w_hat| for which the best w is exactly 0
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand: using SymPy to differentiate or solve is banned.
     """
     if_positive = w_hat - lam / 2
     if_negative = w_hat + lam / 2
@@ -209,10 +211,11 @@ def soft_threshold(w: Array, t: float) -> Array:
 
     Details
     -------
-    w is float or int, perhaps 0-d or empty. Its entries may have either sign, or be 0.
-    t is a scalar, float or int, with t >= 0. It may be 0, or equal to an entry's size.
+    w is float or int, and may be 0-d or empty. Its entries may have either sign, or be 0.
+    t is a scalar, float or int, with t >= 0.
+    It may be 0, or equal to the absolute value of an entry.
     Both may be tiny or huge, up to 1e150. Never return NaN. Integer entries can give
-    fractions. Leave w unchanged.
+    fractions. Do not change w.
     Tolerance: 1e-9 * max(1, |w|) for each entry.
     """
     return np.sign(w) * np.maximum(np.abs(w) - t, 0.0)
@@ -221,10 +224,10 @@ def soft_threshold(w: Array, t: float) -> Array:
 def lasso_descent(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
     """Fit the lasso by coordinate descent from w = 0.
 
-    X, y: the (N, d) design and (N,) targets.
+    X, y: the (N, d) design matrix and (N,) targets.
     lam: the penalty in mean((X @ w - y) ** 2) + lam * sum(|w|). There is no intercept.
-    n_sweeps: the number of sweeps. Each visits j = 0, 1, ..., d - 1 in that order, and sets
-    w[j] to its best value given the latest values of all the others.
+    n_sweeps: the number of sweeps. Each sweep visits j = 0, 1, ..., d - 1 in that order, and sets
+    w[j] to its best value given the latest values of all the other weights.
     Returns the weights after the last sweep, a float array of shape (d,).
 
     >>> lasso_descent(np.array([[2, 0], [0, 1]]), np.array([4.0, 0.5]), 1.0, 1).round(3)
@@ -233,7 +236,8 @@ def lasso_descent(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
     Details
     -------
     X and y are float or int, with N, d >= 1. X has any overall scale from 1e-6 to 1e3. Use it
-    as given: it need not be centred or standardised. Columns may repeat or outnumber the rows.
+    as given: it need not be centred or standardised. Columns may be repeated, and there may be more
+    columns than rows.
     A column of zeros keeps the weight 0.
     lam >= 0 and 0 <= n_sweeps <= 200. Make every sweep: do not stop early.
     Tolerance: 1e-7, absolute or relative.
@@ -253,7 +257,7 @@ def lasso_descent(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
 def elastic_net_sweep(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Array:
     """Make one sweep of coordinate descent on the elastic net, starting from w.
 
-    X, y, w: the (N, d) design, (N,) targets and (d,) starting weights.
+    X, y, w: the (N, d) design matrix, (N,) targets and (d,) starting weights.
     lam1, lam2: the penalties in mean((X @ w - y) ** 2) + lam1 * sum(|w|) + lam2 * sum(w ** 2).
     Returns the new weights, a float array of shape (d,).
 
@@ -264,9 +268,10 @@ def elastic_net_sweep(X: Array, y: Array, w: Array, lam1: float, lam2: float) ->
     Details
     -------
     Visit j = 0, 1, ..., d - 1 in that order, and set weight j to its best value given the
-    latest values of all the others. There is no intercept. Leave w unchanged.
+    latest values of all the other weights. There is no intercept. Do not change w.
     The arrays are float or int, with N, d >= 1. X has any overall scale from 1e-6 to 1e3. Use
-    it as given. Columns may repeat or outnumber the rows, but none is all zero.
+    it as given. Columns may be repeated, and there may be more columns than rows.
+    No column is all zero.
     lam1 >= 0 and lam2 >= 0.
     Tolerance: 1e-7, absolute or relative.
     Banned: scikit-learn, statsmodels and seaborn.
@@ -281,13 +286,14 @@ def elastic_net_sweep(X: Array, y: Array, w: Array, lam1: float, lam2: float) ->
 
 
 def ridge_or_lasso() -> dict[str, str]:
-    """Say which penalty each statement is true of.
+    """For each statement, say for which penalty it is true.
 
-    Take lam > 0. Return a dict from each key to "ridge", "lasso", "both" or "neither":
+    Assume lam > 0. Return a dict from each key to "ridge", "lasso", "both" or "neither":
         "zeros"     A large enough finite lam makes every weight exactly 0, on any data.
-        "even"      On any design, it multiplies all least-squares weights by one factor.
+        "even"      On any design, it multiplies all least-squares weights by the same factor.
         "twins"     Every minimiser gives two identical columns the same weight.
-        "units"     Its predictions can change when one feature goes from metres to millimetres.
+        "units"     Its predictions can change when one feature is converted from metres to
+                    millimetres.
         "verdict"   A weight at or near 0 shows that the feature is unrelated to the target.
     """
     return {
@@ -305,7 +311,7 @@ def one_standard_error_rule(lams: Array, errors: Array) -> tuple[float, float]:
     lams: (L,) penalties.
     errors: (L, k). Row i holds the validation error of lams[i] on each of the k folds.
     Returns (best, chosen), two entries of lams:
-        best     has the lowest mean error
+        best     the penalty with the lowest mean error
         chosen   the largest penalty whose mean error is at most best's mean error plus
                  best's standard error
 
@@ -317,7 +323,7 @@ def one_standard_error_rule(lams: Array, errors: Array) -> tuple[float, float]:
     The penalties are distinct floats or ints >= 0, in any order, with L >= 1. errors is float
     or int, with k >= 2, at any scale from 1e-12 to 1e12.
     If several penalties tie for the lowest mean error, best is the largest of them.
-    A standard error is the standard deviation of the row, with ddof=1, over sqrt(k).
+    A standard error is the standard deviation of the row, with ddof=1, divided by sqrt(k).
     Tolerance: 1e-9 relative.
     """
     means = errors.mean(axis=1)
@@ -328,7 +334,7 @@ def one_standard_error_rule(lams: Array, errors: Array) -> tuple[float, float]:
 
 
 def sklearn_penalties(lam: float, N: int) -> tuple[float, float, float]:
-    """Translate our penalty into scikit-learn's settings.
+    """Convert our penalty to scikit-learn's settings.
 
     lam, N: we minimise the mean loss over N rows plus lam * sum(w ** 2), or lam * sum(|w|)
     for the lasso.

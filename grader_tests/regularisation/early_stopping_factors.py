@@ -1,10 +1,11 @@
 import math
+from typing import Any
 
 import numpy as np
 
 from grader_tests.regularisation._answer_parts import Pair
 from grader_tests.regularisation._inputs import ladder
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import regularisation as solutions
 
 stopping = Exercise(solutions.early_stopping_factors)
@@ -22,14 +23,14 @@ def short_runs(rng: Rng) -> Calls:
 
 @stopping.corner(points=1)
 def overshooting(rng: Rng) -> Calls:
-    """Flat directions, and steps that land on the minimum or overshoot it."""
+    """Flat directions, and steps that reach the minimum exactly or go past it."""
     for n_steps in (3, 1, 4, 51):
         yield np.array([rng.uniform(4.4, 7.6), 0, 4, 8]), 0.25, n_steps
 
 
 @stopping.corner(points=0.8)
 def long_runs(rng: Rng) -> Calls:
-    """Up to 10,000 steps, from tiny to huge, with eigenvalues over many decades."""
+    """Up to 10,000 steps, with step sizes and eigenvalues from tiny to huge."""
     for step, n_steps in [(1e-6, 10_000), (100.0, 10_000), (rng.random() + 0.01, 300)]:
         yield rng.permutation(ladder(rng, 1e-12, 1.9, 30)) / step, step, n_steps
     yield np.array([2 - rng.uniform(1e-5, 1e-4), 2]) / 0.25, 0.25, 9999
@@ -38,13 +39,17 @@ def long_runs(rng: Rng) -> Calls:
 
 @stopping.mistake
 def error_left(h: Array, step: float, n_steps: int) -> Pair:
-    """You return the fraction of the way that is still to go."""
+    """You return the fraction of the distance that remains.
+    Return the fraction that is completed.
+    """
     return (1 - step * h) ** n_steps, 1 / (2 * step * n_steps)
 
 
 @stopping.mistake
 def continuous_time(h: Array, step: float, n_steps: int) -> Pair:
-    """The exponential is only the limit of tiny steps. Apply the factor of one step repeatedly."""
+    """The exponential is right only in the limit of tiny steps. Apply the factor of one step
+    repeatedly.
+    """
     return 1 - np.exp(-step * h * n_steps), 1 / (2 * step * n_steps)
 
 
@@ -56,14 +61,83 @@ def match_doubled(h: Array, step: float, n_steps: int) -> Pair:
 
 @stopping.mistake
 def sign_of_error_lost(h: Array, step: float, n_steps: int) -> Pair:
-    """A long step overshoots, so the error changes sign and a factor can exceed 1."""
+    """A large step goes past the minimum.
+    Then the error changes sign, and a factor can be above 1.
+    """
     return 1 - np.abs(1 - step * h) ** n_steps, 1 / (2 * step * n_steps)
 
 
 @stopping.mistake(eps=[1e-8, 1e-12])
 def match_padded(h: Array, step: float, n_steps: int, eps: float = 1e-8) -> Pair:
-    """A small number in the denominator spoils `lam` for tiny steps. Can it ever be 0?"""
+    """A small number added to the denominator makes `lam` wrong for tiny steps. Can the denominator
+    be 0?
+    """
     return 1 - (1 - step * h) ** n_steps, 1 / (2 * step * n_steps + eps)
+
+
+@stopping.mistake
+def ridge_factors(h: Array, step: float, n_steps: int) -> Any:
+    """You return the factors of ridge at your `lam`. Return the factors of gradient descent, which
+    are only similar.
+    """
+    lam = 1 / (2 * step * n_steps)
+    return h / (h + 2 * lam), lam
+
+
+@stopping.mistake(cap=[1e300, 1.0])
+def linear_factors(h: Array, step: float, n_steps: int, cap: float = 1e300) -> Any:
+    """Your factors grow in proportion to the number of steps. That approximation is only for the
+    slope at $h = 0$. Each step covers a fraction of the remaining distance.
+    """
+    return np.minimum(n_steps * step * h, cap), 1 / (2 * step * n_steps)
+
+
+@stopping.mistake(factor=[2, 1])
+def hessian_doubled(h: Array, step: float, n_steps: int, factor: float = 2) -> Any:
+    """You multiply `h` by 2. It is already an eigenvalue of the Hessian, so it includes that 2."""
+    return 1 - (1 - 2 * step * h) ** n_steps, 1 / (2 * factor * step * n_steps)
+
+
+@stopping.probe
+def longer_is_weaker(rng: Rng) -> Script:
+    r"""Your `lam` does not fall when `n_steps` grows. Longer training acts like a weaker penalty.
+    Set the two slopes at $h = 0$ equal, and solve for $\lambda$.
+    """
+    h = rng.uniform(0.5, 2, 3)
+    _, short = yield construct(h, 0.1, 3)
+    _, long = yield construct(h, 0.1, 30)
+    return bool(long < short)
+
+
+@stopping.probe
+def penalty_ignores_eigenvalues(rng: Rng) -> Script:
+    """Your `lam` changes with `h`. The slopes are compared at $h = 0$, so `lam` depends only on the
+    step size and the number of steps.
+    """
+    h = rng.uniform(0.5, 2, 3)
+    _, first = yield construct(h, 0.1, 5)
+    _, second = yield construct(2 * h, 0.1, 5)
+    return np.allclose(first, second)
+
+
+@stopping.probe
+def one_step(rng: Rng) -> Script:
+    r"""After one step your factors are not `step * h`. One step multiplies the remaining distance
+    by $1 - \eta h$, and the factor is the part that is completed.
+    """
+    h = rng.uniform(0.5, 2, 3)
+    factors, _ = yield construct(np.sort(h), 0.1, 1)
+    return np.allclose(np.sort(factors), 0.1 * np.sort(h))
+
+
+@stopping.probe
+def slopes_match(rng: Rng) -> Script:
+    """For tiny `h`, ridge's factor with your `lam` is not equal to your own factors. The two must
+    have the same slope at $h = 0$.
+    """
+    h = rng.uniform(1e-6, 2e-6, 1)
+    factors, lam = yield construct(h, 0.1, 5)
+    return np.allclose(factors * (h + 2 * lam) / h, 1, rtol=1e-3)
 
 
 @stopping.also_right

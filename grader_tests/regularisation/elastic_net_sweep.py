@@ -5,7 +5,7 @@ import numpy as np
 from grader_tests._inputs import whole_numbers
 from grader_tests.regularisation._answer_parts import shrunk, swept
 from grader_tests.regularisation._inputs import DESIGNS, ladder, problem, some_penalty
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import regularisation as solutions
 
 net = Exercise(
@@ -32,7 +32,7 @@ def both_penalties(rng: Rng) -> Calls:
 
 @net.corner(points=1)
 def extreme_penalties(rng: Rng) -> Calls:
-    """Either penalty absent or overwhelming, and repeated columns."""
+    """Each penalty zero or very large, and repeated columns."""
     X, y = problem(rng, 4, 2)
     for lam1 in (0, some_penalty(rng, X, y), 1e4):
         for lam2 in (0, rng.uniform(0.2, 2), 1e4):
@@ -68,7 +68,9 @@ def net_scales(rng: Rng) -> Calls:
 def ridge_misweighted(
     X: Array, y: Array, w: Array, lam1: float, lam2: float, factor: float = 2
 ) -> Array:
-    """The squared penalty is off by a factor of 2. Set the whole slope to zero, term by term."""
+    """Your `lam2` term is wrong by a factor of 2. Differentiate every term, and set the whole slope
+    to zero.
+    """
     return swept(X, y, w, lam1 / 2, np.mean(X**2, axis=0) + factor * lam2)
 
 
@@ -80,7 +82,9 @@ def orthonormal_divisor(X: Array, y: Array, w: Array, lam1: float, lam2: float) 
 
 @net.mistake
 def lasso_then_ridge(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Array:
-    """You rescale the lasso's update as if the design were orthonormal. Collect the $w_j^2$."""
+    """You divide the lasso's update by `1 + lam2`, which is right only on an orthonormal design.
+    Collect the terms in $w_j^2$.
+    """
     return swept(X, y, w, lam1 / 2, np.mean(X**2, axis=0) * (1 + lam2))
 
 
@@ -92,7 +96,7 @@ def net_threshold_doubled(X: Array, y: Array, w: Array, lam1: float, lam2: float
 
 @net.mistake
 def integer_copy(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Array:
-    """A copy of integer weights holds integers, so each update loses its fraction."""
+    """A copy of an integer array holds integers, so each update loses its fractional part."""
     w = w.copy()
     for j, x in enumerate(X.T):
         w[j] = shrunk(np.mean(x * (y - X @ w + x * w[j])), lam1 / 2) / (np.mean(x**2) + lam2)
@@ -101,10 +105,113 @@ def integer_copy(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Arra
 
 @net.mistake
 def straight_to_zero(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Array:
-    """For a large `lam1` you return zeros at once. One sweep from `w` need not get that far."""
+    """For a large `lam1` you return zeros immediately. One sweep from `w` does not always reach
+    zero.
+    """
     if lam1 >= 2 * np.abs(X.T @ y).max() / len(X):
         return np.zeros(len(w))
     return swept(X, y, w, lam1 / 2, np.mean(X**2, axis=0) + lam2)
+
+
+@net.mistake
+def start_ignored(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Any:
+    """You start from zeros. The sweep must start from the given `w`."""
+    return swept(X, y, np.zeros(len(w)), lam1 / 2, np.mean(X**2, axis=0) + lam2)
+
+
+@net.mistake
+def old_weights_used(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Any:
+    """Each of your updates uses the starting weights. It must use the weights that this sweep has
+    already changed.
+    """
+    squares = np.mean(X**2, axis=0)
+    return shrunk(X.T @ (y - X @ w) / len(X) + squares * w, lam1 / 2) / (squares + lam2)
+
+
+@net.mistake
+def own_contribution_kept(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Any:
+    """Your residual also subtracts the contribution of feature $j$. It must subtract only the other
+    features.
+    """
+    w = w.astype(float)
+    for j, x in enumerate(X.T):
+        w[j] = shrunk(np.mean(x * (y - X @ w)), lam1 / 2) / (np.mean(x**2) + lam2)
+    return w
+
+
+@net.mistake(share=[0.5, 1.0])
+def both_in_threshold(
+    X: Array, y: Array, w: Array, lam1: float, lam2: float, share: float = 0.5
+) -> Any:
+    """You add `lam2` to the threshold. The squared penalty has no corner, so it changes the factor
+    of $w_j^2$ instead.
+    """
+    return swept(X, y, w, lam1 / 2 + share * lam2, np.mean(X**2, axis=0))
+
+
+@net.mistake
+def summed_loss(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Any:
+    """Your penalties are too weak. They are right for a sum of squared errors, but our loss is a
+    mean.
+    """
+    return swept(X, y, w, lam1 / 2 / len(X), np.mean(X**2, axis=0) + lam2 / len(X))
+
+
+@net.mistake
+def divided_before_threshold(X: Array, y: Array, w: Array, lam1: float, lam2: float) -> Any:
+    r"""You divide first and then apply the threshold. The threshold applies to $\rho_j$, before the
+    division.
+    """
+    w = w.astype(float)
+    for j, x in enumerate(X.T):
+        w[j] = 0
+        w[j] = shrunk(np.mean(x * (y - X @ w)) / (np.mean(x**2) + lam2), lam1 / 2)
+    return w
+
+
+@net.probe
+def own_start_is_irrelevant(rng: Rng) -> Script:
+    """With one column, your new weight depends on its starting value. The best value of a weight
+    depends only on the other weights, so its old value must not be in the residual or in the
+    update.
+    """
+    X, y = rng.uniform(2, 4, (5, 1)), rng.uniform(2, 4, 5)
+    first = yield construct(X, y, np.zeros(1), 0.5, 0.7)
+    second = yield construct(X, y, np.full(1, 3.0), 0.5, 0.7)
+    return np.allclose(first, second)
+
+
+@net.probe
+def sweep_without_penalties(rng: Rng) -> Script:
+    """With both penalties 0, your sweep is already wrong. Make one sweep from the given `w`, and
+    fit each weight in order to the residual from the latest values of the others.
+    """
+    X, y = problem(rng, 6, 3)
+    arguments = X, y, rng.normal(size=3), 0.0, 0.0
+    w = yield construct(*arguments)
+    return np.allclose(w, solutions.elastic_net_sweep(*arguments))
+
+
+@net.probe
+def squared_penalty(rng: Rng) -> Script:
+    r"""Your sweep is right with no penalty, but wrong with only `lam2`. In each update,
+    $\lambda_2 w_j^2$ is added to $c_j w_j^2$, so `lam2` changes the divisor and nothing else.
+    """
+    X, y = problem(rng, 6, 3)
+    arguments = X, y, rng.normal(size=3), 0.0, 0.7
+    w = yield construct(*arguments)
+    return np.allclose(w, solutions.elastic_net_sweep(*arguments))
+
+
+@net.probe
+def absolute_penalty(rng: Rng) -> Script:
+    r"""Your sweep is right for `lam1 = 0`, but wrong for `lam1 > 0`, so the thresholding is wrong.
+    Soft-threshold $\rho_j$ at the lasso's cutoff, before you divide.
+    """
+    X, y = problem(rng, 6, 3)
+    arguments = X, y, rng.normal(size=3), some_penalty(rng, X, y), 0.7
+    w = yield construct(*arguments)
+    return np.allclose(w, solutions.elastic_net_sweep(*arguments))
 
 
 @net.also_right

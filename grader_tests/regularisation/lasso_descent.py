@@ -12,7 +12,7 @@ from grader_tests.regularisation._inputs import (
     some_penalty,
     with_spectrum,
 )
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import regularisation as solutions
 
 lasso = Exercise(
@@ -42,7 +42,7 @@ def first_sweeps(rng: Rng) -> Calls:
 
 @lasso.case(points=2.9)
 def many_sweeps(rng: Rng) -> Calls:
-    """Long runs, with penalties from none to one that zeroes every weight."""
+    """Many sweeps, with penalties from 0 to one that makes every weight 0."""
     X, y = problem(rng, 12, 5)
     for share in (0, 0.01, 0.3, 0.9, 1.1):
         yield X, y, float(share * 2 * np.abs(X.T @ y).max() / len(X)), 25
@@ -85,25 +85,27 @@ def lasso_scales(rng: Rng) -> Calls:
 
 @lasso.mistake
 def threshold_doubled(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
-    """Your threshold is too high. Which cut-off did you derive for this objective?"""
+    """Your threshold is too high. Which cutoff did you derive for this objective?"""
     return swept(X, y, np.zeros(X.shape[1]), lam, np.mean(X**2, axis=0), n_sweeps)
 
 
 @lasso.mistake
 def sums_thresholded(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
-    """Your penalty is too weak: it suits a sum of squared errors, and ours is a mean."""
+    """Your penalty is too weak. It is right for a sum of squared errors, but our loss is a mean."""
     return swept(X, y, np.zeros(X.shape[1]), lam / 2 / len(X), np.mean(X**2, axis=0), n_sweeps)
 
 
 @lasso.mistake
 def unit_columns_assumed(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
-    """Your update is right only for columns whose mean square is 1."""
+    """You do not divide by $c_j$. Your update is right only for columns whose mean square is 1."""
     return swept(X, y, np.zeros(X.shape[1]), lam / 2, np.ones(X.shape[1]), n_sweeps)
 
 
 @lasso.mistake
 def all_at_once(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
-    """Each update uses the weights of the last sweep. It should see those that just changed."""
+    """Each of your updates uses the weights of the previous sweep.
+    It must use the latest weights.
+    """
     w, squares = np.zeros(X.shape[1]), np.mean(X**2, axis=0)
     for _ in range(n_sweeps):
         rho = X.T @ (y - X @ w) / len(X) + squares * w
@@ -113,7 +115,9 @@ def all_at_once(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
 
 @lasso.mistake
 def own_share_kept(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
-    """Your residual still subtracts feature $j$'s own share, so a second sweep undoes the first."""
+    """Your residual also subtracts the contribution of feature $j$. It must subtract only the other
+    features.
+    """
     w = np.zeros(X.shape[1])
     for _ in range(n_sweeps):
         for j in np.flatnonzero(X.any(axis=0)):
@@ -123,7 +127,7 @@ def own_share_kept(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
 
 @lasso.mistake
 def zero_column_divided(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
-    """A column of zeros makes you divide 0 by 0. What does the contract say about its weight?"""
+    """A column of zeros makes you divide 0 by 0. What does the docstring say about its weight?"""
     w = np.zeros(X.shape[1])
     for _ in range(n_sweeps):
         for j, x in enumerate(X.T):
@@ -133,7 +137,9 @@ def zero_column_divided(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
 
 @lasso.mistake(tol=[1e-4, 1e-6, 1e-7])
 def stopped_early(X: Array, y: Array, lam: float, n_sweeps: int, tol: float = 1e-6) -> Array:
-    """You stop once the weights hardly move. Small moves add up, so make every sweep."""
+    """You stop when the weights change very little. Many small changes can be large in total, so
+    make every sweep.
+    """
     w = np.zeros(X.shape[1])
     for _ in range(n_sweeps):
         old, w = w, swept(X, y, w, lam / 2, np.mean(X**2, axis=0))
@@ -144,26 +150,137 @@ def stopped_early(X: Array, y: Array, lam: float, n_sweeps: int, tol: float = 1e
 
 @lasso.mistake
 def centred_column_skipped(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
-    """You skip a column whose entries add up to 0. That is not the same as a column of zeros."""
+    """You skip a column whose sum is 0. That is not the same as a column of zeros."""
     kept = X * (X.sum(axis=0) != 0)
     return swept(kept, y, np.zeros(X.shape[1]), lam / 2, np.mean(X**2, axis=0), n_sweeps)
 
 
 @lasso.mistake
 def small_column_skipped(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
-    """You take a column of tiny numbers for a column of zeros. Test for zero exactly."""
+    """You treat a column of tiny numbers as a column of zeros. Test for exactly zero."""
     kept = X * (np.sum(X**2, axis=0) > 1e-12)
     return swept(kept, y, np.zeros(X.shape[1]), lam / 2, np.mean(X**2, axis=0), n_sweeps)
 
 
 @lasso.mistake
 def zeros_never_revisited(X: Array, y: Array, lam: float, n_sweeps: int) -> Array:
-    """Once a weight is 0 you leave it there. It can come back when the others have moved."""
+    """When a weight is 0, you never update it again. It can become non-zero after the other weights
+    change.
+    """
     w, kept = np.zeros(X.shape[1]), X
     for _ in range(n_sweeps):
         w = swept(kept, y, w, lam / 2, np.mean(X**2, axis=0))
         kept = X * (w != 0)
     return w
+
+
+@lasso.mistake(share=[0.5, 1.0])
+def divided_before_threshold(
+    X: Array, y: Array, lam: float, n_sweeps: int, share: float = 0.5
+) -> Any:
+    r"""You divide by $c_j$ first and then apply the threshold. The threshold applies to $\rho_j$,
+    before the division.
+    """
+    w = np.zeros(X.shape[1])
+    for _ in range(n_sweeps):
+        for j in np.flatnonzero(X.any(axis=0)):
+            w[j] = 0
+            w[j] = shrunk(X[:, j] @ (y - X @ w) / (X[:, j] @ X[:, j]), share * lam)
+    return w
+
+
+@lasso.mistake
+def hard_threshold(X: Array, y: Array, lam: float, n_sweeps: int) -> Any:
+    """You set small weights to 0 but do not shrink the others. That is hard thresholding, and the
+    lasso uses soft thresholding.
+    """
+    w = np.zeros(X.shape[1])
+    for _ in range(n_sweeps):
+        for j in np.flatnonzero(X.any(axis=0)):
+            w[j] = 0
+            rho = X[:, j] @ (y - X @ w) / len(X)
+            w[j] = rho / np.mean(X[:, j] ** 2) if abs(rho) > lam / 2 else 0
+    return w
+
+
+@lasso.mistake
+def other_features_ignored(X: Array, y: Array, lam: float, n_sweeps: int) -> Any:
+    """You fit each column to `y` itself, which is right only for orthogonal columns. Fit it to the
+    residual of the other features.
+    """
+    squares = np.mean(X**2, axis=0)
+    w = shrunk(X.T @ y / len(X), lam / 2) / np.where(squares > 0, squares, 1)
+    return w if n_sweeps else np.zeros(len(w))
+
+
+@lasso.mistake
+def data_centred(X: Array, y: Array, lam: float, n_sweeps: int) -> Any:
+    """You centre the data, which fits an intercept. This model has no intercept, so use `X` and `y`
+    as given.
+    """
+    A = X - X.mean(axis=0)
+    return swept(A, y - y.mean(), np.zeros(X.shape[1]), lam / 2, np.mean(A**2, axis=0), n_sweeps)
+
+
+@lasso.mistake
+def least_squares_start(X: Array, y: Array, lam: float, n_sweeps: int) -> Any:
+    """You start from the least-squares weights. The docstring starts from `w = 0`."""
+    return swept(X, y, np.linalg.lstsq(X, y)[0], lam / 2, np.mean(X**2, axis=0), n_sweeps)
+
+
+@lasso.probe
+def one_column_without_penalty(rng: Rng) -> Script:
+    r"""With one column and `lam = 0`, one sweep does not give the least-squares weight. Each update
+    must go directly to the best value $\rho_j/c_j$, for the data as given.
+    """
+    X, y = rng.uniform(2, 4, (5, 1)), rng.uniform(2, 4, 5)
+    w = yield construct(X, y, 0.0, 1)
+    return np.allclose(w, np.linalg.lstsq(X, y)[0])
+
+
+@lasso.probe
+def second_sweep_keeps_the_minimum(rng: Rng) -> Script:
+    """With one column, your second sweep changes the weight that your first sweep found. The
+    residual for weight $j$ must not include feature $j$ itself.
+    """
+    X, y = rng.uniform(2, 4, (5, 1)), rng.uniform(2, 4, 5)
+    once = yield construct(X, y, 0.0, 1)
+    twice = yield construct(X, y, 0.0, 2)
+    return np.allclose(once, twice)
+
+
+@lasso.probe
+def latest_weights(rng: Rng) -> Script:
+    """With `lam = 0`, your first sweep is right for one column but not for several. Update the
+    weights in order, and fit each to the residual from the latest values of the others.
+    """
+    X, y = problem(rng, 6, 3)
+    w = yield construct(X, y, 0.0, 1)
+    return np.allclose(w, solutions.lasso_descent(X, y, 0.0, 1))
+
+
+@lasso.probe
+def threshold(rng: Rng) -> Script:
+    r"""With one column, your weight is right for `lam = 0` but not for `lam > 0`, so the
+    thresholding is wrong. In every update, soft-threshold $\rho_j$ at the cutoff of our objective,
+    and then divide by $c_j$.
+    """
+    X, y = rng.uniform(2, 4, (5, 1)), rng.uniform(2, 4, 5)
+    for sign, lam in [(1, 3.0), (-1, 3.0), (1, 90.0)]:
+        w = yield construct(X, sign * y, lam, 1)
+        if not np.allclose(w, solutions.lasso_descent(X, sign * y, lam, 1)):
+            return False
+    return True
+
+
+@lasso.probe
+def threshold_in_each_update(rng: Rng) -> Script:
+    """Your sweep is right for `lam = 0`, and for one column, but not for several columns with a
+    penalty. Apply the threshold inside each update, so that the next update uses the shrunk weight.
+    """
+    X, y = rng.uniform(1, 3, (6, 3)), rng.uniform(2, 4, 6)
+    w = yield construct(X, y, 0.3, 1)
+    return np.allclose(w, solutions.lasso_descent(X, y, 0.3, 1))
 
 
 @lasso.also_right

@@ -6,7 +6,7 @@ import numpy as np
 
 from grader_tests.regularisation._answer_parts import Pair
 from grader_tests.regularisation._inputs import ladder
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import regularisation as solutions
 
 rule = Exercise(solutions.one_standard_error_rule, atol=0)
@@ -18,7 +18,7 @@ rule.example(
     one_standard_error_rule(lams, errors)
     """,
 )
-rule.example("the same in reverse", "one_standard_error_rule(lams[::-1], errors[::-1])")
+rule.example("the same in reverse order", "one_standard_error_rule(lams[::-1], errors[::-1])")
 
 
 def fold_errors(rng: Rng, excess: list[float], k: int) -> tuple[Array, Array]:
@@ -43,7 +43,7 @@ def error_curves(rng: Rng) -> Calls:
 
 @rule.corner(points=1)
 def unordered(rng: Rng) -> Calls:
-    """Penalties in any order, and a curve that leaves the band and comes back."""
+    """Penalties in any order, and errors that go above the limit and then below it again."""
     lams, errors = fold_errors(rng, [0, 0.5, 3], 2)
     yield lams[::-1].copy(), errors[::-1].copy()
     lams, errors = fold_errors(rng, [2, 0, 0.4, 1.5, 0.8, 3], 3)
@@ -87,42 +87,50 @@ def standard_errors(errors: Array, ddof: int = 1) -> Array:
 
 @rule.mistake
 def deviation_as_error(lams: Array, errors: Array) -> Pair:
-    """Your band is too wide: it is the spread of single folds, not the error of their mean."""
+    """Your limit is too high. You add the standard deviation of the folds, not the standard error
+    of their mean.
+    """
     i, means = best_row(lams, errors), errors.mean(axis=1)
     return lams[i], lams[means <= means[i] + errors[i].std(ddof=1)].max()
 
 
 @rule.mistake
 def population_deviation(lams: Array, errors: Array) -> Pair:
-    """Your band is a little too narrow. What does `np.std` divide by unless told otherwise?"""
+    """Your limit is a little too low. What does `np.std` divide by, by default?"""
     i, means = best_row(lams, errors), errors.mean(axis=1)
     return lams[i], lams[means <= means[i] + standard_errors(errors, ddof=0)[i]].max()
 
 
 @rule.mistake
 def each_its_own_band(lams: Array, errors: Array) -> Pair:
-    """You give each penalty its own standard error. Only the best one's sets the limit."""
+    """You use a different standard error for each penalty. Only the standard error of the best
+    penalty sets the limit.
+    """
     i, means = best_row(lams, errors), errors.mean(axis=1)
     return lams[i], lams[means <= means[i] + standard_errors(errors)].max()
 
 
 @rule.mistake
 def weakest_in_band(lams: Array, errors: Array) -> Pair:
-    """You take the smallest penalty in the band. Which end gives the simpler model?"""
+    """You choose the smallest penalty within the limit. Does a small or a large penalty give the
+    simpler model?
+    """
     i, means = best_row(lams, errors), errors.mean(axis=1)
     return lams[i], lams[means <= means[i] + standard_errors(errors)[i]].min()
 
 
 @rule.mistake
 def last_in_band(lams: Array, errors: Array) -> Pair:
-    """You take the last penalty in the band, but `lams` need not be sorted."""
+    """You choose the last penalty within the limit, but `lams` is not always sorted."""
     i, means = best_row(lams, errors), errors.mean(axis=1)
     return lams[i], lams[means <= means[i] + standard_errors(errors)[i]][-1]
 
 
 @rule.mistake
 def first_of_a_tie(lams: Array, errors: Array) -> Pair:
-    """When two means tie for the lowest you take the first. The contract asks for another."""
+    """When two means tie for the lowest, you choose the first. The docstring asks for the largest
+    penalty.
+    """
     means = errors.mean(axis=1)
     i = means.argmin()
     return lams[i], lams[means <= means[i] + standard_errors(errors)[i]].max()
@@ -130,7 +138,7 @@ def first_of_a_tie(lams: Array, errors: Array) -> Pair:
 
 @rule.mistake(rtol=[1e-5, 1e-9])
 def close_means_tied(lams: Array, errors: Array, rtol: float = 1e-5) -> Pair:
-    """You count means that are merely close as a tie. Compare them exactly."""
+    """You treat means that are only close as a tie. Compare them exactly."""
     means = errors.mean(axis=1)
     i = np.where(np.isclose(means, means.min(), rtol, 0), lams, -1).argmax()
     return lams[i], lams[means <= means[i] + standard_errors(errors)[i]].max()
@@ -138,10 +146,79 @@ def close_means_tied(lams: Array, errors: Array, rtol: float = 1e-5) -> Pair:
 
 @rule.mistake
 def steadiest_of_a_tie(lams: Array, errors: Array) -> Pair:
-    """You settle a tie by the spread of the errors. The contract looks only at the penalty."""
+    """You break a tie by the standard error. The docstring breaks it by the size of the penalty."""
     means = errors.mean(axis=1)
     i = np.lexsort((-lams, standard_errors(errors), means))[0]
     return lams[i], lams[means <= means[i] + standard_errors(errors)[i]].max()
+
+
+@rule.mistake
+def error_across_penalties(lams: Array, errors: Array) -> Any:
+    """Your standard error measures how the mean error varies between penalties. It must measure how
+    the best penalty's error varies between folds.
+    """
+    i, means = best_row(lams, errors), errors.mean(axis=1)
+    margin = means.std(ddof=1) / np.sqrt(errors.shape[1]) if len(lams) > 1 else 0
+    return lams[i], lams[means <= means[i] + margin].max()
+
+
+@rule.mistake
+def stops_at_first_above(lams: Array, errors: Array) -> Any:
+    """You stop at the first penalty that is above the limit. A larger penalty can be within the
+    limit again.
+    """
+    i, means = best_row(lams, errors), errors.mean(axis=1)
+    above = lams[(lams > lams[i]) & (means > means[i] + standard_errors(errors)[i])]
+    return lams[i], lams[lams < min(above, default=np.inf)].max()
+
+
+@rule.mistake
+def divided_by_folds(lams: Array, errors: Array) -> Any:
+    """Your limit is too low. A standard error divides by the square root of the number of folds."""
+    i, means = best_row(lams, errors), errors.mean(axis=1)
+    return lams[i], lams[means <= means[i] + errors[i].std(ddof=1) / errors.shape[1]].max()
+
+
+@rule.probe
+def best_has_lowest_mean(rng: Rng) -> Script:
+    """Your `best` is not the penalty with the lowest mean error. Average each row over its folds
+    first, and return the penalty itself.
+    """
+    errors = np.array([[1.0, 9, 9], [6, 5, 4], [4.5, 4.5, 12]]) * rng.uniform(1, 2)
+    best, _ = yield construct(np.array([0.3, 2.5, 7.0]), errors)
+    return bool(best == 2.5)
+
+
+@rule.probe
+def other_rows_set_no_limit(rng: Rng) -> Script:
+    """Your choice changes when the other penalties' errors vary more between folds, although no
+    mean changes. Only the standard error of the best penalty sets the limit.
+    """
+    lams, errors = fold_errors(rng, [2, 0, 0.5, 1.5, 3], 4)
+    means = errors.mean(axis=1, keepdims=True)
+    _, steady = yield construct(lams, means + (errors - means) * np.c_[[0.01, 1, 0.01, 0.01, 0.01]])
+    _, noisy = yield construct(lams, means + (errors - means) * np.c_[[3, 1, 3, 3, 3]])
+    return bool(steady == noisy)
+
+
+@rule.probe
+def chosen_is_not_smaller(rng: Rng) -> Script:
+    """Your `chosen` is smaller than your `best`. The rule prefers the simpler model, which has the
+    larger penalty.
+    """
+    best, chosen = yield construct(*fold_errors(rng, [0.2, 0, 0.3, 5], 4))
+    return bool(chosen >= best)
+
+
+@rule.probe
+def one_standard_error(rng: Rng) -> Script:
+    """Your `chosen` is not the largest penalty within one standard error of the best. That standard
+    error comes from the best row only: its standard deviation, divided by the square root of the
+    number of folds.
+    """
+    lams, errors = fold_errors(rng, [2, 0, 0.5, 0.95, 1.05, 3], 3)
+    _, chosen = yield construct(lams, errors)
+    return bool(chosen == lams[3])
 
 
 @rule.also_right

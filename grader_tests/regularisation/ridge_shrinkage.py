@@ -1,9 +1,11 @@
+from typing import Any
+
 import numpy as np
 
 from grader_tests._inputs import whole_numbers
 from grader_tests.regularisation._answer_parts import Pair
 from grader_tests.regularisation._inputs import DESIGNS, ladder, problem, with_spectrum
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import regularisation as solutions
 
 shrinkage = Exercise(solutions.ridge_shrinkage, rtol=1e-8, atol=1e-8)
@@ -23,7 +25,7 @@ def shrinkage_designs(rng: Rng) -> Calls:
 
 @shrinkage.corner(points=1.1)
 def deficient_ranks(rng: Rng) -> Calls:
-    """Dependent and zero columns, and independent ones with little or no penalty."""
+    """Dependent columns and zero columns, and independent columns with little or no penalty."""
     X = problem(rng, 4, 2)[0]
     yield X[:, [0, 1, 0]], rng.uniform(0.1, 1)
     yield X * [0, 1], rng.uniform(0.1, 1)
@@ -43,23 +45,30 @@ def shrinkage_scales(rng: Rng) -> Calls:
     yield 1e-6 * with_spectrum(rng, 3, np.array([3, rng.uniform(0.004, 0.008)])), 0.0
 
 
+def factors_from(squares: Array, added: float) -> Pair:
+    factors = squares / (squares + added)
+    return factors, factors.sum()
+
+
 @shrinkage.mistake
 def values_not_squared(X: Array, lam: float) -> Pair:
-    r"""The factors need the eigenvalues of $X^\top X$. Are those the singular values of $X$?"""
+    """You use the singular values of $X$ without squaring them. The factors need their squares."""
     s = np.linalg.svdvals(X)
     return s / (s + len(X) * lam), np.sum(s / (s + len(X) * lam))
 
 
 @shrinkage.mistake
 def penalty_unscaled(X: Array, lam: float) -> Pair:
-    """You shrink too little. The loss is a mean, so the number of rows must come in."""
+    """You shrink too little.
+    The loss is a mean, so the factors also depend on the number of rows.
+    """
     squares = np.linalg.svdvals(X) ** 2
     return squares / (squares + lam), np.sum(squares / (squares + lam))
 
 
 @shrinkage.mistake
 def smallest_first(X: Array, lam: float) -> Pair:
-    """Your factors are right but come smallest first."""
+    """Your factors are right, but the smallest comes first. Return the largest first."""
     squares = np.linalg.svdvals(X)[::-1] ** 2
     return squares / (squares + len(X) * lam), np.sum(squares / (squares + len(X) * lam))
 
@@ -73,10 +82,85 @@ def design_centred(X: Array, lam: float) -> Pair:
 
 @shrinkage.mistake(floor=[1e-12, 1e-16])
 def small_values_dropped(X: Array, lam: float, floor: float = 1e-12) -> Pair:
-    """You treat singular values below a fixed size as 0. In a tiny design they still count."""
+    """You treat singular values below a fixed size as 0.
+    They still matter when all of `X` is tiny.
+    """
     squares = np.linalg.svdvals(X) ** 2
     factors = np.where(squares > floor, squares / (squares + len(X) * lam), 0)
     return factors, factors.sum()
+
+
+@shrinkage.mistake
+def eigenvalues_squared(X: Array, lam: float) -> Any:
+    r"""You square the eigenvalues of $X^\top X$. They are already the squares of the singular
+    values.
+    """
+    return factors_from(np.linalg.svdvals(X) ** 4, len(X) * lam)
+
+
+@shrinkage.mistake
+def columns_as_directions(X: Array, lam: float) -> Any:
+    """You compute a factor for each column. Ridge shrinks the directions of the SVD, not the
+    features.
+    """
+    squares = np.sort(np.sum(X**2, axis=0))[::-1][: min(X.shape)]
+    return factors_from(squares, len(X) * lam)
+
+
+@shrinkage.mistake(count=["columns", "singular values"])
+def columns_counted(X: Array, lam: float, count: str = "columns") -> Any:
+    """You multiply `lam` by the number of columns or of singular values.
+    $N$ is the number of rows.
+    """
+    n = X.shape[1] if count == "columns" else min(X.shape)
+    return factors_from(np.linalg.svdvals(X) ** 2, n * lam)
+
+
+@shrinkage.mistake
+def coefficient_factor(X: Array, lam: float) -> Any:
+    r"""You return $s/(s^2 + N\lambda)$, which gives the coefficient. The shrinkage factor compares
+    ridge with least squares.
+    """
+    s = np.linalg.svdvals(X)
+    return s / (s**2 + len(X) * lam), np.sum(s / (s**2 + len(X) * lam))
+
+
+@shrinkage.mistake
+def part_removed(X: Array, lam: float) -> Any:
+    """You return the fraction that ridge removes. The shrinkage factor is the fraction that it
+    keeps.
+    """
+    factors = len(X) * lam / (np.linalg.svdvals(X) ** 2 + len(X) * lam)
+    return factors, factors.sum()
+
+
+@shrinkage.probe
+def df_is_the_sum(rng: Rng) -> Script:
+    """Your `df` is not the sum of your factors. Each direction adds its factor to the effective
+    degrees of freedom.
+    """
+    factors, df = yield construct(problem(rng, 6, 3)[0], 0.7)
+    return np.allclose(np.sum(factors), df)
+
+
+@shrinkage.probe
+def no_penalty(rng: Rng) -> Script:
+    """With `lam = 0` your factors are not all 1. A factor is the fraction of the least-squares fit
+    that ridge keeps.
+    """
+    factors, _ = yield construct(problem(rng, 6, 3)[0], 0.0)
+    return np.allclose(factors, 1)
+
+
+@shrinkage.probe
+def repeated_rows(rng: Rng) -> Script:
+    """Your factors change when every row is given twice. That doubles both $s^2$ and the number of
+    rows $N$, so they should not. Check how both enter your factors.
+    """
+    X = problem(rng, 6, 3)[0]
+    once, _ = yield construct(X, 0.7)
+    twice, _ = yield construct(np.r_[X, X], 0.7)
+    return np.allclose(once, twice)
 
 
 @shrinkage.also_right

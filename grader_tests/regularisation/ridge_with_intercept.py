@@ -1,11 +1,12 @@
 import math
+from typing import Any
 
 import numpy as np
 
 from grader_tests._inputs import whole_numbers
 from grader_tests.regularisation._answer_parts import Pair
 from grader_tests.regularisation._inputs import DESIGNS, ladder, problem, with_spectrum
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import regularisation as solutions
 from solutions.given import regression_data
 
@@ -49,7 +50,7 @@ def dependent_columns(rng: Rng) -> Calls:
 
 @ridge.corner(points=1.3)
 def ridge_scales(rng: Rng) -> Calls:
-    """Tiny and huge features, with penalties from zero to overwhelming."""
+    """Tiny and huge features, with penalties from zero to very large."""
     for scale in (1e-3, 1, 1e3):
         for lam in [0.0, *ladder(rng, 1e-6, 1e6, 5).tolist()]:
             X = with_spectrum(rng, 5, rng.uniform(1, 4, 2)) + rng.normal(size=2)
@@ -72,7 +73,7 @@ def ridge_integers(rng: Rng) -> Calls:
     },
 )
 def change_of_units() -> Calls:
-    """The reading's effect of measuring a length in metres and then in millimetres."""
+    """The example from the course reading: a length in metres and then in millimetres."""
     X, y = regression_data()
     for spread in (0.03, 30):
         yield X[:, :3] * [spread, 1, 1], y, 0.0
@@ -80,7 +81,7 @@ def change_of_units() -> Calls:
 
 @ridge.mistake
 def intercept_penalised(X: Array, y: Array, lam: float) -> Pair:
-    """Your penalty also pulls the intercept towards zero. It should be free."""
+    """Your penalty also shrinks the intercept towards zero. The intercept must not be penalised."""
     A = np.column_stack([X, np.ones(len(X))])
     theta = np.linalg.solve(A.T @ A + len(X) * lam * np.eye(A.shape[1]), A.T @ y)
     return theta[:-1], theta[-1]
@@ -88,7 +89,7 @@ def intercept_penalised(X: Array, y: Array, lam: float) -> Pair:
 
 @ridge.mistake
 def rows_forgotten(X: Array, y: Array, lam: float) -> Pair:
-    """Your penalty is too weak: it suits a sum of squared errors, and ours is a mean."""
+    """Your penalty is too weak. It is right for a sum of squared errors, but our loss is a mean."""
     A = X - X.mean(axis=0)
     w = np.linalg.solve(A.T @ A + lam * np.eye(X.shape[1]), A.T @ y)
     return w, np.mean(y - X @ w)
@@ -96,21 +97,25 @@ def rows_forgotten(X: Array, y: Array, lam: float) -> Pair:
 
 @ridge.mistake
 def centred_intercept(X: Array, y: Array, lam: float) -> Pair:
-    """Your intercept belongs to the centred features, but it will be used with `X` as given."""
+    """Your intercept is right for the centred features, but it will be used with `X` as given."""
     A = X - X.mean(axis=0)
     return np.linalg.solve(A.T @ A + len(X) * lam * np.eye(X.shape[1]), A.T @ y), y.mean()
 
 
 @ridge.mistake
 def only_target_centred(X: Array, y: Array, lam: float) -> Pair:
-    """Centring `y` alone does not remove the intercept. The features have means too."""
+    """You centre only `y`. To remove the intercept from the problem, the features must be centred
+    too.
+    """
     w = np.linalg.solve(X.T @ X + len(X) * lam * np.eye(X.shape[1]), X.T @ (y - y.mean()))
     return w, np.mean(y - X @ w)
 
 
 @ridge.mistake
 def added_everywhere(X: Array, y: Array, lam: float) -> Pair:
-    """Adding a number to a matrix adds it to every entry. Which entries does the penalty touch?"""
+    """Adding a number to a matrix adds it to every entry.
+    Which entries should the penalty change?
+    """
     A = X - X.mean(axis=0)
     w = np.linalg.solve(A.T @ A + len(X) * lam, A.T @ y)
     return w, np.mean(y - X @ w)
@@ -118,10 +123,97 @@ def added_everywhere(X: Array, y: Array, lam: float) -> Pair:
 
 @ridge.mistake(jitter=[1e-8, 1e-10, 1e-12])
 def diagonal_padded(X: Array, y: Array, lam: float, jitter: float = 1e-8) -> Pair:
-    """A small number added to the diagonal is an extra penalty, and tiny features feel it."""
+    """A small number added to the diagonal is an extra penalty. It changes the result when the
+    features are tiny.
+    """
     A = X - X.mean(axis=0)
     w = np.linalg.solve(A.T @ A + (len(X) * lam + jitter) * np.eye(X.shape[1]), A.T @ y)
     return w, np.mean(y - X @ w)
+
+
+@ridge.mistake(b=["mean residual", "mean target", "zero"])
+def intercept_afterwards(X: Array, y: Array, lam: float, b: str = "mean residual") -> Any:
+    """You fit the weights as if there were no intercept. The weights and the intercept must be best
+    together.
+    """
+    w = np.linalg.solve(X.T @ X + len(X) * lam * np.eye(X.shape[1]), X.T @ y)
+    return w, {"mean residual": np.mean(y - X @ w), "mean target": y.mean(), "zero": 0.0}[b]
+
+
+@ridge.mistake
+def orthonormal_shortcut(X: Array, y: Array, lam: float) -> Any:
+    r"""You divide the least-squares weights by $1 + \lambda$. That is ridge only on an orthonormal
+    design.
+    """
+    w = np.linalg.lstsq(X - X.mean(axis=0), y - y.mean())[0] / (1 + lam)
+    return w, np.mean(y - X @ w)
+
+
+@ridge.mistake
+def features_standardised(X: Array, y: Array, lam: float) -> Any:
+    """You standardise the features, so your penalty acts on other weights. Use the scale of `X` as
+    given.
+    """
+    scale = np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
+    Z = (X - X.mean(axis=0)) / scale
+    w = np.linalg.solve(Z.T @ Z + len(X) * lam * np.eye(X.shape[1]), Z.T @ y) / scale
+    return w, np.mean(y - X @ w)
+
+
+@ridge.probe
+def shifted_targets(rng: Rng) -> Script:
+    """Adding a constant to `y` should add that constant to `b` and change nothing else. In your
+    result it does not. The intercept must be fitted with the weights, and must not be penalised.
+    """
+    X, y = problem(rng, 8, 2)
+    w, b = yield construct(X, y, 0.7)
+    w_shifted, b_shifted = yield construct(X, y + 10, 0.7)
+    return np.allclose(w, w_shifted) and np.allclose(b + 10, b_shifted)
+
+
+@ridge.probe
+def shifted_features(rng: Rng) -> Script:
+    """Your weights change when a constant is added to a feature. An unpenalised intercept should
+    take all of that change. Are the features centred when you find the weights?
+    """
+    X, y = problem(rng, 8, 2)
+    w, _ = yield construct(X, y, 0.7)
+    w_shifted, _ = yield construct(X + 5, y, 0.7)
+    return np.allclose(w, w_shifted)
+
+
+@ridge.probe
+def residuals_average_to_zero(rng: Rng) -> Script:
+    """Your residuals `X @ w + b - y` do not have mean 0, so `b` is not the best intercept for your
+    `w`. It depends on the means of both `y` and `X`.
+    """
+    X, y = problem(rng, 8, 2)
+    w, b = yield construct(X, y, 0.7)
+    return np.allclose(np.mean(X @ w + b), y.mean())
+
+
+@ridge.probe
+def repeated_rows(rng: Rng) -> Script:
+    """Your weights change when every row is given twice. The loss is a mean, so they should not.
+    Check how the number of rows enters the penalty.
+    """
+    X, y = problem(rng, 8, 2)
+    w, _ = yield construct(X, y, 0.7)
+    w_twice, _ = yield construct(np.r_[X, X], np.r_[y, y], 0.7)
+    return np.allclose(w, w_twice)
+
+
+@ridge.probe
+def penalty_in_given_units(rng: Rng) -> Script:
+    """Your predictions do not change when a feature is multiplied by 10. The ridge penalty depends
+    on the units of each feature, so use `X` without standardising it.
+    """
+    X, y = problem(rng, 8, 2)
+    w, _ = yield construct(X, y, 0.7)
+    w_scaled, _ = yield construct(10 * X, y, 0.7)
+    w_weak, _ = yield construct(X, y, 0.01)
+    is_unit_free = np.allclose(w, w_scaled) or np.allclose(w, 10 * w_scaled)
+    return np.allclose(w, w_weak) or not is_unit_free
 
 
 @ridge.also_right

@@ -1,8 +1,10 @@
+from typing import Any
+
 import numpy as np
 
 from grader_tests._inputs import whole_numbers
 from grader_tests.regularisation._inputs import ladder
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import regularisation as solutions
 
 SHAPES = [(3,), (), (1,), (1, 1), (3, 1), (1, 3), (2, 3), (3, 3), (2, 3, 2), (2, 1, 2, 1, 3)]
@@ -37,7 +39,7 @@ def ordinary_weights(rng: Rng) -> Calls:
 
 @soft.corner(points=0.8)
 def zeros_and_ties(rng: Rng) -> Calls:
-    """Zero weights, a zero threshold, and weights at or just beside the threshold."""
+    """Zero weights, a zero threshold, and weights at or very near the threshold."""
     for t in (0.0, 0, rng.uniform(0.2, 0.9)):
         yield np.array([rng.uniform(1, 3), 0.0, -rng.uniform(1, 3), -0.0]), t
         yield np.zeros(2), t
@@ -52,7 +54,9 @@ def zeros_and_ties(rng: Rng) -> Calls:
 
 @soft.corner(points=0.8)
 def integer_arguments(rng: Rng) -> Calls:
-    """Integer weights with fractional or whole thresholds, and the reverse."""
+    """Integer weights with float or integer thresholds, and float weights with
+    integer thresholds.
+    """
     yield rng.integers(2, 9, 3) * [1, 0, -1], rng.uniform(1.1, 1.9)
     for t in (0.5, rng.uniform(0.1, 0.4), rng.uniform(2.1, 2.9), 3, 3.0, np.int64(2), 7):
         yield rng.permutation(np.arange(-6, 7)), t
@@ -66,7 +70,7 @@ def integer_arguments(rng: Rng) -> Calls:
 
 @soft.corner(points=0.8)
 def every_shape(rng: Rng) -> Calls:
-    """Arrays of every shape, 0-d, empty and transposed ones included."""
+    """Arrays of every shape, including 0-d, empty and transposed arrays."""
     for shape in SHAPES + EMPTY_SHAPES:
         yield np.asarray(rng.normal(0, 2, shape)), rng.uniform(0.5, 1.5)
         yield whole_numbers(rng, *shape), rng.uniform(1.1, 1.9)
@@ -83,7 +87,7 @@ def every_shape(rng: Rng) -> Calls:
 
 @soft.corner(points=0.6)
 def tiny_scales(rng: Rng) -> Calls:
-    """Tiny weights and thresholds, alone and beside large weights."""
+    """Tiny weights and thresholds, alone and together with large weights."""
     for t in (0.0, rng.uniform(3e-9, 6e-9), rng.uniform(3e-7, 6e-7)):
         yield np.array([1.1 * t, -2 * t - 5e-9, rng.uniform(0.1, 0.9)]), t
     for t in [1e-300, 1e-20, *ladder(rng, 1e-10, 0.1, 36).tolist()]:
@@ -95,7 +99,7 @@ def tiny_scales(rng: Rng) -> Calls:
 
 @soft.corner(points=0.6)
 def huge_scales(rng: Rng) -> Calls:
-    """Huge weights and thresholds, alone and beside small weights."""
+    """Huge weights and thresholds, alone and together with small weights."""
     # t stays within 1e6 of each weight's size, or else the algebraically exact form
     # w + (|w - t| - |w + t|) / 2 would fail on rounding alone.
     for t in [*ladder(rng, 10, 1e20, 20).tolist(), *ladder(rng, 1e30, 1e146, 4).tolist()]:
@@ -110,7 +114,9 @@ def huge_scales(rng: Rng) -> Calls:
 
 @soft.mistake(keeps=["greater", "greater_equal"])
 def hard_threshold(w: Array, t: float, keeps: str = "greater") -> Array:
-    """You zero the small entries but leave the others whole. The survivors must shrink too."""
+    """You set the small entries to zero but do not change the others. The large entries must shrink
+    too.
+    """
     return np.where(getattr(np, keeps)(np.abs(w), t), w, 0)
 
 
@@ -128,43 +134,47 @@ def positive_side_only(w: Array, t: float) -> Array:
 
 @soft.mistake
 def negatives_untouched(w: Array, t: float) -> Array:
-    """Negative entries come back as they were. They must move towards zero too."""
+    """You return negative entries unchanged. They must move towards zero too."""
     return np.where(w > 0, np.maximum(w - t, 0), w)
 
 
 @soft.mistake
 def sign_lost(w: Array, t: float) -> Array:
-    """The sizes are right, but negative entries come out positive."""
+    """The absolute values are right, but negative entries become positive."""
     return np.maximum(np.abs(w) - t, 0)
 
 
 @soft.mistake
 def always_downwards(w: Array, t: float) -> Array:
-    """Subtracting `t` takes a negative entry further from zero."""
+    """Subtracting `t` moves a negative entry further from zero."""
     return np.where(np.abs(w) > t, w - t, 0)
 
 
 @soft.mistake
 def past_zero(w: Array, t: float) -> Array:
-    """Small entries cross zero and come out on the other side. They should stop there."""
+    """Your small entries move past zero and change sign. They should stop at zero."""
     return np.sign(w) * (np.abs(w) - t)
 
 
 @soft.mistake
 def part_removed(w: Array, t: float) -> Array:
-    """You return the part that the threshold takes away, not the part that is left."""
+    """You return the part that the threshold removes, not the part that remains."""
     return np.clip(w, -t, t)
 
 
 @soft.mistake
 def ties_missed(w: Array, t: float) -> Array:
-    """An entry whose size is exactly `t` falls between your conditions and stays as it was."""
+    """An entry whose absolute value is exactly `t` meets none of your conditions, so it is
+    unchanged.
+    """
     return np.select([w > t, w < -t, np.abs(w) < t], [w - t, w + t, 0], w * 1.0)
 
 
 @soft.mistake
 def integer_result(w: Array, t: float) -> Array:
-    """With integer weights your fractions are cut off. Check the dtype of your result."""
+    """With integer weights, your results lose their fractional part. Check the dtype of your
+    result.
+    """
     result = np.zeros_like(w)
     result[...] = np.sign(w) * np.maximum(np.abs(w) - t, 0)
     return result
@@ -172,13 +182,13 @@ def integer_result(w: Array, t: float) -> Array:
 
 @soft.mistake
 def zero_over_zero(w: Array, t: float) -> Array:
-    """When an entry and `t` are both 0 you divide 0 by 0. Can you do without dividing?"""
+    """When an entry and `t` are both 0, you divide 0 by 0. Can you avoid the division?"""
     return w * np.maximum(1 - t / np.abs(w), 0)
 
 
 @soft.mistake
 def sign_by_division(w: Array, t: float) -> Array:
-    """An entry of 0 gives NaN, because $w/|w|$ has no value there. Get the sign another way."""
+    """An entry of 0 gives NaN, because $w/|w|$ is not defined there. Get the sign another way."""
     return w / np.abs(w) * np.maximum(np.abs(w) - t, 0)
 
 
@@ -190,13 +200,13 @@ def padded_sign(w: Array, t: float, eps: float = 1e-6) -> Array:
 
 @soft.mistake(eps=[1e-6, 1e-7, 1e-8])
 def padded_ratio(w: Array, t: float, eps: float = 1e-6) -> Array:
-    """A small number added to $|w|$ makes you shrink slightly too little. None is needed."""
+    """A small number added to $|w|$ makes you shrink slightly too little. You do not need it."""
     return w * np.maximum(1 - t / (np.abs(w) + eps), 0)
 
 
 @soft.mistake(eps=[1e-6, 1e-8])
 def snapped_to_zero(w: Array, t: float, eps: float = 1e-6) -> Array:
-    """You zero entries that are only just beyond the threshold. Compare without a margin."""
+    """You set entries to zero that are slightly above the threshold. Compare with `t` exactly."""
     return np.where(np.abs(w) > t + eps, w - np.sign(w) * t, 0)
 
 
@@ -227,7 +237,7 @@ def flattened(w: Array, t: float) -> Array:
 
 @soft.mistake
 def axes_squeezed(w: Array, t: float) -> Array:
-    """Axes of length one vanish from your result. It must have the shape of `w`."""
+    """Axes of length one are missing from your result. It must have the shape of `w`."""
     return np.squeeze(np.sign(w) * np.maximum(np.abs(w) - t, 0))
 
 
@@ -255,21 +265,52 @@ def shrunk_in_place(w: Array, t: float) -> Array:
 
 @soft.mistake
 def zeroed_after_moving(w: Array, t: float) -> Array:
-    """Entries between `t` and `2 * t` in size become zero. Do you test them after moving them?"""
+    """Entries whose absolute value is between `t` and `2 * t` become zero. Do you test them after
+    moving them?
+    """
     moved = np.sign(w) * np.maximum(np.abs(w) - t, 0)
     return np.where(np.abs(moved) <= t, 0, moved)
 
 
 @soft.mistake
 def tie_taken_for_negative(w: Array, t: float) -> Array:
-    """An entry equal to `t` comes out as `2 * t`. Which of your branches does it reach?"""
+    """An entry equal to `t` gives the result `2 * t`. Which of your branches does it reach?"""
     return np.where(np.abs(w) < t, 0, np.where(w > t, w - t, w + t))
 
 
 @soft.mistake
 def dtype_from_first_entry(w: Array, t: float) -> Array:
-    """You lose fractions if the first result is the int 0. `np.vectorize` takes its dtype."""
+    """You lose fractions if the first result is the int 0. `np.vectorize` uses the dtype of the
+    first result.
+    """
     return np.vectorize(lambda v: v - t if v > t else v + t if v < -t else 0)(w)
+
+
+@soft.mistake(factor=[1, 2])
+def scaled_as_in_ridge(w: Array, t: float, factor: float = 1) -> Any:
+    """You divide every entry by a constant, as ridge does. The lasso moves each entry by a fixed
+    amount, and stops at 0.
+    """
+    return w / (1 + factor * t)
+
+
+@soft.probe
+def entries_are_separate(rng: Rng) -> Script:
+    """Your result for one entry changes when another entry changes. Each entry is a separate
+    problem with the same threshold `t`.
+    """
+    first = yield construct(np.array([2.0, 0.3]), 1.0)
+    second = yield construct(np.array([2.0, rng.uniform(5, 9)]), 1.0)
+    return np.allclose(first[0], second[0])
+
+
+@soft.probe
+def small_entries_vanish(rng: Rng) -> Script:
+    """Some entries with an absolute value below `t` do not become 0. For those entries, the minimum
+    is at the corner $v = 0$.
+    """
+    result = yield construct(rng.uniform(0.6, 0.9, 2) * [1, -1], 1.0)
+    return np.allclose(result, 0)
 
 
 @soft.also_right
