@@ -12,7 +12,7 @@ from solutions.given import tumour_data
 
 
 def rival_tumour_models() -> tuple[Array, Array, Array]:
-    """Return (y, p_a, p_b) for the 143 test tumours: the truth, and two models' probabilities.
+    """Return (y, p_a, p_b) for the 143 test tumours: the labels, and two models' probabilities.
 
     Both are logistic regressions. A sees all 30 features, and B only the first ten.
     """
@@ -24,12 +24,12 @@ def rival_tumour_models() -> tuple[Array, Array, Array]:
 
 
 def accuracy_at_half(y: Array, p: Array) -> float:
-    """The share of cases called right, when p >= 0.5 is called positive."""
+    """The fraction of right predictions, when p >= 0.5 predicts the positive class."""
     return float(np.mean((np.asarray(p) >= 0.5) == np.asarray(y)))
 
 
 def pairwise_auc(y: Array, p: Array) -> float:
-    """The chance that a positive case outscores a negative one, or 0.5 if a class is absent."""
+    """The probability that a positive case scores above a negative one. 0.5 with only one class."""
     positive, p = np.asarray(y) == 1, np.asarray(p)
     wins = np.sign(p[positive][:, None] - p[~positive])
     return float(0.5 + wins.sum() / (2 * max(wins.size, 1)))
@@ -41,7 +41,7 @@ def mean_log_loss(y: Array, p: Array) -> float:
 
 
 def ridge_forecast(X_train: Array, y_train: Array, X_new: Array, penalty: float) -> Array:
-    """Fit ridge regression with a free intercept, and predict the rows of X_new."""
+    """Fit ridge regression with an unpenalised intercept, and predict the rows of X_new."""
     centre = np.mean(X_train, axis=0)
     Z = X_train - centre
     w = np.linalg.solve(Z.T @ Z + penalty * np.eye(len(centre)), Z.T @ y_train)
@@ -77,7 +77,7 @@ def proportion_noise(p: sp.Expr, n: sp.Expr) -> tuple[sp.Expr, ...]:
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand: using SymPy to differentiate or solve is banned.
     """
     var_one = p * (1 - p)
     var_count = n * var_one
@@ -86,16 +86,16 @@ def proportion_noise(p: sp.Expr, n: sp.Expr) -> tuple[sp.Expr, ...]:
 
 
 def cases_for_half_width(p: sp.Expr, z: sp.Expr, h: sp.Expr) -> tuple[sp.Expr, ...]:
-    """Derive the size of a test set.
+    """Derive the size that a test set needs.
 
-    The true accuracy is p. An interval reaches z standard errors to each side, and that
-    half-width is to be h. Return two SymPy expressions in p, z and h, without rounding up:
+    The true accuracy is p. An interval extends z standard errors to each side, and this half-width
+    must be h. Return two SymPy expressions in p, z and h, without rounding up:
         n_needed   the number of cases that gives this half-width
         n_worst    the largest that n_needed can be, over all p
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand: using SymPy to differentiate or solve is banned.
     """
     n_needed = z**2 * p * (1 - p) / h**2
     n_worst = z**2 / (4 * h**2)
@@ -105,8 +105,8 @@ def cases_for_half_width(p: sp.Expr, z: sp.Expr, h: sp.Expr) -> tuple[sp.Expr, .
 def wald_interval(k: int, n: int, confidence: float = 0.95) -> tuple[float, float]:
     """The normal interval for a proportion, from k successes in n cases.
 
-    confidence: the share of test sets for which the interval is meant to hold the truth.
-    Returns (low, high): k / n minus and plus z standard errors, taken at p = k / n.
+    confidence: the fraction of test sets for which the interval should contain the true value.
+    Returns (low, high): k / n minus and plus z standard errors, computed with p = k / n.
 
     >>> np.round(wald_interval(80, 100), 3)
     array([0.722, 0.878])
@@ -156,7 +156,8 @@ def bootstrap_interval(
     metric: a function, such as pairwise_auc. metric(y, p) returns a float.
     y: (N,) labels. p: (N,) scores.
     draws: (R, N), in which each row lists the cases of one resample.
-    Returns (low, high), which enclose the central share `confidence` of the metric's R values.
+    Returns (low, high), the interval that contains the central fraction `confidence` of the
+    metric's R values.
 
     >>> y, p = np.array([1, 1]), np.array([0.9, 0.2])
     >>> draws = np.array([[0, 0], [0, 1], [1, 1]])  # accuracies of 1, 0.5 and 0
@@ -165,11 +166,12 @@ def bootstrap_interval(
 
     Details
     -------
-    y holds 0 or 1, as ints or bools, and p floats. draws holds ints from 0 to N - 1. N, R >= 1.
+    y holds 0 or 1, as ints or booleans, and p holds floats. draws holds ints from 0 to N - 1.
+    N, R >= 1.
     confidence is from 0.5 to 0.9999. The ends are the quantiles that leave (1 - confidence) / 2
     in each tail, interpolated linearly as np.quantile does by default.
     Tolerance: 1e-9 absolute.
-    Banned: seaborn.algorithms, which holds its bootstrap.
+    Banned: seaborn.algorithms, which contains seaborn's bootstrap.
     """
     values = [metric(y[rows], p[rows]) for rows in draws]
     low, high = np.quantile(values, [(1 - confidence) / 2, (1 + confidence) / 2])
@@ -179,16 +181,16 @@ def bootstrap_interval(
 def paired_noise(a: sp.Expr, b: sp.Expr, both: sp.Expr, n: sp.Expr) -> tuple[sp.Expr, ...]:
     """Derive the variance of a paired difference.
 
-    On a random case, model A is right with probability a, model B with probability b, and
-    the two together with probability `both`. A right call scores 1 and a wrong one 0.
+    On a random case, model A is right with probability a, model B with probability b, and both are
+    right with probability `both`. A right prediction scores 1 and a wrong one scores 0.
     Return three SymPy expressions in a, b, both and n:
-        covariance     of the two models' scores on one case
-        var_separate   the variance of A's accuracy minus B's, if each has n cases of its own
-        var_paired     the same, if both are scored on the same n cases
+        covariance     the covariance of the two models' scores on one case
+        var_separate   the variance of A's accuracy minus B's, if each has its own n cases
+        var_paired     the same variance, if both are scored on the same n cases
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand: using SymPy to differentiate or solve is banned.
     """
     covariance = both - a * b
     var_separate = (a * (1 - a) + b * (1 - b)) / n
@@ -204,20 +206,22 @@ def paired_bootstrap_interval(
     metric: a function, such as pairwise_auc. metric(y, p) returns a float.
     y: (N,) labels. p_a, p_b: (N,) the two models' scores.
     draws: (R, N), in which each row lists the cases of one resample.
-    Returns (low, high), which enclose the central share `confidence` of the R differences.
+    Returns (low, high), the interval that contains the central fraction `confidence` of the R
+    differences.
 
     >>> y, p_a, p_b = np.array([1, 1]), np.array([0.9, 0.8]), np.array([0.7, 0.2])
-    >>> draws = np.array([[0, 0], [0, 1], [1, 1]])  # A leads by 0, 0.5 and 1
+    >>> draws = np.array([[0, 0], [0, 1], [1, 1]])  # differences of 0, 0.5 and 1
     >>> np.round(paired_bootstrap_interval(accuracy_at_half, y, p_a, p_b, draws, 0.5), 2)
     array([0.25, 0.75])
 
     Details
     -------
-    y holds 0 or 1, as ints or bools, and p_a and p_b floats. draws holds ints from 0 to N - 1.
+    y holds 0 or 1, as ints or booleans, and p_a and p_b hold floats.
+    draws holds ints from 0 to N - 1.
     N, R >= 1. confidence is from 0.5 to 0.9999. The ends are the quantiles that leave
     (1 - confidence) / 2 in each tail, interpolated linearly as np.quantile does by default.
     Tolerance: 1e-9 absolute.
-    Banned: seaborn.algorithms, which holds its bootstrap.
+    Banned: seaborn.algorithms, which contains seaborn's bootstrap.
     """
     gaps = [metric(y[rows], p_a[rows]) - metric(y[rows], p_b[rows]) for rows in draws]
     low, high = np.quantile(gaps, [(1 - confidence) / 2, (1 + confidence) / 2])
@@ -232,7 +236,8 @@ def cluster_bootstrap_interval(
     metric: a function, such as pairwise_auc. metric(y, p) returns a float.
     y: (N,) labels. p: (N,) scores. groups: (N,) each case's group, from 0 to G - 1.
     draws: (R, G), in which each row lists the groups of one resample.
-    Returns (low, high), which enclose the central share `confidence` of the metric's R values.
+    Returns (low, high), the interval that contains the central fraction `confidence` of the
+    metric's R values.
 
     >>> y, p, groups = np.array([1, 1, 1]), np.array([0.9, 0.8, 0.2]), np.array([0, 0, 1])
     >>> draws = np.array([[0, 0], [0, 1], [1, 1]])  # accuracies of 4/4, 2/3 and 0/2
@@ -243,12 +248,12 @@ def cluster_bootstrap_interval(
     -------
     A resample holds all the cases of a group, once for each time that the group is listed. The
     metric takes any number of cases, in any order.
-    y holds 0 or 1, as ints or bools, and p floats. groups holds ints in any order: each of 0 to
-    G - 1 occurs, and sizes may differ. draws holds ints from 0 to G - 1. G, R >= 1.
+    y holds 0 or 1, as ints or booleans, and p holds floats. groups holds ints in any order: each of
+    0 to G - 1 occurs, and sizes may differ. draws holds ints from 0 to G - 1. G, R >= 1.
     confidence is from 0.5 to 0.9999. The ends are the quantiles that leave (1 - confidence) / 2
     in each tail, interpolated linearly as np.quantile does by default.
     Tolerance: 1e-9 absolute.
-    Banned: seaborn.algorithms, which holds its bootstrap.
+    Banned: seaborn.algorithms, which contains seaborn's bootstrap.
     """
     values = []
     for drawn in draws:
@@ -262,7 +267,7 @@ def mcnemar_exact(correct_a: Array, correct_b: Array) -> tuple[int, int, float]:
     """McNemar's exact test of two classifiers scored on the same cases.
 
     correct_a, correct_b: (N,) arrays that say which cases each model got right.
-    Returns (n10, n01, p_value): the number that A alone got right, the number that B alone
+    Returns (n10, n01, p_value): the number of cases that only A got right, the number that only B
     got right, and the exact two-sided p-value.
 
     >>> n10, n01, p_value = mcnemar_exact(np.array([1, 1, 1, 1]), np.array([1, 0, 0, 0]))
@@ -271,9 +276,9 @@ def mcnemar_exact(correct_a: Array, correct_b: Array) -> tuple[int, int, float]:
 
     Details
     -------
-    Each array holds bools, or the ints 0 and 1, and N is any length from 0 up. Up to 5,000 of
-    the cases are discordant. The p-value is 1 when none is.
-    Use no approximation, however large the counts. scipy.stats is allowed.
+    Each array holds booleans, or the ints 0 and 1, and N >= 0. Up to 5,000 of
+    the cases are discordant. The p-value is 1 when no case is discordant.
+    Use no approximation, even for large counts. scipy.stats is allowed.
     Tolerance: 1e-9 absolute.
     Banned: statsmodels.
     """
@@ -296,8 +301,9 @@ def mcnemar_chi_square(n10: int, n01: int, level: float = 0.05) -> tuple[float, 
     Details
     -------
     The counts are ints from 0 to 10,000, and level is from 1e-6 to 0.5.
-    plain is the square of the gap |n10 - n01| over n10 + n01. corrected is the same with the gap
-    made smaller by 1, but never below 0. Both are 0 when no case is discordant.
+    plain is the square of |n10 - n01|, divided by n10 + n01. corrected is the same, but it first
+    subtracts 1 from |n10 - n01|, and uses 0 if the result is negative. Both are 0 when no case is
+    discordant.
     scipy.stats is allowed.
     Tolerance: 1e-8, absolute or relative.
     Banned: statsmodels.
@@ -317,17 +323,19 @@ def nested_cv(
     Returns (errors, chosen), both of shape (n_outer,): the mean squared error on each outer
     fold, and the position in `settings` of the setting chosen for it.
 
-    >>> X, y = np.arange(8.0)[:, None], np.arange(8.0)  # a line, so the small penalty wins
+    >>> X, y = np.arange(8.0)[:, None], np.arange(8.0)  # a line, so the small penalty is better
     >>> errors, chosen = nested_cv(ridge_forecast, X, y, [100.0, 5.0], 2, 2)
     >>> errors.round(2), chosen
     (array([0.24, 0.24]), array([1, 1]))
 
     Details
     -------
-    Row i is in outer fold i % n_outer. The rows outside an outer fold, kept in order and
-    numbered afresh from 0, are its training portion, whose row j is in inner fold j % n_inner.
+    Row i is in outer fold i % n_outer. The rows outside an outer fold are its training set. Keep
+    them in order and number them again from 0.
+    Row j of this training set is in inner fold j % n_inner.
     For each outer fold, choose the setting with the lowest mean of the n_inner held-out mean
-    squared errors (the first, on a tie), and refit it on the whole training portion.
+    squared errors (the first such setting, if there is a tie).
+    Refit with it on the whole training set.
     X and y hold floats, with d >= 1. There are one or more settings, in any order.
     n_outer, n_inner >= 2, and small enough that no fold is empty.
     Tolerance: 1e-8 relative.
@@ -351,10 +359,10 @@ def nested_cv(
 def group_splits(groups: Array, n_folds: int) -> list[tuple[Array, Array]]:
     """Cross-validation splits that never divide a group.
 
-    groups: (N,) the id of each row's group. Deal the distinct ids, smallest first, to folds
-    0, 1, ..., n_folds - 1, 0, 1, ... in turn.
+    groups: (N,) the id of each row's group. Sort the distinct ids, smallest first, and assign them
+    in that order to folds 0, 1, ..., n_folds - 1, 0, 1, ...
     Returns a list with a pair (train, held) for each fold: the indices of the rows outside
-    the fold, and of those in it.
+    the fold, and the indices of the rows in the fold.
 
     >>> group_splits(np.array([7, 2, 7, 9]), 2)
     [(array([0, 2]), array([1, 3])), (array([1, 3]), array([0, 2]))]
@@ -362,7 +370,7 @@ def group_splits(groups: Array, n_folds: int) -> list[tuple[Array, Array]]:
     Details
     -------
     The ids are ints, which may be negative, have gaps and come in any order. n_folds is from 2
-    to the number of distinct ids. train and held are 1-D int arrays in rising order.
+    to the number of distinct ids. train and held are 1-D int arrays in increasing order.
     Tolerance: none; the indices must be exact.
     Banned: scikit-learn, statsmodels and seaborn.
     """
@@ -373,7 +381,8 @@ def group_splits(groups: Array, n_folds: int) -> list[tuple[Array, Array]]:
 def forward_splits(n: int, n_splits: int, block: int, gap: int = 0) -> list[tuple[Array, Array]]:
     """Splits of a time series that train only on the past.
 
-    The rows 0 to n - 1 are in time order, and end in n_splits held-out blocks of `block` rows.
+    The rows 0 to n - 1 are in time order. The last rows form n_splits held-out blocks of `block`
+    rows each.
     A block's training rows are all the rows before it, except the `gap` rows just before it.
     Returns a list with a pair (train, held) of row indices for each block, earliest first.
 
@@ -384,7 +393,7 @@ def forward_splits(n: int, n_splits: int, block: int, gap: int = 0) -> list[tupl
     -------
     The blocks are consecutive, and fill the last n_splits * block rows.
     All arguments are ints: n_splits, block >= 1, gap >= 0 and n > n_splits * block + gap.
-    train and held are 1-D int arrays in rising order.
+    train and held are 1-D int arrays in increasing order.
     Tolerance: none; the indices must be exact.
     Banned: scikit-learn, statsmodels and seaborn.
     """
@@ -393,9 +402,9 @@ def forward_splits(n: int, n_splits: int, block: int, gap: int = 0) -> list[tupl
 
 
 def repaired_pipeline(X: Array, y: Array, folds: Array, n_keep: int) -> Array:
-    """The steps of leaky_pipeline, with all that they learn taken from the training rows alone.
+    """The steps of leaky_pipeline, with every step fitted on the training rows only.
 
-    X: (N, d), with NaN for a gap. y: (N,) targets. folds: (N,) the fold of each row.
+    X: (N, d), with NaN for a missing value. y: (N,) targets. folds: (N,) the fold of each row.
     n_keep: how many columns to keep.
     Returns (N,) floats: each row's prediction when its fold is held out, in the order of X.
 
@@ -405,12 +414,13 @@ def repaired_pipeline(X: Array, y: Array, folds: Array, n_keep: int) -> Array:
 
     Details
     -------
-    The steps, in order: fill each gap with its column's mean; standardise the filled columns
-    (ddof=0); keep the n_keep columns most correlated with y, of either sign; predict with
-    ridge_forecast at a penalty of 1.
+    The steps, in order: fill each missing value with its column's mean; standardise the filled
+    columns (ddof=0); keep the n_keep columns whose correlation with y has the largest absolute
+    value; predict with ridge_forecast at a penalty of 1.
     X holds floats, with columns at any scale from 1e-6 to 1e6, and y floats or ints. n_keep is
     from 1 to d. folds holds ints in any order: each of 0 to K - 1 occurs, with K >= 2.
-    Outside any one fold, each column has two or more distinct values, and no correlations tie.
+    In the training rows of every fold, each column has two or more distinct values, and no
+    correlations tie.
     scikit-learn is allowed.
     Tolerance: 1e-7, absolute or relative.
     """
@@ -433,22 +443,22 @@ def name_the_flaw() -> dict[str, str]:
     The options: "preprocessing", "duplicates", "groups", "time", "target leakage",
     "test reuse", "covariate shift", "label shift", "concept drift".
 
-    pumps      A model is to warn of pump failures a week ahead. Its strongest feature is the
-               number of hours that the repair crew later booked on the pump.
-    bridge     A model is to forecast next month's strain on one bridge. Three years of hourly
+    pumps      A model must warn of pump failures a week before they happen. Its strongest feature
+               is the number of hours that the repair crew later spent on the pump.
+    bridge     A model must forecast next month's strain on one bridge. Three years of hourly
                readings from that bridge are shuffled, and a fifth are held out.
-    solder     A better oven cuts faulty joints from 8% to 1%. Faulty joints look as they did,
-               and so do sound ones, yet far more of the model's alarms are now false.
+    solder     A better oven reduces faulty joints from 8% to 1%. Faulty joints and good joints both
+               look the same as before, but far more of the model's alarms are now false.
     gait       Forty volunteers each record 50 different walks, which are split at random.
-               The model is meant for people whom it has never seen.
+               The model will be used on people whom it has never seen.
     alloys     Each supplier's name is replaced by the mean strength of its alloys, computed
                over the whole table. Then the table is cross-validated.
-    drills     The spread of vibration readings is unchanged, but with a new coolant the same
+    drills     The distribution of vibration readings is unchanged, but with a new coolant the same
                reading now means twice the remaining life.
     cracks     A team tries 60 networks, scores each on the held-out photographs, and
                publishes the best of those scores.
-    turbines   A model trained at a calm site moves to a windy one. The power at any given
-               wind speed is the same, but high speeds were rare in training.
+    turbines   A model trained at a site with little wind is used at a windy site. The power at any
+               given wind speed is the same, but high speeds were rare in training.
     """
     return {
         "pumps": "target leakage",

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from grader_tests.honest_evaluation._answer_parts import central, central_by_hand, replicates
 from grader_tests.honest_evaluation._inputs import (
@@ -12,7 +13,7 @@ from grader_tests.honest_evaluation._inputs import (
     resamples,
     scored_cases,
 )
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import honest_evaluation as solutions
 
 bootstrap = Exercise(solutions.bootstrap_interval, rtol=0, banned=["seaborn.algorithms"])
@@ -29,7 +30,7 @@ bootstrap.example("AUC at 50%", "bootstrap_interval(pairwise_auc, y, p, draws, c
 
 @bootstrap.case(points=2.5)
 def plain_sizes(rng: Rng) -> Calls:
-    """Three metrics, down to one case or one resample."""
+    """Three metrics, with as few as one case or one resample."""
     for n, count in SIZES:
         for metric in METRICS:
             yield metric, *scored_cases(rng, n)[:2], resamples(rng, count, n)
@@ -50,14 +51,16 @@ def plain_confidences(rng: Rng) -> Calls:
 
 @bootstrap.corner(points=1)
 def plain_bools(rng: Rng) -> Calls:
-    """Bool labels."""
+    """Boolean labels."""
     for n in (6, 20):
         yield solutions.pairwise_auc, *scored_cases(rng, n, bool)[:2], resamples(rng, n, n)
 
 
 @bootstrap.stated(points=0.5, values={"10.bootstrap_coverage": lambda ends: 100 * np.ptp(ends)})
 def evenly_spread() -> tuple[Any, ...]:
-    """The reading's coverage, on resamples whose accuracies run evenly from 0 to 1."""
+    """The coverage in the course reading, on resamples whose accuracies are evenly spaced from 0 to
+    1.
+    """
     return solutions.accuracy_at_half, np.arange(10) % 2, np.ones(10), np.tri(11, 10, -1, int)
 
 
@@ -73,7 +76,7 @@ def labels_left_behind(
 def tails_doubled(
     metric: Callable, y: Array, p: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """You cut `1 - confidence` from each tail. That is the share for the two together."""
+    """You remove `1 - confidence` from each tail. That is the fraction for both tails together."""
     return np.quantile(replicates(metric, y, p, draws), [1 - confidence, confidence])
 
 
@@ -81,7 +84,7 @@ def tails_doubled(
 def shares_as_percentages(
     metric: Callable, y: Array, p: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """Both your ends are near the lowest value. `np.percentile` counts from 0 to 100."""
+    """Both your ends are near the lowest value. `np.percentile` takes values from 0 to 100."""
     tail = (1 - confidence) / 2
     return np.percentile(replicates(metric, y, p, draws), [tail, 1 - tail])
 
@@ -98,7 +101,7 @@ def always_ninety_five(
 def clipped_to_a_share(
     metric: Callable, y: Array, p: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """You clip the ends to [0, 1], but not every metric is a share."""
+    """You clip the ends to [0, 1], but some metrics can be outside that range."""
     return np.clip(central(replicates(metric, y, p, draws), confidence), 0, 1)
 
 
@@ -106,9 +109,73 @@ def clipped_to_a_share(
 def one_class_skipped(
     metric: Callable, y: Array, p: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """You skip resamples that hold only one class. The contract uses all of them."""
+    """You skip resamples that contain only one class. Use all the resamples."""
     mixed = [rows for rows in draws if len(set(y[rows])) > 1]
     return central(replicates(metric, y, p, mixed or draws), confidence)
+
+
+@bootstrap.mistake(ddof=[0, 1])
+def normal_interval(
+    metric: Callable, y: Array, p: Array, draws: Array, confidence: float = 0.95, ddof: float = 0
+) -> Any:
+    """You use the mean and standard deviation of the resampled values. The percentile interval uses
+    their quantiles.
+    """
+    values = replicates(metric, y, p, draws)
+    half_width = special.ndtri((1 + confidence) / 2) * values.std(ddof=ddof)
+    return values.mean() - half_width, values.mean() + half_width
+
+
+@bootstrap.mistake
+def reflected_interval(
+    metric: Callable, y: Array, p: Array, draws: Array, confidence: float = 0.95
+) -> Any:
+    """You reflect the quantiles around the metric of the whole test set, which is the basic
+    bootstrap. The percentile interval uses the quantiles directly.
+    """
+    return 2 * metric(y, p) - central(replicates(metric, y, p, draws), confidence)[::-1]
+
+
+@bootstrap.mistake
+def repeats_removed(
+    metric: Callable, y: Array, p: Array, draws: Array, confidence: float = 0.95
+) -> Any:
+    """A case that is drawn twice is in your resample only once. The bootstrap keeps the repeats."""
+    return central(replicates(metric, y, p, map(np.unique, draws)), confidence)
+
+
+@bootstrap.probe
+def uses_the_given_draws(rng: Rng) -> Script:
+    """Two calls with the same arguments give different results. Use the resamples in `draws`, and
+    draw no random numbers.
+    """
+    arguments = solutions.mean_log_loss, *scored_cases(rng, 8)[:2], resamples(rng, 20, 8)
+    first = yield construct(*arguments)
+    second = yield construct(*arguments)
+    return np.allclose(first, second)
+
+
+@bootstrap.probe
+def one_resample(rng: Rng) -> Script:
+    """When all rows of `draws` are the same, your ends are not the metric of that resample. Call
+    `metric` once for each row, on the labels and scores that the row lists, including repeats. Then
+    take the quantiles of those values.
+    """
+    y, p, _ = scored_cases(rng, 6)
+    rows = np.array([4, 0, 0, 3, 1, 0])
+    ends = yield construct(solutions.mean_log_loss, y, p, np.tile(rows, (6, 1)))
+    return np.allclose(ends, solutions.mean_log_loss(y[rows], p[rows]))
+
+
+@bootstrap.probe
+def ends_are_quantiles(rng: Rng) -> Script:
+    """Your ends are not the quantiles of the resampled values that leave `(1 - confidence) / 2` in
+    each tail. The percentile interval uses these two quantiles directly, with linear interpolation.
+    """
+    y, p, _ = scored_cases(rng, 8)
+    draws = resamples(rng, 12, 8)
+    ends = yield construct(solutions.mean_log_loss, y, p, draws)
+    return np.allclose(ends, central(replicates(solutions.mean_log_loss, y, p, draws), 0.95))
 
 
 @bootstrap.also_right

@@ -6,7 +6,7 @@ import numpy as np
 from grader_tests._inputs import uneven_codes
 from grader_tests.honest_evaluation._answer_parts import central, central_by_hand, replicates
 from grader_tests.honest_evaluation._inputs import METRICS, confidences, resamples, scored_cases
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import honest_evaluation as solutions
 
 cluster = Exercise(solutions.cluster_bootstrap_interval, rtol=0, banned=["seaborn.algorithms"])
@@ -25,7 +25,7 @@ cluster.example(
 
 @cluster.case(points=1.5)
 def equal_groups(rng: Rng) -> Calls:
-    """Groups of one size whose rows lie together, down to one row each or one group."""
+    """Groups of equal size whose rows are adjacent, with as few as one row each or one group."""
     for count, each, n_draws in [(3, 2, 4), (5, 1, 5), (1, 4, 2), (1, 1, 1), (8, 3, 10)]:
         for metric in METRICS:
             y, p, _ = scored_cases(rng, count * each)
@@ -34,7 +34,7 @@ def equal_groups(rng: Rng) -> Calls:
 
 @cluster.case(points=3)
 def scattered_groups(rng: Rng) -> Calls:
-    """Groups of unequal size whose rows are scattered."""
+    """Groups of unequal size whose rows are not adjacent."""
     for n, count, n_draws in [(7, 3, 4), (12, 4, 1), (40, 12, 12)]:
         for metric in METRICS:
             y, p, _ = scored_cases(rng, n)
@@ -56,7 +56,7 @@ def cluster_confidences(rng: Rng) -> Calls:
 
 @cluster.corner(points=1)
 def cluster_bools(rng: Rng) -> Calls:
-    """Bool labels."""
+    """Boolean labels."""
     for n in (8, 20):
         y, p, _ = scored_cases(rng, n, bool)
         groups, draws = uneven_codes(rng, n, n // 3), resamples(rng, n // 2, n // 3)
@@ -67,7 +67,7 @@ def cluster_bools(rng: Rng) -> Calls:
 def repeats_dropped(
     metric: Callable, y: Array, p: Array, groups: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """A group drawn twice counts only once in your resample. A mask cannot repeat a row."""
+    """A group that is drawn twice is in your resample only once. A mask cannot repeat a row."""
     return central(replicates(metric, y, p, [np.isin(groups, row) for row in draws]), confidence)
 
 
@@ -75,7 +75,9 @@ def repeats_dropped(
 def groups_averaged(
     metric: Callable, y: Array, p: Array, groups: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """You average a score for each group. The metric should see all the drawn cases at once."""
+    """You average one value of the metric for each group. Compute the metric once, on all the cases
+    of the resample.
+    """
     scores = replicates(metric, y, p, [groups == group for group in np.unique(groups)])
     return central(scores[draws].mean(axis=1), confidence)
 
@@ -92,9 +94,67 @@ def groups_as_rows(
 def cluster_ends_clipped(
     metric: Callable, y: Array, p: Array, groups: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """You clip the ends to [0, 1], but not every metric is a share."""
+    """You clip the ends to [0, 1], but some metrics can be outside that range."""
     rows = [np.concatenate([np.flatnonzero(groups == g) for g in drawn]) for drawn in draws]
     return np.clip(central(replicates(metric, y, p, rows), confidence), 0, 1)
+
+
+@cluster.mistake
+def one_case_for_each_group(
+    metric: Callable, y: Array, p: Array, groups: Array, draws: Array, confidence: float = 0.95
+) -> Any:
+    """You use only one case of each drawn group. A resample contains all the cases of the group."""
+    first = np.unique(groups, return_index=True)[1]
+    return central(replicates(metric, y, p, first[draws]), confidence)
+
+
+@cluster.mistake
+def draws_indexed_by_group(
+    metric: Callable, y: Array, p: Array, groups: Array, draws: Array, confidence: float = 0.95
+) -> Any:
+    """You use `drawn[groups]` as row numbers. Instead, collect the rows of each group that is
+    drawn.
+    """
+    return central(replicates(metric, y, p, [drawn[groups] for drawn in draws]), confidence)
+
+
+@cluster.probe
+def whole_groups(rng: Rng) -> Script:
+    """Your resamples do not have the right number of cases. A resample contains every case of a
+    drawn group, once for each time that the group is drawn. The metric is computed once on all of
+    them.
+    """
+    y, p, _ = scored_cases(rng, 7)
+    groups, draws = np.repeat([0, 1, 2], [4, 2, 1]), np.tile([0, 0, 2], (3, 1))
+    ends = yield construct(lambda labels, scores: float(len(labels)), y, p, groups, draws)
+    return np.allclose(ends, 9)
+
+
+@cluster.probe
+def rows_in_any_order(rng: Rng) -> Script:
+    """Your result changes when the cases are put in another order. The cases of one group are not
+    always adjacent, so find them by their value in `groups`.
+    """
+    y, p, _ = scored_cases(rng, 7)
+    groups, draws = np.repeat([0, 1, 2], [4, 2, 1]), resamples(rng, 6, 3)
+    order = np.array([6, 0, 4, 1, 5, 2, 3])
+    first = yield construct(solutions.mean_log_loss, y, p, groups, draws)
+    again = yield construct(solutions.mean_log_loss, y, p, groups, draws)
+    mixed = yield construct(solutions.mean_log_loss, y[order], p[order], groups[order], draws)
+    return np.allclose(first, mixed) or not np.allclose(first, again)
+
+
+@cluster.probe
+def ends_are_quantiles(rng: Rng) -> Script:
+    """Your result is right for one resample, but wrong for several. Use the given `draws`, and take
+    the two quantiles that leave `(1 - confidence) / 2` in each tail.
+    """
+    y, p, _ = scored_cases(rng, 9)
+    data, is_right = (solutions.mean_log_loss, y, p, uneven_codes(rng, 9, 4)), []
+    for draws in (np.array([[0, 0, 2, 3]]), resamples(rng, 12, 4)):
+        ends = yield construct(*data, draws)
+        is_right.append(np.allclose(ends, solutions.cluster_bootstrap_interval(*data, draws)))
+    return is_right != [True, False]
 
 
 @cluster.also_right

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.honest_evaluation._inputs import between
-from mlcourse.exercises import Calls, Exercise, Rng, call
+from mlcourse.exercises import Calls, Exercise, Rng, Script, call, construct
 from solutions import honest_evaluation as solutions
 
 forward = Exercise(
@@ -43,27 +43,96 @@ def one_training_row(rng: Rng) -> Calls:
 
 @forward.mistake
 def gap_ignored(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
-    """Your training rows run right up to the block, whatever `gap` is."""
+    """Your training rows continue until the start of the block, for any value of `gap`."""
     return [(range(s), range(s, s + block)) for s in range(n - n_splits * block, n, block)]
 
 
 @forward.mistake
 def gap_cut_from_block(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
-    """Your gap takes rows from the held-out block. It is the training rows that give way."""
+    """Your gap removes rows from the held-out block. It must remove the last training rows."""
     return [(range(s), range(s + gap, s + block)) for s in range(n - n_splits * block, n, block)]
 
 
 @forward.mistake
 def latest_first(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
-    """Your splits are right but run backwards. The earliest block comes first."""
+    """Your splits are right, but in reverse order. The earliest block comes first."""
     ends = [n - i * block for i in range(n_splits)]
     return [(range(end - block - gap), range(end - block, end)) for end in ends]
 
 
 @forward.mistake
 def minus_zero(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
-    """With no gap you have no training rows. What does the slice `[:-0]` hold?"""
+    """With no gap you have no training rows. What does the slice `[:-0]` contain?"""
     return [(range(s)[:-gap], range(s, s + block)) for s in range(n - n_splits * block, n, block)]
+
+
+@forward.mistake
+def trains_on_the_future(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
+    """Your training rows include rows after the block. A forecast can use only the past."""
+    starts = range(n - n_splits * block, n, block)
+    return [([*range(s - gap), *range(s + block, n)], range(s, s + block)) for s in starts]
+
+
+@forward.mistake
+def sliding_window(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
+    """Your training set moves forward with a fixed length. It must always start at row 0."""
+    first = n - n_splits * block
+    return [(range(s - first, s - gap), range(s, s + block)) for s in range(first, n, block)]
+
+
+@forward.mistake
+def last_rows_only(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
+    """Your training set contains at most `block` rows.
+    It must contain all the rows before the gap.
+    """
+    starts = range(n - n_splits * block, n, block)
+    return [(range(max(s - gap - block, 0), s - gap), range(s, s + block)) for s in starts]
+
+
+@forward.mistake
+def training_set_fixed(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
+    """All your splits have the same training rows.
+    A later split also trains on the earlier blocks.
+    """
+    first = n - n_splits * block
+    return [(range(first - gap), range(s, s + block)) for s in range(first, n, block)]
+
+
+@forward.mistake
+def blocks_from_the_start(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
+    """You count the blocks from the start of the series.
+    The last block must end at the last row.
+    """
+    starts = range(block, (n_splits + 1) * block, block)
+    return [(range(s - gap), range(s, s + block)) for s in starts]
+
+
+@forward.mistake
+def block_moved_by_gap(n: int, n_splits: int, block: int, gap: int = 0) -> Any:
+    """You move the block later to make the gap. The blocks stay fixed, and the training rows end
+    earlier.
+    """
+    starts = range(n - n_splits * block, n, block)
+    return [(range(s), range(s + gap, s + gap + block)) for s in starts]
+
+
+@forward.probe
+def past_only(rng: Rng) -> Script:
+    """In one of your splits, a training row is not earlier than the held-out block. A forecast can
+    use only the past.
+    """
+    splits = yield construct(between(rng, 12, 20), 2, 3, 1)
+    return all(train.max() < held.min() for train, held in splits)
+
+
+@forward.probe
+def blocks_fill_the_end(rng: Rng) -> Script:
+    """Your held-out blocks are not the last `n_splits * block` rows, in order. The gap does not
+    move the blocks.
+    """
+    n = between(rng, 12, 20)
+    splits = yield construct(n, 2, 3, 1)
+    return np.array_equal(np.concatenate([held for _, held in splits]), np.arange(n - 6, n))
 
 
 @forward.also_right

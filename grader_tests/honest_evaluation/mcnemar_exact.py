@@ -8,19 +8,19 @@ import numpy as np
 from scipy import special, stats
 
 from grader_tests.honest_evaluation._inputs import between
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import honest_evaluation as solutions
 
 mcnemar = Exercise(solutions.mcnemar_exact, rtol=0, banned=["statsmodels"])
 mcnemar.example(
-    "A alone is right five times, B once",
+    "five cases where only A is right, and one where only B is",
     """
     a = np.array([1, 1, 1, 1, 1, 0, 1, 0])
     b = np.array([0, 0, 0, 0, 0, 1, 1, 0])
     mcnemar_exact(a, b)
     """,
 )
-mcnemar.example("no discordant case, as bools", "mcnemar_exact(a == 1, a == 1)")
+mcnemar.example("no discordant case, as booleans", "mcnemar_exact(a == 1, a == 1)")
 mcnemar.example(
     "1,200 discordant cases", "mcnemar_exact(np.arange(1200) < 570, np.arange(1200) >= 570)"
 )
@@ -40,7 +40,7 @@ def near_even(rng: Rng, n: int, low: float, high: float) -> tuple[int, int]:
 
 @mcnemar.case(points=5)
 def few_discordant(rng: Rng) -> Calls:
-    """A few discordant cases, with either model ahead or never alone right."""
+    """A few discordant cases, with either model better, and with one count of zero."""
     for more in range(2, 8):
         for fewer in range(more - 1):
             yield outcomes(rng, more, fewer, between(rng, 1, 3), between(rng, 0, 2))
@@ -62,7 +62,7 @@ def even_splits(rng: Rng) -> Calls:
 
 @mcnemar.corner(points=0.5)
 def no_discordant(rng: Rng) -> Calls:
-    """Models that agree on every case, down to no cases at all."""
+    """Models that agree on every case, and empty arrays."""
     for n11, n00 in [(between(rng, 2, 4), 2), (4, 0), (0, 4), (1, 0), (0, 1), (0, 0), (150, 50)]:
         a, b = outcomes(rng, 0, 0, n11, n00)
         yield from [(a, b), (a.astype(int), b.astype(int))]
@@ -70,7 +70,7 @@ def no_discordant(rng: Rng) -> Calls:
 
 @mcnemar.corner(points=1)
 def integer_outcomes(rng: Rng) -> Calls:
-    """Arrays of the ints 0 and 1, alone or beside an array of bools."""
+    """Arrays of the ints 0 and 1, alone or together with an array of booleans."""
     for counts in [(3, 1), (1, between(rng, 4, 8)), (0, 4, 0, 0), (2, 2), (1, 0, 0, 0), (30, 45)]:
         a, b = outcomes(rng, *counts)
         yield from [(a.astype(int), b.astype(int)), (a.astype(int), b), (a, b.astype(int))]
@@ -80,7 +80,7 @@ def integer_outcomes(rng: Rng) -> Calls:
 
 @mcnemar.case(points=3.4)
 def moderate_counts(rng: Rng) -> Calls:
-    """From ten to several hundred discordant cases, with p-values from large to minute."""
+    """From ten to several hundred discordant cases, with p-values from large to tiny."""
     for n in [*range(10, 34), 40, 50, 62, 63, 64, 65, 100, 128, 171, 200, 256, 350, 500]:
         yield outcomes(rng, *near_even(rng, n, 0.5, 2.8), between(rng, 0, n // 4), 1)
     # These p-values fall from 1e-3 to below the tolerance, so rounding or a floor shows.
@@ -93,7 +93,7 @@ def moderate_counts(rng: Rng) -> Calls:
 
 @mcnemar.corner(points=1.3)
 def large_counts(rng: Rng) -> Calls:
-    """Up to 5,000 discordant cases, and a long test set with few."""
+    """Up to 5,000 discordant cases, and a large test set with few discordant cases."""
     yield outcomes(rng, *near_even(rng, 24, 1.5, 2.5))
     yield outcomes(rng, *near_even(rng, between(rng, 1024, 1074), 1.5, 2.5))
     yield outcomes(rng, *near_even(rng, between(rng, 1200, 1300), 3, 4), 300, 100)
@@ -131,7 +131,9 @@ def ways_up_to(k: int, n: int) -> int:
 
 @mcnemar.mistake(form=["plain", "corrected", "corrected to zero"])
 def chi_square_instead(correct_a: Array, correct_b: Array, form: str = "plain") -> Any:
-    r"""Your p-value comes from a $\chi^2$ or normal curve. The exact test counts coin tosses."""
+    r"""Your p-value comes from a $\chi^2$ or normal approximation. The exact test uses the binomial
+    distribution.
+    """
     n10, n01 = discordant(correct_a, correct_b)
     if form == "corrected to zero":
         return n10, n01, chi_square_p(n10, n01, lambda gap: max(gap - 1, 0))
@@ -140,7 +142,9 @@ def chi_square_instead(correct_a: Array, correct_b: Array, form: str = "plain") 
 
 @mcnemar.mistake(limit=[20, 24, 25, 30, 50, 100, 200, 500, 1000, 2000, 4999])
 def approximate_when_large(correct_a: Array, correct_b: Array, limit: int = 24) -> Any:
-    """You are exact for small counts and approximate for large ones. Stay exact throughout."""
+    """Your p-value is exact for small counts and approximate for large ones. It must always be
+    exact.
+    """
     n10, n01 = discordant(correct_a, correct_b)
     if n10 + n01 > limit:
         return n10, n01, chi_square_p(n10, n01, lambda gap: gap - 1)
@@ -149,14 +153,18 @@ def approximate_when_large(correct_a: Array, correct_b: Array, limit: int = 24) 
 
 @mcnemar.mistake(side=["smaller", "a", "b"])
 def one_sided(correct_a: Array, correct_b: Array, side: str = "smaller") -> Any:
-    """You count one tail. A split just as uneven in the other direction is as surprising."""
+    """You count only one tail. Counts that differ by the same amount in the other direction are
+    just as surprising.
+    """
     n10, n01 = discordant(correct_a, correct_b)
     return n10, n01, lower_tail({"smaller": min(n10, n01), "a": n01, "b": n10}[side], n10 + n01)
 
 
 @mcnemar.mistake
 def mid_p(correct_a: Array, correct_b: Array) -> Any:
-    """This is the mid-p value, which counts the observed split at half weight. Count it fully."""
+    """This is the mid-p value, which includes only half the probability of the observed counts.
+    Include all of it.
+    """
     n10, n01 = discordant(correct_a, correct_b)
     k, n = min(n10, n01), n10 + n01
     return n10, n01, min(1, lower_tail(k, n) + lower_tail(k - 1, n))
@@ -164,35 +172,39 @@ def mid_p(correct_a: Array, correct_b: Array) -> Any:
 
 @mcnemar.mistake
 def observed_left_out(correct_a: Array, correct_b: Array) -> Any:
-    """Your tail stops one short. It should include the split that was observed."""
+    """Your tail has one term too few. It must include the counts that were observed."""
     n10, n01 = discordant(correct_a, correct_b)
     return n10, n01, 2 * lower_tail(min(n10, n01) - 1, n10 + n01) if n10 + n01 else 1
 
 
 @mcnemar.mistake(when_none=[1, 2])
 def above_one(correct_a: Array, correct_b: Array, when_none: int = 1) -> Any:
-    """With equal counts your two tails overlap, and the probability comes out above 1."""
+    """With equal counts your two tails overlap, and your probability is above 1."""
     n10, n01 = discordant(correct_a, correct_b)
     return n10, n01, 2 * lower_tail(min(n10, n01), n10 + n01) if n10 + n01 else when_none
 
 
 @mcnemar.mistake(count=["n10", "n01"])
 def always_the_lower_tail(correct_a: Array, correct_b: Array, count: str = "n10") -> Any:
-    """Your p-value is wrong when one model leads. Swapping the models should not change it."""
+    """Your p-value is wrong when one of the models is better. Swapping the models should not change
+    it.
+    """
     n10, n01 = discordant(correct_a, correct_b)
     return n10, n01, min(1, 2 * lower_tail(n10 if count == "n10" else n01, n10 + n01))
 
 
 @mcnemar.mistake
 def one_zero_count(correct_a: Array, correct_b: Array) -> Any:
-    """You return 1 when either count is 0. A clean sweep is the most uneven split of all."""
+    """You return 1 when either count is 0. But if one model is right on every discordant case, that
+    is the strongest evidence.
+    """
     n10, n01 = discordant(correct_a, correct_b)
     return n10, n01, two_sided(n10, n01) if n10 and n01 else 1
 
 
 @mcnemar.mistake(result=["error", "nan", "0"])
 def no_tosses(correct_a: Array, correct_b: Array, result: str = "error") -> Any:
-    """You are right except when no case is discordant. See what the contract says for that."""
+    """You are right except when no case is discordant. See what the docstring says for that."""
     n10, n01 = discordant(correct_a, correct_b)
     if n10 + n01:
         return n10, n01, two_sided(n10, n01)
@@ -212,7 +224,7 @@ def no_tosses(correct_a: Array, correct_b: Array, result: str = "error") -> Any:
 def out_of_range(correct_a: Array, correct_b: Array, part: str = "float power") -> Any:
     """At large counts a factorial, a coefficient or $2^n$ overflows, or $0.5^n$ underflows.
 
-    The p-value itself is modest. Python's own ints, logarithms or `scipy.stats` can reach it.
+    The p-value itself is not extreme. Compute it with Python ints, logarithms or `scipy.stats`.
     """
     n10, n01 = discordant(correct_a, correct_b)
     k, n = min(n10, n01), n10 + n01
@@ -244,7 +256,7 @@ def inverted_integers(correct_a: Array, correct_b: Array, joined_by: str = "logi
 
 @mcnemar.mistake
 def bools_subtracted(correct_a: Array, correct_b: Array) -> Any:
-    """NumPy will not subtract one bool array from another. Compare them, or convert first."""
+    """NumPy cannot subtract one boolean array from another. Compare them, or convert them first."""
     difference = correct_a - correct_b
     n10, n01 = int(np.sum(difference == 1)), int(np.sum(difference == -1))
     return n10, n01, two_sided(n10, n01)
@@ -259,9 +271,60 @@ def counts_swapped(correct_a: Array, correct_b: Array) -> Any:
 
 @mcnemar.mistake
 def every_case_a_toss(correct_a: Array, correct_b: Array) -> Any:
-    """You toss a coin for every case. Which cases say anything about the better model?"""
+    """Your binomial distribution has one trial for every case. Which cases show which model is
+    better?
+    """
     n10, n01 = discordant(correct_a, correct_b)
     return n10, n01, min(1, 2 * lower_tail(min(n10, n01), len(correct_a))) if n10 + n01 else 1
+
+
+@mcnemar.mistake(factor=[2, 1])
+def point_probability(correct_a: Array, correct_b: Array, factor: float = 2) -> Any:
+    """You use the probability of exactly the observed counts. A p-value also includes all counts
+    that are more unequal.
+    """
+    n10, n01 = discordant(correct_a, correct_b)
+    return n10, n01, min(1, factor * stats.binom.pmf(n10, n10 + n01, 0.5))
+
+
+@mcnemar.probe
+def counts_are_discordant(rng: Rng) -> Script:
+    """Your counts are not the discordant counts. `n10` counts the cases where A is right and B is
+    wrong, and `n01` counts the opposite cases.
+    """
+    n10, n01, _ = yield construct(*outcomes(rng, 6, 2, 4, 3))
+    return bool(n10 == 6 and n01 == 2)
+
+
+@mcnemar.probe
+def agreements_are_no_evidence(rng: Rng) -> Script:
+    """Your p-value changes when cases are added on which the models agree. Only the discordant
+    cases are evidence.
+    """
+    few = yield construct(*outcomes(rng, 7, 2, 1, 1))
+    many = yield construct(*outcomes(rng, 7, 2, 20, 9))
+    return bool(np.isclose(few[2], many[2]))
+
+
+@mcnemar.probe
+def models_can_be_swapped(rng: Rng) -> Script:
+    """Your p-value changes when the two models are swapped. A two-sided test treats both directions
+    equally, so use the tail of the smaller count.
+    """
+    a, b = outcomes(rng, 7, 2)
+    first = yield construct(a, b)
+    swapped = yield construct(b, a)
+    return bool(np.isclose(first[2], swapped[2]))
+
+
+@mcnemar.probe
+def all_tosses_agree(rng: Rng) -> Script:
+    """For the counts 5 and 0, your p-value is not the probability that five fair coins all show the
+    same side. Use both tails of the binomial distribution with probability 1/2, and include the
+    observed counts.
+    """
+    result = yield construct(*outcomes(rng, 5, 0))
+    return bool(np.isclose(result[2], 1 / 16))
 
 
 @mcnemar.also_right

@@ -12,7 +12,7 @@ from grader_tests.honest_evaluation._inputs import (
     resamples,
     scored_cases,
 )
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import honest_evaluation as solutions
 
 paired = Exercise(solutions.paired_bootstrap_interval, rtol=0, banned=["seaborn.algorithms"])
@@ -33,7 +33,7 @@ paired.example(
 
 @paired.case(points=3)
 def paired_sizes(rng: Rng) -> Calls:
-    """Three metrics, down to one case or one resample, and a model against itself."""
+    """Three metrics, with as few as one case or one resample, and a model compared with itself."""
     for n, count in SIZES:
         for metric in METRICS:
             yield metric, *scored_cases(rng, n), resamples(rng, count, n)
@@ -55,7 +55,7 @@ def paired_confidences(rng: Rng) -> Calls:
 
 @paired.corner(points=1)
 def paired_bools(rng: Rng) -> Calls:
-    """Bool labels."""
+    """Boolean labels."""
     for n in (5, 20):
         yield solutions.pairwise_auc, *scored_cases(rng, n, bool), resamples(rng, n, n)
 
@@ -64,7 +64,7 @@ def paired_bools(rng: Rng) -> Calls:
 def b_minus_a(
     metric: Callable, y: Array, p_a: Array, p_b: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """Your interval is the mirror image. A positive difference should mean that A scores more."""
+    """You compute B minus A. A positive difference must mean that A has the higher value."""
     return central(
         replicates(metric, y, p_b, draws) - replicates(metric, y, p_a, draws), confidence
     )
@@ -74,7 +74,9 @@ def b_minus_a(
 def ends_subtracted(
     metric: Callable, y: Array, p_a: Array, p_b: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """You subtract the ends of two intervals, which loses the pairing. What should come first?"""
+    """You subtract the ends of two separate intervals, which loses the pairing. Subtract on each
+    resample first.
+    """
     a, b = (central(replicates(metric, y, p, draws), confidence) for p in (p_a, p_b))
     return a - b
 
@@ -83,7 +85,7 @@ def ends_subtracted(
 def size_of_the_gap(
     metric: Callable, y: Array, p_a: Array, p_b: Array, draws: Array, confidence: float = 0.95
 ) -> Any:
-    """Your differences have no sign, so the interval could never show that B may be better."""
+    """You use absolute differences, so your interval cannot show which model is better."""
     gaps = replicates(metric, y, p_a, draws) - replicates(metric, y, p_b, draws)
     return central(np.abs(gaps), confidence)
 
@@ -95,6 +97,66 @@ def gap_clipped(
     """You clip the ends to [-1, 1], but two losses can differ by more than that."""
     gaps = replicates(metric, y, p_a, draws) - replicates(metric, y, p_b, draws)
     return np.clip(central(gaps, confidence), -1, 1)
+
+
+@paired.mistake
+def opposite_ends_subtracted(
+    metric: Callable, y: Array, p_a: Array, p_b: Array, draws: Array, confidence: float = 0.95
+) -> Any:
+    """You combine two separate intervals, which loses the pairing. Take the quantiles of the
+    differences on each resample.
+    """
+    a, b = (central(replicates(metric, y, p, draws), confidence) for p in (p_a, p_b))
+    return a[0] - b[1], a[1] - b[0]
+
+
+@paired.mistake
+def labels_not_resampled(
+    metric: Callable, y: Array, p_a: Array, p_b: Array, draws: Array, confidence: float = 0.95
+) -> Any:
+    """You resample the scores but not the labels. A case is a label and its two scores together."""
+    return central([metric(y, p_a[rows]) - metric(y, p_b[rows]) for rows in draws], confidence)
+
+
+@paired.mistake
+def tails_doubled(
+    metric: Callable, y: Array, p_a: Array, p_b: Array, draws: Array, confidence: float = 0.95
+) -> Any:
+    """You remove `1 - confidence` from each tail. That is the fraction for both tails together."""
+    gaps = replicates(metric, y, p_a, draws) - replicates(metric, y, p_b, draws)
+    return np.quantile(gaps, [1 - confidence, confidence])
+
+
+@paired.probe
+def model_against_itself(rng: Rng) -> Script:
+    """When `p_a` and `p_b` are the same, your interval is not 0 to 0. Compute the metric of each
+    model on the same resample, and subtract the two values.
+    """
+    y, p, _ = scored_cases(rng, 8)
+    ends = yield construct(solutions.pairwise_auc, y, p, p.copy(), resamples(rng, 12, 8))
+    return np.allclose(ends, 0)
+
+
+@paired.probe
+def one_resample(rng: Rng) -> Script:
+    """When all rows of `draws` are the same, your ends are not A's metric minus B's on that
+    resample. Each row selects the labels and both scores, including repeats, and gives one
+    difference.
+    """
+    y, p_a, p_b = scored_cases(rng, 6)
+    metric, rows = solutions.mean_log_loss, np.array([4, 0, 0, 3, 1, 0])
+    ends = yield construct(metric, y, p_a, p_b, np.tile(rows, (6, 1)))
+    return np.allclose(ends, metric(y[rows], p_a[rows]) - metric(y[rows], p_b[rows]))
+
+
+@paired.probe
+def ends_are_quantiles(rng: Rng) -> Script:
+    """Your ends are not the quantiles of the paired differences. Subtract on each resample first.
+    Then take the two quantiles that leave `(1 - confidence) / 2` in each tail.
+    """
+    arguments = solutions.mean_log_loss, *scored_cases(rng, 8), resamples(rng, 12, 8)
+    ends = yield construct(*arguments)
+    return np.allclose(ends, solutions.paired_bootstrap_interval(*arguments))
 
 
 @paired.also_right

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special, stats
 
 from grader_tests.honest_evaluation._inputs import between, confidences
-from mlcourse.exercises import Calls, Exercise, Rng, call
+from mlcourse.exercises import Calls, Exercise, Rng, Script, call, construct
 from solutions import honest_evaluation as solutions
 
 wald = Exercise(solutions.wald_interval, rtol=0, banned=["statsmodels"])
@@ -39,37 +39,97 @@ def wald_confidences(rng: Rng) -> Calls:
 
 @wald.stated(points=0.5, values={"10.normal_multiplier": lambda ends: (ends[1] - 0.5) / 0.05})
 def half_of_a_hundred() -> tuple[int, int]:
-    """The reading's number of standard errors in a 95% interval."""
+    """The number of standard errors in a 95% interval, as in the course reading."""
     return 50, 100
 
 
-def spread_about(k: int, n: int, z: float) -> tuple[float, float]:
+def ends_around(k: int, n: int, z: float) -> tuple[float, float]:
     half_width = z * math.sqrt(k * (n - k) / n**3)
     return k / n - half_width, k / n + half_width
 
 
 @wald.mistake
 def fixed_multiplier(k: int, n: int, confidence: float = 0.95) -> Any:
-    """Your multiplier is always 1.96. It should follow from `confidence`, unrounded."""
-    return spread_about(k, n, 1.96)
+    """Your multiplier is always 1.96. Compute it from `confidence`, and do not round it."""
+    return ends_around(k, n, 1.96)
 
 
 @wald.mistake
 def one_tail_left_out(k: int, n: int, confidence: float = 0.95) -> Any:
-    """Your $z$ leaves all of `1 - confidence` above it. The interval can miss on two sides."""
-    return spread_about(k, n, special.ndtri(confidence))
+    """Your $z$ has all of `1 - confidence` above it. That probability must be divided between two
+    tails.
+    """
+    return ends_around(k, n, special.ndtri(confidence))
 
 
 @wald.mistake
 def clipped_ends(k: int, n: int, confidence: float = 0.95) -> Any:
-    """You clip the ends to [0, 1]. The contract leaves them, as a sign that the method fails."""
-    return np.clip(spread_about(k, n, special.ndtri((1 + confidence) / 2)), 0, 1)
+    """You clip the ends to [0, 1]. Do not clip them: an end outside that range shows that the
+    method fails.
+    """
+    return np.clip(ends_around(k, n, special.ndtri((1 + confidence) / 2)), 0, 1)
 
 
 @wald.mistake
-def normal_without_spread(k: int, n: int, confidence: float = 0.95) -> Any:
+def normal_with_zero_scale(k: int, n: int, confidence: float = 0.95) -> Any:
     """You get NaN at $k = 0$ and $k = n$. SciPy has no normal distribution with a scale of 0."""
     return stats.norm.interval(confidence, k / n, math.sqrt(k * (n - k) / n**3))
+
+
+@wald.mistake
+def one_case_deviation(k: int, n: int, confidence: float = 0.95) -> Any:
+    """You use the standard deviation of one case.
+    The standard error of a mean falls as $n$ grows.
+    """
+    return ends_around(k, n, special.ndtri((1 + confidence) / 2) * math.sqrt(n))
+
+
+@wald.mistake
+def worst_case_error(k: int, n: int, confidence: float = 0.95) -> Any:
+    """You compute the standard error with $p = 1/2$. The Wald interval uses the measured
+    proportion.
+    """
+    half_width = special.ndtri((1 + confidence) / 2) * math.sqrt(0.25 / n)
+    return k / n - half_width, k / n + half_width
+
+
+@wald.mistake
+def wilson(k: int, n: int, confidence: float = 0.95) -> Any:
+    """This is the Wilson interval.
+    The Wald interval is simpler, and its centre is exactly `k / n`.
+    """
+    z = special.ndtri((1 + confidence) / 2)
+    half_width = z * math.sqrt(k * (n - k) / n + z**2 / 4)
+    return (k + z**2 / 2 - half_width) / (n + z**2), (k + z**2 / 2 + half_width) / (n + z**2)
+
+
+@wald.mistake
+def student_t(k: int, n: int, confidence: float = 0.95) -> Any:
+    """You use the $t$ distribution. The Wald interval takes $z$ from the standard normal
+    distribution.
+    """
+    return ends_around(k, n, special.stdtrit(max(n - 1, 1), (1 + confidence) / 2))
+
+
+@wald.probe
+def centred_on_the_proportion(rng: Rng) -> Script:
+    """The centre of your interval is not `k / n`. The Wald interval extends equally far on both
+    sides of the measured proportion.
+    """
+    k = between(rng, 25, 30)
+    low, high = yield construct(k, 40)
+    return np.allclose((low + high) / 2, k / 40)
+
+
+@wald.probe
+def width_falls_with_root_n(rng: Rng) -> Script:
+    r"""With four times as many cases and the same proportion, your interval is not half as wide.
+    The standard error is proportional to $1/\sqrt n$, and $z$ does not depend on $n$.
+    """
+    k = between(rng, 12, 15)
+    few = yield construct(k, 20)
+    many = yield construct(4 * k, 80)
+    return np.allclose(np.ptp(few), 2 * np.ptp(many))
 
 
 @wald.also_right
@@ -79,4 +139,4 @@ def by_library_interval(k: int, n: int, confidence: float = 0.95) -> Any:
 
 @wald.also_right
 def by_standard_library(k: int, n: int, confidence: float = 0.95) -> Any:
-    return spread_about(k, n, -NormalDist().inv_cdf((1 - confidence) / 2))
+    return ends_around(k, n, -NormalDist().inv_cdf((1 - confidence) / 2))
