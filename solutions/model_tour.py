@@ -15,7 +15,7 @@ Learner: TypeAlias = Callable[[Array, Array], Model]
 
 
 def tank_readings() -> tuple[Array, Array]:
-    """Return (X, y): 80 simulated readings of a tank's temperature above that of the room.
+    """Return (X, y): 80 simulated readings of a tank's temperature above room temperature.
 
     X has shape (80, 1) and holds hours from 0 to 10. The true curve, in kelvin, is sin(x)
     with a jump of 1.5 at hour 7. The noise has standard deviation 0.3.
@@ -54,10 +54,11 @@ def knn_predict(X: Array, y: Array, X_query: Array, k: int) -> Array:
     Details
     -------
     X and X_query are float or int, with N, Q, d >= 1 and any overall scale from 1e-6 to 1e6.
-    y is float, int or bool. k is from 1 to N.
+    y is float, int or boolean. k is from 1 to N.
     Use Euclidean distance on the features as given: do not standardise. cdist is allowed.
-    Of rows at exactly the same distance, the earlier in X counts as nearer, so exactly k are
-    used. Such ties arise only between whole-number points. A row equal to the query counts.
+    If rows are at exactly the same distance, the earlier row in X counts as nearer, so exactly k
+    rows are used. Such ties occur only between points with whole-number coordinates.
+    A row that equals the query is also a neighbour.
     Tolerance: 1e-9, absolute or relative.
     Banned: scikit-learn, statsmodels and seaborn; scipy.spatial.KDTree and cKDTree.
     """
@@ -68,7 +69,7 @@ def knn_predict(X: Array, y: Array, X_query: Array, k: int) -> Array:
 def subcube_edge(s: sp.Expr, r: sp.Expr, t: sp.Expr, d: sp.Expr) -> tuple[sp.Expr, ...]:
     """Measure neighbourhoods in d dimensions.
 
-    Points are spread uniformly in a cube of edge 1 in d dimensions. Return three SymPy
+    Points are uniformly distributed in a cube of edge 1 in d dimensions. Return three SymPy
     expressions:
         share       the fraction of them in a sub-cube of edge s, in s and d
         edge        the edge of a sub-cube that holds a fraction r of them, in r and d
@@ -76,7 +77,7 @@ def subcube_edge(s: sp.Expr, r: sp.Expr, t: sp.Expr, d: sp.Expr) -> tuple[sp.Exp
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand: using SymPy to differentiate or solve is banned.
     """
     share = s**d
     edge = r ** (1 / d)
@@ -97,9 +98,9 @@ def node_impurity(labels: Array, kind: str = "gini") -> float:
 
     Details
     -------
-    labels holds bools, or ints from 0 to 10,000 that may skip values. N >= 0.
-    With p the fraction of the node in each class, Gini is 1 less the sum of p squared, and the
-    entropy is minus the sum of p log2 p. An empty node has impurity 0. Never return NaN.
+    labels holds booleans, or ints from 0 to 10,000 that may skip values. N >= 0.
+    Let p be the fraction of the node's rows in each class. Gini is 1 minus the sum of p squared.
+    The entropy is minus the sum of p log2 p. An empty node has impurity 0. Never return NaN.
     Tolerance: 1e-9, absolute or relative.
     Banned: scikit-learn, statsmodels, seaborn and scipy.stats.entropy.
     """
@@ -120,13 +121,13 @@ def best_split(X: Array, y: Array) -> tuple[int, float, float]:
     Details
     -------
     The candidate thresholds lie midway between neighbouring distinct values of a column. The
-    gain is the variance of y less the mean of the two sides' variances, weighted by their
-    numbers of rows. Variances divide by n, not n - 1. Features count from 0.
+    gain is the variance of y minus the mean of the two sides' variances, weighted by their
+    numbers of rows. Variances divide by n, not n - 1. Features are numbered from 0.
     Return the best candidate even if its gain is 0. If several tie, any of them is right.
     X is float or int, with 2 <= N <= 200 and 1 <= d <= 5. Values may repeat and columns may be
-    constant, though not all of them. y is float, int or bool. Each column, and y, has any scale
+    constant, but not all of them. y is float, int or boolean. Each column, and y, has any scale
     from 1e-6 to 1e6.
-    Tolerance: 1e-9 * mean(y**2) on gains, and 1e-9 of the column's largest magnitude on the
+    Tolerance: 1e-9 * mean(y**2) on gains, and 1e-9 of the column's largest absolute value on the
     threshold.
     Banned: scikit-learn, statsmodels and seaborn.
     """
@@ -151,11 +152,11 @@ def correlated_average(sigma: sp.Expr, rho: sp.Expr, M: sp.Expr) -> tuple[sp.Exp
         covariance   the covariance of two different predictions
         of_sum       the variance of the sum of all M
         of_mean      the variance of their mean
-        floor        what of_mean tends to as M grows
+        floor        the limit of `of_mean` as M grows
 
     Details
     -------
-    Work by hand: having SymPy differentiate, solve or take the limit is banned.
+    Work by hand: using SymPy to differentiate, solve or take the limit is banned.
     """
     covariance = rho * sigma**2
     of_sum = M * sigma**2 + M * (M - 1) * covariance
@@ -169,14 +170,14 @@ def bag_with_oob(
 ) -> tuple[Array, float, float]:
     """Average models fitted to bootstrap samples, and score them out of bag.
 
-    learner(X, y) returns a model, and model(rows) a 1-D array with a prediction for each row.
+    learner(X, y) returns a model, and model(rows) returns a 1-D array of predictions, one per row.
     X: (N, d) training rows. y: (N,) their targets. X_query: (Q, d) rows to predict.
-    samples: (M, N). Fit model m to the rows that samples[m] lists, repeats included.
+    samples: (M, N). Fit model m to the rows that samples[m] lists, including repeats.
     Returns (prediction, oob_error, oob_share):
         prediction   (Q,) the mean prediction of all M models at X_query
-        oob_error    the mean squared error on the training rows, when each is predicted by the
-                     mean of the models that did not see it
-        oob_share    the fraction of the N rows that a sample leaves out, averaged over samples
+        oob_error    the mean squared error on the training rows, when each row is predicted
+                     by the mean of the models that were not fitted to it
+        oob_share    the fraction of the N rows that a sample omits, averaged over samples
 
     >>> X, y = np.array([[0.0], [1.0]]), np.array([2.0, 5.0])
     >>> print(*bag_with_oob(tree_learner, X, y, np.array([[0, 0], [1, 1]]), X))
@@ -184,9 +185,9 @@ def bag_with_oob(
 
     Details
     -------
-    oob_error skips rows that every model saw.
+    oob_error skips rows that are in every sample.
     X, y and X_query are float or int, with N >= 2 and Q, d >= 1. samples holds ints, with
-    M >= 1. A sample may hold every row, but at least one sample leaves some row out.
+    M >= 1. A sample may contain every row, but at least one sample omits a row.
     A model may raise an error if it is given no rows, as the trees do.
     Tolerance: 1e-8, absolute or relative.
     Banned: sklearn.ensemble.
@@ -210,7 +211,7 @@ def boosting_residual(y: sp.Expr, F: sp.Expr, nu: sp.Expr) -> tuple[sp.Expr, ...
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand: using SymPy to differentiate or solve is banned.
     """
     for_squared = y - F
     left_over = (1 - nu) * for_squared
@@ -223,7 +224,7 @@ def gradient_boost(
 ) -> Array:
     """Boost a weak learner under squared error, and return the predictions after every round.
 
-    learner(X, y) returns a model, and model(rows) a 1-D array with a prediction for each row.
+    learner(X, y) returns a model, and model(rows) returns a 1-D array of predictions, one per row.
     X: (N, d) training rows. y: (N,) their targets. X_query: (Q, d) rows to predict.
     Start by predicting the mean of y everywhere. In each round, fit the learner to minus the
     gradient of (y - F)**2 / 2 at the training predictions F, and add rate times that model.
@@ -238,7 +239,7 @@ def gradient_boost(
     Details
     -------
     X, y and X_query are float or int, with N, Q, d >= 1.
-    0 <= n_rounds <= 200 and 0 < rate <= 1. Take every round: do not stop early.
+    0 <= n_rounds <= 200 and 0 < rate <= 1. Run every round: do not stop early.
     Tolerance: 1e-8, absolute or relative.
     Banned: sklearn.ensemble.
     """
@@ -286,7 +287,7 @@ def hinge_and_support(
     X: (N, d) rows. y: (N,) labels, -1 or +1. w: (d,) weights. b: the intercept.
     Returns (objective, support):
         objective   the mean hinge loss, plus penalty times the squared length of w
-        support     (N,) bools, True where the margin is at most 1 + tol
+        support     (N,) booleans, True where the margin is at most 1 + tol
 
     >>> X, y = np.array([[3.0], [0.5]]), np.array([1, -1])  # margins of 3 and -0.5
     >>> print(*hinge_and_support(X, y, np.array([1.0]), 0.0, penalty=0.25))
@@ -294,8 +295,8 @@ def hinge_and_support(
 
     Details
     -------
-    A row's margin is its label times w . x + b, and its magnitude is at most 1e6. A margin of
-    exactly 1 + tol makes a support vector. tol plays no part in the objective.
+    A row's margin is its label times w . x + b, and its absolute value is at most 1e6.
+    A row whose margin is exactly 1 + tol is a support vector. tol does not affect the objective.
     X, y and w are float or int, with N, d >= 1. penalty >= 0 and tol >= 0.
     Tolerance: 1e-9, absolute or relative.
     Banned: scikit-learn, statsmodels and seaborn.
@@ -314,7 +315,7 @@ def gp_posterior(
     Returns (mean, variance), each of shape (Q,). The variance is that of the function itself,
     not of a new noisy reading.
 
-    >>> K, K_query = np.array([[1.0]]), np.array([[1.0], [0.0]])  # at the reading, and far off
+    >>> K, K_query = np.array([[1.0]]), np.array([[1.0], [0.0]])  # at the reading, and far away
     >>> gp_posterior(K, K_query, np.ones(2), np.array([4.0]), noise_variance=1.0)
     (array([2., 0.]), array([0.5, 1. ]))
 
@@ -331,12 +332,12 @@ def gp_posterior(
 
 
 def kmeans_plus_plus(X: Array, uniforms: Array) -> Array:
-    """Choose starting centres by k-means++, with the random numbers supplied.
+    """Choose starting centres by k-means++, with the given random numbers.
 
-    X: (N, d) rows. uniforms: (k,) numbers in [0, 1), one for each pick in turn.
-    For the first pick every row has weight 1. After that, a row's weight is its squared distance
-    to the nearest centre picked so far.
-    Returns the (k,) row numbers, counted from 0, in the order picked.
+    X: (N, d) rows. uniforms: (k,) numbers in [0, 1), one for each choice of a centre, in order.
+    For the first centre, every row has weight 1. After that, a row's weight is its squared distance
+    to the nearest centre that is already chosen.
+    Returns the (k,) row numbers, counted from 0, in the order in which they are chosen.
 
     >>> X = np.array([[0.0], [1.0], [3.0]])  # after row 0, the weights are 0, 1 and 9
     >>> kmeans_plus_plus(X, np.array([0.2, 0.15]))
@@ -344,8 +345,8 @@ def kmeans_plus_plus(X: Array, uniforms: Array) -> Array:
 
     Details
     -------
-    For the number u, pick the first row at which the running sum of the weights is strictly
-    greater than u times their total. Exact ties arise only with whole-number points.
+    For the number u, choose the first row at which the cumulative sum of the weights is strictly
+    greater than u times their total. Exact ties occur only with whole-number coordinates.
     X is float or int, with at least k distinct rows and any overall scale from 1e-6 to 1e6.
     k >= 1. cdist is allowed.
     Tolerance: none, the row numbers must match.
@@ -362,11 +363,11 @@ def kmeans_plus_plus(X: Array, uniforms: Array) -> Array:
 def lloyd_kmeans(X: Array, start: Array, n_rounds: int) -> tuple[Array, Array, float]:
     """Run Lloyd's algorithm from given centres.
 
-    X: (N, d) rows. start: (k, d) the first centres. Each of the n_rounds rounds gives every row
-    to its nearest centre, and then moves each centre to the mean of its rows.
+    X: (N, d) rows. start: (k, d) the starting centres. Each of the n_rounds rounds assigns every
+    row to its nearest centre, and then moves each centre to the mean of its rows.
     Returns (centres, labels, cost):
         centres   (k, d) the final centres, in the order of start
-        labels    (N,) the number of each row's nearest centre among those final ones
+        labels    (N,) the index of the nearest final centre for each row
         cost      the sum of the rows' squared distances to those nearest centres
 
     >>> X = np.array([[0.0], [2.0], [10.0]])
@@ -376,12 +377,12 @@ def lloyd_kmeans(X: Array, start: Array, n_rounds: int) -> tuple[Array, Array, f
 
     Details
     -------
-    A centre with no rows stays where it is. An exact tie goes to the lowest-numbered centre,
-    both in a round and in the final labels.
+    A centre with no rows stays where it is. In an exact tie, choose the centre with the lowest
+    index, both in a round and in the final labels.
     X and start are float or int, with N, k, d >= 1 and any overall scale from 1e-6 to 1e6.
     0 <= n_rounds <= 50. cdist is allowed.
-    Tolerance: with s the largest magnitude in X and start, 1e-9 * s on the centres and
-    1e-9 * N * s**2 on the cost.
+    Tolerance: 1e-9 * s on the centres and 1e-9 * N * s**2 on the cost, where s is the largest
+    absolute value in X and start.
     Banned: scikit-learn, statsmodels, seaborn and scipy.cluster.
     """
     centres = start.astype(float)
@@ -394,11 +395,11 @@ def lloyd_kmeans(X: Array, start: Array, n_rounds: int) -> tuple[Array, Array, f
 
 
 def principal_components(X: Array, k: int) -> tuple[Array, Array, Array]:
-    """The k directions of largest variance, their shares of it, and the data along them.
+    """The k directions of largest variance, their fractions of the total variance, and the scores.
 
     X: (N, d) rows. Centre the columns but do not rescale them.
     Returns (directions, shares, scores):
-        directions   (k, d) orthonormal rows, from the largest variance down
+        directions   (k, d) orthonormal rows, in order of decreasing variance
         shares       (k,) the variance along each, as a fraction of the total over all d columns
         scores       (N, k) the coordinates of the centred rows along your directions
 
@@ -412,9 +413,9 @@ def principal_components(X: Array, k: int) -> tuple[Array, Array, Array]:
     Either sign of a direction is right, and so is any orthonormal choice where variances are
     equal. 1 <= k <= min(N, d).
     X is float or int, with N >= 2, d >= 1 and rows not all equal, at any overall scale from
-    1e-6 to 1e6. Columns may be constant or dependent, and their means up to 1,000 times the
-    spread of the data. np.linalg.svd and eigh are allowed.
-    Tolerance: 1e-6 absolute; on the scores, 1e-6 of the largest centred entry's magnitude.
+    1e-6 to 1e6. Columns may be constant or dependent, and their means may be up to 1,000 times the
+    standard deviation of the data. np.linalg.svd and eigh are allowed.
+    Tolerance: 1e-6 absolute; on the scores, 1e-6 of the largest absolute value in the centred X.
     Banned: scikit-learn, statsmodels and seaborn.
     """
     centred = X - X.mean(axis=0)
@@ -427,10 +428,10 @@ def compare_by_cv(
 ) -> tuple[float, float]:
     """Compare two learners by cross-validation on the same folds.
 
-    learner(X, y) returns a model, and model(rows) a 1-D array with a prediction for each row.
+    learner(X, y) returns a model, and model(rows) returns a 1-D array of predictions, one per row.
     X: (N, d) rows. y: (N,) their targets. folds: (N,) each row's fold, from 0 to K - 1.
     For each fold, fit both learners to the other rows, and take A's mean squared error on the
-    fold minus B's.
+    fold minus B's mean squared error.
     Returns (gap, standard_error): the mean of these K differences, and its standard error.
 
     >>> X, y = np.arange(4.0)[:, None], np.arange(4.0)  # differences of 2.5 on both folds
@@ -440,8 +441,8 @@ def compare_by_cv(
 
     Details
     -------
-    The mean is a plain one, whatever the sizes of the folds. The standard error is the standard
-    deviation of the differences (dividing by K - 1) over sqrt(K).
+    Every fold has the same weight in the mean, whatever its size. The standard error is the
+    standard deviation of the differences (with ddof=1), divided by sqrt(K).
     X and y are float or int, used as given. folds holds ints, with 2 <= K <= N. No fold is
     empty, but they may differ in size and their rows need not be adjacent.
     Tolerance: 1e-8, absolute or relative.

@@ -9,7 +9,7 @@ import numpy as np
 from grader_tests._inputs import SCALES
 from grader_tests.model_tour._inputs import problem, whole_problem
 from grader_tests.model_tour._rules import near
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import model_tour as solutions
 
 split = Exercise(solutions.best_split, banned=["sklearn", "statsmodels", "seaborn"])
@@ -21,7 +21,7 @@ split.example(
     """,
 )
 split.example(
-    "equal values stay together",
+    "equal values stay on the same side",
     "best_split(np.array([[1], [1], [2], [2]]), np.array([0, 1, 1, 1]))",
 )
 
@@ -118,7 +118,7 @@ def distinct_values(rng: Rng) -> Calls:
 
 @split.corner(points=1.1)
 def repeated_values(rng: Rng) -> Calls:
-    """Repeated values, constant columns, and integer and bool arrays."""
+    """Repeated values, constant columns, and integer and boolean arrays."""
     yield np.array([[1], [1], [2], [2]]), np.array([0, 9, 8, 7]) + rng.uniform(0, 0.5, 4)
     X = np.column_stack([np.full(6, 2.5), rng.permutation([0, 0, 1, 1, 4, 4]), np.zeros(6)])
     yield X, rng.normal(size=6)
@@ -129,7 +129,7 @@ def repeated_values(rng: Rng) -> Calls:
 
 @split.corner(points=0.7)
 def ties_and_no_gain(rng: Rng) -> Calls:
-    """Several best splits, and data on which no split gains anything."""
+    """Several best splits, and data on which every split has a gain of 0."""
     x = np.cumsum(rng.uniform(0.5, 2, 4))
     yield np.column_stack([x, -x]), np.array([1.0, 0, 0, 1]) * rng.uniform(1, 3)
     yield np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) + rng.integers(2, 9), np.array([0, 1, 1, 0])
@@ -158,26 +158,26 @@ def search_splits(X: Array, gain_of: Callable[[Array], float]) -> tuple[int, flo
 
 @split.mistake
 def sides_unweighted(X: Array, y: Array) -> Any:
-    """Your two sides count equally, however few rows one of them has."""
+    """You give the two sides equal weight. Weight each side by its number of rows."""
     return search_splits(X, lambda left: y.var() - (y[left].var() + y[~left].var()) / 2)
 
 
 @split.mistake
 def sides_added(X: Array, y: Array) -> Any:
-    """You subtract both sides' variances in full. What share of the rows does each describe?"""
+    """You subtract the whole variance of each side. Multiply each by its fraction of the rows."""
     return search_splits(X, lambda left: y.var() - y[left].var() - y[~left].var())
 
 
 @split.mistake
 def threshold_on_a_value(X: Array, y: Array) -> Any:
-    """You part the rows well, but your threshold sits on a data value. Where should it lie?"""
+    """You split the rows correctly, but your threshold equals a data value. Where should it be?"""
     feature, threshold, gain = search_splits(X, lambda left: variance_gain(y, left))
     return feature, X[X[:, feature] <= threshold, feature].max(), gain
 
 
 @split.mistake
 def cut_between_equals(X: Array, y: Array) -> Any:
-    """You also cut between rows with equal values, which no threshold can separate."""
+    """You also split between rows with equal values, which no threshold can separate."""
     found = []
     for j, column in enumerate(X.T):
         order = np.argsort(column, kind="stable")
@@ -189,14 +189,14 @@ def cut_between_equals(X: Array, y: Array) -> Any:
 
 @split.mistake
 def needs_a_gain(X: Array, y: Array) -> Any:
-    """When every gain is 0 you keep your starting values. Let the first candidate always win."""
+    """When every gain is 0, you return your starting values. Always accept the first candidate."""
     best = search_splits(X, lambda left: variance_gain(y, left))
     return best if best[2] > 0 else (None, None, 0.0)
 
 
 @split.mistake
 def close_values_merged(X: Array, y: Array) -> Any:
-    """You never cut between values that are very close. They are still distinct."""
+    """You never split between values that are very close. They are still distinct."""
     found = [
         (j, (low + high) / 2, variance_gain(y, column <= low))
         for j, column in enumerate(X.T)
@@ -204,6 +204,91 @@ def close_values_merged(X: Array, y: Array) -> Any:
         if high - low > 1e-12
     ]
     return max(found, key=lambda candidate: candidate[2])
+
+
+@split.mistake
+def sample_variances(X: Array, y: Array) -> Any:
+    """Your variances divide by $n - 1$. The docstring divides by $n$."""
+
+    def variance(values: Array) -> float:
+        return values.var(ddof=1) if len(values) > 1 else 0
+
+    def gain(left: Array) -> float:
+        return variance(y) - left.mean() * variance(y[left]) - (~left).mean() * variance(y[~left])
+
+    return search_splits(X, gain)
+
+
+@split.mistake
+def standard_deviations(X: Array, y: Array) -> Any:
+    """You measure impurity by the standard deviation. The gain is a reduction of the variance."""
+    return search_splits(
+        X, lambda left: y.std() - left.mean() * y[left].std() - (~left).mean() * y[~left].std()
+    )
+
+
+@split.mistake
+def remaining_variance_returned(X: Array, y: Array) -> Any:
+    """You return the variance that remains after the split. The gain is the variance that the split
+    removes.
+    """
+    feature, threshold, gain = search_splits(X, lambda left: variance_gain(y, left))
+    return feature, threshold, y.var() - gain
+
+
+@split.probe
+def gain_of_a_perfect_split(rng: Rng) -> Script:
+    """When one split separates the targets perfectly, your gain is not the variance of `y`. The
+    gain is the variance of the targets before the split, minus the weighted variance after it.
+    """
+    X, y = np.arange(6.0)[:, None], np.repeat([0, rng.uniform(5, 9)], 3)
+    _, _, gain = yield construct(X, y)
+    return bool(np.isclose(gain, y.var()))
+
+
+@split.probe
+def every_candidate_is_tried(rng: Rng) -> Script:
+    """You miss a perfect split near the end of the last column. Try every column, and every
+    threshold between two neighbouring distinct values in sorted order.
+    """
+    X = rng.normal(size=(30, 3))
+    y = 5.0 * (X[:, 2] == X[:, 2].max())
+    X[y > 0, :2] = np.median(X[:, :2], axis=0)
+    feature, threshold, _ = yield construct(X, y)
+    return bool(feature == 2 and np.sum(X[:, 2] > threshold) == 1)
+
+
+@split.probe
+def threshold_is_midway(rng: Rng) -> Script:
+    """Your threshold is not midway between two neighbouring values of its column. Sort the distinct
+    values, and use only the midpoints as candidates.
+    """
+    X, y = without_a_step(rng, 9)
+    feature, threshold, _ = yield construct(X, y)
+    return bool(np.isclose(midpoints(X[:, int(feature)]), threshold).any())
+
+
+@split.probe
+def gain_fits_the_split(rng: Rng) -> Script:
+    """The gain that you return is not the reduction of variance at your own split. Subtract the
+    variance of the targets on each side, weighted by that side's fraction of the rows.
+    """
+    X, y = without_a_step(rng, 9)
+    feature, threshold, gain = yield construct(X, y)
+    return bool(np.isclose(gain, variance_gain(y, X[:, int(feature)] <= threshold)))
+
+
+@split.probe
+def largest_gain_is_chosen(rng: Rng) -> Script:
+    """Another split has a larger gain than the one that you return. Compare all the candidates of
+    all the columns by their gain, and by nothing else.
+    """
+    for _ in range(8):
+        X, y = with_a_lead(partial(without_a_step, rng, 12), 0.1)
+        _, _, gain = yield construct(X, y)
+        if gain < 0.9999 * solutions.best_split(X, y)[2]:
+            return False
+    return True
 
 
 @split.also_right

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.model_tour._inputs import problem, whole_problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import model_tour as solutions
 from solutions.model_tour import Learner, linear_learner, stump_learner, tree_learner
 
@@ -19,21 +19,21 @@ comparison = Exercise(
     ],
 )
 comparison.example(
-    "a line against a stump",
+    "a linear model compared with a stump",
     """
     X, y = np.array([[0.0], [1.0], [3.0], [4.5], [7.0], [9.5]]), np.array([1, 2, 4, 4, 9, 12])
     compare_by_cv(linear_learner, stump_learner, X, y, np.array([0, 1, 2, 0, 1, 2]))
     """,
 )
 comparison.example(
-    "the other way round, in two folds",
+    "the learners swapped, with two folds",
     "compare_by_cv(stump_learner, linear_learner, X, y, np.array([0, 1, 0, 1, 0, 1]))",
 )
 
 
 @comparison.case(points=4.2)
 def equal_folds(rng: Rng) -> Calls:
-    """Folds of one size, from two folds to one for each row."""
+    """Folds of equal size, from two folds to one fold for each row."""
     X, y, _ = problem(rng, 6, 1, 1)
     yield linear_learner, stump_learner, X, y, rng.permutation(6) % 2
     X, y, _ = problem(rng, 4, 1, 1)
@@ -62,31 +62,101 @@ def fold_errors(learner: Learner, X: Array, y: Array, folds: Array) -> Array:
 
 @comparison.mistake
 def unpaired(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
-    """You combine two separate standard errors, which throws the pairing away. Subtract first."""
+    """You combine two separate standard errors, which loses the pairing. Subtract the errors on
+    each fold first.
+    """
     a, b = fold_errors(learner_a, X, y, folds), fold_errors(learner_b, X, y, folds)
     return a.mean() - b.mean(), np.sqrt((a.var(ddof=1) + b.var(ddof=1)) / len(a))
 
 
 @comparison.mistake
 def divided_by_k(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
-    """Your standard error is a little small. What does `np.std` divide by unless told?"""
+    """Your standard error is a little too small. What does `np.std` divide by, by default?"""
     gaps = fold_errors(learner_a, X, y, folds) - fold_errors(learner_b, X, y, folds)
     return gaps.mean(), gaps.std() / np.sqrt(len(gaps))
 
 
 @comparison.mistake
 def rows_pooled(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
-    """Large folds count for more in your gap. The contract gives each fold one vote."""
+    """Large folds have more weight in your `gap`. Every fold must have the same weight."""
     gaps = fold_errors(learner_a, X, y, folds) - fold_errors(learner_b, X, y, folds)
     return np.average(gaps, weights=np.bincount(folds)), gaps.std(ddof=1) / np.sqrt(len(gaps))
 
 
 @comparison.mistake
 def fitted_to_all(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
-    """Your models have seen the rows that they are scored on."""
+    """Your models are fitted to the rows on which they are scored. Fit them to the other folds
+    only.
+    """
     extra = (learner_a(X, y)(X) - y) ** 2 - (learner_b(X, y)(X) - y) ** 2
     gaps = np.bincount(folds, extra) / np.bincount(folds)
     return gaps.mean(), gaps.std(ddof=1) / np.sqrt(len(gaps))
+
+
+@comparison.mistake(ddof=[1, 0])
+def deviation_as_error(
+    learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array, ddof: float = 1
+) -> Any:
+    r"""You return the standard deviation of the differences. The standard error of their mean is
+    smaller, by a factor of $\sqrt K$.
+    """
+    gaps = fold_errors(learner_a, X, y, folds) - fold_errors(learner_b, X, y, folds)
+    return gaps.mean(), gaps.std(ddof=ddof)
+
+
+@comparison.mistake
+def fitted_to_the_fold(
+    learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array
+) -> Any:
+    """You fit to one fold and score on the other rows. Fit to the other rows, and score on the
+    fold.
+    """
+    gaps = []
+    for held in (folds == fold for fold in np.unique(folds)):
+        a, b = (learner(X[held], y[held])(X[~held]) for learner in (learner_a, learner_b))
+        gaps.append(np.mean((a - y[~held]) ** 2 - (b - y[~held]) ** 2))
+    return np.mean(gaps), np.std(gaps, ddof=1) / np.sqrt(len(gaps))
+
+
+@comparison.mistake
+def root_errors(learner_a: Learner, learner_b: Learner, X: Array, y: Array, folds: Array) -> Any:
+    """You subtract root mean squared errors. Subtract the mean squared errors."""
+    gaps = np.sqrt(fold_errors(learner_a, X, y, folds)) - np.sqrt(
+        fold_errors(learner_b, X, y, folds)
+    )
+    return gaps.mean(), gaps.std(ddof=1) / np.sqrt(len(gaps))
+
+
+@comparison.probe
+def learner_against_itself(rng: Rng) -> Script:
+    """When both learners are the same, your result is not (0, 0). Subtract the two errors on each
+    fold first, and compute the standard error from those differences.
+    """
+    X, y, _ = problem(rng, 12, 1, 1)
+    result = yield construct(linear_learner, linear_learner, X, y, np.arange(12) % 3)
+    return np.allclose(result, 0)
+
+
+@comparison.probe
+def swapped_learners(rng: Rng) -> Script:
+    """Your `gap` does not change sign when the learners are swapped. Each difference is A's mean
+    squared error minus B's, with its sign.
+    """
+    X, y, _ = problem(rng, 12, 1, 1)
+    first, _ = yield construct(linear_learner, stump_learner, X, y, np.arange(12) % 3)
+    swapped, _ = yield construct(stump_learner, linear_learner, X, y, np.arange(12) % 3)
+    return bool(np.isclose(first, -swapped))
+
+
+@comparison.probe
+def error_is_over_folds(rng: Rng) -> Script:
+    r"""Your `gap` is right, but your standard error is not. It comes from the K differences of the
+    folds, not from single rows. Divide their standard deviation by $\sqrt K$.
+    """
+    X, y, _ = problem(rng, 12, 1, 1)
+    arguments = linear_learner, stump_learner, X, y, np.arange(12) % 3
+    result = yield construct(*arguments)
+    return np.isclose(result, solutions.compare_by_cv(*arguments)).tolist() != [True, False]
 
 
 @comparison.also_right

@@ -7,7 +7,7 @@ from grader_tests._inputs import SCALES
 from grader_tests.model_tour._answer_parts import rbf
 from grader_tests.model_tour._inputs import problem
 from grader_tests.model_tour._rules import near
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import model_tour as solutions
 
 gp = Exercise(solutions.gp_posterior, banned=["sklearn", "statsmodels", "seaborn"])
@@ -76,19 +76,23 @@ def conditioned(A: Array, K_query: Array, prior: Array, y: Array) -> tuple[Array
 def noise_added_back(
     K: Array, K_query: Array, prior: Array, y: Array, noise_variance: float
 ) -> Any:
-    """Your variance is that of a new noisy reading, not of the function behind it."""
+    """You return the variance of a new noisy reading.
+    Return the variance of the function itself.
+    """
     return conditioned(K + noise_variance * np.eye(len(K)), K_query, prior + noise_variance, y)
 
 
 @gp.mistake
 def noise_squared(K: Array, K_query: Array, prior: Array, y: Array, noise_variance: float) -> Any:
-    """You treat the noise as a standard deviation. What does the argument hold?"""
+    """You square `noise_variance`, as if it were a standard deviation. It is already a variance."""
     return conditioned(K + noise_variance**2 * np.eye(len(K)), K_query, prior, y)
 
 
 @gp.mistake
 def unit_prior(K: Array, K_query: Array, prior: Array, y: Array, noise_variance: float) -> Any:
-    """You take every prior variance to be 1, which holds only for some kernels."""
+    """You assume that every prior variance is 1, which is true only for some kernels.
+    Use `prior`.
+    """
     return conditioned(K + noise_variance * np.eye(len(K)), K_query, np.ones(len(prior)), y)
 
 
@@ -104,8 +108,112 @@ def jittered(
 def noise_floored(
     K: Array, K_query: Array, prior: Array, y: Array, noise_variance: float, floor: float = 1e-8
 ) -> Any:
-    """When there is no noise you put in a little. The contract's matrix can be solved as it is."""
+    """When there is no noise, you add a little. The given matrix can be solved without that."""
     return conditioned(K + max(noise_variance, floor) * np.eye(len(K)), K_query, prior, y)
+
+
+@gp.mistake
+def noise_ignored(K: Array, K_query: Array, prior: Array, y: Array, noise_variance: float) -> Any:
+    """You solve with `K` alone, as if the readings had no noise. Add the noise variance to its
+    diagonal.
+    """
+    return conditioned(K, K_query, prior, y)
+
+
+@gp.mistake
+def noise_times_rows(
+    K: Array, K_query: Array, prior: Array, y: Array, noise_variance: float
+) -> Any:
+    r"""You multiply the noise variance by $N$, as for the penalty of kernel ridge. $\sigma^2$
+    already equals $\lambda N$.
+    """
+    return conditioned(K + len(K) * noise_variance * np.eye(len(K)), K_query, prior, y)
+
+
+@gp.mistake
+def explained_variance(
+    K: Array, K_query: Array, prior: Array, y: Array, noise_variance: float
+) -> Any:
+    """You return the variance that the readings remove. Subtract it from the prior variance."""
+    mean, variance = conditioned(K + noise_variance * np.eye(len(K)), K_query, prior, y)
+    return mean, prior - variance
+
+
+@gp.mistake
+def prior_as_mean(K: Array, K_query: Array, prior: Array, y: Array, noise_variance: float) -> Any:
+    """You add `prior` to the mean.
+    `prior` holds the prior variances, and the prior mean is zero.
+    """
+    mean, variance = conditioned(K + noise_variance * np.eye(len(K)), K_query, prior, y)
+    return mean + prior, variance
+
+
+@gp.mistake
+def noise_only_in_mean(
+    K: Array, K_query: Array, prior: Array, y: Array, noise_variance: float
+) -> Any:
+    """Your variance uses the inverse of `K` without the noise. The mean and the variance use the
+    same matrix.
+    """
+    mean = K_query @ np.linalg.solve(K + noise_variance * np.eye(len(K)), y)
+    return mean, conditioned(K, K_query, prior, y)[1]
+
+
+@gp.probe
+def variance_ignores_readings(rng: Rng) -> Script:
+    """Your variance changes when `y` changes. The variance depends on where the readings are, and
+    not on their values.
+    """
+    K, K_query, prior, y = process(rng, 4, 3)
+    _, first = yield construct(K, K_query, prior, y, 0.3)
+    _, second = yield construct(K, K_query, prior, 3 * y + 1, 0.3)
+    return np.allclose(first, second, equal_nan=True)
+
+
+@gp.probe
+def far_query_keeps_the_prior(rng: Rng) -> Script:
+    """For a query whose kernel values with all training rows are 0, you do not return mean 0 and
+    variance `prior`. The readings give no information there, so the posterior equals the prior.
+    """
+    K, K_query, prior, y = process(rng, 4, 3)
+    mean, variance = yield construct(K, 0 * K_query, prior, y, 0.3)
+    return np.allclose(mean, 0) and np.allclose(variance, prior)
+
+
+@gp.probe
+def queries_are_separate(rng: Rng) -> Script:
+    r"""Your variance for one query changes when other queries are added. Each variance uses only
+    its own row of `K_query`, so you need only the diagonal of the $Q \times Q$ matrix.
+    """
+    K, K_query, prior, y = process(rng, 4, 3)
+    _, together = yield construct(K, K_query, prior, y, 0.3)
+    _, alone = yield construct(K, K_query[:1], prior[:1], y, 0.3)
+    return np.allclose(together[:1], alone, equal_nan=True)
+
+
+@gp.probe
+def noise_on_the_diagonal(rng: Rng) -> Script:
+    """Your result is right with no noise, but wrong with noise. Add `noise_variance` only to the
+    diagonal of `K`, and use that matrix for both the mean and the variance.
+    """
+    X = np.arange(4.0)[:, None]
+    data, is_right = (rbf(X, X, 1), rbf(X[:3] + 0.4, X, 1), np.ones(3), rng.normal(size=4)), []
+    for noise_variance in (0.0, 0.3):
+        result = yield construct(*data, noise_variance)
+        is_right.append(np.allclose(result, solutions.gp_posterior(*data, noise_variance)))
+    return is_right != [True, False]
+
+
+@gp.probe
+def variance_formula(rng: Rng) -> Script:
+    r"""Your mean is right, but your variance is not the prior variance minus
+    $\mathbf{k}^\top (K + \sigma^2 I)^{-1}\mathbf{k}$. That term needs the whole inverse matrix,
+    with $\mathbf{k}$ on both sides.
+    """
+    arguments = *process(rng, 4, 3), 0.3
+    mean, variance = yield construct(*arguments)
+    right_mean, right_variance = solutions.gp_posterior(*arguments)
+    return np.allclose(variance, right_variance) or not np.allclose(mean, right_mean)
 
 
 @gp.also_right

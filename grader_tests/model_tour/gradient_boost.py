@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from grader_tests.model_tour._inputs import problem, whole_problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import model_tour as solutions
 from solutions.model_tour import Learner, linear_learner, stump_learner, tree_learner
 
@@ -33,7 +33,7 @@ def boosted_stumps(rng: Rng) -> Calls:
 
 @boost.corner(points=1.3)
 def round_counts(rng: Rng) -> Calls:
-    """The default rate, from no rounds to 200, with other learners and down to one row."""
+    """The default rate, from 0 to 200 rounds, other learners, and a single row."""
     for n, d, q, n_rounds in [(4, 1, 2, 2), (3, 1, 2, 0), (1, 1, 1, 1), (8, 3, 1, 200)]:
         yield linear_learner, *problem(rng, n, d, q), n_rounds
     yield tree_learner, *problem(rng, 5, 1, 3), 2
@@ -55,7 +55,7 @@ def boost_integers(rng: Rng) -> Calls:
 def from_zero(
     learner: Learner, X: Array, y: Array, X_query: Array, n_rounds: int, rate: float = 0.1
 ) -> Array:
-    """You start from 0. Which constant does the contract start from?"""
+    """You start from 0. Which constant does the docstring start from?"""
     left, stages = y, [np.zeros(len(X_query))]
     for _ in range(n_rounds):
         model = learner(X, left)
@@ -68,7 +68,9 @@ def from_zero(
 def stale_residuals(
     learner: Learner, X: Array, y: Array, X_query: Array, n_rounds: int, rate: float = 0.1
 ) -> Array:
-    """Every round adds the same model. The training predictions have to move as well."""
+    """Every round adds the same model. Update the training predictions too, so that the residuals
+    change.
+    """
     step = rate * learner(X, y - y.mean())(X_query)
     return y.mean() + np.outer(np.arange(n_rounds + 1), step)
 
@@ -77,7 +79,9 @@ def stale_residuals(
 def rate_on_queries_only(
     learner: Learner, X: Array, y: Array, X_query: Array, n_rounds: int, rate: float = 0.1
 ) -> Array:
-    """Your training predictions take the full step, while those at the queries take part of it."""
+    """You multiply by `rate` at the queries but not at the training rows. Use the same step for
+    both.
+    """
     left, stages = y - y.mean(), [np.full(len(X_query), y.mean())]
     for _ in range(n_rounds):
         model = learner(X, left)
@@ -90,7 +94,9 @@ def rate_on_queries_only(
 def aliased_stages(
     learner: Learner, X: Array, y: Array, X_query: Array, n_rounds: int, rate: float = 0.1
 ) -> Array:
-    """Every row is the last round: an update in place also changes what you stored."""
+    """Every row of your result is the last round. An update in place also changes the arrays that
+    you stored.
+    """
     left, current = y - y.mean(), np.full(len(X_query), y.mean())
     stages = [current]
     for _ in range(n_rounds):
@@ -105,13 +111,81 @@ def aliased_stages(
 def frozen_when_close(
     learner: Learner, X: Array, y: Array, X_query: Array, n_rounds: int, rate: float = 0.1
 ) -> Array:
-    """You stop fitting once the residuals are small. The contract asks for every round."""
+    """You stop fitting when the residuals are small. The docstring asks for every round."""
     left, stages = y - y.mean(), [np.full(len(X_query), y.mean())]
     for _ in range(n_rounds):
         model, step = learner(X, left), rate * (np.mean(left**2) > 1e-12)
         left = left - step * model(X)
         stages.append(stages[-1] + step * model(X_query))
     return np.array(stages)
+
+
+@boost.mistake
+def targets_fitted(
+    learner: Learner, X: Array, y: Array, X_query: Array, n_rounds: int, rate: float = 0.1
+) -> Any:
+    """You fit every model to `y`. Each round must fit the residuals of the current predictions."""
+    step = rate * learner(X, y)(X_query)
+    return y.mean() + np.outer(np.arange(n_rounds + 1), step)
+
+
+@boost.mistake
+def gradient_fitted(
+    learner: Learner, X: Array, y: Array, X_query: Array, n_rounds: int, rate: float = 0.1
+) -> Any:
+    """You fit the gradient `F - y` and add it, so the loss rises. Fit minus the gradient."""
+    fitted, stages = np.full(len(X), y.mean()), [np.full(len(X_query), y.mean())]
+    for _ in range(n_rounds):
+        model = learner(X, fitted - y)
+        fitted = fitted + rate * model(X)
+        stages.append(stages[-1] + rate * model(X_query))
+    return np.array(stages)
+
+
+@boost.mistake
+def last_model_only(
+    learner: Learner, X: Array, y: Array, X_query: Array, n_rounds: int, rate: float = 0.1
+) -> Any:
+    """Your residuals subtract only the latest model from `y`. They must subtract the sum of all the
+    rounds so far.
+    """
+    left, stages = y - y.mean(), [np.full(len(X_query), y.mean())]
+    for _ in range(n_rounds):
+        model = learner(X, left)
+        left = y - y.mean() - rate * model(X)
+        stages.append(stages[-1] + rate * model(X_query))
+    return np.array(stages)
+
+
+@boost.probe
+def starts_at_the_mean(rng: Rng) -> Script:
+    """Row 0 of your result is not the mean of `y`. It is the prediction before any round, which is
+    a constant.
+    """
+    X, y, X_query = problem(rng, 6, 1, 2)
+    stages = yield construct(linear_learner, X, y, X_query, 2, 0.5)
+    return np.allclose(stages[0], y.mean())
+
+
+@boost.probe
+def first_round(rng: Rng) -> Script:
+    """Your first round is wrong. It must fit the learner to the residuals `y - F` on all the rows,
+    and add `rate` times that model's prediction.
+    """
+    arguments = linear_learner, *problem(rng, 6, 1, 2), 2, 0.3
+    stages = yield construct(*arguments)
+    return np.allclose(stages[1], solutions.gradient_boost(*arguments)[1])
+
+
+@boost.probe
+def later_rounds(rng: Rng) -> Script:
+    """Your first round is right, but later rounds are wrong. Each round fits the residuals of the
+    sum of all earlier rounds. Then it adds `rate` times the new model, both at `X` and at
+    `X_query`.
+    """
+    arguments = linear_learner, *problem(rng, 6, 1, 2), 4, 0.3
+    stages = yield construct(*arguments)
+    return np.allclose(stages, solutions.gradient_boost(*arguments))
 
 
 @boost.also_right

@@ -3,12 +3,12 @@ from typing import Any
 import numpy as np
 
 from grader_tests._inputs import SCALES
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import model_tour as solutions
 
 hinge = Exercise(solutions.hinge_and_support, banned=["sklearn", "statsmodels", "seaborn"])
 hinge.example(
-    "beyond, on, inside and across the margin",
+    "margins above 1, equal to 1, below 1 and negative",
     """
     X, y = np.array([[3.0], [-1.0], [0.25], [2.0]]), np.array([1, -1, 1, -1])
     hinge_and_support(X, y, np.array([1.0]), 0.0, 0.1)
@@ -33,7 +33,7 @@ def ordinary_margins(rng: Rng) -> Calls:
 
 @hinge.corner(points=1.8)
 def on_the_margin(rng: Rng) -> Calls:
-    """Integer rows exactly on the margin, and floats just either side of it."""
+    """Integer rows with a margin of exactly 1, and floats slightly above and below it."""
     for b in (0, int(rng.integers(1, 5))):
         y = rng.permutation([1, -1, 1, -1, 1])
         yield (y * [1, 1, 2, 0, -2] - b)[:, None], y, np.array([1]), b, rng.uniform(0.1, 1)
@@ -44,7 +44,7 @@ def on_the_margin(rng: Rng) -> Calls:
 
 @hinge.case(points=1.6)
 def with_tolerance(rng: Rng) -> Calls:
-    """A tolerance that widens the set of support vectors."""
+    """A tolerance that makes more rows support vectors."""
     for tol in (0.5, 4.0, 2.0**-10, 2.0**-30):
         y = rng.permutation([1.0, -1.0, 1.0, -1.0])
         X = (y * (1 + tol * np.array([0.5, 1, 1.5, -0.5])) / 2)[:, None]
@@ -60,21 +60,23 @@ def margin_left_out(X: Array, y: Array, w: Array, b: float, penalty: float, tol:
 
 @hinge.mistake
 def wrong_side_lost(X: Array, y: Array, w: Array, b: float, penalty: float, tol: float = 0) -> Any:
-    """You keep only rows near the boundary. One far on the wrong side pulls on it too."""
+    """You keep only rows near the boundary. A row that is far on the wrong side is also a support
+    vector.
+    """
     margins = y * (X @ w + b)
     return np.maximum(0, 1 - margins).mean() + penalty * w @ w, np.abs(margins) <= 1 + tol
 
 
 @hinge.mistake
 def hinge_summed(X: Array, y: Array, w: Array, b: float, penalty: float, tol: float = 0) -> Any:
-    """Your loss grows with the number of rows. Is it a sum or a mean?"""
+    """Your loss grows with the number of rows. Should it be a sum or a mean?"""
     margins = y * (X @ w + b)
     return np.maximum(0, 1 - margins).sum() + penalty * w @ w, margins <= 1 + tol
 
 
 @hinge.mistake
 def textbook_half(X: Array, y: Array, w: Array, b: float, penalty: float, tol: float = 0) -> Any:
-    """Your penalty term is too small. Many books halve it; does the contract?"""
+    """Your penalty term is too small. Many books multiply it by 1/2, but the docstring does not."""
     margins = y * (X @ w + b)
     return np.maximum(0, 1 - margins).mean() + penalty * w @ w / 2, margins <= 1 + tol
 
@@ -83,9 +85,77 @@ def textbook_half(X: Array, y: Array, w: Array, b: float, penalty: float, tol: f
 def limit_padded(
     X: Array, y: Array, w: Array, b: float, penalty: float, tol: float = 0, slack: float = 1e-9
 ) -> Any:
-    """You allow some slack of your own beyond the limit. That is what `tol` is for."""
+    """You add a small number of your own to the limit. Use only `tol`."""
     margins = y * (X @ w + b)
     return np.maximum(0, 1 - margins).mean() + penalty * w @ w, margins <= 1 + tol + slack
+
+
+@hinge.mistake
+def only_on_the_margin(
+    X: Array, y: Array, w: Array, b: float, penalty: float, tol: float = 0
+) -> Any:
+    """You keep only rows whose margin is about 1. Rows with a smaller margin are support vectors
+    too.
+    """
+    margins = y * (X @ w + b)
+    return np.maximum(0, 1 - margins).mean() + penalty * w @ w, np.abs(margins - 1) <= tol
+
+
+@hinge.mistake
+def length_not_squared(
+    X: Array, y: Array, w: Array, b: float, penalty: float, tol: float = 0
+) -> Any:
+    """Your penalty uses the length of `w`. It must use the squared length."""
+    margins = y * (X @ w + b)
+    return np.maximum(0, 1 - margins).mean() + penalty * np.linalg.norm(w), margins <= 1 + tol
+
+
+@hinge.mistake
+def intercept_penalised(
+    X: Array, y: Array, w: Array, b: float, penalty: float, tol: float = 0
+) -> Any:
+    """Your penalty includes the intercept `b`. Only `w` is penalised."""
+    margins = y * (X @ w + b)
+    return np.maximum(0, 1 - margins).mean() + penalty * (w @ w + b**2), margins <= 1 + tol
+
+
+@hinge.mistake
+def hinge_squared(X: Array, y: Array, w: Array, b: float, penalty: float, tol: float = 0) -> Any:
+    """You square the hinge loss of each row. The SVM uses the hinge loss itself."""
+    margins = y * (X @ w + b)
+    return np.mean(np.maximum(0, 1 - margins) ** 2) + penalty * w @ w, margins <= 1 + tol
+
+
+@hinge.probe
+def support_vectors(rng: Rng) -> Script:
+    """Your support vectors are not the rows with `y * (X @ w + b) <= 1`. They include the rows
+    inside the margin and all the misclassified rows. The margin is not divided by the length of
+    `w`.
+    """
+    margins, y = np.array([-3, -0.4, 0.5, 0.9, 1.3, 4]), rng.permutation([1, -1] * 3)
+    _, support = yield construct(((y * margins - 0.7) / 2)[:, None], y, np.array([2.0]), 0.7, 0.1)
+    return np.array_equal(support, margins <= 1)
+
+
+@hinge.probe
+def tolerance_stays_out(rng: Rng) -> Script:
+    """Your objective changes with `tol`.
+    The tolerance affects only which rows are support vectors.
+    """
+    arguments = rng.normal(size=(6, 2)), np.array([1, -1] * 3), rng.normal(size=2), 0.3, 0.1
+    exact, _ = yield construct(*arguments, 0.0)
+    loose, _ = yield construct(*arguments, 0.5)
+    return bool(np.isclose(exact, loose))
+
+
+@hinge.probe
+def mean_hinge_loss(rng: Rng) -> Script:
+    """With no penalty, your objective is not the mean of `max(0, 1 - margin)` over all the rows.
+    The loss starts at a margin of 1, and rows with zero loss also count in the mean.
+    """
+    margins, y = np.array([-3, -0.4, 0.5, 0.9, 1.3, 4]), rng.permutation([1, -1] * 3)
+    loss, _ = yield construct(((y * margins - 0.7) / 2)[:, None], y, np.array([2.0]), 0.7, 0.0)
+    return bool(np.isclose(loss, np.maximum(0, 1 - margins).mean()))
 
 
 @hinge.also_right

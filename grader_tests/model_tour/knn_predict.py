@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 
 from grader_tests._inputs import SCALES
 from grader_tests.model_tour._inputs import problem, whole_problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import model_tour as solutions
 
 knn = Exercise(
@@ -21,7 +21,7 @@ knn.example(
     """,
 )
 knn.example(
-    "a tie goes to the earlier row",
+    "in a tie, the earlier row is nearer",
     "knn_predict(np.array([[3], [1], [2]]), np.array([30, 10, 20]), np.array([[2]]), 2)",
 )
 
@@ -37,7 +37,7 @@ def neighbour_counts(rng: Rng) -> Calls:
 
 @knn.corner(points=1.1)
 def tied_distances(rng: Rng) -> Calls:
-    """Whole-number points at exactly equal distances, and queries that are training rows."""
+    """Points at exactly equal distances, and queries that are training rows."""
     yield np.array([[3], [1], [1], [2]]), rng.normal(size=4), np.array([[2], [1]]), 2
     X = rng.integers(-2, 3, (70, 2))
     for k in (1, 5, 18):
@@ -46,7 +46,7 @@ def tied_distances(rng: Rng) -> Calls:
 
 @knn.corner(points=1)
 def knn_scales_and_types(rng: Rng) -> Calls:
-    """Integer and bool targets, integer rows, and features from tiny to huge."""
+    """Integer and boolean targets, integer rows, and features from tiny to huge."""
     yield rng.normal(size=(4, 1)), np.array([1, 0, 1, 0], bool), rng.normal(size=(2, 1)), 3
     yield *whole_problem(rng, 6, 2, 4), 4
     yield rng.integers(-9000, 9000, (8, 2)), rng.normal(size=8), rng.normal(0, 5000, (3, 2)), 3
@@ -62,13 +62,13 @@ def knn_scales_and_types(rng: Rng) -> Calls:
 
 @knn.mistake
 def city_blocks(X: Array, y: Array, X_query: Array, k: int) -> Array:
-    """You add up absolute differences. The contract asks for the straight-line distance."""
+    """You add the absolute differences. The docstring asks for the Euclidean distance."""
     return y[np.argsort(cdist(X_query, X, "cityblock"), kind="stable")[:, :k]].mean(axis=1)
 
 
 @knn.mistake
 def later_row_wins(X: Array, y: Array, X_query: Array, k: int) -> Array:
-    """Your ties go to the later row. Which row does the contract count as nearer?"""
+    """In a tie you choose the later row. Which row does the docstring count as nearer?"""
     return y[np.argsort(-cdist(X_query, X), kind="stable")[:, -k:]].mean(axis=1)
 
 
@@ -80,27 +80,75 @@ def all_ties_kept(X: Array, y: Array, X_query: Array, k: int) -> Array:
 
 @knn.mistake
 def ties_by_target(X: Array, y: Array, X_query: Array, k: int) -> Array:
-    """Sorting (distance, target) pairs settles ties by the target, not by the place in `X`."""
+    """Sorting (distance, target) pairs breaks ties by the target, not by the position in `X`."""
     ranked = [sorted(zip(row, y, strict=True)) for row in cdist(X_query, X)]
     return np.array([np.mean([target for _, target in pairs[:k]]) for pairs in ranked])
 
 
 @knn.mistake
 def nearest_skipped(X: Array, y: Array, X_query: Array, k: int) -> Array:
-    """You pass over the nearest row. It counts, even when it equals the query."""
+    """You skip the nearest row. It is a neighbour, even when it equals the query."""
     return y[np.argsort(cdist(X_query, X), kind="stable")[:, 1 : k + 1]].mean(axis=1)
 
 
 @knn.mistake
 def unstable_sort(X: Array, y: Array, X_query: Array, k: int) -> Array:
-    """Your ties fall in no fixed order. NumPy's default sort may reorder equal entries."""
+    """Your tied rows have no fixed order. NumPy's default sort may reorder equal entries."""
     return y[np.argsort(cdist(X_query, X))[:, :k]].mean(axis=1)
 
 
 @knn.mistake(decimals=[9, 12])
 def distances_rounded(X: Array, y: Array, X_query: Array, k: int, decimals: int = 9) -> Array:
-    """You treat distances that are merely close as tied. Compare them unrounded."""
+    """You treat distances that are only close as a tie. Compare them without rounding."""
     return y[np.argsort(cdist(X_query, X).round(decimals), kind="stable")[:, :k]].mean(axis=1)
+
+
+@knn.mistake(eps=[1e-12, 1e-8])
+def weighted_by_distance(X: Array, y: Array, X_query: Array, k: int, eps: float = 1e-12) -> Any:
+    """You give nearer neighbours more weight. All $k$ neighbours must have the same weight."""
+    distances = cdist(X_query, X)
+    nearest = np.argsort(distances, kind="stable")[:, :k]
+    weights = 1 / (np.take_along_axis(distances, nearest, axis=1) + eps)
+    return np.average(y[nearest], axis=1, weights=weights)
+
+
+@knn.mistake
+def median_of_neighbours(X: Array, y: Array, X_query: Array, k: int) -> Any:
+    """You take the median of the neighbours' targets. The prediction is their mean."""
+    return np.median(y[np.argsort(cdist(X_query, X), kind="stable")[:, :k]].astype(float), axis=1)
+
+
+@knn.mistake
+def features_standardised(X: Array, y: Array, X_query: Array, k: int) -> Any:
+    """You standardise the features, which changes the distances. Use the features as given."""
+    scale = np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
+    return y[np.argsort(cdist(X_query / scale, X / scale), kind="stable")[:, :k]].mean(axis=1)
+
+
+@knn.mistake
+def farthest_rows(X: Array, y: Array, X_query: Array, k: int) -> Any:
+    """You use the $k$ farthest rows. The nearest rows have the smallest distances."""
+    return y[np.argsort(-cdist(X_query, X), kind="stable")[:, :k]].mean(axis=1)
+
+
+@knn.probe
+def all_rows_give_the_mean(rng: Rng) -> Script:
+    """With `k` equal to the number of rows, your prediction is not the mean of `y`. The prediction
+    is the ordinary mean of the neighbours' targets, with no weights and no vote.
+    """
+    X, y, X_query = problem(rng, 5, 2, 2)
+    predictions = yield construct(X, y, X_query, 5)
+    return np.allclose(predictions, y.mean())
+
+
+@knn.probe
+def euclidean_distance(rng: Rng) -> Script:
+    """With `k = 1` you do not always return the target of the nearest row. Use the Euclidean
+    distance, on the features as given.
+    """
+    X, y, X_query = problem(rng, 12, 2, 40)
+    predictions = yield construct(X, y, X_query, 1)
+    return np.allclose(predictions, y[cdist(X_query, X).argmin(axis=1)])
 
 
 @knn.also_right

@@ -6,14 +6,14 @@ from scipy.spatial.distance import cdist
 
 from grader_tests._inputs import SCALES
 from grader_tests.model_tour._rules import near
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import model_tour as solutions
 
 lloyd = Exercise(
     solutions.lloyd_kmeans, banned=["sklearn", "statsmodels", "seaborn", "scipy.cluster"]
 )
 lloyd.example(
-    "one round, after which a row changes sides",
+    "one round, after which a row changes its cluster",
     """
     X = np.array([[0.0, 0.0], [1.0, 1.0], [8.0, 0.0], [9.0, 2.0]])
     lloyd_kmeans(X, X[:2], 1)
@@ -32,7 +32,7 @@ def same_clusters(got: Any, expected: Any, X: Array, start: Array, n_rounds: int
 
 @lloyd.case(points=5.6)
 def rounds(rng: Rng) -> Calls:
-    """From no rounds to 50, with one centre or many."""
+    """From 0 to 50 rounds, with one centre or many."""
     X = np.array([[0], [1], [8], [9]]) + rng.uniform(0, 0.5, (4, 1))
     yield X, X[:2].copy(), 1
     for n, d, k, n_rounds in [
@@ -51,7 +51,7 @@ def rounds(rng: Rng) -> Calls:
 
 @lloyd.corner(points=1)
 def empty_clusters(rng: Rng) -> Calls:
-    """Centres that win no rows, for good or for one round, and more centres than rows."""
+    """Centres that have no rows, in every round or in one round, and more centres than rows."""
     for place in range(3):
         X = rng.normal(size=(4, 1))
         yield X, np.insert(X[:2], place, rng.uniform(20, 30), axis=0), 2
@@ -105,25 +105,25 @@ def assigned(X: Array, centres: Array) -> tuple[Array, Array, float]:
 
 @lloyd.mistake
 def mean_of_nothing(X: Array, start: Array, n_rounds: int) -> Any:
-    """The mean of no rows is NaN. What does the contract do with a centre that wins none?"""
+    """The mean of no rows is NaN. What does the docstring say about a centre that has no rows?"""
     return assigned(X, moved(X, start.astype(float), n_rounds, np.nan))
 
 
 @lloyd.mistake
 def empty_to_origin(X: Array, start: Array, n_rounds: int) -> Any:
-    """A centre that wins no rows jumps to the origin in your version."""
+    """You move a centre that has no rows to the origin. It must stay where it is."""
     return assigned(X, moved(X, start.astype(float), n_rounds, 0))
 
 
 @lloyd.mistake
 def integer_centres(X: Array, start: Array, n_rounds: int) -> Any:
-    """A copy of an integer array holds integers, so the means are cut off."""
+    """A copy of an integer array holds integers, so the means lose their fractional part."""
     return assigned(X, moved(X, start.copy(), n_rounds))
 
 
 @lloyd.mistake
 def stale_labels(X: Array, start: Array, n_rounds: int) -> Any:
-    """Your labels date from before the last move of the centres."""
+    """Your labels are from before the last move of the centres. Compute them again at the end."""
     centres, labels, _ = assigned(X, moved(X, start.astype(float), n_rounds - 1))
     centres = moved(X, centres, min(n_rounds, 1))
     return centres, labels, np.sum((X - centres[labels]) ** 2)
@@ -131,14 +131,16 @@ def stale_labels(X: Array, start: Array, n_rounds: int) -> Any:
 
 @lloyd.mistake
 def cost_unsquared(X: Array, start: Array, n_rounds: int) -> Any:
-    """Your cost adds up plain distances. What does the mean of a cluster minimise?"""
+    """Your cost is the sum of the distances. It must be the sum of their squares."""
     centres, labels, _ = assigned(X, moved(X, start.astype(float), n_rounds))
     return centres, labels, cdist(X, centres).min(axis=1).sum()
 
 
 @lloyd.mistake
 def nearly_settled(X: Array, start: Array, n_rounds: int) -> Any:
-    """You stop when the centres hardly move. It is safe only when they do not move at all."""
+    """You stop when the centres move very little.
+    You may stop only when they do not move at all.
+    """
     centres = start.astype(float)
     for _ in range(n_rounds):
         if np.allclose(centres.copy(), moved(X, centres, 1)):
@@ -148,7 +150,9 @@ def nearly_settled(X: Array, start: Array, n_rounds: int) -> Any:
 
 @lloyd.mistake
 def zeros_taken_for_none(X: Array, start: Array, n_rounds: int) -> Any:
-    """You treat a cluster of rows at the origin as empty. Count its rows, whatever they hold."""
+    """You treat a cluster of rows at the origin as empty. Count its rows, whatever their values
+    are.
+    """
     centres = start.astype(float)
     for _ in range(n_rounds):
         labels = cdist(X, centres).argmin(axis=1)
@@ -159,12 +163,73 @@ def zeros_taken_for_none(X: Array, start: Array, n_rounds: int) -> Any:
 
 @lloyd.mistake(tol=[1e-8, 1e-10])
 def small_moves_ignored(X: Array, start: Array, n_rounds: int, tol: float = 1e-8) -> Any:
-    """You stop when the moves fall below a fixed size. With tiny rows, every move does."""
+    """You stop when the moves are below a fixed size. When the data are tiny, every move is below
+    that size.
+    """
     centres = start.astype(float)
     for _ in range(n_rounds):
         if np.abs(centres.copy() - moved(X, centres, 1)).max() < tol:
             break
     return assigned(X, centres)
+
+
+@lloyd.mistake
+def medians(X: Array, start: Array, n_rounds: int) -> Any:
+    """You move each centre to the median of its rows. The mean is the point that minimises the
+    squared distances.
+    """
+    centres = start.astype(float)
+    for _ in range(n_rounds):
+        labels = cdist(X, centres).argmin(axis=1)
+        for j in set(labels):
+            centres[j] = np.median(X[labels == j], axis=0)
+    return assigned(X, centres)
+
+
+@lloyd.mistake
+def assigned_once(X: Array, start: Array, n_rounds: int) -> Any:
+    """You assign the rows only once. Every round must assign them again, to the centres that have
+    moved.
+    """
+    return assigned(X, moved(X, start.astype(float), min(n_rounds, 1)))
+
+
+@lloyd.probe
+def labels_fit_final_centres(rng: Rng) -> Script:
+    """Your labels are not the nearest of the centres that you return. After the last move, assign
+    every row again by Euclidean distance.
+    """
+    X = rng.normal(size=(40, 2))
+    centres, labels, _ = yield construct(X, X[:4].copy(), 1)
+    return np.array_equal(labels, cdist(X, centres).argmin(axis=1))
+
+
+@lloyd.probe
+def cost_fits_final_centres(rng: Rng) -> Script:
+    """Your cost is not the sum of the squared distances from the rows to their nearest final
+    centres. It is a sum over all the rows, computed after the last move.
+    """
+    X = rng.normal(size=(40, 2))
+    centres, _, cost = yield construct(X, X[:4].copy(), 1)
+    return bool(np.isclose(cost, assigned(X, centres)[2]))
+
+
+@lloyd.probe
+def one_round(rng: Rng) -> Script:
+    """After one round, your centres are not the means of the rows that were nearest to the starting
+    centres. One round first assigns all the rows, and then moves every centre once.
+    """
+    X = rng.normal(size=(40, 2))
+    centres, _, _ = yield construct(X, X[:4].copy(), 1)
+    return np.allclose(centres, moved(X, X[:4].copy(), 1))
+
+
+@lloyd.probe
+def empty_centre_stays(rng: Rng) -> Script:
+    """You move a centre that has no rows. Such a centre must stay where it is."""
+    X = rng.normal(size=(8, 2))
+    centres, _, _ = yield construct(X, np.r_[X[:2], [[50, 50]]], 1)
+    return np.allclose(centres[2], 50)
 
 
 @lloyd.also_right

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import model_tour as solutions
 
 impurity = Exercise(
@@ -35,7 +35,7 @@ def entropy(rng: Rng) -> Calls:
 
 @impurity.corner(points=1.5)
 def unusual_nodes(rng: Rng) -> Calls:
-    """Labels that skip values, bool labels, and pure and empty nodes."""
+    """Labels that skip values, boolean labels, nodes with one class, and empty nodes."""
     for kind in ("gini", "entropy"):
         yield np.repeat([1, 4], [2, int(rng.integers(1, 5))]), kind
         yield np.r_[10_000, 0, 256, rng.choice([3, 700, 9999], 9)], kind
@@ -51,23 +51,66 @@ def fractions(labels: Array) -> Array:
 
 @impurity.mistake
 def in_nats(labels: Array, kind: str = "gini") -> float:
-    """Your entropy is in nats. Which base of logarithm gives bits?"""
+    """You use the natural logarithm for the entropy. Which base of logarithm gives bits?"""
     p = fractions(labels)
     return p @ (1 - p) if kind == "gini" else -p @ np.log(p)
 
 
 @impurity.mistake
 def absent_class(labels: Array, kind: str = "gini") -> Any:
-    r"""A label that does not occur has $p = 0$, and $0 \cdot \log 0$ comes out as NaN."""
+    r"""A label that does not occur has $p = 0$, and NumPy computes $0 \cdot \log 0$ as NaN."""
     p = np.bincount(labels) / len(labels)
     return p @ (1 - p) if kind == "gini" else -p @ np.log2(p)
 
 
 @impurity.mistake
 def empty_is_impure(labels: Array, kind: str = "gini") -> float:
-    """With no labels the sum is 0, which leaves a Gini impurity of 1. See the contract."""
+    """With no labels the sum is 0, so your Gini impurity is 1. See what the docstring says for an
+    empty node.
+    """
     p = fractions(labels)
     return 1 - p @ p if kind == "gini" else -p @ np.log2(p)
+
+
+@impurity.mistake
+def error_rate(labels: Array, kind: str = "gini") -> Any:
+    """Your Gini impurity uses only the largest class, which gives the error rate. Use the fractions
+    of all the classes.
+    """
+    p = fractions(labels)
+    return 1 - max(p, default=1) if kind == "gini" else -p @ np.log2(p)
+
+
+@impurity.mistake
+def entropy_normalised(labels: Array, kind: str = "gini") -> Any:
+    """You divide the entropy by its largest possible value. Return it in bits, without scaling."""
+    p = fractions(labels)
+    return p @ (1 - p) if kind == "gini" else -p @ np.log2(p) / np.log2(max(len(p), 2))
+
+
+@impurity.probe
+def names_of_classes_do_not_matter(rng: Rng) -> Script:
+    """Your impurity changes when the classes get other numbers. Labels are only names: use the
+    fraction of the rows in each class that occurs.
+    """
+    labels = rng.permutation([0, 0, 0, 0, 1, 1, 2])
+    first = yield construct(labels)
+    renamed = yield construct(np.array([2, 0, 1])[labels])
+    return bool(np.isclose(first, renamed))
+
+
+@impurity.probe
+def only_fractions_matter(rng: Rng) -> Script:
+    """Your impurity changes when every label is given twice. It must depend only on the fraction of
+    the rows in each class, not on the counts.
+    """
+    labels = rng.permutation([0, 0, 0, 1, 1, 2])
+    for kind in ("gini", "entropy"):
+        once = yield construct(labels, kind)
+        twice = yield construct(np.r_[labels, labels], kind)
+        if not np.isclose(once, twice):
+            return False
+    return True
 
 
 @impurity.also_right

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from grader_tests._inputs import SCALES
 from grader_tests.model_tour._answer_parts import rbf
 from grader_tests.model_tour._inputs import problem, whole_problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import model_tour as solutions
 
 ridge = Exercise(
@@ -68,13 +68,17 @@ def smooth(X: Array, y: Array, X_query: Array, gamma: float, diagonal: float) ->
 
 @ridge.mistake
 def penalty_without_n(X: Array, y: Array, X_query: Array, gamma: float, penalty: float) -> Array:
-    """Your penalty is too weak for more than one row. Read what is added to the diagonal."""
+    """Your penalty is too weak when there is more than one row. Check what is added to the
+    diagonal.
+    """
     return smooth(X, y, X_query, gamma, penalty)
 
 
 @ridge.mistake
 def distance_unsquared(X: Array, y: Array, X_query: Array, gamma: float, penalty: float) -> Array:
-    """Your exponent holds the distance itself. Compare it with the kernel in the contract."""
+    """Your exponent contains the distance, not its square. Compare it with the kernel in the
+    docstring.
+    """
     A = np.exp(-gamma * cdist(X, X)) + penalty * len(X) * np.eye(len(X))
     return np.exp(-gamma * cdist(X_query, X)) @ np.linalg.solve(A, y)
 
@@ -93,11 +97,83 @@ def penalty_everywhere(X: Array, y: Array, X_query: Array, gamma: float, penalty
 
 @ridge.mistake
 def kernel_in_factors(X: Array, y: Array, X_query: Array, gamma: float, penalty: float) -> Array:
-    """Far from the origin one factor of your kernel overflows. Take a single exponential."""
+    """Far from the origin, one factor of your kernel overflows. Use a single exponential."""
     rows = np.r_[X, X_query]
     decay = np.exp(-gamma * np.sum(rows**2, axis=1))
     K = np.exp(2 * gamma * rows @ X.T) * np.outer(decay, decay[: len(X)])
     return K[len(X) :] @ np.linalg.solve(K[: len(X)] + penalty * len(X) * np.eye(len(X)), y)
+
+
+@ridge.mistake
+def weighted_average(X: Array, y: Array, X_query: Array, gamma: float, penalty: float) -> Any:
+    r"""You take a weighted average of the targets. Kernel ridge solves a linear system for the
+    coefficients $\alpha$.
+    """
+    weights = rbf(X_query, X, gamma)
+    return weights @ y / weights.sum(axis=1)
+
+
+@ridge.mistake
+def targets_as_coefficients(
+    X: Array, y: Array, X_query: Array, gamma: float, penalty: float
+) -> Any:
+    r"""You use the targets as the coefficients. The coefficients $\alpha$ solve a linear system."""
+    return rbf(X_query, X, gamma) @ y
+
+
+@ridge.mistake(rows_power=[1, 0])
+def kernel_as_features(
+    X: Array, y: Array, X_query: Array, gamma: float, penalty: float, rows_power: float = 1
+) -> Any:
+    r"""You fit ordinary ridge regression with the columns of $K$ as features. $K$ already holds the
+    inner products, so do not form $K^\top K$.
+    """
+    K = rbf(X, X, gamma)
+    alpha = np.linalg.solve(K.T @ K + penalty * len(X) ** rows_power * np.eye(len(X)), K.T @ y)
+    return rbf(X_query, X, gamma) @ alpha
+
+
+@ridge.mistake(form=["deviation", "variance", "divisor"])
+def gamma_as_width(
+    X: Array, y: Array, X_query: Array, gamma: float, penalty: float, form: str = "deviation"
+) -> Any:
+    """You use `gamma` as a width, and divide by it.
+    Here `gamma` multiplies the squared distance.
+    """
+    width = {"deviation": 2 * gamma**2, "variance": 2 * gamma, "divisor": gamma}[form]
+    return smooth(X, y, X_query, 1 / width, penalty * len(X))
+
+
+@ridge.probe
+def no_intercept(rng: Rng) -> Script:
+    """Far from all the training rows, your prediction is not 0. The model is a sum of kernel values
+    times coefficients, with no intercept and no normalisation.
+    """
+    X, y, X_query = problem(rng, 5, 1, 2)
+    predictions = yield construct(X, y + 3, X_query + 12, 0.9, 0.1)
+    return not np.any(np.abs(predictions) > 1e-6)
+
+
+@ridge.probe
+def diagonal_term(rng: Rng) -> Script:
+    r"""For queries at training rows that are far apart, your predictions are not
+    `y / (1 + penalty * N)`. There $K$ is the identity matrix. So check the system for $\alpha$, and
+    what you add to its diagonal.
+    """
+    X, y = 9 * np.arange(4.0)[:, None], rng.uniform(1, 3, 4)
+    predictions = yield construct(X, y, X[:3].copy(), 0.9, 0.3)
+    return np.allclose(predictions, y[:3] / (1 + 0.3 * 4))
+
+
+@ridge.probe
+def shape_of_the_kernel(rng: Rng) -> Script:
+    """With one training row, your prediction does not fall with distance as
+    `exp(-gamma * distance**2)`. Check your kernel between the queries and the training rows. It
+    uses the squared Euclidean distance over all features.
+    """
+    X, X_query = rng.normal(size=(1, 2)), rng.normal(size=(3, 2))
+    predictions = yield construct(X, np.array([2.0]), np.r_[X, X_query], 0.3, 0.5)
+    return np.allclose(predictions[1:], predictions[0] * rbf(X_query, X, 0.3)[:, 0])
 
 
 @ridge.also_right
