@@ -9,61 +9,27 @@ from scipy.linalg import solve_triangular
 from solutions import Array
 
 
-def delivery_firm(seed: Any) -> tuple[pd.DataFrame, Array, pd.DataFrame, Array]:
-    """Simulate one delivery firm. Returns (trips, kwh, new_trips, new_kwh).
-
-    Reading this cell spoils the lab, and you do not need to. Each seed gives another firm, with
-    its own vans and its own habits of keeping records.
-    """
-    rng = np.random.default_rng(seed)
-    depots, vans = np.array(["Canal", "Harbour", "Market", "Station"]), ["box", "chiller", "panel"]
-    in_miles, in_tonnes = rng.choice(depots, 2, replace=False)
-    per_km = rng.permutation([0.17, 0.26, 0.37]) * rng.uniform(0.8, 1.2)
-    per_tonne, per_degree, per_stop = rng.uniform([0.1, 0.004, 0.03], [0.18, 0.006, 0.1])
-    spellings = np.array([[van, van.title(), van.upper(), van + " "] for van in vans])
-
-    def written(
-        amounts: np.ndarray, other: np.ndarray, usual: str, unusual: str, factor: float
-    ) -> list[str]:
-        return [
-            f"{amount / factor:.3g} {unusual}" if is_other else f"{amount:.0f} {usual}"
-            for amount, is_other in zip(amounts.tolist(), other.tolist(), strict=True)
-        ]
-
-    def season(n: int, usual_temp: float) -> tuple[pd.DataFrame, np.ndarray]:
-        depot, van = np.sort(rng.choice(depots, n)), rng.integers(3, size=n)
-        km, load, stops = rng.integers([10, 50, 3], [170, 1100, 40], (n, 3)).T
-        temp = rng.normal(usual_temp, 7, n).round(1)
-        rate = per_km[van] + per_tonne * load / 1000 + per_degree * (10 - temp)
-        kwh = (km * rate + per_stop * stops) * rng.normal(1, 0.06, n)
-        table = pd.DataFrame(
-            {
-                "depot": depot,
-                "van": spellings[van, rng.choice(4, n, p=[0.82, 0.1, 0.04, 0.04])],
-                "distance": written(km, depot == in_miles, "km", "mi", 1.609344),
-                "load": written(load, depot == in_tonnes, "kg", "t", 1000),
-                "temp_c": np.where(rng.random(n) < 0.02, -999, temp),
-                "stops": stops,
-            }
-        )
-        for name in ["load", "temp_c"]:
-            table[name] = table[name].mask(rng.random(n) < 0.02)
-        return table, kwh.round(2)
-
-    return *season(1200, 12), *season(1500, 3)
+def firm_trips(firm: int) -> tuple[pd.DataFrame, Array, pd.DataFrame, Array]:
+    """Read firm 1, 2, 3 or 4. Returns (trips, kwh, new_trips, new_kwh): autumn, then winter."""
+    rows = pd.read_csv("van_trips.csv").query(f"firm == {firm}")
+    autumn, winter = (
+        rows[rows["season"] == season].reset_index(drop=True) for season in ["autumn", "winter"]
+    )
+    names = ["depot", "van", "distance", "load", "temp_c", "stops"]
+    return autumn[names], np.array(autumn["kwh"]), winter[names], np.array(winter["kwh"])
 
 
 def tidy_trips(trips: pd.DataFrame) -> pd.DataFrame:
-    """Put a table of trips into one set of units and spellings.
+    """Convert a table of trips to one set of units and spellings.
 
     trips: a table with the six columns of the firm's log.
     Returns a new table with the same rows and index, and these columns, in this order:
-        depot     as it was
+        depot     unchanged
         van       in lower case, with no spaces at either end
         km        the distance in kilometres (a mile is 1.609344 km)
         load_kg   the load in kilograms (a tonne is 1000 kg), or NaN where it is missing
-        temp_c    as it was, but NaN where the thermometer's error code, -999, stood
-        stops     as it was
+        temp_c    unchanged, except that the thermometer's error code, -999, becomes NaN
+        stops     unchanged
 
     >>> row = ["Canal", "Box ", "10 mi", "0.4 t", -999.0, 7]
     >>> names = ["depot", "van", "distance", "load", "temp_c", "stops"]
@@ -74,7 +40,7 @@ def tidy_trips(trips: pd.DataFrame) -> pd.DataFrame:
     Details
     -------
     A distance or a load is a number, one space and a unit: km, mi, kg or t. Any row may use any
-    of them. Only loads and temperatures have gaps, and at least one load is known. Real
+    of them. Only loads and temperatures can be missing, and at least one load is known. Real
     temperatures lie between -40 and 50. The index may be anything. Leave trips unchanged.
     Tolerance: 1e-9.
     """
@@ -100,9 +66,9 @@ def trip_design(train: pd.DataFrame, new: pd.DataFrame) -> tuple[Array, Array]:
 
     train, new: tables with the same columns, of N and M rows.
     Returns (X, X_new), float arrays of shapes (N, p) and (M, p). Take the columns in order:
-        numbers   Fill each gap with the training mean. Then standardise, by the mean and the
-                  standard deviation (divisor N) of the filled training column.
-        text      One column of 0 and 1 for each training category but the first, in sorted order.
+        numbers   Fill missing values with the training mean. Then standardise, with the mean and
+                  the standard deviation (divisor N) of the filled training column.
+        text      Sort the training categories. Make a column of 0 and 1 for each except the first.
     A column of ones comes last.
 
     >>> train = pd.DataFrame({"km": [10, 30], "van": ["panel", "box"]})
@@ -112,8 +78,9 @@ def trip_design(train: pd.DataFrame, new: pd.DataFrame) -> tuple[Array, Array]:
 
     Details
     -------
-    The columns may have any names, and each takes at least two values in train. Text has no gaps.
-    new may have a single row, lack a category, or have one that train lacks, which gets zeros.
+    The columns may have any names, and each has at least two different values in train. Text is
+    never missing. new may have a single row, and need not contain every category. A category
+    that is not in train gets 0 in all the columns for that text.
     The indexes may be anything. Leave both tables unchanged. Tolerance: 1e-9.
     """
     both, columns = pd.concat([train, new]), []
@@ -152,15 +119,16 @@ def cholesky_weights(X: Array, y: Array) -> tuple[Array, Array]:
 
 
 def reply_to_the_manager() -> str:
-    """Reply to the manager in three or four sentences. Should Harbour's drivers be retrained? Say
-    what made them look wasteful, why two other depots looked thrifty, and what we know now.
+    """Reply to the manager in three or four sentences. Do Harbour's drivers need the course? Say
+    why they seemed to waste energy, why two other depots seemed to save energy, and what we know
+    now.
     """
     return """
-    No. Harbour records its distances in miles, and the first model read them as kilometres, so it
-    took Harbour's trips for 62% of their real length and forecast too little for them. Least
-    squares with an intercept makes the residuals sum to zero, so it raised every forecast to make
-    up the difference, and Canal and Station came out below theirs. On the tidy table, Harbour's
-    excess falls from 30% to under 1%, and every depot is within about 2% of the fit.
+    No. Harbour records its distances in miles, and the first model read them as kilometres. So
+    Harbour's trips seemed to have 62% of their real length, and their fitted energy was too low.
+    Least squares with an intercept makes the residuals sum to zero, so it raised the fitted values
+    of all the depots, and those of Canal and Station became too high. On the tidy table, Harbour's
+    excess falls from 30% to 2%, and every depot is within 3% of the fit.
     """
 
 
@@ -176,20 +144,20 @@ class MiniBatchRegressor:
     -------
     X is an (N, p) design, used as given, and y has shape (N,). They hold floats or integers, and
     must come back unchanged. The last batch of an epoch may be short, and a batch size above N
-    means one batch. A run that blows up need not be stopped. Tolerance: 1e-9.
+    means one batch. You need not stop a run that diverges. Tolerance: 1e-9.
     Banned: scikit-learn, statsmodels and seaborn.
     """
 
     def __init__(self, step: float, epochs: int = 10, batch_size: int = 32, seed: int = 0) -> None:
-        """Keep the settings. Nothing is learnt here."""
+        """Store the settings. Nothing is learnt here."""
         self.step, self.epochs, self.batch_size, self.seed = step, epochs, batch_size, seed
 
     def fit(self, X: Array, y: Array) -> "MiniBatchRegressor":
-        """Train from zero weights, whatever was fitted before, and return self.
+        """Train from zero weights, even if the model was fitted before, and return self.
 
         Make rng = np.random.default_rng(self.seed) once. In epoch k = 1, 2, ..., slice
-        rng.permutation(N) into batches, and for each move by self.step / k times minus the
-        gradient of that batch's mean squared error.
+        rng.permutation(N) into batches. For each batch, take the gradient of its mean squared
+        error, multiply it by self.step / k, and subtract the result from the weights.
         Sets coef_, the (p,) weights, and losses_, the (epochs,) mean squared errors on all the
         rows at the end of each epoch.
         """
@@ -213,28 +181,34 @@ class MiniBatchRegressor:
         ### END SOLUTION
 
 
-def practice_design(seed: Any, size: float) -> tuple[Array, Array]:
-    """Simulate a regression (X, y) of 800 rows, whose 3 to 8 columns have entries of about size."""
-    rng = np.random.default_rng(seed)
-    p = rng.integers(3, 9)
-    X = rng.normal(size=(800, p)) + rng.uniform(0, 0.4) * rng.normal(size=(800, 1))
-    w = rng.normal(size=p)
-    y = X @ w / np.linalg.norm(w) + 0.25 * rng.normal(size=800)
-    return size * X, y * 10 ** rng.uniform(-1, 2)
+def stored_design(name: str, size: float) -> tuple[Array, Array]:
+    """Read regression "a", "b" or "c" as (X, y). The entries of X have a typical size of `size`."""
+    table = pd.read_csv("sgd_designs.csv")
+    return size * table.filter(like=f"{name}_x").to_numpy(), np.array(table[f"{name}_y"])
+
+
+def practice_problems() -> list[tuple[Array, Array]]:
+    """Nine regressions (X, y) that are like the nine hidden ones."""
+    sizes = {"a": [0.01, 2, 100], "b": [0.01, 0.2, 100], "c": [0.03, 0.5, 10]}
+    return [stored_design(name, size) for name in sizes for size in sizes[name]]
 
 
 def steps_for_designs(problems: list[tuple[Array, Array]]) -> Array:
     """Choose, for each of several regressions, the step with which to train MiniBatchRegressor.
 
-    problems: a list of pairs (X, y) like those of practice_design, of sizes from 0.01 to 100.
-    Returns a list or an array with one positive step for each. Any way of finding them is allowed.
+    problems: a list of pairs (X, y), like that of practice_problems(). Each X has 800 rows and
+    3 to 28 columns, which may be strongly correlated. The typical size of its entries is between
+    0.01 and 100.
+    Returns a list or an array with one positive step for each pair. Any method is allowed.
 
     Details
     -------
-    Grading trains a correct MiniBatchRegressor with each step, for 10 epochs in batches of 32 and
-    with shuffles of its own. It divides the final loss by that of the exact solution, and counts
-    anything above 2 as 2. The score is the mean of that ratio over eight hidden designs: nothing
-    at 1.5, and full marks at 1.1. All eight together have 30 s of CPU.
+    Grading trains a correct MiniBatchRegressor with each step, for 10 epochs in batches of 32,
+    with another seed.
+    A step is good if the final loss is at most 1.3 times the loss of the exact solution. Of nine
+    hidden problems, five good steps or fewer earn nothing, and each further one earns a quarter
+    of the points.
+    The time limit is 35 s of CPU for all nine together.
     """
     steps = np.logspace(-6, 4, 21)
     with np.errstate(all="ignore"):
@@ -244,41 +218,55 @@ def steps_for_designs(problems: list[tuple[Array, Array]]) -> Array:
 
 def where_the_error_went() -> str:
     """A colleague wants to spend next week tuning the SGD regressor, to improve the forecast. Use
-    the figures above to say how much that could gain, and why. Then name one circumstance in which
-    you would choose SGD over Cholesky.
+    the errors in the figure above to say how much that could gain, and explain why. Then name one
+    situation in which you would choose SGD instead of Cholesky.
     """
     return """
-    Next to nothing. SGD and Cholesky minimise the same convex loss, so a perfectly tuned SGD only
-    arrives at the weights that Cholesky already gives. After ten epochs its error on new trips is
-    6.37 kWh against 6.38, while tidying the table took the error from 9.19 to 6.38. What is left
-    comes from the features and the noise, which no solver changes. SGD is the better choice when
-    there are so many columns that the p by p matrix is too dear to form and factor, or when the
-    loss has no closed-form minimum.
+    Almost nothing. SGD and Cholesky minimise the same convex loss, so a perfectly tuned SGD only
+    reaches the weights that Cholesky already gives. After ten epochs, its error on the new trips
+    is 11.76 kWh, and Cholesky's is 11.72. Tidying the table reduced the error from 17.50 to 11.72.
+    The remaining error comes from the features and the noise, which no solver changes. SGD is the
+    better choice when there are so many columns that the p by p matrix is too expensive to compute
+    and factorise, or when there is no formula for the minimum of the loss.
     """
+
+
+def forecast_errors(forecast: Any) -> pd.DataFrame:
+    """The root mean squared errors of four forecasts, on the winter trips of each firm."""
+    winter, errors = pd.read_csv("van_trips.csv").query("season == 'winter'"), {}
+    for firm, rows in winter.groupby("firm"):
+        trips, kwh, new_trips, new_kwh = firm_trips(firm)
+        yours = np.asarray(forecast(trips, kwh, new_trips))
+        if yours.shape != new_kwh.shape or not np.isfinite(yours).all():
+            raise ValueError("Return a 1-D array with one finite forecast for each new trip.")
+        forecasts = [kwh.mean(), rows["plain_fit"], rows["best_fit"], yours]
+        errors[f"firm {firm}"] = [np.sqrt(np.mean((new_kwh - one) ** 2)) for one in forecasts]
+    return pd.DataFrame(errors, index=["the mean", "the plain fit", "the best fit", "yours"])
 
 
 def energy_forecast(trips: pd.DataFrame, kwh: Array, new_trips: pd.DataFrame) -> Array:
-    """Learn from one firm's log, and forecast the energy of its new trips.
+    """Learn from one firm's autumn log, and forecast the energy of its winter trips.
 
-    trips, kwh, new_trips: as from delivery_firm, so not yet tidied.
+    trips, kwh, new_trips: like those from firm_trips, so not yet tidied. The new trips are colder
+    than the trips in the log, and many are longer than any trip in the log.
     Returns one forecast in kWh for each row of new_trips, in their order. Any method is allowed.
 
     Details
     -------
-    Scored twice, each time at three hidden firms, by how much of a gap in root mean squared error
-    on the new trips your forecasts close. The gaps lie between three rivals:
-        the mean      the log's mean energy, for every trip
-        the plain fit exact least squares on the tidy table's six columns
-        the best fit  exact least squares on features that match how the vans really behave
-    From the mean to the plain fit: nothing at 0.1 of the gap, and full marks at 0.95.
-    From the plain fit to the best fit: nothing at 0.1, and full marks at 0.6.
-    All six firms together have 50 s of CPU.
+    Your root mean squared error at hidden firms is compared with that of three other forecasts:
+        the mean       the mean energy in the log, for every trip
+        the plain fit  exact least squares on the six columns of the tidy table
+        the best fit   exact least squares on features that match how the vans really use energy
+    You earn 10 points as your error moves from 40% to 95% of the way from the mean's error to the
+    plain fit's. You earn 16 more as it moves from 50% to 80% of the way from the plain fit's
+    error to the best fit's.
+    The time limit is 50 s of CPU for all six hidden firms together.
     """
     tidy, new_tidy = tidy_trips(trips), tidy_trips(new_trips)
     usual = tidy[["load_kg", "temp_c"]].mean()
 
     def with_products(table: pd.DataFrame) -> pd.DataFrame:
-        # Fill the gaps first, so that a product still knows the distance.
+        # Fill missing values first, so that their products still depend on the distance.
         table = table.fillna(usual)
         for name in ["load_kg", "temp_c"]:
             table[f"km x {name}"] = table["km"] * table[name]
@@ -291,16 +279,16 @@ def energy_forecast(trips: pd.DataFrame, kwh: Array, new_trips: pd.DataFrame) ->
 
 
 def enough_charge() -> str:
-    """The dispatcher proposes to charge each van with exactly its forecast. In at most 120 words,
-    say what would happen, using your figures from the cell above. Recommend a rule that strands
-    under 1% of the vans, say why it has that form, and name one kind of trip on which you would not
-    trust it.
+    """The planner proposes to charge each van with exactly its forecast. In at most 120 words, say
+    what would happen and why, using numbers from the cell above. Recommend a rule with which fewer
+    than 1% of the trips fail, and say why you chose a percentage or a fixed amount. Name one kind
+    of trip on which you would not trust your rule.
     """
     return """
-    About half the vans would run out (51% on the new trips), because least squares aims at the
-    mean, and errors fall on both sides of it. Charge the forecast plus 20%, which strands 0.7%.
-    The reserve should be a percentage, since the errors grow with the trip: a flat reserve of the
-    same mean size strands 1.3% of the vans, all of them on long trips. I chose 20% on these same
-    trips, so check it on next month's. I would not trust it on trips unlike the log's, such as
-    one of 300 km or in a new kind of van.
+    About half the vans would run out of energy (53% of the winter trips), because least squares
+    estimates the mean, and the errors are on both sides of it. Charge the forecast plus 14%. Then
+    0.4% of the trips fail. The reserve should be a percentage, because longer trips have larger
+    errors. With a fixed reserve of the same mean size, 2.5% of the trips fail, and all of those
+    have large forecasts. I chose 14% on these same trips, so it should be checked on next month's.
+    I would not trust it on a trip whose load is missing, or on a new kind of van.
     """

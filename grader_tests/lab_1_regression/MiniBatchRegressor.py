@@ -25,13 +25,13 @@ def trained(rng: Rng, X: Array, y: Array, batch_size: int) -> Script:
     return (yield model.coef_), (yield model.losses_), (yield model.predict(X_new))
 
 
-@sgd.case(points=9)
+@sgd.case(points=8.4)
 def whole_batches(rng: Rng) -> Script:
     """The weights, the losses, and predictions for new rows."""
     return (yield from trained(rng, rng.normal(size=(6, 2)), rng.normal(size=6), 2))
 
 
-@sgd.corner(points=1)
+@sgd.corner(points=1.3)
 def short_batch(rng: Rng) -> Script:
     """A last batch that is short, on integers."""
     return (yield from trained(rng, rng.integers(1, 4, (5, 2)), rng.integers(1, 30, 5), 3))
@@ -45,9 +45,9 @@ def defaults(rng: Rng) -> Script:
     return (yield model.losses_)
 
 
-@sgd.corner(points=1)
+@sgd.corner(points=1.3)
 def fitted_twice(rng: Rng) -> Script:
-    """A second fit of the same object starts afresh."""
+    """A second fit of the same object starts from zero weights again."""
     model = yield construct(step=0.05, epochs=2, batch_size=2)
     yield model.fit(rng.normal(size=(4, 2)), rng.normal(size=4))
     yield model.fit(rng.normal(size=(4, 2)), rng.normal(size=4))
@@ -111,7 +111,7 @@ class OneShuffle(InParts):
 
 @sgd.mistake
 class CarriesOn(InParts):
-    """A second `fit` goes on from the first one's weights. Start from zero inside `fit`."""
+    """A second `fit` continues from the earlier weights. Start from zero inside `fit`."""
 
     def start(self, p: int) -> Array:
         return getattr(self, "coef_", np.zeros(p))

@@ -46,7 +46,7 @@ def small_and_whole(rng: Rng) -> Calls:
 
 @solver.mistake
 def one_solve(X: Array, y: Array) -> Any:
-    """You have solved with $L$, which is half of the job. Now solve with its transpose."""
+    """You have solved only the system with $L$. Now solve the one with its transpose."""
     L = np.linalg.cholesky(X.T @ X)
     return solve_triangular(L, X.T @ y, lower=True), L
 
@@ -60,7 +60,7 @@ def read_as_upper(X: Array, y: Array) -> Any:
 
 @solver.mistake
 def wrong_order(X: Array, y: Array) -> Any:
-    """In $L L^\\top w$ the outer factor is $L$, so undo that one first."""
+    """In $L L^\\top w = b$ the left factor is $L$, so solve with $L$ first."""
     L = np.linalg.cholesky(X.T @ X)
     return solve_triangular(L, solve_triangular(L.T, X.T @ y), lower=True), L
 

@@ -5,19 +5,26 @@ import numpy as np
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_1_regression as solutions
 
-sweep = Model(solutions.steps_for_designs, seconds=30)
-for seed, size in [(1, 0.01), (2, 1), (3, 100)]:
-    sweep.example(
-        f"at most 1.3 times the exact loss, on entries of about {size}",
-        f"""
-        rows, targets = practice_design({seed}, {size})
-        (step,) = steps_for_designs([(rows, targets)])
-        reached = MiniBatchRegressor(step).fit(rows, targets).losses_[-1]
-        exact = np.linalg.lstsq(rows, targets, rcond=None)[0]
-        reached / np.mean((rows @ exact - targets) ** 2) < 1.3
-        """,
-    )
-DESIGNS = 8
+from ._simulator import three_regressions
+
+sweep = Model(solutions.steps_for_designs, seconds=35)
+sweep.example(
+    "all nine steps are good on the practice problems",
+    """
+    problems, good = practice_problems(), 0
+    for (rows, targets), step in zip(problems, steps_for_designs(problems), strict=True):
+        exact = np.mean((rows @ np.linalg.lstsq(rows, targets, rcond=None)[0] - targets) ** 2)
+        with np.errstate(all="ignore"):
+            good += MiniBatchRegressor(step, seed=1).fit(rows, targets).losses_[-1] <= 1.3 * exact
+    good >= 9
+    """,
+)
+# For each kind of design, three ranges of sizes. Both extremes occur under every seed.
+SIZES = [
+    [(0.01, 0.012), (1, 10), (80, 100)],
+    [(0.01, 0.012), (0.1, 1), (80, 100)],
+    [(0.02, 0.05), (0.2, 2), (5, 10)],
+]
 Problems: TypeAlias = list[tuple[Array, Array]]
 
 
@@ -30,25 +37,36 @@ def top_curvature(X: Array) -> float:
     return np.linalg.eigvalsh(2 * X.T @ X / len(X))[-1]
 
 
-@sweep.scored(points=14, nothing_at=1.5, full_at=1.1, simulated=True)
+def hidden_problems(rng: Rng) -> Problems:
+    problems = [
+        (rng.uniform(*sizes) * X, 10 ** rng.uniform(-1, 2) * y)
+        for ranges in zip(*SIZES, strict=True)
+        for (X, y), sizes in zip(three_regressions(rng), ranges, strict=True)
+    ]
+    return [problems[n] for n in rng.permutation(len(problems))]
+
+
+def fault_of(X: Array, step: float) -> str:
+    told = f"On {X.shape[1]} columns with entries of about {X.std():.2g}, your step of {step:.2g}"
+    if step * top_curvature(X) > 1:
+        return (
+            f"{told} is too large. Do you try small enough steps for each design, and ignore "
+            "runs that end in NaN?"
+        )
+    return f"{told} is too small to converge in 10 epochs. Do you try large enough steps?"
+
+
+@sweep.scored(points=14, nothing_at=5, full_at=9, simulated=True)
 def near_the_exact_loss(rng: Rng) -> Script:
-    """The loss that your step reaches, over the exact solution's, on eight hidden designs."""
-    # The sizes are spread evenly, so that every seed is as hard.
-    sizes = 10 ** (4 * (rng.permutation(DESIGNS) + rng.random(DESIGNS)) / DESIGNS - 2)
-    problems, results = [solutions.practice_design(rng, size) for size in sizes], []
+    """The number of good steps, on nine hidden problems."""
+    problems, faults = hidden_problems(rng), []
     steps = yield construct(problems)
     assert (steps > 0).all(), "Each step must be positive."
-    for (X, y), size, step in zip(problems, sizes, steps, strict=True):
+    for (X, y), step in zip(problems, steps, strict=True):
         exact = np.mean((X @ np.linalg.lstsq(X, y, rcond=None)[0] - y) ** 2)
-        ratio = np.fmin(final_loss(X, y, step, seed=int(rng.integers(1, 10**6))) / exact, 2)
-        results.append((ratio, size, step, step * top_curvature(X) > 1))
-    _, size, step, is_large = max(results)
-    finding = f"On entries of about {size:.2g}, your step of {step:.2g} was too " + (
-        "large. Does your search reach low enough, and pass over runs that end in NaN?"
-        if is_large
-        else "small to arrive in 10 epochs. Does your search reach high enough?"
-    )
-    return np.mean([ratio for ratio, *_ in results]), finding
+        if not final_loss(X, y, step, seed=int(rng.integers(1, 10**6))) <= 1.3 * exact:
+            faults.append(fault_of(X, step))
+    return len(problems) - len(faults), " ".join(faults[:1])
 
 
 def swept(problems: Problems, steps: Any, pick: Any = np.nanargmin, epochs: int = 10) -> Any:
@@ -57,25 +75,31 @@ def swept(problems: Problems, steps: Any, pick: Any = np.nanargmin, epochs: int 
 
 @sweep.mistake
 def same_everywhere(problems: Problems) -> Any:
-    """One step cannot suit every design: entries ten times as large need a hundredth of it."""
+    """One step cannot suit every design. Larger entries need a much smaller step."""
     return [0.1] * len(problems)
 
 
 @sweep.mistake
+def from_the_size_alone(problems: Problems) -> Any:
+    """The size of the entries is not enough. Correlated columns also raise the curvature."""
+    return [0.1 / np.mean(X**2) for X, _ in problems]
+
+
+@sweep.mistake
 def narrow_sweep(problems: Problems) -> Any:
-    """When the best step is at an end of your grid, a better one may lie beyond. Widen it."""
+    """If the best step is at an end of your grid, a better one may be outside it. Widen it."""
     return swept(problems, [0.001, 0.01, 0.1, 1.0], lambda losses: np.argsort(losses)[0])
 
 
 @sweep.mistake
 def nan_wins(problems: Problems) -> Any:
-    """A run that blows up ends in NaN, and `np.argmin` takes a NaN for the smallest of all."""
+    """A run that diverges can end in NaN, and `np.argmin` treats a NaN as the smallest value."""
     return swept(problems, np.logspace(-6, 4, 11), np.argmin)
 
 
 @sweep.mistake
 def timid(problems: Problems) -> Any:
-    """Your steps are safe, and far too small to arrive in 10 epochs."""
+    """Your steps are stable, but much too small to converge in 10 epochs."""
     return [0.01 / top_curvature(X) for X, _ in problems]
 
 

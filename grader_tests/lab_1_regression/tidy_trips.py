@@ -46,7 +46,7 @@ def mixed_habits(rng: Rng) -> Calls:
         yield (log(rng, n),)
 
 
-@tidy.corner(points=2)
+@tidy.corner(points=1.8)
 def gaps(rng: Rng) -> Calls:
     """Missing loads and temperatures, and a day at exactly 0 degrees."""
     for n in (4, 40):
@@ -55,7 +55,7 @@ def gaps(rng: Rng) -> Calls:
         yield (table,)
 
 
-@tidy.corner(points=1)
+@tidy.corner(points=1.2)
 def any_index(rng: Rng) -> Calls:
     """A table whose index is not 0, 1, 2, ..., and a single trip."""
     for n in (3, 1, 30):
@@ -64,13 +64,13 @@ def any_index(rng: Rng) -> Calls:
 
 @tidy.mistake
 def miles_kept(trips: pd.DataFrame) -> Any:
-    """You take the number and drop its unit. Not every distance is in kilometres."""
+    """You take the number and ignore its unit. Not every distance is in kilometres."""
     return solutions.tidy_trips(trips.assign(distance=trips["distance"].str.replace("mi", "km")))
 
 
 @tidy.mistake
 def miles_divided(trips: pd.DataFrame) -> Any:
-    """A mile is longer than a kilometre, so the number should grow."""
+    """A mile is longer than a kilometre, so the number should become larger."""
     table = solutions.tidy_trips(trips)
     table.loc[trips["distance"].str.endswith("mi"), "km"] /= FACTORS["mi"] ** 2
     return table
@@ -78,7 +78,7 @@ def miles_divided(trips: pd.DataFrame) -> Any:
 
 @tidy.mistake
 def code_kept(trips: pd.DataFrame) -> Any:
-    """-999 is no temperature. Turn it into a gap."""
+    """-999 is an error code, not a temperature. Replace it with NaN."""
     return solutions.tidy_trips(trips).assign(temp_c=trips["temp_c"])
 
 
@@ -90,13 +90,13 @@ def frost_removed(trips: pd.DataFrame) -> Any:
 
 @tidy.mistake
 def spaces_kept(trips: pd.DataFrame) -> Any:
-    """Some names have a space at one end, which is hard to see in print."""
+    """Some names have a space at one end, which is hard to see when they are printed."""
     return solutions.tidy_trips(trips).assign(van=trips["van"].str.lower())
 
 
 @tidy.mistake
 def rows_dropped(trips: pd.DataFrame) -> Any:
-    """Keep every row. A trip with a gap still needs a forecast."""
+    """Keep every row. A trip with a missing value still needs a forecast."""
     return solutions.tidy_trips(trips).dropna()
 
 

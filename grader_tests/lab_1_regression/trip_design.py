@@ -11,7 +11,7 @@ from solutions import lab_1_regression as solutions
 
 design = Exercise(solutions.trip_design)
 design.example(
-    "a number with a gap, and three vans",
+    "a missing number, and three kinds of van",
     """
     past = pd.DataFrame({"km": [10, np.nan, 40, 70], "van": ["panel", "box", "chiller", "box"]})
     trip_design(past, pd.DataFrame({"km": [np.nan, 90, 20], "van": ["box", "panel", "chiller"]}))
@@ -38,14 +38,14 @@ def tables(rng: Rng, rows: int, numbers: int, texts: int) -> tuple[pd.DataFrame,
 
 @design.case(points=8)
 def numbers_and_text(rng: Rng) -> Calls:
-    """Numbers with gaps, and categories, in any order."""
+    """Columns of numbers with missing values, and columns of text, in any order."""
     for sizes in [(4, 1, 1), (5, 2, 1), (5, 2, 0), (80, 4, 2)]:
         yield tables(rng, *sizes)
 
 
-@design.corner(points=2)
+@design.corner(points=1.8)
 def other_categories(rng: Rng) -> Calls:
-    """New rows that lack a category or bring one of their own, and a single new row."""
+    """New rows with a category absent or an unknown category, and a single new row."""
     for rows in (4, 40):
         train, new = tables(rng, rows, 1, 1)
         (text,) = set(new) & set(TEXTS)
@@ -53,7 +53,7 @@ def other_categories(rng: Rng) -> Calls:
         yield train, new.dropna().head(1)
 
 
-@design.corner(points=1)
+@design.corner(points=1.2)
 def any_index(rng: Rng) -> Calls:
     """Tables whose indexes are not 0, 1, 2, ..."""
     for rows in (4, 40):
@@ -86,25 +86,25 @@ def standardised(known: pd.Series, column: pd.Series, filler: float, ddof: int =
 
 @design.mistake
 def own_statistics(train: pd.DataFrame, new: pd.DataFrame) -> Any:
-    """You scale the new rows by their own mean and spread. Use the training table's."""
+    """You standardise the new rows with their own statistics. Use the training table's."""
     return [coded(train, t, lambda _, c: standardised(c, c, c.mean())) for t in (train, new)]
 
 
 @design.mistake
 def filled_with_zero(train: pd.DataFrame, new: pd.DataFrame) -> Any:
-    """A gap filled with 0 claims an empty van or a frost. Fill it with the training mean."""
+    """A 0 would mean an empty van or a freezing day. Fill missing values with the training mean."""
     return [coded(train, t, lambda k, c: standardised(k, c, 0)) for t in (train, new)]
 
 
 @design.mistake
 def sample_spread(train: pd.DataFrame, new: pd.DataFrame) -> Any:
-    """Unlike NumPy's, the `std` of pandas divides by $N - 1$ unless you pass `ddof=0`."""
+    """In pandas, `std` divides by $N - 1$ unless you pass `ddof=0`."""
     return [coded(train, t, lambda k, c: standardised(k, c, k.mean(), 1)) for t in (train, new)]
 
 
 @design.mistake
 def spread_before_filling(train: pd.DataFrame, new: pd.DataFrame) -> Any:
-    """Fill the gaps first, and take the standard deviation afterwards."""
+    """Fill the missing values first, and compute the standard deviation afterwards."""
     return [
         coded(train, t, lambda k, c: (c - k.mean()).fillna(0) / k.std(ddof=0)) for t in (train, new)
     ]
@@ -112,7 +112,7 @@ def spread_before_filling(train: pd.DataFrame, new: pd.DataFrame) -> Any:
 
 @design.mistake
 def every_category(train: pd.DataFrame, new: pd.DataFrame) -> Any:
-    """Columns for all the categories add up to the column of ones. Leave the first out."""
+    """The columns for all the categories sum to the column of ones. Omit the first category."""
     return [coded(train, t, categories=lambda k, _: np.unique(k)) for t in (train, new)]
 
 

@@ -5,5 +5,5 @@ advice = Written(solutions.where_the_error_went)
 advice.criterion(
     2, "Says that both solvers minimise the same loss, so SGD can only match Cholesky."
 )
-advice.criterion(2, "Sets the gap between the solvers beside the gain from tidying, with figures.")
-advice.criterion(2, "Names a case for SGD: very many columns, streaming rows, or another loss.")
+advice.criterion(2, "Uses numbers to compare the gain from the solver with the gain from tidying.")
+advice.criterion(2, "Names a case for SGD: very many columns, a stream of rows, or another loss.")

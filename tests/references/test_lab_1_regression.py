@@ -10,19 +10,20 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from grader_tests.lab_1_regression._simulator import delivery_firm
 from solutions import lab_1_regression as lab
 
 
 @pytest.fixture(scope="module")
 def firm():
-    trips, kwh, new_trips, _ = lab.delivery_firm(0)
+    trips, kwh, new_trips, _ = delivery_firm(np.random.default_rng(0), 1500)
     return lab.tidy_trips(trips), kwh, lab.tidy_trips(new_trips)
 
 
 def test_tidy_depots_share_their_units_and_spellings(firm):
     log, _, _ = firm
     means = log.groupby("depot")[["km", "load_kg"]].mean()
-    assert_allclose(means, [[89.5, 574.5]] * 4, rtol=0.1)
+    assert_allclose(means, [[74.5, 574.5]] * 4, rtol=0.1)
     assert set(log["van"]) == {"box", "chiller", "panel"} and log["temp_c"].min() > -40
 
 
@@ -42,10 +43,12 @@ def test_both_solvers_reach_least_squares(firm):
     exact = LinearRegression(fit_intercept=False).fit(X, kwh)
     assert_allclose(lab.cholesky_weights(X, kwh)[0], exact.coef_)
     (step,) = lab.steps_for_designs([(X, kwh)])
-    reached = lab.MiniBatchRegressor(step).fit(X, kwh).losses_[-1]
+    reached = lab.MiniBatchRegressor(step, epochs=40).fit(X, kwh).losses_[-1]
     assert 1 <= reached / np.mean((exact.predict(X) - kwh) ** 2) < 1.01
 
 
-def test_the_forecast_comes_close_to_the_noise_of_six_percent():
-    trips, kwh, new_trips, new_kwh = lab.delivery_firm(0)
-    assert 0.055 < np.std(new_kwh / lab.energy_forecast(trips, kwh, new_trips)) < 0.08
+def test_the_forecast_comes_close_to_the_noise_of_five_percent():
+    trips, kwh, new_trips, new_kwh = delivery_firm(np.random.default_rng(0), 1500)
+    complete = lab.tidy_trips(new_trips).notna().all(axis=1)
+    ratios = new_kwh / lab.energy_forecast(trips, kwh, new_trips)
+    assert 0.045 < np.std(ratios[complete]) < 0.06
