@@ -16,7 +16,7 @@ fit = Exercise(
     ],
 )
 fit.example(
-    "a line through three readings, one of them rough",
+    "a line through three readings, one of them noisy",
     """
     rows = np.array([[0.0, 1.0], [1.0, 1.0], [3.0, 1.0]])
     constants_and_covariance(rows, np.array([1.0, 2.0, 6.0]), np.array([0.5, 0.5, 2.0]))
@@ -48,13 +48,13 @@ def small_and_whole(rng: Rng) -> Calls:
 
 @fit.mistake
 def unweighted(X: Array, y: Array, sigma: Array) -> Any:
-    """Your constants ignore `sigma`. Divide each row, and its reading, by its own."""
+    """Your constants ignore `sigma`. Divide each row, and its reading, by that row's sigma."""
     return np.linalg.lstsq(X, y, rcond=None)[0], solutions.constants_and_covariance(X, y, sigma)[1]
 
 
 @fit.mistake
 def weights_unsquared(X: Array, y: Array, sigma: Array) -> Any:
-    """Your weights are $1/\\sigma$. They should come out as $1/\\sigma^2$."""
+    """You weight each squared residual by $1/\\sigma$. The weight should be $1/\\sigma^2$."""
     return solutions.constants_and_covariance(X, y, np.sqrt(sigma))
 
 
@@ -66,14 +66,14 @@ def weights_squared_twice(X: Array, y: Array, sigma: Array) -> Any:
 
 @fit.mistake
 def not_inverted(X: Array, y: Array, sigma: Array) -> Any:
-    """Your matrix grows as readings are added. The covariance is its inverse."""
+    """Your matrix grows when readings are added. The covariance matrix is its inverse."""
     c, C = solutions.constants_and_covariance(X, y, sigma)
     return c, np.linalg.inv(C)
 
 
 @fit.mistake
 def rescaled(X: Array, y: Array, sigma: Array) -> Any:
-    """You scale the covariance by the residuals. Here `sigma` is taken at its word."""
+    """You scale the covariance by the residuals. Here, treat `sigma` as correct."""
     c, C = solutions.constants_and_covariance(X, y, sigma)
     return c, C * np.sum(((y - X @ c) / sigma) ** 2) / max(len(y) - len(c), 1)
 

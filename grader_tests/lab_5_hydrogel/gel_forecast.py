@@ -1,102 +1,106 @@
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
-from mlcourse.exercises import Array, Model, Rng, Script, Share, construct
+from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_5_hydrogel as solutions
 from solutions.lab_5_hydrogel import constants_and_covariance, stiffening_design
 
+from ._simulator import new_stretches, supplier_test
+
 forecast = Model(solutions.gel_forecast, seconds=250)
-PRACTICE = """
-new = np.array({})
-rows = [(*gel_forecast(s, P, sd, new), true(new)) for s, P, sd, true in supplied_gels(0, 80)]
-predicted, error, truth = np.transpose(rows, (1, 0, 2))
-"""
-HONEST = """\
-z = (predicted - truth) / error
-honesty = [np.sqrt(np.mean(z[kind::4] ** 2)) for kind in range(4)]
-0.55 < max(honesty, key=lambda one: max(one / 1.7, 0.55 / one)) < 1.7
-"""
-for where, stretches, widest in [
-    ("within", [0.9, 0.7, 0.6], 0.0065),
-    ("beyond", [0.5, 0.47], 0.038),
-]:
-    practice = PRACTICE.format(stretches)
-    forecast.example(f"{where} the tested range, a miss is roughly 1 bar long", practice + HONEST)
-    forecast.example(
-        f"{where} it, they are narrow enough",
-        practice + f"np.exp(np.mean(np.log(error / abs(truth)))) < {widest}",
-    )
-GELS = 200
-_KIND = np.arange(GELS) % 4
-HALVES = {
-    "quiet rigs": _KIND % 2 == 0,
-    "noisy rigs": _KIND % 2 == 1,
-    "rigs whose sigma is too small": _KIND < 2,
-    "rigs whose sigma is too large": _KIND >= 2,
+forecast.example(
+    "on the practice gels, the accuracy is 0.95% or less",
+    """
+    accuracy, rms = supplier_results(gel_forecast)
+    accuracy <= 0.95
+    """,
+)
+forecast.example(
+    "on the practice gels, every RMS of z is within a factor of 1.5 of 1",
+    """
+    accuracy, rms = supplier_results(gel_forecast)
+    np.maximum(rms, 1 / rms).to_numpy().max() <= 1.5
+    """,
+)
+RIGS = {
+    "rigs with little noise": [0, 2],
+    "rigs with much noise": [1, 3],
+    "rigs whose sigma is too small": [0, 1],
+    "rigs whose sigma is too large": [2, 3],
 }
+WITHIN, BEYOND = "within the tested range", "beyond the tested range"
+RANGES = {WITHIN: slice(4, None), BEYOND: slice(4)}
 
 
-def rms(values: Array) -> float:
-    return float(np.sqrt(np.mean(values**2)))
-
-
-def honesty(spread: float) -> float:
-    return float(np.interp(spread, [0.35, 0.7, 1.5, 2.5], [0, 1, 1, 0]))
-
-
-def judged(rng: Rng, low: float, high: float, narrow: float, wide: float) -> Script:
+def predictions(rng: Rng, gels: int) -> Script:
+    """(predicted, error, truth), each with a row for each gel."""
     rows = []
-    for stretch, stress, sigma, true_stress in solutions.supplied_gels(rng, GELS):
-        new = low + (high - low) * (np.arange(4) + rng.random(4)) / 4
-        predicted, error = yield construct(stretch, stress, sigma, new)
-        assert (error > 0).all(), "Each error must be positive, though the stress is negative."
-        rows.append((predicted, error, true_stress(new)))
-    predicted, error, truth = np.transpose(rows, (1, 0, 2))
-    with np.errstate(over="ignore"):
-        z = (predicted - truth) / error
-        spreads = {name: rms(z[half]) for name, half in HALVES.items()}
-        worst = min(spreads, key=lambda name: (honesty(spreads[name]), -abs(spreads[name] - 1)))
-        width = 100 * np.exp(np.mean(np.log(error / abs(truth))))
-        shares = honesty(spreads[worst]), np.interp(width, [narrow, wide], [1, 0])
-        told = (
-            f"On {worst}, your miss over your error is {spreads[worst]:.2f} in RMS (full marks "
-            f"from 0.7 to 1.5, none at 0.35 or 2.5). Your width is {width:.2f}% (full at "
-            f"{narrow:g}%, none at {wide:g}%)."
-        )
-        if shares[0] < 1:
-            told += " " + cause_of(z, *spreads.values())
-        elif shares[1] < 1:
-            told += " Honest, but wide. Weight the readings, and use no more terms than you need."
-    return Share(np.prod(shares), told)
+    for number in range(gels):
+        (gel, readings), new = supplier_test(rng, number), new_stretches(rng)
+        predicted, error = yield construct(*readings, new)
+        rows.append((predicted, error, gel.stress(new)))
+    return np.transpose(rows, (1, 0, 2))
 
 
-def cause_of(z: Array, quiet: float, noisy: float, small: float, large: float) -> str:
-    """From how the bars fail, since most answers match no declared mistake."""
-    if min(quiet, noisy) > 1 and abs(np.sign(z).mean(axis=0)).max() > 0.6:
-        return "You miss to the same side at most gels. Does your model have enough terms?"
-    if small > 2.5 * large:
-        return "Your bars follow the stated sigma. Let the residuals say how large the noise is."
-    if noisy > 2 * quiet:
-        return "Your bars are much the same for quiet and noisy rigs. Work them out from each fit."
-    if max(quiet, noisy) < 0.85:
-        return "Your bars are too wide. Use the whole covariance, and do not add a reading's noise."
+@forecast.scored(points=14, nothing_at=1.3, full_at=0.95, simulated=True)
+def accuracy(rng: Rng) -> Script:
+    """Accuracy: the geometric mean of your relative errors, in percent."""
+    predicted, _, truth = yield from predictions(rng, 100)
+    relative = predicted / truth - 1
+    return 100 * stats.gmean(abs(relative), axis=None), why_inaccurate(relative)
+
+
+def why_inaccurate(relative: Array) -> str:
+    """Most answers match no declared mistake, so see how this one misses."""
+    if abs(np.sign(relative).mean(axis=0)).max() > 0.7:
+        return "At some stretches, nearly all your errors have one sign. Does your model fit?"
     return (
-        "Your bars are too narrow. Fit the rig's zero error, leave it out of the prediction, "
-        "and keep every term that could matter."
+        "Do you weight the readings by sigma, fit the zero error but omit it from the prediction, "
+        "and use no more terms than the gels need?"
     )
 
 
-@forecast.scored(points=14, simulated=True)
-def within_the_range(rng: Rng) -> Script:
-    """Predictions and error bars between the readings."""
-    return (yield from judged(rng, 0.58, 0.95, 0.6, 1.5))
+@forecast.scored(points=16, nothing_at=1.8, full_at=1.5, simulated=True)
+def calibration(rng: Rng) -> Script:
+    """Calibration: the largest factor by which the RMS of z differs from 1, in eight groups."""
+    predicted, error, truth = yield from predictions(rng, 300)
+    assert (error > 0).all(), "Each error must be positive, although the stress is negative."
+    kind = np.arange(len(truth)) % 4
+    with np.errstate(over="ignore", divide="ignore"):
+        z = (predicted - truth) / error
+        rms = {
+            (where, rigs): np.sqrt(np.mean(z[np.isin(kind, kinds), columns] ** 2))
+            for where, columns in RANGES.items()
+            for rigs, kinds in RIGS.items()
+        }
+        where, rigs = worst = max(rms, key=lambda group: abs(np.log(rms[group])))
+        factor = max(rms[worst], 1 / rms[worst])
+    cause = why_miscalibrated(z[:, RANGES[where]], *(rms[where, one] for one in RIGS))
+    return factor, f"On {rigs}, {where}, the RMS of z is {rms[worst]:.2f}. {cause}"
 
 
-@forecast.scored(points=16, simulated=True)
-def beyond_the_range(rng: Rng) -> Script:
-    """Predictions and error bars beyond the last reading."""
-    return (yield from judged(rng, 0.45, 0.52, 3.5, 10))
+def why_miscalibrated(z: Array, quiet: float, noisy: float, small: float, large: float) -> str:
+    """The last four arguments are the RMS of z on each kind of rig."""
+    if min(quiet, noisy) > 1 and abs(np.sign(z).mean(axis=0)).max() > 0.6:
+        return "Most of your errors have the same sign. Does your model have enough terms?"
+    if small > 1.7 * large:
+        return (
+            "Your error bars depend on the unknown factor in sigma. Estimate it from the "
+            "residuals, whether it is above or below 1. How does it change a covariance?"
+        )
+    if noisy > 2 * quiet:
+        return "Your error bars do not grow enough with the noise. Compute them from each fit."
+    if quiet * noisy < 1:
+        return (
+            "Your error bars are too wide. Give one standard error of the curve, from the whole "
+            "covariance matrix of a fit that is weighted by sigma."
+        )
+    return (
+        "Your error bars are too narrow. Do you weight the readings, and fit the zero error "
+        "together with the other constants? It must not be part of the prediction."
+    )
 
 
 def with_zero(stretch: Array, terms: int, zero: float) -> Array:
@@ -117,40 +121,61 @@ def with_terms(terms: int, stretch: Array, stress: Array, sigma: Array, new: Arr
 
 @forecast.mistake
 def two_terms(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
-    """Two terms are too few, and rescaling the bars hides the misfit without curing it."""
+    """Two terms are too few. Rescaling the error bars hides the misfit but does not remove it."""
     return with_terms(2, stretch, stress, sigma, new_stretch)
 
 
 @forecast.mistake
 def six_terms(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
-    """Each spare term widens the bars beyond the data. Use no more than the gels need."""
+    """Each unnecessary term makes the predictions noisier. Use no more than the gels need."""
     return with_terms(6, stretch, stress, sigma, new_stretch)
 
 
 @forecast.mistake
 def sigma_trusted(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
-    """You take the supplier's sigma at its word. The residuals tell you how far it is out."""
+    """You treat the supplier's sigma as correct. The residuals show how wrong it is."""
     c, C = constants_and_covariance(with_zero(stretch, 3, 1), stress, sigma)
     return solutions.stress_and_error(with_zero(new_stretch, 3, 0), c, C)
 
 
 @forecast.mistake
+def only_widened(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
+    """You widen the error bars but never narrow them. Some suppliers state too large a sigma."""
+    c, C, reduced = fit(with_zero(stretch, 3, 1), stress, sigma)
+    return solutions.stress_and_error(with_zero(new_stretch, 3, 0), c, C / min(reduced, 1))
+
+
+@forecast.mistake
+def unweighted(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
+    """You ignore `sigma`. Its size is wrong, but it still shows which readings are noisier."""
+    return with_terms(3, stretch, stress, np.ones(len(sigma)), new_stretch)
+
+
+@forecast.mistake
+def zero_taken_as_exact(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
+    """You treat your estimate of the zero error as exact. Its uncertainty belongs in $C$."""
+    c, _, _ = fit(with_zero(stretch, 3, 1), stress, sigma)
+    c, C, _ = fit(stiffening_design(stretch, 3), stress - c[-1], sigma)
+    return solutions.stress_and_error(stiffening_design(new_stretch, 3), c, C)
+
+
+@forecast.mistake
 def zero_ignored(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
-    """The rig's zero error is bending your constants. Give it a column of its own."""
+    """The rig's zero error biases your constants. Include it in the model that you fit."""
     c, C, _ = fit(stiffening_design(stretch, 3), stress, sigma)
     return solutions.stress_and_error(stiffening_design(new_stretch, 3), c, C)
 
 
 @forecast.mistake
 def zero_predicted(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
-    """You predict what the rig would read. The zero error is no part of the gel's stress."""
+    """You predict what the rig would read. The zero error is not part of the gel's stress."""
     c, C, _ = fit(with_zero(stretch, 3, 1), stress, sigma)
     return solutions.stress_and_error(with_zero(new_stretch, 3, 1), c, C)
 
 
 @forecast.mistake
 def diagonal_only(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
-    """The constants' errors largely cancel. Use the whole covariance, and not its diagonal."""
+    """The errors of the constants mostly cancel. Use all of $C$, not only its diagonal."""
     c, C, _ = fit(with_zero(stretch, 3, 1), stress, sigma)
     return solutions.stress_and_error(with_zero(new_stretch, 3, 0), c, np.diag(np.diag(C)))
 

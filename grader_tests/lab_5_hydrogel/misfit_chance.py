@@ -34,20 +34,20 @@ def edges(rng: Rng) -> Calls:
 
 @misfit.mistake
 def constants_forgotten(residuals: Array, sigma: Array, n_constants: int) -> Any:
-    """Each fitted constant uses up one degree of freedom."""
+    """Each fitted constant removes one degree of freedom."""
     return solutions.misfit_chance(residuals, sigma, 0)
 
 
 @misfit.mistake
 def lower_tail(residuals: Array, sigma: Array, n_constants: int) -> Any:
-    """That is the chance of a smaller chi-squared. A bad fit should give a small chance."""
+    """That is the probability of a smaller chi-squared. A bad fit should give a small value."""
     reduced, chance = solutions.misfit_chance(residuals, sigma, n_constants)
     return reduced, 1 - chance
 
 
 @misfit.mistake
 def tail_of_the_reduced(residuals: Array, sigma: Array, n_constants: int) -> Any:
-    """The distribution is that of the sum itself, before you divide it."""
+    """Compute the probability from chi-squared itself, not from the reduced chi-squared."""
     reduced, _ = solutions.misfit_chance(residuals, sigma, n_constants)
     return reduced, stats.chi2.sf(reduced, len(sigma) - n_constants)
 

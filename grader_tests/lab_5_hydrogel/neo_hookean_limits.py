@@ -1,22 +1,23 @@
 from typing import Any
 
 import numpy as np
+from scipy.interpolate import make_smoothing_spline
 
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_5_hydrogel as solutions
 from solutions.lab_5_hydrogel import constants_and_covariance, stiffening_design
 
+from ._simulator import own_test, random_allowances
+
 limit = Model(solutions.neo_hookean_limits, seconds=90)
 limit.example(
-    "on 100 practice gels, the mean error is at most 0.02",
+    "on the 60 practice gels, the mean absolute error is at most 0.009",
     """
-    grid, misses = np.linspace(0.5, 0.999, 500), []
-    allowed = np.array([0.03, 0.1, 0.2])
-    for s, P, sd, true in map(squeezed_gel, range(100)):
-        stiffness = true(grid) / (grid - grid**-2)
-        limits = grid[np.argmax(stiffness / stiffness[-1] < 1 + allowed[:, None], axis=1)]
-        misses.append(abs(neo_hookean_limits(s, P, sd, allowed) - limits))
-    np.mean(misses) <= 0.02
+    differences = [
+        neo_hookean_limits(s, P, sd, np.array(truth["allowance"])) - np.array(truth["stretch"])
+        for s, P, sd, truth in read_tests("own")
+    ]
+    np.mean(np.abs(differences)) <= 0.009
     """,
 )
 GELS = 120
@@ -36,15 +37,14 @@ def crossings(allowances: Array, stress: Array, c1: float | None = None) -> floa
     return grid()[np.argmax(stiffness / (c1 or stiffness[-1]) < 1 + allowances[:, None], axis=1)]
 
 
-@limit.scored(points=14, nothing_at=0.04, full_at=0.02, simulated=True)
+@limit.scored(points=14, nothing_at=0.018, full_at=0.009, simulated=True)
 def at_hidden_gels(rng: Rng) -> Script:
-    """The mean distance from your limits to the true ones, over 120 hidden gels."""
+    """The mean absolute error of your limits, on 120 hidden gels."""
     pairs = []
     for _ in range(GELS):
-        stretch, stress, sigma, true_stress = solutions.squeezed_gel(rng)
-        allowances = rng.uniform([0.03, 0.08, 0.17], [0.04, 0.12, 0.2])
-        limits = yield construct(stretch, stress, sigma, allowances)
-        pairs.append((limits, crossings(allowances, true_stress(grid()))))
+        (gel, readings), allowances = own_test(rng), random_allowances(rng)
+        limits = yield construct(*readings, allowances)
+        pairs.append((limits, gel.limits(allowances)))
     yours, truth = np.transpose(pairs, (1, 0, 2))
     return np.mean(abs(yours - truth)), weakness(yours, truth)
 
@@ -53,20 +53,20 @@ def weakness(yours: Array, truth: Array) -> str:
     """Most answers match no declared mistake, so see how this one misses."""
     miss = yours - truth
     if np.std(yours[:, 1]) < 0.3 * np.std(truth[:, 1]):
-        return "You give much the same limit for every gel. Work it out from each one's readings."
-    if abs(miss.mean()) < 0.6 * abs(miss).mean():
+        return "You give almost the same limit for every gel. Compute it from each gel's readings."
+    if abs(miss.mean()) < 0.7 * abs(miss).mean():
         return (
-            "Your limits are right on average, but scatter. Read them from a weighted fit with no "
-            "more terms than it needs, and not from single readings."
+            "Your limits are too high for some gels and too low for others, so noise affects them "
+            "too much. Do you use all the readings, weight them by sigma, and fit few terms?"
         )
     if miss.mean() < 0:
         return (
-            f"You trust the model too far, by {-miss.mean():.3f} on average. Is your c1 the "
-            "stiffness at small strain, or has it taken in some of the stiffening?"
+            f"Your limits are too low, by {-miss.mean():.3f} on average. Is your c1 the stiffness "
+            "at small strain, from a weighted fit, or does it include some of the stiffening?"
         )
     return (
-        f"You give up too early, by {miss.mean():.3f} on average. Does your model fit the "
-        "readings, and are you looking for the allowance, and not the first sign of a misfit?"
+        f"Your limits are too high, by {miss.mean():.3f} on average. Does your model fit the "
+        "readings? Do you compare a fitted curve, and not single readings, with the allowance?"
     )
 
 
@@ -77,7 +77,7 @@ def curve(stretch: Array, stress: Array, sigma: Array, terms: int) -> Array:
 
 @limit.mistake
 def same_everywhere(stretch: Array, stress: Array, sigma: Array, allowances: Array) -> Any:
-    """Each gel has a limit of its own."""
+    """Each gel has different limits. Compute them from its readings."""
     return 0.88 - allowances
 
 
@@ -85,7 +85,7 @@ def same_everywhere(stretch: Array, stress: Array, sigma: Array, allowances: Arr
 def stiffness_from_all_readings(
     stretch: Array, stress: Array, sigma: Array, allowances: Array
 ) -> Any:
-    """A one-term fit to all the readings has too large a $c_1$. Take it from a model that fits."""
+    """A one-term fit to all the readings has too large a $c_1$. Use a model that fits them."""
     c1 = curve(stretch, stress, sigma, 1)[0] / neo_hookean()[0]
     return crossings(allowances, curve(stretch, stress, sigma, 3), c1)
 
@@ -97,8 +97,21 @@ def two_terms(stretch: Array, stress: Array, sigma: Array, allowances: Array) ->
 
 
 @limit.mistake
+def unweighted(stretch: Array, stress: Array, sigma: Array, allowances: Array) -> Any:
+    """Your fit ignores `sigma`, so a few very noisy readings change it a lot. Weight them."""
+    return crossings(allowances, curve(stretch, stress, np.ones(len(sigma)), 3))
+
+
+@limit.mistake
+def smoothing_spline(stretch: Array, stress: Array, sigma: Array, allowances: Array) -> Any:
+    """A general smoother gives a poor $c_1$. Fit the physical model, with `sigma` for weights."""
+    spline = make_smoothing_spline(stretch[::-1], stress[::-1], lam=1e-4)
+    return crossings(allowances, spline(grid()), float(spline(1.0, 1)) / 6)
+
+
+@limit.mistake
 def first_large_residual(stretch: Array, stress: Array, sigma: Array, allowances: Array) -> Any:
-    """One reading beyond two sigma may be noise, whatever the allowance. Use a fitted curve."""
+    """One residual above two sigma may be noise, and it ignores the allowance. Fit a curve."""
     X = stiffening_design(stretch, 1)
     c, _ = constants_and_covariance(X[:10], stress[:10], sigma[:10])
     return np.full(len(allowances), stretch[np.argmax(abs(stress - X @ c) > 2 * sigma)])

@@ -19,7 +19,7 @@ def squeezed_and_stretched(rng: Rng) -> Calls:
 
 @design.corner(points=2)
 def edges(rng: Rng) -> Calls:
-    """Whole stretches, a stretch of exactly 1, one term, and one reading."""
+    """Integer stretches, a stretch of exactly 1, one term, and one reading."""
     yield rng.permutation([1, *rng.integers(2, 5, 6)]), 3
     yield rng.uniform(0.4, 0.9, 4), 1
     yield rng.uniform(0.4, 0.9, 1), 4
@@ -27,7 +27,7 @@ def edges(rng: Rng) -> Calls:
 
 @design.mistake
 def power_not_brought_down(stretch: Array, terms: int) -> Any:
-    """Differentiating $x^k$ brings down a factor of $k$."""
+    """The derivative of $x^k$ has a factor of $k$."""
     return solutions.stiffening_design(stretch, terms) / np.arange(1, terms + 1)
 
 

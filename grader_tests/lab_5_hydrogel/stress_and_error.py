@@ -7,7 +7,7 @@ from solutions import lab_5_hydrogel as solutions
 
 band = Exercise(solutions.stress_and_error)
 band.example(
-    "two constants whose errors are opposed",
+    "two constants whose errors are negatively correlated",
     """
     rows = np.array([[1.0, 0.0], [1.0, 2.0], [1.0, -2.0]])
     stress_and_error(rows, np.array([5.0, 2.0]), np.array([[1.0, -0.4], [-0.4, 0.25]]))
@@ -36,7 +36,7 @@ def edges(rng: Rng) -> Calls:
 
 @band.mistake
 def diagonal_only(X_new: Array, c: Array, C: Array) -> Any:
-    """You treat the constants' errors as independent. The entries off the diagonal count too."""
+    """You treat the constants' errors as independent. The off-diagonal entries matter too."""
     return X_new @ c, np.sqrt(X_new**2 @ np.diag(C))
 
 
@@ -48,7 +48,7 @@ def variance(X_new: Array, c: Array, C: Array) -> Any:
 
 @band.mistake
 def errors_added(X_new: Array, c: Array, C: Array) -> Any:
-    """You move every constant up by its own error at once. They do not err together like that."""
+    """You add the constants' standard errors. Use the formula for the variance of a sum."""
     return X_new @ c, abs(X_new @ np.sqrt(np.diag(C)))
 
 
