@@ -45,9 +45,10 @@ def test_the_kit_imports_nothing_of_ours_outside_itself():
     assert ours and all(name.startswith("mlcourse.notebook_kit") for name in ours)
 
 
-def test_a_release_carries_the_whole_kit_which_loads_with_numpy_alone(earlier):
+def test_a_release_carries_the_kit_without_plots_which_loads_with_numpy_alone(earlier):
     assert len(toolkit(earlier).splitlines()) < 12
-    assert len(code_in(toolkit(earlier))) == len(list(KIT.rglob("*.py")))
+    modules = [path for path in KIT.rglob("*.py") if path.parent.name != "plots"]
+    assert len(code_in(toolkit(earlier))) == len(modules)
     absent = ["mlcourse", "pandas", "scipy", "sympy", "msgpack", "matplotlib", "IPython"]
     program = [
         f"import sys\nsys.modules.update(dict.fromkeys({absent}))",
@@ -89,7 +90,9 @@ def sliders_that_version_1_lacked(source, earlier):
     "change", [other_drawn_checks, other_check_cell, edited_release, sliders_that_version_1_lacked]
 )
 def test_a_newer_kit_goes_in_only_once_the_old_cannot_serve(source, earlier, change, monkeypatch):
-    monkeypatch.setattr("mlcourse.authoring.toolkit_cell.kit_source", lambda: NEWER + kit_source())
+    monkeypatch.setattr(
+        "mlcourse.authoring.toolkit_cell.kit_source", lambda _: NEWER + kit_source()
+    )
     put_kit_in(unchanged := copy.deepcopy(source), earlier)
     assert toolkit(unchanged) == toolkit(earlier)
     change(source, earlier)

@@ -112,7 +112,9 @@ def test_a_given_function_that_calls_an_answer_calls_the_students_own(course):
 
 
 def test_a_newer_kit_changes_no_release_until_new_checks_are_asked_for(course, monkeypatch):
-    monkeypatch.setattr("mlcourse.authoring.toolkit_cell.kit_source", lambda: f"#\n{kit_source()}")
+    monkeypatch.setattr(
+        "mlcourse.authoring.toolkit_cell.kit_source", lambda _: f"#\n{kit_source()}"
+    )
     opened = Course.open(course.root)
     assert release(opened, None, TINY, None).changed == []
     assert release(opened, None, TINY, None, new_checks=True).changed == [course.released()]

@@ -5,6 +5,7 @@ from contextlib import ExitStack, chdir
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from mlcourse.authoring.values import compare_values
@@ -17,7 +18,8 @@ from support.course import CourseFolder
 from support.gradescope import Autograder
 from support.kinds import findings
 from support.notebooks import load
-from support.one_assignment import write_course
+from support.one_assignment import open_to_a_class, write_course
+from support.serving import serving
 from support.toolkit import Checking
 
 GAUGES = "01-gauges"
@@ -122,3 +124,10 @@ def test_dask_workers_need_no_copy_of_the_files(gauges, tmp_path):
         (cluster := Cluster(tmp_path / "cluster", stack)).add_workers("one")
         gauges.mlcourse("grade", GAUGES, "--scheduler", cluster.address)
     assert gauges.scores(GAUGES) == {"reading": 4, "divided": 0}
+
+
+@pytest.mark.exhaustive
+def test_the_server_judges_an_attempt_and_stays_in_its_folder(gauges):
+    with serving(open_to_a_class(gauges, GAUGES)) as served:
+        assert served.student().attempt({"corrected": READING}, GAUGES)["score"] == 4
+        assert Path(psutil.Process(served.process.pid).cwd()) == gauges.root

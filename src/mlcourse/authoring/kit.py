@@ -24,18 +24,19 @@ def load_toolkit(namespace: dict[str, Any]) -> dict[str, str]:
 
     Stored source notebooks import this by name.
     """
-    exec(kit_source(), namespace)
+    exec(kit_source(True), namespace)
     return namespace["_PACKED"]
 
 
 @cache
-def kit_source() -> str:
-    return f'{_OPENING}\n_PACKED[""] = "{packed(carried_modules())}"\n{UNPACKING}'
+def kit_source(with_plots: bool = False) -> str:
+    return f'{_OPENING}\n_PACKED[""] = "{packed(carried_modules(with_plots))}"\n{UNPACKING}'
 
 
-def carried_modules() -> dict[str, str]:
+def carried_modules(with_plots: bool = False) -> dict[str, str]:
     """Their sources by name. The copy is named after its text, so versions can share a kernel."""
     paths = sorted(_FOLDER.rglob("*.py"))
+    paths = [path for path in paths if with_plots or path.parent != _FOLDER / "plots"]
     sources = [path.read_text("utf-8") for path in paths]
     package = f"_notebook_kit_{zlib.crc32(''.join(sources).encode()):08x}"
     modules = {}

@@ -30,6 +30,9 @@ class _SilentToolkit(Toolkit):
     def _typeset(self, name: str, step: Any) -> None:
         pass
 
+    def _show_plot(self, pictures: Any) -> None:
+        pass
+
     @contextmanager
     def _tripwires(self) -> Iterator[None]:
         yield

@@ -128,7 +128,7 @@ def put_kit_in(notebook: Notebook, earlier: Notebook | None) -> None:
     if earlier and (kept := _toolkit_of(earlier)) and _has_same_checks(earlier, kept, notebook):
         cell["source"] = kept["source"]
         return
-    lines = [kit_source()]
+    lines = [kit_source(any("check_plot(" in text for text in _code_of(notebook).values()))]
     if any("@checks_for_variable(" in text for text in _code_of(notebook).values()):
         lines.append(_QUIET_STUBS)
     cell["source"] = "\n".join(lines) + cell["source"].removeprefix(LOADER)

@@ -5,6 +5,7 @@ from mlcourse.exercises.choice import Choice
 from mlcourse.exercises.derivation import Derivation, Steps
 from mlcourse.exercises.function import Exercise
 from mlcourse.exercises.model import Model
+from mlcourse.exercises.plot import Plot
 from mlcourse.exercises.scoring import Share
 from mlcourse.exercises.scripts import Raised, Script, apply, construct
 from mlcourse.exercises.stated import direct_value, slow_value
@@ -20,6 +21,7 @@ __all__ = [
     "Derivation",
     "Exercise",
     "Model",
+    "Plot",
     "Raised",
     "Rng",
     "Script",

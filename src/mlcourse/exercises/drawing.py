@@ -32,8 +32,8 @@ def drawn_checks(exercise: JudgedExercise, at_hand: Container[str]) -> Drawn:
             for question, is_ordinary in zip(questions, ordinary, strict=True)
             if (written := _written(exercise, question, at_hand))
         ]
-        least = min(map(_bytes, found), default=0)
-        chosen += [one for one in found if _bytes(one) <= max(least, USUAL_BYTES)]
+        least = min(map(compressed_size, found), default=0)
+        chosen += [one for one in found if compressed_size(one) <= max(least, USUAL_BYTES)]
     forms = exercise.wrong_forms()
     for _, form in forms if chosen else ():
         if all(one.is_passed_by(form) for one in chosen):
@@ -57,10 +57,10 @@ def _written(
     if not exercise.may_show(question) or question.size > MOST_ENTRIES:
         return None
     written = written_out(exercise, question, at_hand, exactly)
-    return written if written and _bytes(written) <= MOST_BYTES else None
+    return written if written and compressed_size(written) <= MOST_BYTES else None
 
 
-def _bytes(written: WrittenOut) -> int:
+def compressed_size(written: WrittenOut) -> int:
     return len(zlib.compress(f"{written.check.snippet}{written.check.expected}".encode()))
 
 

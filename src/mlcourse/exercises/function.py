@@ -30,17 +30,17 @@ class Exercise(ProgrammedExercise):
 
     def case(self, points: float) -> Callable[[Function], Function]:
         """Declare a hidden case: given a generator, it returns arguments or yields several sets."""
-        return self.declaring(points, lambda draw: lambda rng: _trials(draw(rng)))
+        return self.declaring(points, lambda draw: lambda rng: trials_in(draw(rng)))
 
     def corner(self, points: float) -> Callable[[Function], Function]:
         """Declare a case that an answer with the right idea could still miss."""
-        return self.declaring(points, lambda draw: lambda rng: _trials(draw(rng)), is_corner=True)
+        return self.declaring(points, lambda draw: lambda rng: trials_in(draw(rng)), is_corner=True)
 
     def stated(
         self, points: float, values: Mapping[str, Function]
     ) -> Callable[[Function], Function]:
         """Declare a case on fixed inputs. `values` reads each stated value off the results."""
-        return self.declaring(points, lambda draw: lambda rng: _trials(draw()), stated=values)
+        return self.declaring(points, lambda draw: lambda rng: trials_in(draw()), stated=values)
 
     @property
     def rule(self) -> Rule:
@@ -59,7 +59,7 @@ class Exercise(ProgrammedExercise):
         return [*super().lazy_answers(key), *(constant(case[0].expected) for case in key.cases)]
 
 
-def _trials(drawn: Any) -> list[Trial]:
+def trials_in(drawn: Any) -> list[Trial]:
     trials = []
     for one in drawn if inspect.isgenerator(drawn) else [drawn]:
         if isinstance(one, Handle):

@@ -38,7 +38,7 @@ from mlcourse.notebook_kit.faults import FailingExample, Fault
 
 LazyAnswer: TypeAlias = Callable[[Question], Outcome]
 RunSnippet: TypeAlias = Callable[[Snippet], tuple[Outcome, Shown] | None]
-_written_out = lru_cache(maxsize=4096)(written_out)
+written_out_once = lru_cache(maxsize=4096)(written_out)
 
 
 class AnswerKey:
@@ -141,6 +141,8 @@ class JudgedExercise(ComparedExercise):
     noun = "function"
     # Whether small changes to a wrong answer are tried, to find the line of its bug.
     tries_edits = False
+    # Whether the answer's result is the plot that it draws, and not what it returns.
+    draws = False
     # Whether any case gives points for a figure, by whatever method it was reached.
     is_scored = False
     min_mistakes = 1
@@ -265,13 +267,17 @@ class JudgedExercise(ComparedExercise):
     ) -> FailingExample | None:
         """Code that was seen to fail as the question did. `run` tries it beside the answer."""
         for exactly in (False, True):
-            if (written := _written_out(self, question, exactly=exactly)) and (
+            if (written := written_out_once(self, question, exactly=exactly)) and (
                 ran := run(written.check.snippet)
             ):
                 (outcome, shown), check = ran, written.check
                 found = check.compare(outcome, self.rule, self.name, written.given)
                 if found.fault and outcome.error == verdict.outcome.error:
                     return check.example(found, shown, self.rule, written.given)
+        return None
+
+    def illustration(self) -> Snippet | None:
+        """For one that `draws`: code that calls the answer on a public input."""
         return None
 
     # ---- The audit

@@ -43,7 +43,7 @@ def mark_exercise(
                 case.points,
                 credit.points,
                 _fault(verdicts[index], answers),
-                " ".join(filter(None, [*(v.note for v in verdicts[index]), credit.note]))[:500],
+                _notes(verdicts[index], credit.note),
                 next((v.figure for v in verdicts[index] if not answers.banned), None),
             )
             for index, (case, credit) in enumerate(zip(exercise.cases, credits, strict=True))
@@ -77,6 +77,11 @@ def mark_exercise(
 def add_clues(mark: Mark, answer_key: AnswerKey, answer: JudgedAnswer) -> None:
     if mark.score != mark.points and answer.is_complete:
         mark.hint = silently(lambda: answer_key.exercise.clues(answer_key, answer.verdicts))
+
+
+def _notes(verdicts: Sequence[Verdict], last: str) -> str:
+    notes = dict.fromkeys([*(verdict.note for verdict in verdicts), last])
+    return " ".join(filter(None, notes))[:500]
 
 
 def _fault(verdicts: Sequence[Verdict], answers: Answers) -> Fault | None:

@@ -47,6 +47,8 @@ def graded_notebook(
             cell["outputs"] = [
                 _rich("execute_result", {"text/plain": repr(float(mark.score or 0))})
             ]
+            for bundle in as_attachments(mark.pictures).values():
+                cell["outputs"].append(_rich("display_data", bundle))
             if mark.attempted and mark.score != mark.points:
                 cells.append(_markdown(_findings(mark)))
         elif slot.grade_id in guides:

@@ -25,6 +25,7 @@ from mlcourse.judging.graded_notebook import graded_notebook, new_cell
 from mlcourse.judging.judged_answers import JudgedAnswer, judge_answers
 from mlcourse.judging.notebook_keys import NotebookKey
 from mlcourse.judging.ordinary_cells import mark_ordinary_cell
+from mlcourse.judging.plot_pictures import PICTURE_SECONDS, add_pictures
 from mlcourse.judging.repair.align import ANSWERS, Aligned, Slot
 from mlcourse.judging.results import Mark, NotebookResult
 from mlcourse.judging.steps import choose_steps
@@ -223,7 +224,9 @@ class NotebookRun:
         judged, keys = self.judged, self.key.answer_keys
         in_sight = [mark for mark in marks.values() if failed_in_sight(mark, keys[mark.cell])]
         wanted = [m for m in marks.values() if m in in_sight or judged[m.answer_cell].errors]
-        ends = [judged[mark.answer_cell].position for mark in wanted]
+        plots = [m for m in marks.values() if keys[m.cell].exercise.draws]
+        plots = [m for m in plots if judged[m.answer_cell].is_complete]
+        ends = [judged[mark.answer_cell].position for mark in (*wanted, *plots)]
         ends += [n for n, step in enumerate(self.steps, 1) if step.eventful and not step.recorded]
         if not ends:
             return
@@ -232,6 +235,7 @@ class NotebookRun:
         right = {judged[m.answer_cell].home for m in marks.values() if m.score == m.points}
         right -= {judged[mark.answer_cell].home for mark in wanted}
         bugs = BugFinder(self.slots, right)
+        seconds += PICTURE_SECONDS * len(plots)
         if any(mark in unexplained for mark in in_sight):
             seconds += MOST_SECONDS
         with self._session(self.steps[: max(ends)], seconds=seconds, for_feedback=True) as session:
@@ -247,6 +251,9 @@ class NotebookRun:
                     if mark in in_sight and mark in unexplained and answer_key.exercise.tries_edits:
                         add_probed_hint(mark, answer_key.exercise, session)
                         bugs.point_out(mark, answer_key.exercise, session)
+                for mark in plots:
+                    if judged[mark.answer_cell].position == session.position:
+                        add_pictures(mark, keys[mark.cell].exercise, session)
 
     def _ordinary_marks(self, allowed: Collection[str]) -> dict[str, Mark]:
         places = {slot.grade_id: index for index, slot in enumerate(self.slots)}

@@ -42,7 +42,7 @@ class Mark:
     `digest` changes when the work that the cell is about does; format 1 has none.
     `test_digest` changes when a declared exercise does; formats 1 and 2 have none.
     `hint_lines` are those of the student's own that the hint points to.
-    `pictures` holds those attached to a written answer, by name, as data addresses.
+    `pictures` holds those attached to a written answer, or drawn by a plot, as data addresses.
     Only a declared written answer has a `question` and a `rubric`.
     `wrong_results` is a digest of unusual wrong results, for `mlcourse similar` and no student.
     """
@@ -76,6 +76,11 @@ class Mark:
     def is_choice(self) -> bool:
         """So few answers are possible that to say whether one is right gives the right one away."""
         return self.kind == "choice"
+
+    @property
+    def plots(self) -> list[str]:
+        """The addresses of what the answer drew on a public input."""
+        return list(self.pictures.values()) if self.kind == "plot" else []
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:

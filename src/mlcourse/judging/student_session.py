@@ -151,8 +151,13 @@ class StudentSession:
             process = self._process = self.zygote.spawn(self.limits, spare_mb, self.allows_for_load)
             seconds = self.limits.cell_seconds
             names = {exercise.name: exercise.is_value for exercise in self.exercises}
+            plots = [exercise.name for exercise in self.exercises if exercise.draws]
             try:
-                list(process.request("begin", seconds, files=self.files, exercises=names))
+                list(
+                    process.request(
+                        "begin", seconds, files=self.files, exercises=names, plots=plots
+                    )
+                )
                 if self.withheld:
                     watched: dict[str, Any] = {"names": self.withheld, "own_code": self.own_code}
                     list(process.request("watch", seconds, **watched))
@@ -233,6 +238,12 @@ class StudentSession:
                 with suppress(Malformed):
                     return as_outcome(outcome), Shown(code, text, argument, argument_text)
         return None
+
+    def pictures(self, exercise: JudgedExercise, snippet: Snippet) -> list[str]:
+        """What an example draws. Each text claims to be a PNG in base64."""
+        seconds = exercise.limits.within(self.limits).exercise_seconds
+        reply = self._reply_to("pictures", seconds, name=exercise.name, snippet=snippet)
+        return [one for one in reply if isinstance(one, str)] if isinstance(reply, list) else []
 
     def try_edits(
         self, name: str, cells: Collection[int], numbers: Collection[int], requests: list[bytes]

@@ -129,6 +129,8 @@ def _evidence(mark: Mark, form: PlainText) -> Iterator[str]:
             yield "The result is right, but the call changed this argument."
         elif example.problem:
             yield form.text(sentence(example.problem))
+    if mark.plots:
+        yield f"**Your plot, for an example input**{form.answer('', mark.pictures)}"
 
 
 def _cases(mark: Mark, form: PlainText) -> Iterator[str]:

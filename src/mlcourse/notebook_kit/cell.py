@@ -57,6 +57,7 @@ def _helper(name: str) -> _t.Any:
 check = _helper("check")
 check_choices = _helper("check_choices")
 check_form = _helper("check_form")
+check_plot = _helper("check_plot")
 check_steps = _helper("check_steps")
 check_summary = _helper("check_summary")
 checks_for = _helper("checks_for")

@@ -107,9 +107,9 @@ def _block(cell: Cell, assignment: AnsweredAssignment) -> Block | None:
     if cell["cell_type"] != "code" or name in ("toolkit", SUMMARY):
         return None
     if role(cell) == "test":
-        # A derivation's check typesets its steps.
-        typeset = [output for output in cell["outputs"] if "text/latex" in output.get("data", ())]
-        return code_block({"source": ""}, outputs=typeset) if typeset else None
+        # A derivation's check typesets its steps, and a plot's check shows the plot.
+        shown = [o for o in cell["outputs"] if {"text/latex", "image/png"} & set(o.get("data", ()))]
+        return code_block({"source": ""}, outputs=shown) if shown else None
     fold = "" if style else "Set-up code" if is_setup(name) else "Code"
     return code_block(cell, style, fold, cell["outputs"])
 

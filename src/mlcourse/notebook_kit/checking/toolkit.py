@@ -8,6 +8,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ from mlcourse.notebook_kit.checking.report import (
     example_text,
     own_line,
     report_on_stub,
+    show_rich,
     side_by_side,
 )
 from mlcourse.notebook_kit.checking.rule import Rule
@@ -58,7 +60,7 @@ class Toolkit:
         self._failures: dict[str, str] = {}
         self._drawn, self._report = Drawn(), Report()
         self._banned: list[str] = []
-        self._calls = 0
+        self._name, self._calls = "", 0
 
     # ---- Whole cells
 
@@ -97,7 +99,7 @@ class Toolkit:
         return any(self.results.get(name, (PASSED,))[0] == FAILED for name in names)
 
     def _run_cell(self, checks: Any, answer: Any, is_value: bool) -> None:
-        name = checks.__code__.co_varnames[0]
+        name = self._name = checks.__code__.co_varnames[0]
         self._drawn, self._report = self._drawn_for(name), Report()
         self._calls, started, loaded = 0, time.perf_counter(), len(sys.modules)
         try:
@@ -108,9 +110,10 @@ class Toolkit:
                 self._run_examples(
                     checks, copy.deepcopy(answer) if is_value else self._watched(answer)
                 )
-                self._run_drawn(
-                    name, (lambda: copy.deepcopy(answer)) if is_value else answer, is_value
-                )
+                if "plot" not in self._drawn.options:
+                    self._run_drawn(
+                        name, (lambda: copy.deepcopy(answer)) if is_value else answer, is_value
+                    )
         except NotImplementedError as error:
             self._report = report_on_stub(error, name, self.namespace)
         else:
@@ -154,6 +157,10 @@ class Toolkit:
 
     def _typeset(self, name: str, step: Any) -> None:
         typeset_step(name, step)
+
+    def _show_plot(self, pictures: Callable[[], list[str]]) -> None:
+        for picture in pictures():
+            show_rich({"image/png": picture, "text/plain": "(Your plot.)"})
 
     def _fail(self, text: str) -> None:
         if text not in self._report.failed:
@@ -282,6 +289,19 @@ class Toolkit:
             self._report.hint = silently(
                 lambda: step_hint(names, drawn, [points] * len(names), known)
             )
+
+    def check_plot(self, answer: Any) -> None:
+        """Compare the plots that a function draws for the drawn inputs, and show one of them."""
+        from mlcourse.notebook_kit.plots import checking
+
+        name, names = self._name, self.namespace
+        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+            found, shown = checking.check_plot(name, answer, self._drawn, names)
+        for text in found.failed:
+            self._fail(text)
+            self._failures[name] = str(shown)
+        self._report = replace(found, failed=self._report.failed)
+        self._show_plot(lambda: checking.pictures_for(shown, name, answer, names))
 
     def check_choices(self, answers: Any, questions: list[str], options: list[str]) -> None:
         """See that each question has one of the options. Only grading says which are right."""

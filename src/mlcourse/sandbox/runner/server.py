@@ -6,6 +6,7 @@ import socket
 import sys
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from mlcourse.notebook_kit.calling.arguments import UnreadableArgument
@@ -13,6 +14,8 @@ from mlcourse.notebook_kit.calling.bans import CALCULUS, refuse_tracing_changes,
 from mlcourse.notebook_kit.calling.calls import Outcome, invoke
 from mlcourse.notebook_kit.calling.definitions import Definitions
 from mlcourse.notebook_kit.calling.snippets import Snippet, run_snippet
+from mlcourse.notebook_kit.plots.checking import pictures_for
+from mlcourse.notebook_kit.plots.reading import plot_data
 from mlcourse.sandbox.runner.editing import Editor
 from mlcourse.sandbox.runner.shell import Shell, close_figures
 from mlcourse.sandbox.runner.statements import RunOptions
@@ -49,8 +52,12 @@ class Server:
                 self.reply("unreadable")
                 self.reply("done")
 
-    def begin(self, files: Mapping[str, bytes], exercises: Mapping[str, bool]) -> None:
+    def begin(
+        self, files: Mapping[str, bytes], exercises: Mapping[str, bool], plots: Collection[str] = ()
+    ) -> None:
+        """`plots` are the exercises whose result is what they draw."""
         write_files(files)
+        self.plots = plots
         self.definitions = Definitions(self.shell.user_ns, exercises)
 
     def watch(self, names: Collection[str], own_code: Collection[str]) -> None:
@@ -95,18 +102,29 @@ class Server:
             if CALCULUS in banned and self.shell.calculus and self.shell.calculus.reaches(name):
                 self.reply("banned", CALCULUS)
             with watching(banned, lambda routine: self.reply("banned", routine)):
-                outcomes = [invoke(function, packed, self.kept) for packed in requests]
+                answer = self._as_judged(name, function)
+                outcomes = [invoke(answer, packed, self.kept) for packed in requests]
             self.reply("case", outcomes)
+
+    def _as_judged(self, name: str, answer: Any) -> Any:
+        return partial(plot_data, answer) if name in self.plots else answer
 
     def snippet(self, name: str, snippet: Snippet, is_value: bool) -> list[Any]:
         """Run an example, and give its outcome and what a kernel would show."""
         self.shell.outputs.begin(keep=False)
         with self.definitions.restored(name) as answer:
-            ran = run_snippet(snippet, self.shell.user_ns, name, answer, is_value)
+            judged = self._as_judged(name, answer)
+            ran = run_snippet(snippet, self.shell.user_ns, name, judged, is_value)
         try:
             return [ran.outcome, [text[:MOST_SHOWN] for text in ran.shown()]]
         except Exception:
             return []  # The result's own `__repr__` fails.
+
+    def pictures(self, name: str, snippet: Snippet) -> list[str]:
+        """What an example draws."""
+        self.shell.outputs.begin(keep=False)
+        with self.definitions.restored(name) as answer:
+            return pictures_for(snippet, name, answer, self.shell.user_ns)
 
     def edits(
         self, name: str, cells: Collection[int], numbers: Collection[int], requests: Sequence[bytes]
