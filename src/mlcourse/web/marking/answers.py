@@ -139,4 +139,4 @@ def notebook(grade_id: str) -> str:
     note = "As it was last handed in, with the outputs that were saved in it. Those are unchecked."
     blocks.insert(0, Block(Markup("<p>{}</p>").format(note), "remarks"))
     outline = Outline(f"The notebook of answer {found.label}", Markup(), [])
-    return render("lesson.html", blocks=blocks, outline=outline, links=[], kind="work")
+    return render("lesson.html", blocks=blocks, outline=outline, above=[], below=[], kind="work")
