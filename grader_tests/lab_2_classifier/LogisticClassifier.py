@@ -42,7 +42,7 @@ def results(model: Any, X: Array, y: Array) -> Script:
 
 @classifier.case(points=5)
 def descent(rng: Rng) -> Script:
-    """Gradient descent, with a penalty and without."""
+    """Gradient descent, with and without a penalty."""
     found = []
     for n, d, penalty, steps in [(5, 2, rng.uniform(0.1, 0.3), 3), (12, 3, 0.0, 40)]:
         model = yield construct(penalty, "descent", steps, rng.uniform(0.2, 0.7))
@@ -50,9 +50,9 @@ def descent(rng: Rng) -> Script:
     return found
 
 
-@classifier.case(points=8)
+@classifier.case(points=7)
 def irls(rng: Rng) -> Script:
-    """IRLS, with a penalty and without."""
+    """IRLS, with and without a penalty."""
     found = []
     for n, d, penalty, steps in [(5, 2, rng.uniform(0.05, 0.2), 2), (12, 1, 0.0, 3)]:
         model = yield construct(penalty, "irls", steps)
@@ -62,13 +62,13 @@ def irls(rng: Rng) -> Script:
 
 @classifier.corner(points=2)
 def far_out(rng: Rng) -> Script:
-    """IRLS with a row so far out that its probability rounds to 1."""
+    """IRLS with a row so far from the boundary that its probability rounds to 1."""
     y = np.array([0, 0, 1, 0, 1, 1, 1])
     X = np.array([-2, -1, -0.5, 0.5, 1, 2, 150])[:, None] * rng.uniform(0.8, 1.2, (7, 1))
     return (yield from results((yield construct(rng.uniform(0.01, 0.03), "irls", 20)), X, y))
 
 
-@classifier.corner(points=1)
+@classifier.corner(points=2)
 def fitted_twice(rng: Rng) -> Script:
     """A second fit of the same model, on labels that are True and False."""
     model = yield construct(rng.uniform(0.1, 0.3), "descent", 3, 0.5)
@@ -103,7 +103,7 @@ class InParts(solutions.LogisticClassifier):
 
 @classifier.mistake
 class PenalisedIntercept(InParts):
-    """You penalise the intercept too. It is free."""
+    """You penalise the intercept too. The penalty is only for `coef_`."""
 
     def strengths(self, d: int) -> Array:
         return np.full(d + 1, 2 * self.penalty)
@@ -111,7 +111,7 @@ class PenalisedIntercept(InParts):
 
 @classifier.mistake
 class HalfThePenalty(InParts):
-    """What is the slope of $\\lambda w^2$? A factor is missing."""
+    """What is the derivative of $\\lambda w^2$? A factor is missing."""
 
     def strengths(self, d: int) -> Array:
         return super().strengths(d) / 2
@@ -119,7 +119,7 @@ class HalfThePenalty(InParts):
 
 @classifier.mistake
 class SumsAgainstMeans(InParts):
-    """$A^\\top S A$ is a sum over the rows, so the penalty beside it needs the factor $N$."""
+    """$A^\\top S A$ is a sum over the rows, so the penalty term needs the factor $N$."""
 
     def newton(self, A: Array, y: Array, w: Array, gradient: Array) -> Array:
         p = expit(A @ w)
@@ -130,7 +130,7 @@ class SumsAgainstMeans(InParts):
 
 @classifier.mistake
 class DividesByTheWeight(InParts):
-    """Where $p$ rounds to 1, $s$ is 0 and the target divides by it. Multiply out $s\\,t$ first."""
+    """If $p$ rounds to 1, then $s$ is 0, and you divide by it. Simplify $s\\,t$ first."""
 
     def newton(self, A: Array, y: Array, w: Array, gradient: Array) -> Array:
         p = expit(A @ w)

@@ -1,4 +1,4 @@
-"""Guards, and parts that the declared answers share."""
+"""Checks of results, and parts that the declared answers share."""
 
 from typing import Any
 
@@ -11,11 +11,11 @@ from mlcourse.exercises import Array
 
 
 def require_probabilities(p: Array) -> None:
-    assert np.all((p >= 0) & (p <= 1)), "Each probability must lie between 0 and 1."
+    assert np.all((p >= 0) & (p <= 1)), "Each probability must be between 0 and 1."
 
 
-def require_decisions(flagged: Array) -> None:
-    assert np.isin(flagged, [0, 1]).all(), "Each decision must be 0 or 1, or False or True."
+def require_decisions(decisions: Array) -> None:
+    assert np.isin(decisions, [0, 1]).all(), "Each decision must be 0 or 1, or False or True."
 
 
 def after_scaling(X: Array, y: Array, X_new: Array, *steps: Any) -> Array:

@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -11,62 +12,90 @@ from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_2_classifier as solutions
 
 from ._parts import after_scaling, require_probabilities
+from ._simulator import Clinic
 
 curved = Model(solutions.curved_risk, seconds=50)
-TRIED = "X, ill, X_new, _, true_risk = clinic(1, people=2000)\nrisk = curved_risk(X, ill, X_new)\n"
 curved.example(
     "one probability for each new person",
-    TRIED + "np.shape(risk) == (2000,) and 0 <= np.min(risk) <= np.max(risk) <= 1",
+    """
+    X, ill, X_new, _, _ = practice_clinic(records, 2)
+    risk = curved_risk(X, ill, X_new)
+    np.shape(risk) == (1000,) and 0 <= np.min(risk) <= np.max(risk) <= 1
+    """,
 )
-curved.example("a skill above 0.8 at another clinic", TRIED + "skill(risk, true_risk) > 0.8")
+curved.example(
+    "a mean skill of at least 0.90 at the three practice clinics",
+    """
+    skills = []
+    for number in (1, 2, 3):
+        X, ill, X_new, _, true_risk = practice_clinic(records, number)
+        skills.append(skill(curved_risk(X, ill, X_new), true_risk))
+    np.mean(skills) >= 0.9
+    """,
+)
 
 
-@curved.scored(points=10, nothing_at=0.5, full_at=0.85, simulated=True)
+@curved.scored(points=10, nothing_at=0.8, full_at=0.9, simulated=True)
 def at_other_clinics(rng: Rng) -> Script:
-    """Skill on new people, at six clinics that you have not seen."""
-    skills, spreads = [], []
+    """Skill on new people, at six hidden clinics."""
+    skills, sd_ratios = [], []
     for _ in range(6):
-        X, ill, X_new, _, true_risk = solutions.clinic(rng, people=2000)
+        clinic = Clinic(rng)
+        (X, ill), (X_new, _, true_risk) = clinic.study(0.5), clinic.people(2000, 0.5)
         risk = yield construct(X, ill, X_new)
         require_probabilities(risk)
         skills.append(solutions.skill(risk, true_risk))
-        spreads.append(np.std(risk) / np.std(true_risk))
+        sd_ratios.append(np.std(risk) / np.std(true_risk))
     if np.isin(risk, [0, 1]).all():
-        return np.mean(skills), "You return classes, and the score is for probabilities."
+        return np.mean(skills), "You return classes, but the score is for probabilities."
     if np.mean(skills) < -1:
-        return np.mean(skills), "That is far worse than a constant. Is it the chance of being well?"
-    if np.mean(spreads) < 0.9:
         return np.mean(skills), (
-            "Your risks vary less than the true ones. Scale first, give the model a way to "
-            "compare the two markers, and see that the penalty is not too strong."
+            "That is much worse than a constant. Do you return the probability of being healthy?"
         )
-    return np.mean(skills), "Your risks follow the study's noise. Try a simpler or smoother model."
+    if np.mean(sd_ratios) < 0.9:
+        return np.mean(skills), (
+            "Your risks vary less than the true risks. Check that you standardise first, that "
+            "the model can combine the two markers, and that the penalty is not too strong."
+        )
+    return np.mean(skills), "Your model probably overfits. Try a simpler or smoother model."
 
 
 @curved.mistake
 def straight(X: Array, ill: Array, X_new: Array) -> Any:
-    """The ill lie on both sides of the well, so no straight line can part them."""
+    """Ill people are on both sides of the healthy people, so no straight line separates them."""
     return after_scaling(X, ill, X_new, LogisticRegression())[:, 1]
 
 
 @curved.mistake
 def no_product(X: Array, ill: Array, X_new: Array) -> Any:
-    """Squares alone give an ellipse that lies along the axes. Which feature would tilt it?"""
+    """Squares alone give an ellipse that is parallel to the axes. Which feature can rotate it?"""
     Z, Z_new = ((rows - X.mean(axis=0)) / X.std(axis=0) for rows in (X, X_new))
     return after_scaling(np.c_[Z, Z**2], ill, np.c_[Z_new, Z_new**2], LogisticRegression())[:, 1]
 
 
 @curved.mistake
 def scales_too_late(X: Array, ill: Array, X_new: Array) -> Any:
-    """Far from zero, $x^2$ is nearly a copy of $x$, and the penalty wins. Scale, then square."""
+    """Far from zero, $x^2$ is almost a linear function of $x$. Standardise before you square."""
     model = make_pipeline(PolynomialFeatures(2), StandardScaler(), LogisticRegression())
     return model.fit(X, ill).predict_proba(X_new)[:, 1]
 
 
+@curved.mistake(neighbours=[1, 5])
+def few_neighbours(X: Array, ill: Array, X_new: Array, neighbours: int = 5) -> Any:
+    """A few neighbours give a very noisy probability. Compare models on held-out people."""
+    return after_scaling(X, ill, X_new, KNeighborsClassifier(neighbours))[:, 1]
+
+
 @curved.mistake
-def by_heart(X: Array, ill: Array, X_new: Array) -> Any:
-    """One neighbour is perfect on the study, and only there. Choose on held-out people."""
-    return after_scaling(X, ill, X_new, KNeighborsClassifier(1))[:, 1]
+def default_boosting(X: Array, ill: Array, X_new: Array) -> Any:
+    """Boosting with its default settings overfits 1,000 people. The true risk is smooth."""
+    return HistGradientBoostingClassifier(random_state=0).fit(X, ill).predict_proba(X_new)[:, 1]
+
+
+@curved.mistake
+def deep_forest(X: Array, ill: Array, X_new: Array) -> Any:
+    """Trees with one person in each leaf give noisy probabilities. The true risk is smooth."""
+    return RandomForestClassifier(20, random_state=0).fit(X, ill).predict_proba(X_new)[:, 1]
 
 
 @curved.also_right

@@ -6,52 +6,79 @@ from scipy.spatial.distance import cdist
 from scipy.special import log_softmax, softmax
 from sklearn.datasets import load_digits
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_predict
+from sklearn.model_selection import GridSearchCV, cross_val_predict
 
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_2_classifier as solutions
 
 from ._parts import after_scaling, require_probabilities
+from ._simulator import CLEAN, NOISY, Quality, scanner
 
-reader = Model(solutions.read_digits, seconds=60)
-READ = "X, labels, X_new, labels_new = scanner({})\nP = np.asarray(read_digits(X, labels, X_new))\n"
-LOSS = "-np.log(P[np.arange(1297), labels_new].clip(1e-12)).mean() < 0.5"
+reader = Model(solutions.read_digits, seconds=80)
+READ = """X, labels, X_new, labels_new = practice_scanner(scans, "{}")
+P = np.asarray(read_digits(X, labels, X_new))
+"""
+LOSS = "-np.log(P[np.arange(700), labels_new].clip(1e-12)).mean()"
 reader.example(
     "ten probabilities for each image, which sum to 1",
-    READ.format(1) + "P.shape == (1297, 10) and P.min() >= 0 and abs(P.sum(1) - 1).max() < 1e-4",
+    READ.format("ordinary")
+    + "P.shape == (700, 10) and P.min() >= 0 and abs(P.sum(1) - 1).max() < 1e-4",
 )
-reader.example("a cross-entropy below 0.5 at a scanner with small units", READ.format(7) + LOSS)
-reader.example("and at one with large units", READ.format(1) + LOSS)
+reader.example(
+    "a cross-entropy of at most 0.025 at the clean practice scanner, in much smaller units",
+    READ.format("clean").replace("(X, labels, X_new)", "(X / 1000, labels, X_new / 1000)")
+    + f"{LOSS} <= 0.025",
+)
+reader.example(
+    "a cross-entropy of at most 1.87 at the noisy practice scanner",
+    READ.format("noisy") + f"{LOSS} <= 1.87",
+)
 
 
-@reader.scored(points=12, nothing_at=0.7, full_at=0.45)
-def at_other_scanners(rng: Rng) -> Script:
-    """Cross-entropy on new images, at three scanners that you have not seen."""
+def at_two_scanners(rng: Rng, quality: Quality) -> Script:
     rows = []
-    for unit in rng.permutation([0.005, 0.3, 40]):
-        # The images are public, so all that names one is drawn afresh: pixels, noise and codes.
-        X, labels, X_new, truth = solutions.scanner(rng)
-        P = yield construct(X * unit / X.std(), labels, X_new * unit / X.std())
+    for unit in rng.permutation([0.005, 40]):
+        X, labels, X_new, truth = scanner(rng, quality, unit * rng.uniform(0.5, 2))
+        P = yield construct(X, labels, X_new)
         require_probabilities(P)
         assert np.allclose(P.sum(axis=1), 1, atol=1e-4), "Each row must sum to 1."
         loss = -np.log(P[np.arange(len(P)), truth].clip(1e-12)).mean()
         rows.append((loss, np.mean(P.argmax(axis=1) == truth), P.max(axis=1).mean()))
     loss, accuracy, confidence = np.mean(rows, axis=0)
-    told = f"You are right on {accuracy:.0%}, and your mean confidence is {confidence:.0%}. "
-    if np.ptp(rows, axis=0)[2] > 0.15:
-        return loss, told + "It changes with the scanner's units. Scale first."
-    if accuracy < 0.6:
+    told = f"Your accuracy is {accuracy:.0%}, and your mean confidence is {confidence:.0%}. "
+    if np.ptp(rows, axis=0)[2] > 0.25:
+        return loss, told + "Your confidence depends on the scanner's units. Standardise first."
+    if accuracy < 0.25:
         return loss, told + "Learn from the rows that you are given, and put code k in column k."
     if confidence > accuracy:
-        return loss, told + "Strengthen the penalty or recalibrate, going by held-out rows."
-    return loss, told + "Weaken the penalty or recalibrate, and give no class a probability of 0."
+        return loss, told + (
+            "The model is overconfident. Choose a penalty or a temperature for each scanner, by "
+            "the cross-entropy on held-out rows."
+        )
+    return loss, told + (
+        "The model is not confident enough. Choose a penalty or a temperature for each scanner, "
+        "by the cross-entropy on held-out rows, and try a wide range of values."
+    )
+
+
+@reader.scored(points=6, nothing_at=0.035, full_at=0.025)
+def at_clean_scanners(rng: Rng) -> Script:
+    """Cross-entropy on new images, at two hidden clean scanners."""
+    return (yield from at_two_scanners(rng, CLEAN))
+
+
+@reader.scored(points=6, nothing_at=2.0, full_at=1.87)
+def at_noisy_scanners(rng: Rng) -> Script:
+    """Cross-entropy on new images, at two hidden noisy scanners."""
+    return (yield from at_two_scanners(rng, NOISY))
 
 
 def softmax_at(X: Array, labels: Array, X_new: Array, penalty: float) -> Array:
-    centre, spread = X.mean(axis=0), X.std(axis=0)
-    W, b = solutions.train_softmax((X - centre) / spread, labels, penalty)
-    return softmax((X_new - centre) / spread @ W.T + b, axis=1)
+    centre, sd = X.mean(axis=0), X.std(axis=0)
+    W, b = solutions.train_softmax((X - centre) / sd, labels, penalty)
+    return softmax((X_new - centre) / sd @ W.T + b, axis=1)
 
 
 def looked_up(X: Array) -> Array:
@@ -62,25 +89,37 @@ def looked_up(X: Array) -> Array:
 
 @reader.mistake
 def tuned_on_training_rows(X: Array, labels: Array, X_new: Array) -> Any:
-    """The training loss always prefers the weakest penalty. Choose it on held-out rows."""
+    """The training loss is always lowest for the weakest penalty. Choose on held-out rows."""
     return softmax_at(X, labels, X_new, 1e-8)
 
 
 @reader.mistake
-def crushed(X: Array, labels: Array, X_new: Array) -> Any:
-    """So strong a penalty keeps the accuracy, but leaves the model far too unsure."""
-    return softmax_at(X, labels, X_new, 0.1)
+def default_softmax(X: Array, labels: Array, X_new: Array) -> Any:
+    """The default penalty is too weak for a noisy scanner. Choose it on held-out rows."""
+    return after_scaling(X, labels, X_new, LogisticRegression())
+
+
+@reader.mistake(penalty=[0.003, 0.01, 0.1])
+def fixed_penalty(X: Array, labels: Array, X_new: Array, penalty: float = 0.01) -> Any:
+    """No single penalty is right for both kinds of scanner. Choose it inside your function."""
+    return softmax_at(X, labels, X_new, penalty)
+
+
+@reader.mistake
+def forest(X: Array, labels: Array, X_new: Array) -> Any:
+    """The votes of a forest are not calibrated probabilities. Check them on held-out rows."""
+    return RandomForestClassifier(10, random_state=0).fit(X, labels).predict_proba(X_new)
 
 
 @reader.mistake
 def unscaled(X: Array, labels: Array, X_new: Array) -> Any:
-    """What a penalty does depends on the units, and each scanner has its own. Scale first."""
+    """The effect of a penalty depends on the units of the scanner. Standardise first."""
     return LogisticRegression(max_iter=60).fit(X, labels).predict_proba(X_new)
 
 
 @reader.mistake
 def certain(X: Array, labels: Array, X_new: Array) -> Any:
-    """You put all the probability on one class, so each misread image costs a great deal."""
+    """You put all the probability on one class, so each error adds a lot to the cross-entropy."""
     return np.eye(10)[softmax_at(X, labels, X_new, 0.01).argmax(axis=1)]
 
 
@@ -92,15 +131,17 @@ def looks_up(X: Array, labels: Array, X_new: Array) -> Any:
 
 @reader.mistake
 def looks_up_and_recodes(X: Array, labels: Array, X_new: Array) -> Any:
-    """Matching the codes is not enough, since the pixels are mixed too. Learn from `X`."""
+    """Matching the codes is not enough, because the pixels are mixed too. Learn from `X`."""
     counts = np.full((10, 10), 0.5)
     np.add.at(counts, (looked_up(X), labels), 1)
     return (counts / counts.sum(axis=1, keepdims=True))[looked_up(X_new)]
 
 
 @reader.also_right
-def library_softmax(X: Array, labels: Array, X_new: Array) -> Any:
-    return after_scaling(X, labels, X_new, LogisticRegression())
+def library_search(X: Array, labels: Array, X_new: Array) -> Any:
+    grid = {"C": [0.01, 0.1, 1, 10]}
+    search = GridSearchCV(LogisticRegression(), grid, scoring="neg_log_loss", cv=3)
+    return after_scaling(X, labels, X_new, search)
 
 
 @reader.also_right
@@ -108,6 +149,6 @@ def discriminant_with_temperature(X: Array, labels: Array, X_new: Array) -> Any:
     model = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.2)
     Z = cross_val_predict(model, X, labels, cv=3, method="decision_function")
     T = minimize_scalar(
-        lambda T: -log_softmax(Z / T, axis=1)[np.arange(len(Z)), labels].mean(), bounds=(0.2, 5)
+        lambda T: -log_softmax(Z / T, axis=1)[np.arange(len(Z)), labels].mean(), bounds=(1, 5)
     ).x
     return softmax(model.fit(X, labels).decision_function(X_new) / T, axis=1)

@@ -8,7 +8,7 @@ from solutions import lab_2_classifier as solutions
 
 rates = Exercise(solutions.screening_rates)
 rates.example(
-    "a town in which one in ten is ill",
+    "a town in which one person in ten is ill",
     """
     p, ill = np.array([0.9, 0.8, 0.3, 0.7, 0.4, 0.2, 0.1]), np.array([1, 1, 1, 0, 0, 0, 0])
     screening_rates(p, ill, 0.5, 0.1)
@@ -33,7 +33,7 @@ def rare_illness(rng: Rng) -> Calls:
 
 @rates.corner(points=1)
 def edges(rng: Rng) -> Calls:
-    """People exactly at the threshold, nobody recalled, and labels as True and False."""
+    """People exactly at the threshold, nobody invited, and labels as True and False."""
     p, ill = study(rng, 7)
     yield p, ill, p[ill == 1].min(), rng.uniform(0.01, 0.2)
     yield p, ill.astype(bool), p[ill == 0].max(), rng.uniform(0.01, 0.2)
@@ -42,20 +42,20 @@ def edges(rng: Rng) -> Calls:
 
 @rates.mistake
 def precision_in_the_study(p: Array, ill: Array, threshold: float, prevalence: float) -> Any:
-    """That is the precision in the study. Weigh the two classes as the town has them."""
+    """That is the precision in the study. Weight each class by its share of the town."""
     return solutions.screening_rates(p, ill, threshold, float(np.mean(ill)))
 
 
 @rates.mistake
 def false_positive_rate(p: Array, ill: Array, threshold: float, prevalence: float) -> Any:
-    """Specificity is the share of the well who are *not* recalled."""
+    """Specificity is the share of the healthy people who are *not* invited."""
     sensitivity, specificity, precision = solutions.screening_rates(p, ill, threshold, prevalence)
     return sensitivity, 1 - specificity, precision
 
 
 @rates.mistake
 def strictly_above(p: Array, ill: Array, threshold: float, prevalence: float) -> Any:
-    """Somebody exactly at the threshold is recalled."""
+    """Somebody exactly at the threshold is invited."""
     return solutions.screening_rates(p, ill, np.nextafter(threshold, 2), prevalence)
 
 

@@ -1,7 +1,8 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
@@ -9,61 +10,81 @@ from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_2_classifier as solutions
 
 from ._parts import require_decisions, require_probabilities
+from ._simulator import PAST_MESSAGES, messages
 
 mail = Model(solutions.sort_mail, seconds=40)
-SORTED = """
-said, spam, said_new, true_chance = mailbox(1, lean=2.0)
-chance, binned = sort_mail(said, spam, said_new, 12.0)
-"""
 mail.example(
     "a probability and a decision for each new message",
-    SORTED
-    + "np.shape(chance) == np.shape(binned) == (10000,) and set(binned) <= {0, 1} "
-    + "and 0 <= np.min(chance) <= np.max(chance) <= 1",
+    """
+    said, spam, said_new, _ = practice_mailbox(records, 1)
+    p_spam, blocked = sort_mail(said, spam, said_new, 12.0)
+    is_valid = set(blocked) <= {0, 1} and 0 <= np.min(p_spam) <= np.max(p_spam) <= 1
+    np.shape(p_spam) == np.shape(blocked) == (2000,) and is_valid
+    """,
+)
+SORTED = """
+values = []
+for number, cost in [(1, 19.0), (2, 0.15), (3, 4.0)]:
+    said, spam, said_new, true_p = practice_mailbox(records, number)
+    p_spam, blocked = sort_mail(said, spam, said_new, cost)
+    values.append({})
+"""
+mail.example(
+    "a mean error of at most 0.025 in the probabilities, at the three practice mailboxes",
+    SORTED.format("np.mean(np.abs(p_spam - true_p))") + "np.mean(values) <= 0.025",
 )
 mail.example(
-    "chances within 0.05 of the true ones, on average",
-    SORTED + "np.mean(np.abs(chance - true_chance)) < 0.05",
+    "a mean decision score of at least 0.92 at those mailboxes, with three different costs",
+    SORTED.format("decision_score(blocked, true_p, cost, 1)") + "np.mean(values) >= 0.92",
 )
-mail.example("a saving above 0.75", SORTED + "saving(binned, true_chance, 12.0, 1) > 0.75")
+COSTS = [0.1, 18, 0.4, 28, 3, 0.15, 10, 0.2]
 
 
 def sorted_mail(rng: Rng) -> Script:
-    """Leans and costs are spread evenly, so that every seed is as hard."""
+    """Biases and costs cover their ranges evenly, so that every seed is equally hard."""
     found = []
-    for lean, cost in zip(np.linspace(-1, 2.5, 8), [5, 18, 8, 28, 6, 22, 10, 14], strict=True):
-        said, spam, said_new, true = solutions.mailbox(rng, lean + rng.uniform(-0.2, 0.2))
-        price = cost * rng.uniform(1, 1.07)
-        chance, binned = yield construct(said, spam, said_new[:4000], price)
-        found.append((chance, binned, true[:4000], price))
+    for bias, about in zip(np.linspace(-1, 2.5, 8), COSTS, strict=True):
+        score, spam, true = messages(rng, PAST_MESSAGES + 4000, bias + rng.uniform(-0.2, 0.2))
+        said, said_new = np.split(expit(score), [PAST_MESSAGES])
+        cost = about * rng.uniform(1, 1.07)
+        p_spam, blocked = yield construct(said, spam[:PAST_MESSAGES], said_new, cost)
+        found.append((p_spam, blocked, true[PAST_MESSAGES:], cost))
     return found
 
 
-@mail.scored(points=4, nothing_at=0.08, full_at=0.035, simulated=True)
+@mail.scored(points=4, nothing_at=0.033, full_at=0.025, simulated=True)
 def calibration(rng: Rng) -> Script:
-    """The mean distance of your chances from the true ones, at eight mailboxes."""
+    """The mean absolute error of your probabilities, at eight hidden mailboxes."""
     found = yield from sorted_mail(rng)
-    chance, true = (np.array([row[n] for row in found]) for n in (0, 2))
-    require_probabilities(chance)
-    if np.abs(np.mean(chance - true, axis=1)).max() > 0.05:
-        told = "At some mailboxes even their mean is off. The repair needs an intercept."
+    p_spam, true = (np.array([row[n] for row in found]) for n in (0, 2))
+    require_probabilities(p_spam)
+    # The true probability rises with the filter's, so a good calibration never falls.
+    falls = np.diff(np.take_along_axis(p_spam, true.argsort(axis=1), axis=1)).clip(max=0)
+    if np.abs(np.mean(p_spam - true, axis=1)).max() > 0.05:
+        told = "At some mailboxes even their mean is wrong. The calibration needs an intercept."
+    elif falls.sum(axis=1).mean() < -0.5:
+        told = "They often fall where the filter's probability rises. Try a simpler model."
     else:
-        told = "Their mean is right and their shape is not. Is your feature the filter's logit?"
-    return np.mean(np.abs(chance - true)), told
+        told = (
+            "Their mean is right, but their shape is not. For Platt scaling, check which feature "
+            "you use. For a histogram, check the number of bins and their edges."
+        )
+    return np.mean(np.abs(p_spam - true)), told
 
 
-@mail.scored(points=8, nothing_at=0.5, full_at=0.85, simulated=True)
+@mail.scored(points=8, nothing_at=0.8, full_at=0.92, simulated=True)
 def decisions(rng: Rng) -> Script:
-    """The saving of your decisions, at eight mailboxes."""
+    """The decision score, at eight hidden mailboxes with different costs."""
     rows = []
-    for _, binned, true, cost in (yield from sorted_mail(rng)):
-        require_decisions(binned)
+    for _, blocked, true, cost in (yield from sorted_mail(rng)):
+        require_decisions(blocked)
         best = np.mean(true > cost / (1 + cost))
-        rows.append((solutions.saving(binned, true, cost, 1), np.mean(binned), best))
-    saved, yours, best = np.mean(rows, axis=0)
-    return saved, (
-        f"You bin {yours:.0%} of the mail, and the best rule bins {best:.0%}. At which true "
-        "chance do binning and delivering cost the same, and are your chances true there?"
+        rows.append((solutions.decision_score(blocked, true, cost, 1), cost, blocked.mean(), best))
+    _, cost, yours, best = min(rows)
+    return np.mean(rows, axis=0)[0], (
+        f"At your worst mailbox, `cost` is {cost:.2g}. You block {yours:.0%} of its mail, and the "
+        f"best rule blocks {best:.0%}. Does your threshold depend on `cost`, and are your "
+        "probabilities calibrated near that threshold?"
     )
 
 
@@ -74,42 +95,59 @@ def platt(score: Array, spam: Array, score_new: Array, **options: Any) -> Array:
 
 @mail.mistake
 def trusts_the_filter(said: Array, spam: Array, said_new: Array, cost: float) -> Any:
-    """The threshold from the costs is for true probabilities. Repair the filter's first."""
+    """The threshold from the costs needs true probabilities. Calibrate the filter first."""
     return said_new, said_new > cost / (1 + cost)
 
 
 @mail.mistake
 def at_one_half(said: Array, spam: Array, said_new: Array, cost: float) -> Any:
-    """A threshold of 0.5 is for errors that cost the same."""
-    chance = platt(logit(said), spam, logit(said_new))
-    return chance, chance > 0.5
+    """A threshold of 0.5 is right only if the two errors cost the same."""
+    p_spam = platt(logit(said), spam, logit(said_new))
+    return p_spam, p_spam > 0.5
 
 
 @mail.mistake
 def costs_swapped(said: Array, spam: Array, said_new: Array, cost: float) -> Any:
-    """Here the false alarm is the dear error, so the threshold must be high."""
-    chance = platt(logit(said), spam, logit(said_new))
-    return chance, chance > 1 / (1 + cost)
+    """`cost` is the cost of a false positive. If it rises, the threshold must rise too."""
+    p_spam = platt(logit(said), spam, logit(said_new))
+    return p_spam, p_spam > 1 / (1 + cost)
 
 
 @mail.mistake
 def squeezed_twice(said: Array, spam: Array, said_new: Array, cost: float) -> Any:
-    """As a feature, 0.999 is hardly different from 0.9999999. Give Platt scaling the logit."""
-    chance = platt(said, spam, said_new)
-    return chance, chance > cost / (1 + cost)
+    """As a feature, 0.999 is almost the same as 0.9999999. Give Platt scaling the logit."""
+    p_spam = platt(said, spam, said_new)
+    return p_spam, p_spam > cost / (1 + cost)
 
 
 @mail.mistake
 def temperature_only(said: Array, spam: Array, said_new: Array, cost: float) -> Any:
-    """A temperature softens the filter, but cannot remove its lean towards one class."""
-    chance = platt(logit(said), spam, logit(said_new), fit_intercept=False)
-    return chance, chance > cost / (1 + cost)
+    """A temperature reduces the filter's confidence, but not its bias towards one class."""
+    p_spam = platt(logit(said), spam, logit(said_new), fit_intercept=False)
+    return p_spam, p_spam > cost / (1 + cost)
+
+
+@mail.mistake(threshold=[0.9, 0.95])
+def fixed_threshold(
+    said: Array, spam: Array, said_new: Array, cost: float, threshold: float = 0.95
+) -> Any:
+    """Your threshold is the same for every mailbox. It must depend on `cost`."""
+    p_spam = platt(logit(said), spam, logit(said_new))
+    return p_spam, p_spam > threshold
+
+
+@mail.mistake
+def default_boosting(said: Array, spam: Array, said_new: Array, cost: float) -> Any:
+    """Default boosting overfits here. The true probability rises smoothly with the filter's."""
+    model = HistGradientBoostingClassifier(random_state=0).fit(said[:, None], spam)
+    p_spam = model.predict_proba(said_new[:, None])[:, 1]
+    return p_spam, p_spam > cost / (1 + cost)
 
 
 @mail.also_right
 def isotonic(said: Array, spam: Array, said_new: Array, cost: float) -> Any:
-    chance = IsotonicRegression(out_of_bounds="clip").fit(said, spam).predict(said_new)
-    return chance, (cost * (1 - chance) < chance).astype(int)
+    p_spam = IsotonicRegression(out_of_bounds="clip").fit(said, spam).predict(said_new)
+    return p_spam, (cost * (1 - p_spam) < p_spam).astype(int)
 
 
 @mail.also_right

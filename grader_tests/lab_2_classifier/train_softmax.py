@@ -72,25 +72,25 @@ def by_descent(X: Array, labels: Array, penalty: float, steps: int) -> Any:
 
 @trained.mistake
 def summed(X: Array, labels: Array, penalty: float) -> Any:
-    """You add up the rows' losses, which weakens the penalty $N$ times. Take their mean."""
+    """You sum the losses of the rows, so the penalty is $N$ times too weak. Take their mean."""
     return solutions.train_softmax(X, labels, penalty / len(X))
 
 
 @trained.mistake
 def half_the_penalty(X: Array, labels: Array, penalty: float) -> Any:
-    """Your penalty is half as strong as it should be. What is the slope of $\\lambda w^2$?"""
+    """Your penalty is half as strong as it should be. Check the derivative of $\\lambda w^2$."""
     return solutions.train_softmax(X, labels, penalty / 2)
 
 
 @trained.mistake
 def penalised_intercepts(X: Array, labels: Array, penalty: float) -> Any:
-    """You penalise `b` too. It is free."""
+    """You penalise `b` too. The penalty is only for `W`."""
     return by_differences(X, labels, penalty, on_b=penalty)
 
 
 @trained.mistake
 def stops_early(X: Array, labels: Array, penalty: float) -> Any:
-    """The search has stopped short of the minimum."""
+    """Your optimiser stops before it reaches the minimum."""
     return by_descent(X, labels, penalty, 10)
 
 

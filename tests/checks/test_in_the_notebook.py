@@ -134,8 +134,9 @@ def test_a_declared_mistake_gets_its_own_hint_or_none_of_anothers(notebook):
     assert sum(own) > 0.8 * len(own)
 
 
-def test_steps_that_a_script_returns_in_nested_lists_are_compared():
+def test_steps_that_a_script_returns_in_nested_lists_are_compared(monkeypatch):
     lab = "lab-2-classifier"
+    monkeypatch.chdir(REPOSITORY / "release" / lab)  # The set-up cell reads the data files.
     model = next(e for e in load_exercises(REPOSITORY, lab) if e.name == "LogisticClassifier")
     mistake = model.mistakes[0]
     answer = model.as_answer(mistake.function, mistake.variants[0])

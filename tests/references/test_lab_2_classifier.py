@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_score, recall_score
 
+from grader_tests.lab_2_classifier._simulator import Clinic
 from solutions import lab_2_classifier as lab
 
 
@@ -42,7 +43,7 @@ def test_the_rates_are_those_of_a_study_weighted_like_the_town():
 
 
 def test_the_true_risks_of_the_simulated_town_are_calibrated():
-    *_, ill, risk = lab.clinic(3, prevalence=0.04, people=100_000)
+    _, ill, risk = Clinic(np.random.default_rng(3)).people(100_000, 0.04)
     for group in (risk < 0.02, (risk >= 0.02) & (risk < 0.5), risk >= 0.5):
         assert ill[group].mean() == pytest.approx(risk[group].mean(), rel=0.1)
 
@@ -50,4 +51,4 @@ def test_the_true_risks_of_the_simulated_town_are_calibrated():
 def test_the_scores_run_from_a_blind_rule_to_the_truth():
     p = np.array([0.01, 0.02, 0.3, 0.9])
     assert_allclose([lab.skill(np.full(4, p.mean()), p), lab.skill(p, p)], [0, 1], atol=1e-12)
-    assert_allclose([lab.saving(p > cut, p, 1, 9) for cut in (0, 0.1)], [0, 1], atol=1e-12)
+    assert_allclose([lab.decision_score(p > cut, p, 1, 9) for cut in (0, 0.1)], [0, 1], atol=1e-12)
