@@ -22,9 +22,9 @@ def arrived(flights: pd.DataFrame) -> tuple[pd.DataFrame, Array]:
 
 
 def rehearse(make_model: Callable[[], Any], past: pd.DataFrame, delay: Array) -> Array:
-    """Predict each flight as in service, by a fresh make_model() that never saw its week."""
+    """Cross-validate: predict each flight by a new make_model() that was not fitted on its week."""
     week = pd.to_datetime(past[["month", "day"]].assign(year=2013)).dt.day_of_year // 7
-    # Counting only the weeks that are there lets a model rehearse inside its own fit.
+    # Only the weeks in `past` are counted, so a model can call this inside its own fit.
     folds, predicted = np.unique(week, return_inverse=True)[1] % 5, np.zeros(len(past))
     for fold in range(5):
         held = folds == fold
@@ -35,8 +35,20 @@ def rehearse(make_model: Callable[[], Any], past: pd.DataFrame, delay: Array) ->
     return predicted
 
 
+def other_year(past: pd.DataFrame, delay: Array, scale: float = 1, disrupted: float = 0) -> Array:
+    """Simulate the arrival delays of the same flights in a different kind of year.
+
+    Each flight's change in delay, from departure to arrival, is multiplied by `scale`.
+    Then the share `disrupted` of the flights, chosen at random, arrive 60 to 120 minutes later.
+    """
+    rng, left_late = np.random.default_rng(0), past["dep_delay"].to_numpy()
+    is_disrupted = rng.permutation(len(past)) < round(disrupted * len(past))
+    extra = np.where(is_disrupted, rng.uniform(60, 120, len(past)), 0)
+    return left_late + scale * (delay - left_late) + extra
+
+
 class BoardRule:
-    """The baseline: a flight arrives as late as it left, plus the median change on the way."""
+    """The baseline: the arrival delay is the departure delay plus the median change in delay."""
 
     def fit(self, past: pd.DataFrame, delay: Array) -> "BoardRule":
         self.change_ = np.median(delay - past["dep_delay"])
@@ -58,9 +70,9 @@ def timetable_minutes(table: pd.DataFrame) -> Array:
 
     Details
     -------
-    The columns hold whole numbers, and none is missing. Clock times are local, and run from 0 to
-    2359. hours_ahead runs from -6 to 1. A flight may pass midnight, and takes from 20 minutes
-    to 12 hours. The index may be anything. Leave the table as it is. Tolerance: none.
+    The columns contain whole numbers, and none is missing. Clock times are local, and go from 0
+    to 2359. hours_ahead is from -6 to 1. A flight may continue past midnight, and takes from 20
+    minutes to 12 hours. The index may be anything. Do not change the table. Tolerance: none.
     """
     leaves, due, ahead = table[["sched_dep_time", "sched_arr_time", "hours_ahead"]].to_numpy().T
     (hour, minute), (due_hour, due_minute) = divmod(leaves, 100), divmod(due, 100)
@@ -68,18 +80,20 @@ def timetable_minutes(table: pd.DataFrame) -> Array:
 
 
 class ArrivalModel:
-    """Predict the arrival delay of a flight that has just left its gate. Any method will do.
+    """Predict the arrival delay of a flight that has just left its gate. Any method is allowed.
 
     Details
     -------
-    Scored by its saving: the percentage by which its mean absolute error is below BoardRule's,
-    over three hidden years. Nothing at 0, and full marks at 9.
-    Each year makes a new ArrivalModel(), fits it on about 2,000 flights, and asks about 1,000 more
-    from other days, and then about some altered ones. All three together have 90 s of CPU.
+    The score is the gain: BoardRule's mean absolute error minus yours, in minutes, averaged over
+    three hidden years in which 0%, 3% and 6% of the flights are disrupted (see `other_year`).
+    It earns no points at 0.40, and full marks at 1.25 or more.
+    For each year, grading makes a new ArrivalModel(), fits it on about 2,000 flights, and asks it
+    to predict about 1,000 flights from other days. It also asks for some changed flights, but only
+    to write your feedback. The three years together have 90 s of CPU time.
     """
 
     def fit(self, past: pd.DataFrame, delay: Array) -> "ArrivalModel":
-        """Learn from past and delay, which are as `arrived` gives them. Return self."""
+        """Learn from past and delay, in the form that `arrived` returns. Return self."""
 
         def features(table: pd.DataFrame) -> pd.DataFrame:
             allowed, hour = timetable_minutes(table), table["sched_dep_time"] // 100
@@ -115,19 +129,20 @@ class ArrivalModel:
     def predict(self, new: pd.DataFrame) -> Array:
         """Return (N,), each flight's arrival delay in minutes.
 
-        new has the columns of past, but those not yet known at departure are NaN throughout.
-        It may have gaps wherever past may, and airlines or destinations that past lacks.
+        new has the columns of past, but the columns that are unknown at departure are all NaN.
+        Any column that can have missing values in past can have them in new. There may be
+        airlines or destinations that are not in past.
         """
         return new["dep_delay"].to_numpy() + self.model_.predict(new)
 
 
 def errors_by_group(error: Array, group: pd.Series, fewest: int) -> pd.DataFrame:
-    """Sum up a model's errors for each group of flights.
+    """Summarise a model's errors for each group of flights.
 
-    error: (N,) each flight's real delay less the predicted one. group: its group, as text.
+    error: (N,) each flight's real delay minus the predicted one. group: its group, as text.
     Flights with no group form the group "unknown". Then all groups of fewer than `fewest`
-    flights, "unknown" included, are pooled as "other".
-    Returns a table with a row for each group that is left, indexed by name in sorted order.
+    flights, "unknown" included, are merged into the group "other".
+    Returns a table with a row for each remaining group, indexed by name in sorted order.
     Its columns are "flights" (how many), "bias" (the mean error) and "mae".
 
     >>> errors_by_group(np.array([4.0, -2.0, 9.0]), pd.Series(["AA", "AA", "HA"]), 2)
@@ -139,7 +154,7 @@ def errors_by_group(error: Array, group: pd.Series, fewest: int) -> pd.DataFrame
     -------
     error is an array in the order of group's rows, whose index may be anything. A missing group
     is None or NaN. No group is already called "unknown" or "other". "other" may itself be small,
-    and is left out if empty. Leave the arguments as they are. Tolerance: 1e-9.
+    and has no row if it is empty. Do not change the arguments. Tolerance: 1e-9.
     """
     names = group.fillna("unknown")
     names = names.mask(names.map(names.value_counts()) < fewest, "other")
@@ -148,15 +163,21 @@ def errors_by_group(error: Array, group: pd.Series, fewest: int) -> pd.DataFrame
 
 
 class ArrivalPromise:
-    """Promise the delay by which a flight will be at its gate. Any method will do.
+    """Promise the latest arrival delay of a flight. Any method is allowed.
 
-    Each minute that the flight comes after the promise costs 9, and each minute before it costs 1.
+    Each minute that the flight arrives after the promised time costs 9.
+    Each minute that it arrives before the promised time costs 1.
 
     Details
     -------
-    Scored by its saving: the percentage by which its mean cost is below that of promising what
-    BoardRule predicts, over three hidden years. Nothing at 30, and full marks at 48.
-    The years are drawn as for ArrivalModel. All three together have 90 s of CPU.
+    There are two scores, each a mean over two hidden years with a `scale` of 0.5 and of 2 and no
+    disrupted flights (see `other_year`). The cost reduction compares your mean cost with that of
+    promising BoardRule's prediction, and the share error is the distance between your share of
+    broken promises and the share that has the lowest expected cost.
+                                              points   no points at   full marks at
+        cost reduction, in per cent              6          30         42 or more
+        share error, in percentage points        8           5         3.5 or less
+    Grading fits and predicts four times, with tables as for ArrivalModel, in 120 s of CPU time.
     """
 
     def fit(self, past: pd.DataFrame, delay: Array) -> "ArrivalPromise":
@@ -175,66 +196,68 @@ class ArrivalPromise:
 
 
 def report_on_the_data() -> str:
-    """Which columns did you keep from your model because it must not use them, and why? Name two
-    columns whose gaps mean different things, with your evidence and what you did about each. Name
-    one feature that you built, and say why it should help.
+    """Which columns must your model not use, and why? Name two columns whose missing values have
+    different causes. Give your evidence, and say what you did about each column. Name one feature
+    that you built, and say why it should help.
     """
     return """
-    `air_time` and `arr_time` are known only after landing, so I left them out. `pressure` is not
-    missing at random: 38% of the flights without it left in the wet, against 3% of the rest. So I
-    kept a flag for the gap. `seats` is missing mostly for two airlines (94% of MQ's flights and
-    68% of AA's), so its gap only repeats `carrier`, and I dropped the column. My main feature is
-    the time that the timetable allows, less what the route took yesterday. Winds and congestion
-    last for days, so a flight with more time than yesterday's needed should make some up. (Other
-    columns and features are as good, given evidence.)
+    `air_time` and `arr_time` are known only after landing, so I did not use them. `pressure` is not
+    missing at random: 38% of the flights without it left in rain or snow, against 3% of the others.
+    So I added a feature that is 1 where it is missing. `seats` is missing mostly for two airlines
+    (94% of MQ's flights and 68% of AA's). That only repeats `carrier`, so I dropped the column. My
+    main feature is the time that the timetable allows, minus the time that the route took
+    yesterday. Winds and congestion last for days. So a flight that has more time than was needed
+    yesterday should reduce its delay. (Other columns and features are equally good, with evidence.)
     """
 
 
 def report_on_the_choice() -> str:
-    """Give the savings of at least three models that you rehearsed, your final one among them.
-    Which change mattered most? Is your final model clearly better than the runner-up, and is its
-    figure a fair estimate for new flights?
+    """Give the cross-validated gains of at least three models that you tried, including your final
+    model. Which change mattered most? Is your final model clearly better than the second best? Is
+    its cross-validated gain an unbiased estimate of its gain on new flights?
     """
     return """
-    All predict the change in delay, with whole weeks held out. Least squares on the columns as
-    they come saves 2.9%. On fewer columns, with the timetable less yesterday's time, it saves
-    8.0%. Huber's loss makes that 9.3%, and my final blend of a Huber line with shallow boosted
-    trees, on a few more features, saves 10.3%. So the features mattered most, and the loss next.
-    With the Huber line as the rival, the blend saves 1.1%, and the paired interval of 0.4 to 1.8
-    leaves out zero, though the gain is only about eight seconds a flight. I chose features and
-    settings on these same flights, so both figures are probably a little high. Only flights that
-    I had never used would settle that. (A student's figures will differ.)
+    All my models predict the change in delay, and I held out whole weeks of the real flights. Least
+    squares on the original columns gains 0.38 minutes. With fewer columns, and the time allowed
+    minus yesterday's time, it gains 1.06. The Huber loss increases that to 1.23. My final model
+    averages a linear Huber model and shallow boosted trees, with a few more features, and gains
+    1.36. So on the real flights the features mattered most, and then the loss. The final model is
+    0.13 minutes better than the linear Huber model. The paired interval, about 0.05 to 0.2, does
+    not include zero, but the difference is only eight seconds. I chose features and settings on
+    these same flights, so my numbers are probably a little too high. Only unused flights could give
+    an unbiased estimate. (A student's numbers will differ.)
     """
 
 
 def report_on_the_failures() -> str:
-    """For which flights is your model worst? Give the figures, and say whether the difference could
-    be chance. Then say which flights are missing from your evaluation altogether, and how that
-    limits what you can claim.
+    """For which flights is your model worst? Give the numbers, and say whether the difference could
+    be due to chance. Then say which flights are not in your evaluation at all, and how that limits
+    what you can claim.
     """
     return """
-    It is worst in the wet: an MAE of 17.2 minutes on 170 flights, against 11.5 in the dry. The
-    standard error of the first is about 1.2, or somewhat more since wet flights share their days,
-    so the gap is unlikely to be chance. The 67 flights with no arrival delay were never scored.
-    Of those, 56 never left, and the board would not have been asked. The other 11 left and have no
-    delay on record, as happens when a flight is diverted. These are likely to be the worst cases
-    for a passenger, so my figures hold only for flights that arrive as planned. They also cover
-    just one year and three airports.
+    It is worst in rain or snow: an MAE of 17.2 minutes on 170 flights, against 11.5 in dry weather.
+    The standard error of the first number is about 1.2, or a little more because many of these
+    flights are on the same days. So the difference is unlikely to be due to chance. The 67 flights
+    with no arrival delay were never scored. Of those, 56 never left, so the board would not need a
+    prediction. The other 11 left but have no recorded delay, as happens when a flight is diverted.
+    These are probably the worst cases for a passenger, so my numbers are true only for flights that
+    reach their destination. They also cover only one year and three airports.
     """
 
 
 def report_to_the_airline() -> str:
     """Should the airline replace its rule with your model? Write to a manager who knows no
-    statistics. Give the gain in minutes and how sure you are of it, say why the app's promise
-    differs from the board's time, and name one thing to watch once the model is in use.
+    statistics. Give the gain in minutes, and say how sure you are of it. Explain why the app's
+    promise differs from the time on the board. Name one thing to monitor in production.
     """
     return """
-    I recommend the change, but expect a small gain. On weeks that the model had not seen, the
-    board would have been out by 11.9 minutes on average, against 13.2 with today's rule. The true
-    gain is very likely between 1.0 and 1.7 minutes a flight. The board shows a time that
-    is as likely to be early as late. The app promises a time about 20 minutes later,
-    because you count a late minute as nine times as costly as an early one. It aims to be kept
-    nine times in ten, and it was in our test. The model leans on each route's times from the
-    day before, so watch for gaps in that feed. Keep the old rule running beside it, and refit if
-    the gain fades. (Advice to keep the rule is as good, if it is argued from the figures.)
+    I recommend the change, but expect a small gain. In weeks that the model had not seen, the board
+    would have been wrong by 11.9 minutes on average, against 13.2 with today's rule. The true gain
+    is very likely between 1.0 and 1.7 minutes for each flight. A flight is equally likely to arrive
+    before or after the time on the board. The app promises a time about 20 minutes later, because
+    for you a late minute costs nine times as much as an early minute. The promise should be kept
+    nine times in ten, and in our test it was. The model depends on each route's times from the day
+    before, so check that this data keeps arriving. Keep running the old rule too, and train the
+    model again if the gain falls. (Advice to keep the rule is equally good, if the numbers are used
+    to support it.)
     """

@@ -12,31 +12,41 @@ from solutions import capstone as solutions
 
 from ._answer_parts import OnColumns, as_they_come, with_slack, with_the_leak
 from ._checks import check_every_step
-from ._years import Year, clock, years
+from ._years import Conditions, Year, clock, years
 
 model = Model(solutions.ArrivalModel, seconds=90)
 check_every_step(model)
 model.example(
-    "in rehearsal it saves more than 5% (full marks need more)",
+    "a first step, and not yet full marks: a gain above 0.8 minutes with 3% of flights disrupted",
     """
     known, late_by = arrived(flights)
+    late_by = other_year(known, late_by, disrupted=0.03)
     yours, rule = (rehearse(one, known, late_by) for one in (ArrivalModel, BoardRule))
-    100 * (1 - np.mean(abs(late_by - yours)) / np.mean(abs(late_by - rule))) > 5
+    np.mean(abs(late_by - rule)) - np.mean(abs(late_by - yours)) > 0.8
     """,
 )
+# Disruptions pull the mean far from the median. `weakness` probes the last year, which has none.
+CONDITIONS = [Conditions(disrupted=share) for share in (0.06, 0.03, 0)]
 
 
-@model.scored(points=50, nothing_at=0, full_at=9)
-def saving(rng: Rng) -> Script:
-    """The percentage of the rule's error that you save, in three hidden years."""
-    yours = rule = 0.0
-    for year in years(rng):
+@model.scored(points=50, nothing_at=0.4, full_at=1.25)
+def gain(rng: Rng) -> Script:
+    """The rule's mean absolute error minus yours, in minutes, over three hidden years."""
+    gains, medians = [], []
+    for year in years(rng, CONDITIONS):
         fitted = yield construct()
         yield fitted.fit(year.past, year.delay)
         predicted = yield fitted.predict(year.new)
-        yours += abs(year.overrun(predicted)).sum()
-        rule += abs(year.overrun(year.rule)).sum()
-    return 100 * (1 - yours / rule), (yield from weakness(fitted, year, predicted))
+        gains.append(abs(year.overrun(year.rule)).mean() - abs(year.overrun(predicted)).mean())
+        medians.append(np.median(year.overrun(predicted)))
+    findings = [(yield from weakness(fitted, year, predicted))]
+    if medians[0] < -4 and medians[0] < medians[-1] - 2:
+        findings.append(
+            "When some flights are disrupted, it predicts too late for most of the others. "
+            "Which loss is minimised by the median?"
+        )
+    fallback = "It uses the main effects. Try a stronger penalty, the airline or the weather."
+    return np.mean(gains), " ".join(filter(None, findings)) or fallback
 
 
 def weakness(fitted: Any, year: Year, predicted: Any) -> Script:
@@ -47,50 +57,58 @@ def weakness(fitted: Any, year: Year, predicted: Any) -> Script:
         return (yield fitted.predict(new.assign(**columns))) - predicted
 
     if np.mean(abs((yield from moved_by(air_time=30.0, arr_time=1200.0)))) > 1:
-        return "It relies on a column that is not known until the flight has landed."
+        return "It uses a column that is not known until the flight has landed."
     if abs(np.median(overrun)) > 6:
-        return "Its predictions are off to one side. Does it learn from the delays given to `fit`?"
+        return "Its predictions are biased. Does it learn from the delays given to `fit`?"
     blanked = year.past.assign(air_time=np.nan, arr_time=np.nan)
-    if np.mean(abs(year.delay - (yield fitted.predict(blanked)))) < 0.8 * abs(overrun).mean():
-        return "It does far better on its training flights than on new ones. Restrain it."
+    if np.mean(abs(year.delay - (yield fitted.predict(blanked)))) < 0.85 * abs(overrun).mean():
+        return "It overfits: it is much better on its training flights than on new flights."
     later = clock(new["sched_dep_time"], new["dep_delay"] + 200)
     moved = yield from moved_by(dep_delay=new["dep_delay"] + 200, dep_time=later)
     if np.mean(abs(moved - 200)) > 20:
         return "It does not follow long departure delays. Predict the change in delay instead."
     due = clock(new["sched_arr_time"], np.full(len(new), 10)).astype(int) % 2400
     if np.mean((yield from moved_by(sched_arr_time=due))) > -3:
-        return "It hardly notices when the timetable allows a flight ten more minutes."
+        return "Its prediction changes too little if the timetable allows ten more minutes."
     if np.mean((yield from moved_by(yesterday_minutes=new["yesterday_minutes"] + 10))) < 3:
-        return (
-            "It makes little of how long the route took yesterday. Compare that with the timetable."
-        )
-    if np.median(overrun) < -1.2:
-        return "Most flights come earlier than it says. Which loss aims at the median?"
-    return "It has the main effects. Try a stronger penalty, the airline, the weather, or a blend."
+        return "It makes too little use of yesterday's time. Compare that with the time allowed."
+    return ""
 
 
 @model.mistake
 def leaks() -> Any:
-    """The time in the air is not known at departure, so in service your model gets a filled gap."""
+    """The time in the air is unknown at departure, so in production it is always missing."""
     return OnColumns(with_the_leak, LinearRegression())
 
 
 @model.mistake
 def clocks_as_numbers() -> Any:
-    """A line cannot turn two clock times into the minutes between them. Give it that column."""
-    return OnColumns(as_they_come, LinearRegression())
+    """A linear model cannot compute the minutes between two clock times. Add that feature."""
+    return OnColumns(as_they_come, HuberRegressor())
 
 
 @model.mistake
 def forest_on_the_delay() -> Any:
-    """Your trees spend their splits on copying `dep_delay`. Let them predict the change."""
+    """Your trees use most of their splits to copy `dep_delay`. Let them predict the change."""
     forest = RandomForestRegressor(8, min_samples_leaf=5, random_state=0)
     return OnColumns(as_they_come, forest, change=False)
 
 
 @model.mistake
+def squared_loss() -> Any:
+    """Squared loss aims at the mean, which very late flights increase. You are scored by MAE."""
+    return OnColumns(with_slack, LinearRegression())
+
+
+@model.mistake
+def default_boosting() -> Any:
+    """Default boosting uses squared loss, and overfits 2,000 noisy flights. Change both."""
+    return OnColumns(with_slack, HistGradientBoostingRegressor(random_state=0))
+
+
+@model.mistake
 class LooksUp:
-    """The most similar flight on record had luck of its own. Average over many flights."""
+    """The delay of the most similar flight is mostly noise. Average over many flights."""
 
     def fit(self, past: pd.DataFrame, delay: Any) -> Any:
         self.nearest = OnColumns(with_slack, KNeighborsRegressor(1)).fit(past, delay)

@@ -5,11 +5,12 @@ from mlcourse.exercises import Model
 
 def check_every_step(model: Model) -> None:
     model.example(
-        "one number for each flight, even with gaps, a new airline and a new destination",
+        "one number for each flight, even with missing values, a new airline and a new destination",
         f"""
         known, late_by = arrived(flights)
-        gaps = ["seats", "yesterday_minutes", "temp", "wind_speed", "wind_gust", "precip", "visib"]
-        odd = known[:4].assign(**dict.fromkeys([*gaps, "pressure", "air_time", "arr_time"], np.nan))
+        missing = ["seats", "yesterday_minutes", "temp", "wind_speed", "wind_gust", "precip"]
+        missing += ["visib", "pressure", "air_time", "arr_time"]
+        odd = known[:4].assign(**dict.fromkeys(missing, np.nan))
         fitted = {model.name}()
         fitted.fit(known, late_by)
         predicted = np.asarray(fitted.predict(odd.assign(carrier="ZZ", dest="ZZZ")))
@@ -17,7 +18,7 @@ def check_every_step(model: Model) -> None:
         """,
     )
     model.example(
-        "it learns from the delays that `fit` is given: add 20 minutes to those, and it follows",
+        "if the delays given to `fit` are 20 minutes longer, its predictions are too",
         f"""
         known, late_by = arrived(flights)
         usual, slower = {model.name}(), {model.name}()

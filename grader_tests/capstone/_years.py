@@ -8,9 +8,11 @@ real arrival is ever scored. The minutes that a flight loses after leaving the g
 `typical` and `spread` come from fits to the real flights, and each year changes `typical`. `luck`
 is what those fits leave unexplained of some other flight. A scored flight has no label at all: its
 loss is averaged over the whole range of luck. So knowing what really became of it is of no use.
+
+A year's `Conditions` then change the delays as the students' `other_year` does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -23,8 +25,18 @@ from solutions.capstone import timetable_minutes
 
 YEARS = 3
 # Standard deviations in minutes. They are held fixed, so that every seed is about as hard.
-EFFECTS_SD = 7.5
+EFFECTS_SD, TYPICAL_SD = 7.5, 8.0
 HABITS_SD = {"carrier": 2.2, "origin": 0.8, "dest": 1.2, "month": 1.0}
+DISRUPTION_MINUTES = 60, 120
+LUCK_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Each change in delay is multiplied by `scale`, and the share `disrupted` is much later."""
+
+    scale: float = 1.0
+    disrupted: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -107,36 +119,47 @@ def with_sd(values: Array, sd: float) -> Array:
 def typical_change(rng: Rng, level: float) -> Array:
     """Each real effect keeps its direction and gets a new size. Habits are drawn from nothing."""
     table, parts = real_flights(), real_pattern()[0]
-    typical = level + with_sd(parts @ rng.uniform(0.7, 1.3, parts.shape[1]), EFFECTS_SD)
+    typical = with_sd(parts @ rng.uniform(0.7, 1.3, parts.shape[1]), EFFECTS_SD)
     for name, sd in HABITS_SD.items():
         codes, names = pd.factorize(table[name])
         typical += with_sd(rng.normal(size=len(names))[codes], sd)
-    return typical
+    return level + with_sd(typical, TYPICAL_SD)
 
 
-def years(rng: Rng) -> Iterator[Year]:
-    """Each day is new in one year, and in the past of the others."""
+def disruptions(rng: Rng, count: int, share: float) -> Array:
+    """The extra minutes of each flight. Their number is fixed, so every seed is about as hard."""
+    is_disrupted = rng.permutation(count) < round(share * count)
+    return np.where(is_disrupted, rng.uniform(*DISRUPTION_MINUTES, count), 0)
+
+
+def years(rng: Rng, conditions: Sequence[Conditions]) -> Iterator[Year]:
+    """A year for each of up to three conditions. No day is new in more than one year."""
     table, (_, spread, luck) = real_flights(), real_pattern()
     table = table.astype({"dep_delay": float, "air_time": float})
     allowed, real_delay = timetable_minutes(table), table.pop("arr_delay")
     table.insert(10, "dep_time", clock(table["sched_dep_time"], table["dep_delay"]))
     left = table["dep_delay"].to_numpy()
     share_aloft = table["air_time"] / (allowed + real_delay - left)
-    range_of_luck = luck.reshape(200, -1).mean(axis=1)
+    range_of_luck = luck.reshape(LUCK_STEPS, -1).mean(axis=1)
     days, dates = pd.factorize(100 * table["month"] + table["day"])
     turn = (rng.permutation(len(dates)) % YEARS)[days]
 
-    for n, level in enumerate(rng.permutation(np.linspace(-12, 12, YEARS))):
-        typical = left + typical_change(rng, level + rng.uniform(-2, 2))
-        delay = np.round(typical + spread * rng.permutation(luck))
+    levels = rng.permutation(np.linspace(-12, 12, YEARS))
+    for n, (year, level) in enumerate(zip(conditions, levels, strict=False)):
+        typical = left + year.scale * typical_change(rng, level + rng.uniform(-2, 2))
+        extra = disruptions(rng, len(table), year.disrupted)
+        delay = np.round(typical + year.scale * spread * rng.permutation(luck) + extra)
         past = table.assign(
             air_time=(share_aloft * (allowed + delay - left)).round().clip(20),
             arr_time=clock(table["sched_arr_time"], delay),
         )
         new, is_new = table.assign(air_time=np.nan, arr_time=np.nan), turn == n
+        ordinary = year.scale * spread[is_new, None] * range_of_luck
+        steps = round(LUCK_STEPS * year.disrupted / (1 - year.disrupted))
+        disrupted = np.tile(np.linspace(*DISRUPTION_MINUTES, steps), (len(ordinary), 1))
         yield Year(
             past[~is_new].reset_index(drop=True),
             delay[~is_new],
             new[is_new].reset_index(drop=True),
-            typical[is_new, None] + spread[is_new, None] * range_of_luck,
+            typical[is_new, None] + np.hstack([ordinary, disrupted]),
         )

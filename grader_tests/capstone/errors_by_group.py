@@ -32,7 +32,7 @@ def large_groups(rng: Rng) -> Calls:
 
 @by_group.case(points=3)
 def small_groups(rng: Rng) -> Calls:
-    """Groups above, at and below the smallest size."""
+    """Groups with more than, exactly and fewer than `fewest` flights."""
     yield *groups(rng, [3, 2, 1]), 3
     yield *groups(rng, [30, 10, 9, 4, 1, 11]), 10
     yield *groups(rng, [8, 2]), 5
@@ -58,7 +58,7 @@ def pooled(names: pd.Series, fewest: int) -> pd.Series:
 
 @by_group.mistake
 def drops_the_missing(error: Array, group: pd.Series, fewest: int) -> Any:
-    """`groupby` silently leaves out rows with no group. Name them first."""
+    """`groupby` drops rows with no group, without a warning. Give them a name first."""
     return summed_up(error, pooled(group, fewest))
 
 
@@ -70,13 +70,13 @@ def pools_one_too_many(error: Array, group: pd.Series, fewest: int) -> Any:
 
 @by_group.mistake
 def drops_the_small(error: Array, group: pd.Series, fewest: int) -> Any:
-    """Small groups are pooled and not dropped, so that every flight is counted."""
+    """Small groups are merged and not dropped, so that every flight is counted."""
     return summed_up(error, group.fillna("unknown")).query(f"flights >= {fewest}")
 
 
 @by_group.mistake
 def size_of_the_mean(error: Array, group: pd.Series, fewest: int) -> Any:
-    """Early and late flights cancel in your `mae`. Take absolute values before the mean."""
+    """Positive and negative errors cancel in your `mae`. Take absolute values before the mean."""
     table = summed_up(error, pooled(group.fillna("unknown"), fewest))
     return table.assign(mae=table["bias"].abs())
 

@@ -28,7 +28,7 @@ def timetable(rng: Rng, leaves: Array, takes: Array, ahead: Array) -> pd.DataFra
 
 @minutes.case(points=4)
 def by_day(rng: Rng) -> Calls:
-    """Flights by day, to several time zones."""
+    """Daytime flights, to several time zones."""
     for n in (3, 80):
         ahead = rng.permutation(np.arange(n) % 5 - 3)
         yield timetable(rng, rng.integers(300, 900, n), rng.integers(200, 400, n), ahead)
@@ -63,25 +63,25 @@ def hundred_minute_hours(table: pd.DataFrame) -> Any:
 
 @minutes.mistake
 def one_zone(table: pd.DataFrame) -> Any:
-    """The two times are on different clocks. Use `hours_ahead`."""
+    """The two times are in different time zones. Use `hours_ahead`."""
     return clock_gap(table) % 1440
 
 
 @minutes.mistake
 def zone_reversed(table: pd.DataFrame) -> Any:
-    """A clock that is ahead makes the flight look longer than it is, so take those hours off."""
+    """A clock that is ahead makes the flight look longer than it is, so subtract those hours."""
     return (clock_gap(table) + 60 * table["hours_ahead"]) % 1440
 
 
 @minutes.mistake
 def no_midnight(table: pd.DataFrame) -> Any:
-    """A flight that passes midnight comes out a whole day short."""
+    """For a flight that continues past midnight, your result is 24 hours too small."""
     return clock_gap(table) - 60 * table["hours_ahead"]
 
 
 @minutes.mistake
 def midnight_first(table: pd.DataFrame) -> Any:
-    """An earlier clock time need not mean the next day. Allow for the time zone first."""
+    """An earlier clock time does not always mean the next day. Correct for the time zone first."""
     return clock_gap(table) % 1440 - 60 * table["hours_ahead"]
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import mean_absolute_error
 
-from grader_tests.capstone._years import clock, real_flights, years
+from grader_tests.capstone._years import Conditions, clock, real_flights, years
 from solutions import capstone
 from support.course import REPOSITORY
 
@@ -16,7 +16,7 @@ KEY = ["month", "day", "carrier", "origin", "dest", "sched_dep_time", "sched_arr
 
 @pytest.fixture(scope="module")
 def hidden():
-    return list(years(np.random.default_rng(0)))
+    return list(years(np.random.default_rng(0), [Conditions()] * 3))
 
 
 def test_the_timetable_leaves_every_real_flight_a_likely_time_on_the_ground():
@@ -54,3 +54,13 @@ def test_a_flights_real_arrival_adds_nothing_to_an_honest_model(hidden):
     surprise = real - honest - np.median(real - honest)
     errors = [abs(year.overrun(honest + w * surprise)).mean() for w in np.linspace(0, 1, 51)]
     assert min(errors) > 0.998 * errors[0]
+
+
+@pytest.mark.parametrize("conditions", [Conditions(scale=2), Conditions(disrupted=0.06)])
+def test_students_can_make_the_kinds_of_year_that_are_hidden(hidden, conditions):
+    plain, (changed,) = hidden[0], years(np.random.default_rng(0), [conditions])
+    made = capstone.other_year(plain.past, plain.delay, conditions.scale, conditions.disrupted)
+    left_late = plain.past["dep_delay"]
+    assert np.std(made - left_late) == pytest.approx(np.std(changed.delay - left_late), rel=0.05)
+    scored = changed.arrivals - changed.new[["dep_delay"]].to_numpy()
+    assert np.std(made - left_late) == pytest.approx(np.std(scored), rel=0.05)
