@@ -46,7 +46,7 @@ def promised(rng: Rng) -> Script:
         overrun = year.overrun((yield fitted.predict(year.new)))
         reduction = 100 * (1 - cost(overrun) / cost(year.overrun(year.rule)))
         rows.append((reduction, np.mean(overrun > 0)))
-    return np.transpose(rows)
+    return np.array(rows).T
 
 
 @promise.scored(points=6, nothing_at=30, full_at=42)

@@ -56,11 +56,16 @@ def test_a_flights_real_arrival_adds_nothing_to_an_honest_model(hidden):
     assert min(errors) > 0.998 * errors[0]
 
 
-@pytest.mark.parametrize("conditions", [Conditions(scale=2), Conditions(disrupted=0.06)])
-def test_students_can_make_the_kinds_of_year_that_are_hidden(hidden, conditions):
-    plain, (changed,) = hidden[0], years(np.random.default_rng(0), [conditions])
-    made = capstone.other_year(plain.past, plain.delay, conditions.scale, conditions.disrupted)
-    left_late = plain.past["dep_delay"]
-    assert np.std(made - left_late) == pytest.approx(np.std(changed.delay - left_late), rel=0.05)
-    scored = changed.arrivals - changed.new[["dep_delay"]].to_numpy()
-    assert np.std(made - left_late) == pytest.approx(np.std(scored), rel=0.05)
+def test_students_can_scale_a_year_as_the_judge_does(hidden):
+    plain, (scaled,) = hidden[0], years(np.random.default_rng(0), [Conditions(scale=2)])
+    made = capstone.other_year(plain.past, plain.delay, scale=2)
+    assert abs(made - scaled.delay).max() <= 1  # Both years are rounded to whole minutes.
+
+
+def test_students_can_disrupt_a_year_as_the_judge_does(hidden):
+    plain, (year,) = hidden[0], years(np.random.default_rng(0), [Conditions(disrupted=0.06)])
+    for delay in (year.delay, capstone.other_year(plain.past, plain.delay, disrupted=0.06)):
+        extra = (delay - plain.delay)[delay != plain.delay]
+        assert len(extra) / len(delay) == pytest.approx(0.06, abs=0.01)
+        assert 59 <= extra.min() < 65 and 115 < extra.max() <= 121
+    assert year.arrivals.mean() - plain.arrivals.mean() == pytest.approx(0.06 * 90, abs=0.2)
