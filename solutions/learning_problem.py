@@ -9,7 +9,7 @@ from solutions import Array
 def bracket_data() -> tuple[Array, Array]:
     """Return (supplier, strength) for 300 simulated brackets.
 
-    supplier is a code from 0 to 4. strength, in MPa, is that supplier's true level plus noise
+    supplier is a code from 0 to 4. strength, in MPa, is that supplier's true mean plus noise
     with a standard deviation of 12.
     """
     rng = np.random.default_rng(1)
@@ -23,14 +23,16 @@ def learning_settings() -> dict[str, str]:
 
     Return a dict that gives each key below one of the options
     "regression", "classification", "unsupervised" or "reinforcement".
-        "fatigue"     Predict the hours until a shaft cracks, from shafts that were run to failure.
-        "vibration"   Sort a year of vibration spectra into similar kinds. None has been inspected.
+        "fatigue"     Predict the hours until a shaft cracks, from shafts that ran until they
+                      cracked.
+        "vibration"   Put vibration spectra into groups of similar ones. No spectrum has a label.
         "defect"      Predict a weld's defect code (1 porosity, 2 crack, 3 undercut) from X-rays
-                      that inspectors have coded.
-        "gripper"     A robot tries grips of its own choosing and is scored after each lift.
-        "sensors"     Find three coordinates that summarise 200 sensor channels, from the
-                      readings alone.
-        "solver"      Predict the sag that a slow solver would compute, from 5,000 of its runs.
+                      that inspectors have labelled.
+        "gripper"     A robot chooses how to grip an object, and gets a score after each lift.
+        "sensors"     Find three coordinates that summarise the values of 200 sensors, using only
+                      those values.
+        "solver"      Predict how far a beam bends according to a slow simulation program, from
+                      5,000 runs of that program.
     """
     return {
         "fatigue": "regression",
@@ -52,10 +54,10 @@ def five_ingredients() -> dict[str, str]:
         "steps"       They halve the size of the steps by which the parameters are adjusted.
         "cautious"    In fitting, they make an overestimate count three times as much as an
                       underestimate.
-        "report"      They leave the fit alone, but quote its error on next month's brackets
-                      instead of on those that it was fitted to.
+        "report"      They do not change the fit. They report its error on next month's brackets
+                      instead of its error on the training brackets.
         "formula"     They replace a search for the best parameters by a formula that gives
-                      the same ones.
+                      the same parameters.
         "origin"      They remove the intercept, so that every line passes through the origin.
     """
     return {
@@ -72,10 +74,10 @@ def five_ingredients() -> dict[str, str]:
 def empirical_risk(predictions: Array, y: Array, loss: str = "squared") -> float:
     """The mean loss of some predictions over a sample.
 
-    predictions, y: (N,) arrays, the guesses and the truth.
-    loss: what one example costs.
-        "squared"    the square of the miss, with no factor of one half
-        "absolute"   the size of the miss
+    predictions, y: (N,) arrays, the predicted and the true values.
+    loss: the loss of one example.
+        "squared"    the square of prediction - y, with no factor of one half
+        "absolute"   the absolute value of prediction - y
         "zero-one"   1 if the two class labels differ, else 0
     Returns a float.
 
@@ -84,8 +86,8 @@ def empirical_risk(predictions: Array, y: Array, loss: str = "squared") -> float
 
     Details
     -------
-    N >= 1. The arrays hold floats or ints, at any scale from 1e-6 to 1e6. For "zero-one" they
-    hold class labels: whole numbers, held as floats or ints, or bools.
+    N >= 1. The arrays contain floats or ints, at any scale from 1e-6 to 1e6. For "zero-one" they
+    contain class labels: whole numbers, stored as floats or ints, or bools.
     Tolerance: 1e-9 relative.
     Banned: scikit-learn, statsmodels and seaborn.
     """
@@ -108,15 +110,15 @@ def population_risk(predictions: Array, outcomes: Array, joint: Array) -> float:
 
     Details
     -------
-    K, M >= 1. predictions and outcomes hold floats or ints, at most 100 in size. joint holds
-    floats, and the whole table sums to one. Entries, and whole rows, may be zero.
+    K, M >= 1. predictions and outcomes contain floats or ints, with absolute values of at most 100.
+    joint contains floats, and the whole table sums to one. Entries, and whole rows, may be zero.
     Tolerance: 1e-9, absolute or relative.
     """
     return np.sum(joint * (predictions[:, None] - outcomes) ** 2)
 
 
 def best_constant_steps(c: sp.Expr, m: sp.Expr, q: sp.Expr) -> tuple[sp.Expr, ...]:
-    """Find the best constant prediction under squared error.
+    """Find the best constant prediction with squared error as the loss.
 
     The training loss of the constant c is the mean of (c - y_i)**2 over the sample.
     m is the mean of the y_i, and q is the mean of the y_i**2.
@@ -143,7 +145,7 @@ def one_hot_codes(codes: Array, n_categories: int) -> Array:
     codes: (N,) ints. Each is a category from 0 to n_categories - 1, or -1 for "unknown".
     n_categories: how many categories there are.
     Returns an (N, n_categories) array of zeros and ones. Row i has its 1 in column codes[i],
-    and the row of an unknown is all zeros.
+    and the row of an unknown code is all zeros.
 
     >>> one_hot_codes(np.array([2, -1]), 3)
     array([[0., 0., 1.],
@@ -152,7 +154,7 @@ def one_hot_codes(codes: Array, n_categories: int) -> Array:
     Details
     -------
     N >= 1, and n_categories is an int, at least 1. Some categories may not occur.
-    The result may hold floats, ints or bools.
+    The result may contain floats, ints or bools.
     Tolerance: exact.
     Banned: scikit-learn, statsmodels and seaborn.
     """
@@ -173,7 +175,7 @@ def embedding_lookup(table: Array, codes: Array) -> Array:
 
     Details
     -------
-    table holds floats or ints, with K, m >= 1. codes is not empty, and each is from -1 to K - 1.
+    table contains floats or ints, with K, m >= 1. codes is not empty, and each is from -1 to K - 1.
     Tolerance: 1e-12 relative.
     """
     rows = table[codes]
@@ -182,7 +184,7 @@ def embedding_lookup(table: Array, codes: Array) -> Array:
 
 
 def category_means(codes: Array, y: Array, n_categories: int) -> Array:
-    """Fit one constant to each category, under squared error.
+    """Fit one constant to each category, with squared error as the loss.
 
     codes: (N,) the category of each example, from 0 to n_categories - 1.
     y: (N,) the outputs.
@@ -195,8 +197,8 @@ def category_means(codes: Array, y: Array, n_categories: int) -> Array:
 
     Details
     -------
-    N >= 1, and n_categories is an int, at least 1. codes holds ints, with no unknowns.
-    y holds floats or ints, at most 1e4 in size.
+    N >= 1, and n_categories is an int, at least 1. codes contains ints, and none is -1.
+    y contains floats or ints, with absolute values of at most 1e4.
     Tolerance: 1e-9, absolute or relative.
     Banned: scikit-learn, statsmodels and seaborn.
     """
@@ -206,7 +208,7 @@ def category_means(codes: Array, y: Array, n_categories: int) -> Array:
 
 
 def sample_mean_steps(sigma: sp.Expr, N: sp.Expr) -> tuple[sp.Expr, ...]:
-    """Find how much the sample mean flatters itself.
+    """Find how optimistic the training loss of the sample mean is.
 
     N outputs are drawn independently, with mean mu and standard deviation sigma. The model
     predicts their mean, y_bar, and the loss is squared error. Every expectation is over samples.
@@ -230,10 +232,10 @@ def sample_mean_steps(sigma: sp.Expr, N: sp.Expr) -> tuple[sp.Expr, ...]:
 def training_optimism(samples: Array, mu: float, sigma: float) -> tuple[Array, Array, float]:
     """Fit a constant to each of many samples, and compare its training loss with its risk.
 
-    samples: (S, N). Each row is one sample of N outputs, and gets the constant with the least
-    squared error on that row.
+    samples: (S, N). Each row is one sample of N outputs. Fit to each row the constant with the
+    least squared error on that row.
     mu, sigma: the true mean and standard deviation of the outputs.
-    Returns (training, risk, optimism), all under squared error:
+    Returns (training, risk, optimism), all with squared error as the loss:
         training   (S,) the training loss of each constant on its own row
         risk       (S,) the exact risk of each constant on a new output
         optimism   a float: the mean of risk - training over the rows
@@ -244,8 +246,8 @@ def training_optimism(samples: Array, mu: float, sigma: float) -> tuple[Array, A
 
     Details
     -------
-    samples holds floats or ints, with S, N >= 1, and sigma >= 0. No number given is larger than
-    500 in size. The optimism can be negative.
+    samples contains floats or ints, with S, N >= 1, and sigma >= 0. Every number given has an
+    absolute value of at most 500. The optimism can be negative.
     Tolerance: 1e-9, absolute or relative.
     """
     fitted = samples.mean(axis=1)
@@ -260,20 +262,20 @@ def three_way_split(
     """Cut shuffled row numbers into a training, a validation and a test set.
 
     order: (N,) row numbers, already shuffled: do not shuffle or sort them.
-    validation_share, test_share: the share of the rows for each of those sets, rounded down to
-    whole rows. The training set has all the rest.
-    Returns (train, validation, test): three 1-D int arrays which, joined end to end in that
-    sequence, give back `order`.
+    validation_share, test_share: the fraction of the rows for each of those sets. Round each number
+    of rows down. The training set has all the other rows.
+    Returns (train, validation, test): three 1-D int arrays. Concatenating them in that sequence
+    gives `order`.
 
     >>> three_way_split(np.array([3, 0, 4, 1, 2]))
     (array([3, 0, 4]), array([1]), array([2]))
 
     Details
     -------
-    order holds N >= 1 distinct ints. Each share is at least 0, and their sum is below 1.
+    order contains N >= 1 distinct ints. Each share is at least 0, and their sum is below 1.
     The validation set has floor(validation_share * N) rows and the test set has
     floor(test_share * N). Either may be empty.
-    Tolerance: exact. You need not guard against rounding error in share * N.
+    Tolerance: exact. You may ignore floating-point rounding error in share * N.
     Banned: scikit-learn, statsmodels and seaborn.
     """
     test_start = len(order) - int(test_share * len(order))
@@ -297,7 +299,7 @@ def select_then_test(validation_losses: Array, test_losses: Array) -> tuple[int,
     Details
     -------
     M, V, T >= 1. Losses are floats, ints or bools (True for a wrong label), from 0 to 1e6, at
-    any scale down to 1e-12. Of models that tie exactly, take the first.
+    any scale down to 1e-12. If several models have exactly the lowest mean, choose the first.
     Tolerance: 1e-9 relative.
     """
     risks = validation_losses.mean(axis=1)

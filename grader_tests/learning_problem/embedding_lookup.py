@@ -1,7 +1,10 @@
+from typing import Any
+
 import numpy as np
 
+from grader_tests._agreement import close
 from grader_tests._inputs import uneven_codes, whole_numbers
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import learning_problem as solutions
 
 lookup = Exercise(solutions.embedding_lookup, rtol=1e-12, atol=0)
@@ -12,7 +15,7 @@ lookup.example(
     embedding_lookup(table, np.array([2, 0, 2]))
     """,
 )
-lookup.example("a sequence with an unknown", "embedding_lookup(table, np.array([[1, -1]]))")
+lookup.example("a sequence with an unknown code", "embedding_lookup(table, np.array([[1, -1]]))")
 
 
 @lookup.case(points=5.6)
@@ -33,7 +36,7 @@ def sequences(rng: Rng) -> Calls:
 
 @lookup.corner(points=1.2)
 def unknown_rows(rng: Rng) -> Calls:
-    """Unknown codes, next to the first and the last category."""
+    """Unknown codes, together with the first and the last category."""
     yield rng.normal(size=(2, 2)), rng.permutation([-1, 0, 1])
     yield rng.normal(size=(3, 2)), rng.permutation([-1, -1, 0, 1, 2, 2]).reshape(2, 3)
     yield whole_numbers(rng, 3, 3, high=9), rng.permutation([-1, 0, 2])
@@ -42,26 +45,59 @@ def unknown_rows(rng: Rng) -> Calls:
 
 @lookup.mistake
 def last_row_for_unknown(table: Array, codes: Array) -> Array:
-    """An unknown gets the last category's row. What does an index of -1 mean to NumPy?"""
+    """An unknown code gets the last category's row. What does an index of -1 mean in NumPy?"""
     return table[codes]
 
 
 @lookup.mistake
 def last_row_erased(table: Array, codes: Array) -> Array:
-    """You blank the last row of the table, but that row belongs to a real category."""
+    """You set the last row of the table to zero, but that row belongs to a real category."""
     return np.vstack([table[:-1], 0 * table[-1]])[codes]
 
 
 @lookup.mistake
 def zero_is_unknown(table: Array, codes: Array) -> Array:
-    """Category 0 comes back as zeros. Check the comparison that picks out the unknowns."""
+    """You return zeros for category 0. Check the comparison that finds the unknown codes."""
     return table[codes] * (codes > 0)[..., None]
 
 
 @lookup.mistake
 def sequences_flattened(table: Array, codes: Array) -> Array:
-    """Your sequences are run together. The result keeps the axes of `codes` and gains one."""
+    """You join all the sequences into one. The result must keep the axes of `codes`, and have one
+    more axis at the end."""
     return (codes.reshape(-1, 1) == np.arange(len(table))) @ table
+
+
+@lookup.mistake
+def first_row_for_unknown(table: Array, codes: Array) -> Any:
+    """An unknown code gets the row of category 0, which is a real category. Its one-hot row is all
+    zeros, so what is its product with the table?"""
+    return table[np.maximum(codes, 0)]
+
+
+@lookup.mistake
+def mean_row_for_unknown(table: Array, codes: Array) -> Any:
+    """An unknown code gets the mean of the table's rows. Its one-hot row is all zeros, so what is
+    its product with the table?"""
+    return np.vstack([table, table.mean(axis=0)])[codes]
+
+
+@lookup.mistake(total=[False, True])
+def sequences_pooled(table: Array, codes: Array, total: bool = False) -> Any:
+    """You combine the rows of a sequence into one row. A lookup keeps a separate row for each
+    code."""
+    rows = table[codes] * (codes >= 0)[..., None]
+    if codes.ndim == 1:
+        return rows
+    return rows.sum(axis=1) if total else rows.mean(axis=1)
+
+
+@lookup.probe
+def unknown_gives_zeros(rng: Rng) -> Script:
+    """Your result for the code -1 is not all zeros. An unknown code belongs to no category, so it
+    selects no row of the table."""
+    rows = yield construct(rng.uniform(1, 2, (3, 2)), np.array([0, -1, 2]))
+    return close(rows[1], 0)
 
 
 @lookup.also_right

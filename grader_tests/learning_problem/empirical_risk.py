@@ -2,8 +2,9 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import close
 from grader_tests._inputs import whole_numbers
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import learning_problem as solutions
 
 risk = Exercise(solutions.empirical_risk, atol=0, banned=["sklearn", "statsmodels", "seaborn"])
@@ -16,7 +17,7 @@ risk.example(
 )
 risk.example("absolute error", 'empirical_risk(guesses, truth, "absolute")')
 risk.example(
-    "labels held as bools",
+    "labels stored as booleans",
     'empirical_risk(np.array([True, True, False]), np.array([True, False, False]), "zero-one")',
 )
 
@@ -39,7 +40,7 @@ def unusual(rng: Rng) -> Calls:
 
 @risk.case(points=2.5)
 def squared_errors(rng: Rng) -> Calls:
-    """Squared error, by default and by name."""
+    """Squared error, as the default and with `loss="squared"`."""
     yield from predicted(rng)
     yield call(rng.normal(size=4), rng.normal(size=4), loss="squared")
 
@@ -67,7 +68,7 @@ def wrong_labels(rng: Rng) -> Calls:
 
 @risk.corner(points=2)
 def integers_and_scales(rng: Rng) -> Calls:
-    """Squared and absolute error on integers, and on errors from zero to huge."""
+    """Squared and absolute error on integers, and on errors from zero to very large."""
     for pair in unusual(rng):
         yield pair
         yield call(*pair, loss="absolute")
@@ -80,20 +81,22 @@ def each_loss(predictions: Array, y: Array, loss: str) -> Array:
 
 @risk.mistake
 def total_loss(predictions: Array, y: Array, loss: str = "squared") -> Any:
-    """Your result grows with the size of the sample. The risk is a loss per example."""
+    """Your result grows with the number of examples. The empirical risk is a mean, not a sum."""
     return each_loss(predictions, y, loss).sum()
 
 
 @risk.mistake
 def accuracy(predictions: Array, y: Array, loss: str = "squared") -> Any:
-    """Your zero-one loss is highest for a perfect model. Which examples should cost 1?"""
+    """Your zero-one loss is highest for a perfect model, so it is the accuracy. Which examples
+    should have a loss of 1?"""
     mean = each_loss(predictions, y, loss).mean()
     return 1 - mean if loss == "zero-one" else mean
 
 
 @risk.mistake
 def errors_cancel(predictions: Array, y: Array, loss: str = "squared") -> Any:
-    """Your absolute errors of opposite sign cancel. When should the sign be dropped?"""
+    """Your positive and negative errors cancel each other. Take the absolute value of each error
+    before you take the mean."""
     if loss == "absolute":
         return abs(np.mean(predictions - y))
     return each_loss(predictions, y, loss).mean()
@@ -101,19 +104,20 @@ def errors_cancel(predictions: Array, y: Array, loss: str = "squared") -> Any:
 
 @risk.mistake
 def label_distance(predictions: Array, y: Array, loss: str = "squared") -> Any:
-    """Class 4 is no further from class 0 than class 1 is. A wrong label always costs the same."""
+    """Your zero-one loss depends on the distance between two labels. Labels are only names, so
+    every wrong label has the same loss."""
     return each_loss(predictions, y, loss.replace("zero-one", "absolute")).mean()
 
 
 @risk.mistake
 def root_taken(predictions: Array, y: Array, loss: str = "squared") -> Any:
-    """You take a square root at the end. The squared-error risk stays in squared units."""
+    """You take a square root at the end. The mean squared error stays in squared units."""
     return each_loss(predictions, y, loss).mean() ** (0.5 if loss == "squared" else 1)
 
 
 @risk.mistake
 def halved(predictions: Array, y: Array, loss: str = "squared") -> Any:
-    """Some books put a constant in front of the squared error. See what this contract says."""
+    """Some books multiply the squared error by one half. This docstring does not."""
     return each_loss(predictions, y, loss).mean() / (2 if loss == "squared" else 1)
 
 
@@ -127,10 +131,71 @@ def two_classes_only(predictions: Array, y: Array, loss: str = "squared") -> Any
 
 @risk.mistake
 def close_as_equal(predictions: Array, y: Array, loss: str = "squared") -> Any:
-    """You return 0 when the predictions are merely close. A small error still has a cost."""
+    """You return 0 when the predictions are only close to the true values. A small error still has
+    a small loss."""
     if loss != "zero-one" and np.allclose(predictions, y):
         return 0.0
     return each_loss(predictions, y, loss).mean()
+
+
+@risk.mistake
+def mean_then_square(predictions: Array, y: Array, loss: str = "squared") -> Any:
+    """You square the mean error, so positive and negative errors cancel. Compute the loss of each
+    example first, then take the mean."""
+    if loss == "squared":
+        return np.mean(predictions - y) ** 2
+    return each_loss(predictions, y, loss).mean()
+
+
+@risk.mistake
+def one_fewer(predictions: Array, y: Array, loss: str = "squared") -> Any:
+    """You divide by $N - 1$, as for a sample variance. The empirical risk is the ordinary mean of
+    $N$ losses."""
+    return each_loss(predictions, y, loss).sum() / max(len(y) - 1, 1)
+
+
+@risk.mistake
+def variance_of_errors(predictions: Array, y: Array, loss: str = "squared") -> Any:
+    """You compute the variance of the errors, which subtracts their mean first. A prediction that
+    is always too high must also have a loss."""
+    if loss == "squared":
+        return np.var(predictions - y)
+    return each_loss(predictions, y, loss).mean()
+
+
+@risk.probe
+def mean_over_examples(rng: Rng) -> Script:
+    """Your result changes when every example is repeated twice. The empirical risk is a mean over
+    the examples, so it must stay the same."""
+    predictions, y = rng.integers(0, 3, (2, 9))
+    for loss in ("squared", "absolute", "zero-one"):
+        once = yield construct(predictions, y, loss)
+        if not close(once, (yield construct(np.tile(predictions, 2), np.tile(y, 2), loss))):
+            return False
+    return True
+
+
+@risk.probe
+def errors_do_not_cancel(rng: Rng) -> Script:
+    """Your result is zero when one prediction is too high and another is too low by the same
+    amount. Compute each example's loss before you take the mean, so that errors cannot cancel."""
+    y = rng.normal(size=2)
+    squared = yield construct(y + [2, -2], y, "squared")
+    absolute = yield construct(y + [2, -2], y, "absolute")
+    return not (close(squared, 0) or close(absolute, 0))
+
+
+@risk.probe
+def labels_are_names(rng: Rng) -> Script:
+    """Your zero-one loss changes when the classes get different numbers. Labels are only names: the
+    loss depends only on whether two labels are equal."""
+    predictions, y, names = (
+        np.array([0, 1, 2, 2, 1]),
+        np.array([1, 1, 0, 1, 2]),
+        np.array([7, 0, 3]),
+    )
+    before = yield construct(predictions, y, "zero-one")
+    return close(before, (yield construct(names[predictions], names[y], "zero-one")))
 
 
 @risk.also_right

@@ -2,8 +2,9 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees, close
 from grader_tests._inputs import whole_numbers
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import learning_problem as solutions
 
 population = Exercise(solutions.population_risk)
@@ -25,7 +26,7 @@ def joint_table(rng: Rng, k: int, m: int) -> Array:
 
 @population.case(points=5.6)
 def table_shapes(rng: Rng) -> Calls:
-    """Wide, tall and square tables, down to one input or one outcome."""
+    """Wide, tall and square tables, including one input or one outcome."""
     for k, m in [(2, 2), (2, 3), (3, 2), (1, 4), (4, 1), (1, 1), (12, 20)]:
         yield rng.normal(0, 2, k), rng.normal(1, 2, m), joint_table(rng, k, m)
 
@@ -53,13 +54,15 @@ def population_values(rng: Rng) -> Calls:
 
 @population.mistake
 def averaged_again(predictions: Array, outcomes: Array, joint: Array) -> Any:
-    """The probabilities already sum to one. Is there anything left to divide by?"""
+    """You divide by the number of entries. The probabilities already sum to one, so the weighted
+    sum is already a mean."""
     return np.mean(joint * (predictions[:, None] - outcomes) ** 2)
 
 
 @population.mistake
 def equally_likely(predictions: Array, outcomes: Array, joint: Array) -> Any:
-    """You count every pair of input and outcome alike, but some are likelier than others."""
+    """You give every pair of input and outcome the same weight. Some pairs are more probable than
+    others."""
     return np.mean((predictions[:, None] - outcomes) ** 2)
 
 
@@ -71,7 +74,8 @@ def independent(predictions: Array, outcomes: Array, joint: Array) -> Any:
 
 @population.mistake
 def wrong_axis(predictions: Array, outcomes: Array, joint: Array) -> Any:
-    """Your table of losses is turned against `joint`, whose rows are the inputs."""
+    """Your table of losses is transposed. The rows of `joint` are the inputs, and its columns are
+    the outcomes."""
     return np.sum(joint * (predictions - outcomes[:, None]) ** 2)
 
 
@@ -84,7 +88,8 @@ def empty_row_divided(predictions: Array, outcomes: Array, joint: Array) -> Any:
 
 @population.mistake
 def integer_losses(predictions: Array, outcomes: Array, joint: Array) -> Any:
-    """A table with the dtype of integer predictions cuts the fractions off the losses."""
+    """Your table of losses has the dtype of the predictions. With integer predictions, it loses the
+    fractional parts."""
     return np.sum(joint * ((predictions[:, None] - outcomes) ** 2).astype(predictions.dtype))
 
 
@@ -92,8 +97,64 @@ def integer_losses(predictions: Array, outcomes: Array, joint: Array) -> Any:
 def rare_events_dropped(
     predictions: Array, outcomes: Array, joint: Array, floor: float = 1e-12
 ) -> Any:
-    """You treat tiny probabilities as zero, but a rare event can carry a large loss."""
+    """You treat very small probabilities as zero, but a rare event can have a large loss."""
     return np.sum(joint * (joint > floor) * (predictions[:, None] - outcomes) ** 2)
+
+
+def mean_outcomes(outcomes: Array, joint: Array) -> Array:
+    return joint @ outcomes / np.maximum(joint.sum(axis=1), 1e-300)
+
+
+@population.mistake
+def against_the_mean_outcome(predictions: Array, outcomes: Array, joint: Array) -> Any:
+    """You compare each prediction with the mean outcome for its input. That omits the noise.
+    Compute the loss of each possible outcome first, then take the expectation."""
+    return joint.sum(axis=1) @ (predictions - mean_outcomes(outcomes, joint)) ** 2
+
+
+@population.mistake(total=[False, True])
+def inputs_equally_likely(
+    predictions: Array, outcomes: Array, joint: Array, total: bool = False
+) -> Any:
+    r"""You weight each loss by $P(y \mid x)$ only, so every input counts equally. The risk also
+    depends on how probable each input is."""
+    given_input = joint / np.maximum(joint.sum(axis=1, keepdims=True), 1e-300)
+    risks = np.sum(given_input * (predictions[:, None] - outcomes) ** 2, axis=1)
+    return risks.sum() if total else risks.mean()
+
+
+@population.mistake
+def joint_as_conditional(predictions: Array, outcomes: Array, joint: Array) -> Any:
+    """You multiply by the probability of the input a second time. `joint` is $P(x, y)$, which
+    already includes it."""
+    return joint.sum(axis=1) @ np.sum(joint * (predictions[:, None] - outcomes) ** 2, axis=1)
+
+
+@population.mistake
+def expectation_then_square(predictions: Array, outcomes: Array, joint: Array) -> Any:
+    """You square the expected error, so positive and negative errors cancel. The risk is the
+    expectation of the squared error."""
+    return np.sum(joint * (predictions[:, None] - outcomes)) ** 2
+
+
+@population.probe
+def noise_counts(rng: Rng) -> Script:
+    """Your risk is zero when each prediction equals the mean outcome for its input, although the
+    outcomes vary. Compute the loss of each possible outcome before you take the expectation."""
+    outcomes, joint = rng.normal(size=3), joint_table(rng, 2, 3)
+    found = yield construct(mean_outcomes(outcomes, joint), outcomes, joint)
+    return not close(found, 0)
+
+
+@population.probe
+def inputs_are_weighted(rng: Rng) -> Script:
+    """Your risk is correct for a single input, but not for several inputs with different
+    probabilities. Each pair of input and outcome must be weighted once, by its entry in `joint`."""
+    outcomes, right = rng.normal(size=3), solutions.population_risk
+    one = yield from agrees(right, rng.normal(size=1), outcomes, joint_table(rng, 1, 3))
+    return not one or (
+        yield from agrees(right, rng.normal(size=2), outcomes, joint_table(rng, 2, 3))
+    )
 
 
 @population.also_right

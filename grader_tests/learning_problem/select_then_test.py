@@ -3,7 +3,8 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from grader_tests._agreement import agrees, close
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import learning_problem as solutions
 
 select = Exercise(solutions.select_then_test, atol=0)
@@ -16,7 +17,7 @@ select.example(
     """,
 )
 select.example(
-    "a tie, with bools",
+    "two equally good models, with booleans",
     "select_then_test(np.array([[True, False], [False, True]]), np.array([[True], [False]]))",
 )
 
@@ -29,7 +30,7 @@ def contest(rng: Rng, m: int, v: int, t: int) -> tuple[Array, Array]:
 
 @select.case(points=5.6)
 def clear_winners(rng: Rng) -> Calls:
-    """One model or many, where the test set would have chosen another."""
+    """One model or many, where a different model is best on the test set."""
     for m, v, t in [(2, 2, 3), (3, 3, 3), (1, 4, 2), (4, 1, 1), (30, 9, 14)]:
         yield contest(rng, m, v, t)
     for _ in range(4):
@@ -38,7 +39,7 @@ def clear_winners(rng: Rng) -> Calls:
 
 @select.corner(points=1.3)
 def tied_models(rng: Rng) -> Calls:
-    """Exact ties, with losses as integers, bools and floats."""
+    """Models with exactly equal means, with losses as integers, booleans and floats."""
     yield np.array([[3, 2], [2, 1], [0, 3]]), np.array([[1], [5], [2]]) * rng.integers(1, 9)
     for dtype in (bool, int, float):
         wrong = np.array([rng.permutation(8) < count for count in (5, 6, 2, 3, 2, 2)])
@@ -49,7 +50,7 @@ def tied_models(rng: Rng) -> Calls:
 
 @select.corner(points=1.1)
 def loss_scales(rng: Rng) -> Calls:
-    """Tiny and huge losses, and a winner by a narrow margin."""
+    """Very small and very large losses, and a best model that is only slightly better."""
     for scale in np.geomspace(1e-12, 1e5, 6):
         yield scale * (rng.random((3, 2)) + [[4], [2], [6]]), scale * rng.random((3, 3))
     yield rng.uniform(1, 2, 3) - np.array([[0], [1e-8]]), rng.random((2, 2))
@@ -64,27 +65,31 @@ def report_on(winner: Any, validation_losses: Array, test_losses: Array) -> Any:
 
 @select.mistake
 def chosen_on_test(validation_losses: Array, test_losses: Array) -> Any:
-    """You let the test set choose the winner, so it can no longer judge the winner fairly."""
+    """You choose the model on the test set. Then the test set can no longer measure that model
+    fairly."""
     return report_on(test_losses.mean(axis=1).argmin(), validation_losses, test_losses)
 
 
 @select.mistake
 def best_test_score(validation_losses: Array, test_losses: Array) -> Any:
-    """You report the best test loss of any model. It may not belong to the one that you chose."""
+    """You report the lowest test loss of any model. Report the test loss of the model that you
+    chose on the validation set."""
     risks = validation_losses.mean(axis=1)
     return risks.argmin(), risks.min(), test_losses.mean(axis=1).min()
 
 
 @select.mistake
 def last_of_ties(validation_losses: Array, test_losses: Array) -> Any:
-    """In a tie you keep the last model. Should an equal score replace the best so far?"""
+    """When several models have the same mean loss, you choose the last. The docstring asks for the
+    first."""
     risks = validation_losses.mean(axis=1)
     return report_on(np.flatnonzero(risks == risks.min())[-1], validation_losses, test_losses)
 
 
 @select.mistake
 def highest_loss(validation_losses: Array, test_losses: Array) -> Any:
-    """You choose the largest number, as for a score. These are losses."""
+    """You choose the model with the largest mean. These numbers are losses, so smaller is
+    better."""
     return report_on(validation_losses.mean(axis=1).argmax(), validation_losses, test_losses)
 
 
@@ -92,10 +97,68 @@ def highest_loss(validation_losses: Array, test_losses: Array) -> Any:
 def near_ties(
     validation_losses: Array, test_losses: Array, margins: tuple[float, float] = (1e-5, 1e-8)
 ) -> Any:
-    """You count losses that are merely close as tied. However narrow, a win is a win."""
+    """You treat mean losses that are only close as equal. The lower mean is better, even if the
+    difference is very small."""
     risks = validation_losses.mean(axis=1)
     winner = np.isclose(risks, risks.min(), *margins).argmax()
     return report_on(winner, validation_losses, test_losses)
+
+
+@select.mistake(pooled=[False, True])
+def chosen_on_both(validation_losses: Array, test_losses: Array, pooled: bool = False) -> Any:
+    """You use both sets to choose the model. The test set must have no influence on the choice."""
+    risks = validation_losses.mean(axis=1) + test_losses.mean(axis=1)
+    if pooled:
+        risks = validation_losses.sum(axis=1) + test_losses.sum(axis=1)
+    return report_on(risks.argmin(), validation_losses, test_losses)
+
+
+@select.mistake
+def test_loss_of_all_models(validation_losses: Array, test_losses: Array) -> Any:
+    """Your test risk is the mean over all the models. Measure only the model that you chose."""
+    risks = validation_losses.mean(axis=1)
+    return risks.argmin(), risks.min(), test_losses.mean()
+
+
+@select.mistake
+def test_breaks_ties(validation_losses: Array, test_losses: Array) -> Any:
+    """You use the test set to choose between equally good models. Even then it must have no
+    influence: choose the first."""
+    winner = np.lexsort([test_losses.mean(axis=1), validation_losses.mean(axis=1)])[0]
+    return report_on(winner, validation_losses, test_losses)
+
+
+@select.probe
+def test_set_does_not_choose(rng: Rng) -> Script:
+    """Your chosen model changes when only the test losses change. The test set must have no
+    influence on the choice."""
+    validation, chosen = 1 + 0.1 * rng.random((3, 4)), set()
+    for best in range(3):
+        winner, _, _ = yield construct(
+            validation, 9 - 8 * np.eye(3)[best][:, None] + rng.random((3, 5))
+        )
+        chosen.add(int(winner))
+    return len(chosen) == 1
+
+
+@select.probe
+def chosen_by_the_mean(rng: Rng) -> Script:
+    """You do not choose the model with the lowest mean validation loss. Compare the means of whole
+    rows, and not single losses, medians or counts of wins."""
+    validation = np.array(
+        [[0.0, 0.1, 0.2, 9], [1.9, 1.9, 1.9, 1.9], [0.3, 0.5, 2.5, 2.6], [0.1, 0.2, 0.3, 7]]
+    )
+    return (yield from agrees(solutions.select_then_test, validation, rng.random((4, 4)), part=0))
+
+
+@select.probe
+def only_the_chosen_model_is_tested(rng: Rng) -> Script:
+    """Your test risk changes when only the test losses of the other models change. Report the test
+    loss of the chosen model only."""
+    validation, test = rng.random((3, 4)) + [[2], [0], [4]], 2 + rng.random((3, 4))
+    before = yield construct(validation, test)
+    after = yield construct(validation, test * [[0.1], [1], [5]])
+    return close(before[2], after[2])
 
 
 @select.also_right

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import learning_problem as solutions
 
 split = Exercise(
@@ -39,7 +39,7 @@ def unequal_shares(rng: Rng) -> Calls:
 
 @split.corner(points=2.5)
 def empty_sets(rng: Rng) -> Calls:
-    """Shares of zero, and sets too small to get a row."""
+    """Shares of zero, and shares too small to give one row."""
     for shares in [(0.25, 0.0), (0.0, 0.5), (0.0, 0.0), (0.3, 0.1), (0.1, 0.3)]:
         yield rng.permutation(4), *shares
     yield rng.permutation(3)
@@ -60,43 +60,81 @@ def minus_zero(order: Array, validation_share: float = 0.2, test_share: float = 
 
 @split.mistake
 def rounded(order: Array, validation_share: float = 0.2, test_share: float = 0.2) -> Any:
-    """You round the sizes to the nearest whole number. See which way the contract rounds."""
+    """You round the sizes to the nearest whole number. The docstring asks you to round down."""
     return cut(order, round(validation_share * len(order)), round(test_share * len(order)))
 
 
 @split.mistake
 def share_of_rest(order: Array, validation_share: float = 0.2, test_share: float = 0.2) -> Any:
-    """Your validation set is a share of what the test set leaves. Both are shares of all rows."""
+    """You apply `validation_share` to the rows that remain after the test set. Both shares are
+    fractions of all the rows."""
     t = int(test_share * len(order))
     return cut(order, int(validation_share * (len(order) - t)), t)
 
 
 @split.mistake
 def test_gets_rest(order: Array, validation_share: float = 0.2, test_share: float = 0.2) -> Any:
-    """The rows left over by rounding end up in your test set. Which set should get them?"""
+    """The rows that remain after rounding go into your test set. Which set should get them?"""
     n_train = int((1 - validation_share - test_share) * len(order))
     return np.split(order, [n_train, n_train + int(validation_share * len(order))])
 
 
 @split.mistake
 def positions(order: Array, validation_share: float = 0.2, test_share: float = 0.2) -> Any:
-    """You return positions 0, 1, 2, ... and so lose the shuffle. The row numbers are in `order`."""
+    """You return the positions 0, 1, 2, ..., so the shuffle is lost. The row numbers are in
+    `order`."""
     n = len(order)
     return cut(np.arange(n), int(validation_share * n), int(test_share * n))
 
 
 @split.mistake
 def rounded_together(order: Array, validation_share: float = 0.2, test_share: float = 0.2) -> Any:
-    """You round the two held-out shares as one. Each size is rounded down by itself."""
+    """You add the two shares before you round. Round each of the two sizes down separately."""
     v = int(validation_share * len(order))
     return cut(order, v, int((validation_share + test_share) * len(order)) - v)
 
 
 @split.mistake
 def zero_as_missing(order: Array, validation_share: float = 0.2, test_share: float = 0.2) -> Any:
-    """A share of 0 gets the default instead. Python counts 0 as false, but it is a real share."""
+    """You replace a share of 0 with the default. Python treats 0 as false, but 0 is a valid
+    share."""
     n = len(order)
     return cut(order, int((validation_share or 0.2) * n), int((test_share or 0.2) * n))
+
+
+@split.mistake
+def rounded_up(order: Array, validation_share: float = 0.2, test_share: float = 0.2) -> Any:
+    """You round the sizes up. The docstring asks you to round down."""
+    n = len(order)
+    return cut(order, math.ceil(validation_share * n), math.ceil(test_share * n))
+
+
+@split.mistake(test_first=[False, True])
+def held_out_first(
+    order: Array, validation_share: float = 0.2, test_share: float = 0.2, test_first: bool = False
+) -> Any:
+    """You take the held-out rows from the start of `order`. The training rows come first, then the
+    validation rows, then the test rows."""
+    v, t = int(validation_share * len(order)), int(test_share * len(order))
+    if test_first:
+        return order[v + t :], order[t : v + t], order[:t]
+    return order[v + t :], order[:v], order[v : v + t]
+
+
+@split.probe
+def sets_do_not_overlap(rng: Rng) -> Script:
+    """Some row is in more than one of your sets. A held-out set can measure a model fairly only if
+    none of its rows is used elsewhere."""
+    rows = np.concatenate((yield construct(rng.permutation(16), 0.25, 0.125)))
+    return len(set(rows.tolist())) == len(rows)
+
+
+@split.probe
+def order_is_kept(rng: Rng) -> Script:
+    """Concatenating your three sets does not give `order`. It is already shuffled, so cut it into
+    three consecutive parts, and do not sort or shuffle it."""
+    order = rng.permutation(40)[:16]
+    return np.array_equal(np.concatenate((yield construct(order, 0.25, 0.125))), order)
 
 
 @split.also_right
