@@ -8,9 +8,9 @@ from solutions import Array
 
 
 def design_matrix(inputs: Array) -> Array:
-    """Build the design: the features, then a last column of ones.
+    """Build the design matrix: the features, then a last column of ones.
 
-    inputs: (N, d) features, or (N,) for N readings of a single feature.
+    inputs: (N, d) features, or (N,) for N values of a single feature.
     Returns an array of shape (N, d + 1).
 
     >>> design_matrix(np.array([5.0, 7.0]))
@@ -19,8 +19,8 @@ def design_matrix(inputs: Array) -> Array:
 
     Details
     -------
-    inputs holds floats or ints, with N >= 1 and d >= 0. Always add the ones, whatever the
-    features hold.
+    inputs contains floats or ints, with N >= 1 and d >= 0. Always add the column of ones,
+    even if a feature is already constant.
     Tolerance: 1e-12 relative.
     Banned: statsmodels.
     """
@@ -51,8 +51,8 @@ def derive_mse_gradient(
 def least_squares_gradient(X: Array, y: Array, w: Array) -> Array:
     """Gradient of the mean squared error with respect to the weights.
 
-    X: (N, p) design. y: (N,) targets. w: (p,) weights.
-    Returns (p,) floats: the slope of the loss along each weight.
+    X: (N, p) design matrix. y: (N,) targets. w: (p,) weights.
+    Returns (p,) floats: the partial derivative of the loss with respect to each weight.
 
     >>> X, y = np.array([[0, 1], [1, 1], [2, 1]]), np.array([1, 3, 5])
     >>> least_squares_gradient(X, y, np.array([1, 1])).round(3)
@@ -60,7 +60,7 @@ def least_squares_gradient(X: Array, y: Array, w: Array) -> Array:
 
     Details
     -------
-    The loss is |Xw - y|**2 / N, with no factor of one half. Each array holds floats or ints,
+    The loss is |Xw - y|**2 / N, with no factor of one half. Each array contains floats or ints,
     with any N, p >= 1. Use X as given: add no column.
     Tolerance: 1e-9, absolute or relative.
     """
@@ -70,7 +70,7 @@ def least_squares_gradient(X: Array, y: Array, w: Array) -> Array:
 def derive_mse_hessian(X: sp.Matrix, v: sp.Matrix, N: sp.Expr) -> tuple[sp.Expr, ...]:
     """Find the curvature of the mean squared error.
 
-    X is a SymPy matrix with N rows, and the column vector v is a move of the weights.
+    X is a SymPy matrix with N rows, and the column vector v is a change in the weights.
     The loss is |Xw - y|**2 / N. Return three SymPy expressions in X, v and N:
         change      the gradient at w + v minus the gradient at w, a column vector
         hessian     the square matrix of second derivatives
@@ -96,8 +96,8 @@ def derive_best_line(
     means of x, y, x**2 and x * y. Return four SymPy expressions:
         dloss_db    the derivative of the loss with respect to b, at any w and b
         dloss_dw    the derivative with respect to w, at any w and b
-        intercept   the best b for a given slope w, so an expression that holds w
-        slope       the best w when b is free too, in the four means alone
+        intercept   the best b for a given slope w, as an expression that contains w
+        slope       the best w when b is also fitted, in terms of the four means only
 
     Details
     -------
@@ -113,7 +113,7 @@ def derive_best_line(
 def normal_equations(X: Array, y: Array) -> Array:
     """The least-squares weights, from the normal equations.
 
-    X: (N, p) design. y: (N,) targets.
+    X: (N, p) design matrix. y: (N,) targets.
     Returns (p,) floats: the w that minimises |Xw - y|.
 
     >>> X, y = np.array([[0, 1], [1, 1], [2, 1]]), np.array([1, 2, 6])
@@ -122,10 +122,10 @@ def normal_equations(X: Array, y: Array) -> Array:
 
     Details
     -------
-    X holds floats or ints, with any N >= p >= 1. Use it as given: add no column. It has full
-    column rank, a condition number of at most 1e4, and an overall scale (the size of its
-    largest entry) from 1e-6 to 1e6. y holds floats or ints of any scale, possibly all zero.
-    Any solver or factorisation is allowed, an inverse too.
+    X contains floats or ints, with any N >= p >= 1. Use it as given: add no column. It has full
+    column rank, a condition number of at most 1e4, and an overall scale (its largest entry
+    in absolute value) from 1e-6 to 1e6. y contains floats or ints of any scale, possibly all zero.
+    Any solver or factorisation is allowed, including an inverse.
     Tolerance: |w - w*| <= 1e-3 * max(|w*|, |y| / |X|), where w* is the exact solution and
     |.| is the 2-norm.
     Banned: lstsq, pinv, pinvh and polyfit, from NumPy or SciPy; scikit-learn, statsmodels and
@@ -137,7 +137,7 @@ def normal_equations(X: Array, y: Array) -> Array:
 def hat_matrix(X: Array) -> Array:
     """The matrix P that turns any targets y into their least-squares fitted values P @ y.
 
-    X: (N, p) design.
+    X: (N, p) design matrix.
     Returns (N, N) floats.
 
     >>> hat_matrix(np.array([[1], [2]])).round(3)
@@ -146,7 +146,7 @@ def hat_matrix(X: Array) -> Array:
 
     Details
     -------
-    X holds floats or ints, with N >= p >= 1, and is used as given. It has full column rank,
+    X contains floats or ints, with N >= p >= 1, and is used as given. It has full column rank,
     a condition number of at most 1e3, and an overall scale from 1e-6 to 1e6.
     Any routine of np.linalg is allowed.
     Tolerance: 1e-6 absolute.
@@ -155,22 +155,22 @@ def hat_matrix(X: Array) -> Array:
 
 
 def sums_of_squares(y: Array, fitted: Array) -> tuple[float, float, float, float]:
-    """Split the variation in the targets, and score the fit.
+    """Compute three sums of squares, and score the fit.
 
     y: (N,) targets.
-    fitted: (N,) predictions from any model, so the parts need not add up.
+    fitted: (N,) predictions from any model, so explained + residual may differ from total.
     Returns four floats, (total, explained, residual, r2):
         total       the sum of squared distances of y from the mean of y
         explained   the sum of squared distances of fitted from the mean of y
         residual    the sum of squared distances of y from fitted
-        r2          one minus the share that residual is of total
+        r2          one minus the ratio of residual to total
 
     >>> np.round(sums_of_squares(np.array([1, 2, 6]), np.array([0.5, 3.0, 5.5])), 3)
     array([14.   , 12.5  ,  1.5  ,  0.893])
 
     Details
     -------
-    Both arrays hold floats or ints, with N >= 2. The targets are not all equal: their standard
+    Both arrays contain floats or ints, with N >= 2. The targets are not all equal: their standard
     deviation is from 1e-6 to 1e6, and their mean is at most 1e4 standard deviations from zero.
     r2 may be negative.
     Tolerance: 1e-6 relative, or 1e-6 * total for a sum and 1e-6 absolute for r2.
@@ -185,10 +185,11 @@ def sums_of_squares(y: Array, fitted: Array) -> tuple[float, float, float, float
 def residual_noise(X: Array, y: Array, w: Array) -> tuple[float, float]:
     """Two estimates of the standard deviation of the noise, from the residuals of a fit.
 
-    X: (N, p) design. y: (N,) targets. w: (p,) weights, to use as they are: do not refit.
+    X: (N, p) design matrix. y: (N,) targets. w: (p,) weights, which you must use as given:
+    do not fit again.
     Returns two floats, (rms, corrected):
         rms         the square root of the residual sum of squares per row
-        corrected   the square root of that sum per degree of freedom (rows less parameters)
+        corrected   the square root of that sum per degree of freedom (rows minus parameters)
 
     >>> X, y = np.array([[0, 1], [1, 1], [2, 1]]), np.array([1, 2, 6])
     >>> np.round(residual_noise(X, y, np.array([2.5, 0.5])), 3)
@@ -196,9 +197,9 @@ def residual_noise(X: Array, y: Array, w: Array) -> tuple[float, float]:
 
     Details
     -------
-    Each array holds floats or ints, with N > p >= 1, and y is at any scale up to 1e6.
+    Each array contains floats or ints, with N > p >= 1, and y is at any scale up to 1e6.
     Use X as given. Each column counts as one parameter, even if it depends on the others.
-    There need not be a column of ones.
+    X may have no column of ones.
     Tolerance: 1e-6 relative, or 1e-12 absolute.
     Banned: statsmodels.
     """
@@ -208,9 +209,9 @@ def residual_noise(X: Array, y: Array, w: Array) -> tuple[float, float]:
 
 
 def qr_least_squares(X: Array, y: Array) -> Array:
-    """The least-squares weights, for designs on which the normal equations fail.
+    """The least-squares weights, for design matrices on which the normal equations fail.
 
-    X: (N, p) design, whose columns may be nearly dependent. y: (N,) targets.
+    X: (N, p) design matrix, whose columns may be nearly dependent. y: (N,) targets.
     Returns (p,) floats: the w that minimises |Xw - y|.
 
     >>> X = np.array([[1, 1], [1e-8, 0], [0, 1e-8]])
@@ -219,10 +220,10 @@ def qr_least_squares(X: Array, y: Array) -> Array:
 
     Details
     -------
-    X holds floats or ints, with N >= p >= 1, and is used as given. It has full column rank,
+    X contains floats or ints, with N >= p >= 1, and is used as given. It has full column rank,
     a condition number k of at most 1e9, and an overall scale from 1e-6 to 1e6.
-    y holds floats or ints of any scale, possibly all zero. The worse the conditioning, the
-    closer the fit: the best residual is no longer than 100 * |y| / k.
+    y contains floats or ints of any scale, possibly all zero. When k is large, the residual is
+    small: the norm of the best residual is at most 100 * |y| / k.
     np.linalg.qr and solve_triangular are allowed.
     Tolerance: |w - w*| <= 1e-4 * max(|w*|, |y| / |X|), in the 2-norm, where w* is exact.
     Banned: lstsq, pinv, pinvh, polyfit, lsqr and lsmr, from NumPy or SciPy; LAPACK's dgels, dgelsd,
@@ -233,15 +234,15 @@ def qr_least_squares(X: Array, y: Array) -> Array:
 
 
 def classify_designs() -> dict[str, str]:
-    """Say what each design does to the least-squares weights.
+    """Say what each design matrix means for the least-squares weights.
 
     Return a dict from each name below to one of:
         "sound"       the weights are unique, and the condition number is below 100
         "fragile"     they are unique, but the condition number is above 100,000
         "dependent"   many different weights fit equally well
-    Unless it says otherwise, a design has 60 rows and a last column of ones.
-        two_scales      a varying temperature in Celsius, and exactly the same in Fahrenheit
-        twin_gauges     two gauges that read one load and agree to about seven digits
+    Unless its description says otherwise, a matrix has 60 rows and a last column of ones.
+        two_scales      a varying temperature in Celsius, and exactly the same value in Fahrenheit
+        twin_gauges     two sensors that measure the same force and agree to about seven digits
         parabola        x and x**2, for x evenly spaced from -1 to 1
         calendar        t and t**2, for the years t = 1961, ..., 2020
         all_suppliers   a 0/1 column for each of three suppliers, with 20 rows from each
@@ -262,7 +263,7 @@ def classify_designs() -> dict[str, str]:
 def minimum_norm_weights(X: Array, y: Array, rcond: float = 1e-8) -> Array:
     """The shortest of all the weight vectors that minimise the squared error.
 
-    X: (N, p) design of any rank. y: (N,) targets.
+    X: (N, p) design matrix of any rank. y: (N,) targets.
     rcond: a singular value counts as zero unless it is above rcond times the largest one.
     Returns (p,) floats.
 
@@ -271,8 +272,8 @@ def minimum_norm_weights(X: Array, y: Array, rcond: float = 1e-8) -> Array:
 
     Details
     -------
-    X holds floats or ints, with any N, p >= 1, and is used as given. It is all zero, or has an
-    overall scale from 1e-6 to 1e6. y holds floats or ints of any scale, possibly all zero.
+    X contains floats or ints, with any N, p >= 1, and is used as given. It is all zero, or has an
+    overall scale from 1e-6 to 1e6. y contains floats or ints of any scale, possibly all zero.
     rcond is from 1e-9 to 0.5, and no positive singular value lies within 10% of the cut-off.
     np.linalg.svd is allowed.
     Tolerance: |w - w*| <= 1e-4 * max(|w*|, |y| / |X|), in the 2-norm, where w* is the true

@@ -2,13 +2,14 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import close
 from grader_tests._inputs import SCALES, whole_numbers
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import least_squares as solutions
 
 design = Exercise(solutions.design_matrix, rtol=1e-12, atol=0, banned=["statsmodels"])
 design.example("two features", "design_matrix(np.array([[2.0, 3.5], [4.0, -5.0], [6.0, 7.0]]))")
-design.example("one feature, given flat", "design_matrix(np.array([10, 20]))")
+design.example("one feature, as a 1-D array", "design_matrix(np.array([10, 20]))")
 
 
 @design.case(points=3.5)
@@ -45,15 +46,41 @@ def ones_first(inputs: Array) -> Array:
 
 @design.mistake
 def flat_as_a_row(inputs: Array) -> Array:
-    """You read a 1-D array as one example. It holds one feature of $N$ examples."""
+    """You treat a 1-D array as one example. It contains one feature of $N$ examples."""
     table = np.atleast_2d(inputs)
     return np.column_stack([table, np.ones(len(table))])
 
 
 @design.mistake
 def tables_only(inputs: Array) -> Array:
-    """A 1-D array has no column axis to join along. Give it one first."""
+    """A 1-D array has no second axis, so you cannot join a column to it. Reshape it into a column
+    first."""
     return np.hstack([inputs, np.ones((len(inputs), 1))])
+
+
+@design.mistake(any_constant=[False, True])
+def ones_only_if_missing(inputs: Array, any_constant: bool = False) -> Any:
+    """You add no column of ones when a feature is already constant. The docstring asks you to add
+    it always."""
+    table = np.column_stack([inputs])
+    if np.any(np.all(table == (table[0] if any_constant else 1), axis=0)):
+        return table
+    return np.column_stack([table, np.ones(len(table))])
+
+
+@design.mistake
+def zeros_added(inputs: Array) -> Any:
+    """Your last column is all zeros. The intercept is multiplied by this column, so it would have
+    no effect."""
+    return np.column_stack([inputs, np.zeros(len(inputs))])
+
+
+@design.probe
+def features_unchanged(rng: Rng) -> Script:
+    """The first columns of your result are not the given features. Keep the features as they are,
+    and add the column of ones after them."""
+    inputs = rng.normal(3, 2, (4, 2))
+    return close((yield construct(inputs))[:, :-1], inputs)
 
 
 @design.also_right

@@ -1,10 +1,13 @@
+from typing import Any
+
 import numpy as np
 import scipy.linalg
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import SCALES, integer_design, whole_numbers
 from grader_tests.least_squares._inputs import problem, with_spectrum
 from grader_tests.least_squares._rules import ALL_FITTERS, weights_agree
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import least_squares as solutions
 from solutions.given import regression_data
 
@@ -29,7 +32,7 @@ def near_the_shortest(got: Array, expected: Array, X: Array, y: Array, rcond: fl
 
 @shortest.case(points=2.3)
 def full_rank(rng: Rng) -> Calls:
-    """Tall and square designs of full rank."""
+    """Tall and square design matrices of full rank."""
     for n, p in [(3, 2), (3, 3), (4, 1), (1, 1), (60, 7)]:
         yield problem(rng, n, p)
     yield integer_design(rng, 4, 3), whole_numbers(rng, 4)
@@ -37,7 +40,7 @@ def full_rank(rng: Rng) -> Calls:
 
 @shortest.case(points=3.4)
 def dependent_columns(rng: Rng) -> Calls:
-    """Repeated, dependent and zero columns, and a design that is all zero."""
+    """Repeated, dependent and zero columns, and a matrix that is all zero."""
     x = whole_numbers(rng, 3)
     yield np.c_[x, 2 * x], whole_numbers(rng, 3)
     yield np.c_[0 * x, x], rng.normal(size=3)
@@ -58,7 +61,8 @@ def wide_designs(rng: Rng) -> Calls:
 
 @shortest.corner(points=2)
 def cut_offs(rng: Rng) -> Calls:
-    """Singular values on either side of the cut-off, by default and for a given rcond."""
+    """Singular values just above and just below the cut-off, for the default and for a given
+    `rcond`."""
     yield with_spectrum(rng, 2, 2, [1, 0.8e-8])
     yield with_spectrum(rng, 5, 3, [1, 1.2e-8, 0.8e-8])
     for rcond in (0.5, 0.1, 1e-3, 1e-6, 1e-9):
@@ -68,7 +72,7 @@ def cut_offs(rng: Rng) -> Calls:
 
 @shortest.corner(points=1.6)
 def shortest_scales(rng: Rng) -> Calls:
-    """Tiny and huge designs, and targets of any scale."""
+    """Very small and very large design matrices, and targets of any scale."""
     for scale in SCALES[::2]:
         yield with_spectrum(rng, 3, 3, [1, 1e-7, 1e-9], scale)
     yield call(*with_spectrum(rng, 2, 2, [1, 1.2e-9], 1e-6), rcond=1e-9)
@@ -79,7 +83,7 @@ def shortest_scales(rng: Rng) -> Calls:
 
 @shortest.stated(points=0.5, values={"02.weights_svd": lambda w: w})
 def stated_svd_weights() -> tuple[Array, Array]:
-    """The reading's weights for the regression data."""
+    """The course reading's weights for the regression data."""
     return regression_data()
 
 
@@ -92,14 +96,16 @@ def nothing_dropped(X: Array, y: Array, rcond: float = 1e-8) -> Array:
 
 @shortest.mistake
 def absolute_cut_off(X: Array, y: Array, rcond: float = 1e-8) -> Array:
-    """Your cut-off ignores the units of $X$. What is `rcond` a fraction of?"""
+    """You compare the singular values with `rcond` itself, so your cut-off depends on the units of
+    $X$. The cut-off is relative to the largest singular value."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     return Vt[s > rcond].T @ (U[:, s > rcond].T @ y / s[s > rcond])
 
 
 @shortest.mistake
 def zero_kept(X: Array, y: Array, rcond: float = 1e-8) -> Array:
-    """When $X$ is all zero, so is the cut-off. Is a singular value of zero above it?"""
+    """When $X$ is all zero, the cut-off is also zero. Keep only the singular values that are
+    strictly above the cut-off."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     keep = s >= rcond * s[0]
     return Vt[keep].T @ (U[:, keep].T @ y / s[keep])
@@ -114,12 +120,115 @@ def transposed_factor(X: Array, y: Array, rcond: float = 1e-8) -> Array:
 
 @shortest.mistake
 def wide_without_cut_off(X: Array, y: Array, rcond: float = 1e-8) -> Array:
-    """Your route for wide designs ignores `rcond`. The cut-off holds for every shape."""
+    """When $X$ has more columns than rows, you ignore `rcond`. The cut-off applies to every
+    shape."""
     if np.linalg.matrix_rank(X) == len(X) < X.shape[1]:
         return X.T @ np.linalg.solve(X @ X.T, y)
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     keep = s > rcond * s[0]
     return Vt[keep].T @ (U[:, keep].T @ y / s[keep])
+
+
+@shortest.mistake
+def small_values_raised(X: Array, y: Array, rcond: float = 1e-08) -> Any:
+    """You raise small singular values to the cut-off and then divide by them. That gives very large
+    weights. A direction that counts as zero must get no weight."""
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return Vt.T @ (U.T @ y / np.maximum(s, rcond * s[0]))
+
+
+@shortest.mistake
+def multiplied_by_singular_values(X: Array, y: Array, rcond: float = 1e-08) -> Any:
+    """You multiply by the singular values, as $X$ does. To get from targets to weights, you must
+    undo that multiplication."""
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return Vt.T @ (np.where(s > rcond * s[0], s, 0) * (U.T @ y))
+
+
+@shortest.mistake
+def cut_off_on_squares(X: Array, y: Array, rcond: float = 1e-08) -> Any:
+    r"""You apply the cut-off to the eigenvalues of $X^\top X$, which are the squares of the
+    singular values. Apply it to the singular values of $X$."""
+    values, V = np.linalg.eigh(X.T @ X)
+    keep = values > rcond * values[-1]
+    return V[:, keep] @ (V[:, keep].T @ (X.T @ y) / values[keep])
+
+
+@shortest.mistake
+def coordinates_returned(X: Array, y: Array, rcond: float = 1e-08) -> Any:
+    r"""You return the distances along the vectors $\mathbf{v}_k$. The weights are the sum of those
+    vectors, each multiplied by its distance."""
+    U, s, _ = np.linalg.svd(X, full_matrices=False)
+    return np.where(s > rcond * s[0], U.T @ y / s, 0)
+
+
+@shortest.mistake(strength=["rcond", "relative"])
+def ridge_instead(X: Array, y: Array, rcond: float = 1e-08, strength: str = "rcond") -> Any:
+    """You add a small number to the squared singular values, as ridge regression does. That shrinks
+    every direction. A cut-off removes some directions and leaves the others exact."""
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    ridge = rcond if strength == "rcond" else (rcond * s[0]) ** 2
+    return Vt.T @ (s / (s**2 + ridge) * (U.T @ y))
+
+
+@shortest.mistake
+def plain_normal_equations(X: Array, y: Array, rcond: float = 1e-08) -> Any:
+    """You solve the normal equations, which have no unique solution when the columns are dependent.
+    Use the SVD, and omit the directions that count as zero."""
+    return np.linalg.solve(X.T @ X, X.T @ y)
+
+
+@shortest.probe
+def has_least_error(rng: Rng) -> Script:
+    r"""For a matrix with independent columns, your residual is not perpendicular to the columns. So
+    your weights do not minimise the squared error. Check how far you move along each
+    $\mathbf{v}_k$."""
+    X, y = problem(rng, 5, 3)
+    w = yield construct(X, y)
+    return bool(np.abs(X.T @ (y - X @ w)).max() < 1e-3)
+
+
+@shortest.probe
+def small_direction_gets_nothing(rng: Rng) -> Script:
+    """Your weights have a component along a direction whose singular value is below `rcond` times
+    the largest one. That value counts as zero, so the direction must get no weight."""
+    for scale in (1, 100):
+        w = yield construct(scale * np.diag([1, 0.02]), scale * rng.uniform(1, 2, 2), 0.1)
+        if abs(w[1]) > 1e-4:
+            return False
+    return True
+
+
+@shortest.probe
+def is_shortest(rng: Rng) -> Script:
+    """With two equal columns, your weights fit the data but are not equal. So a shorter solution
+    exists. The shortest has no component in a direction that changes no prediction."""
+    x, y = rng.uniform(1, 2, (2, 4))
+    w = yield construct(np.c_[x, x], y)
+    fits = np.isclose(w.sum(), x @ y / (x @ x), rtol=1e-3)
+    return bool(not fits or np.isclose(w[0], w[1], rtol=1e-3))
+
+
+@shortest.probe
+def large_direction_is_kept(rng: Rng) -> Script:
+    """Your weights omit a direction whose singular value is above `rcond` times the largest one.
+    Compare each singular value of $X$ itself, not its square, with that cut-off."""
+    for scale, ratio, rcond in [(1, 0.2, 0.1), (0.01, 0.5, 0.1), (1, 1e-6, 1e-8)]:
+        w = yield construct(scale * np.diag([1, ratio]), scale * rng.uniform(1, 2, 2), rcond)
+        if abs(w[1]) < 1e-4:
+            return False
+    return True
+
+
+@shortest.probe
+def small_values_are_exact(rng: Rng) -> Script:
+    r"""Your weights are correct for well separated columns, but inaccurate when a singular value is
+    small and still above the cut-off. Computing $X^\top X$, or adding a constant, changes such
+    values. Use the SVD of $X$ as it is."""
+    right = solutions.minimum_norm_weights
+    easy = yield from agrees(right, *problem(rng, 4, 2))
+    X, y = with_spectrum(rng, 4, 3, [1, 0.5, 3e-8])
+    return not easy or weights_agree((yield construct(X, y)), right(X, y), X, y, 1e-4)
 
 
 @shortest.also_right

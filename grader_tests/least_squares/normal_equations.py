@@ -3,6 +3,7 @@ from typing import Any
 import numpy as np
 import scipy.linalg
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import (
     SCALES,
     away_from_zero,
@@ -14,7 +15,7 @@ from grader_tests._inputs import (
 from grader_tests.least_squares._answer_parts import back_substitute
 from grader_tests.least_squares._inputs import problem, residual_of
 from grader_tests.least_squares._rules import FITTERS, weights_agree
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import least_squares as solutions
 from solutions.given import regression_data
 
@@ -28,7 +29,9 @@ normal.example(
     tolerance=1e-3,
 )
 normal.example("one column, no intercept", "normal_equations(X[:, :1], y)", tolerance=1e-3)
-normal.example("the same line in tiny units", "normal_equations(1e-5 * X, y)", tolerance=1e-3)
+normal.example(
+    "the same line with very small inputs", "normal_equations(1e-5 * X, y)", tolerance=1e-3
+)
 
 
 @normal.judge
@@ -38,7 +41,7 @@ def within_a_thousandth(got: Array, expected: Array, X: Array, y: Array) -> bool
 
 @normal.case(points=7.9)
 def ordinary_designs(rng: Rng) -> Calls:
-    """Tall designs, with a column of ones last, first or not at all."""
+    """Tall design matrices, with a column of ones last, first or not at all."""
     for n, p in [(4, 2), (9, 3), (40, 6)]:
         yield problem(rng, n, p)
         X = with_ones(rng, n, p)
@@ -55,7 +58,7 @@ def ordinary_designs(rng: Rng) -> Calls:
 
 @normal.corner(points=0.6)
 def extreme_shapes(rng: Rng) -> Calls:
-    """Square designs, single columns, many columns and many rows."""
+    """Square design matrices, single columns, many columns and many rows."""
     for n, p in [(2, 2), (3, 1), (1, 1), (3, 3), (4, 3), (8, 8), (30, 1), (36, 32)]:
         yield problem(rng, n, p)
     yield np.ones((4, 1)), rng.normal(2, 1, 4)
@@ -65,7 +68,7 @@ def extreme_shapes(rng: Rng) -> Calls:
 
 @normal.corner(points=0.8)
 def integer_inputs(rng: Rng) -> Calls:
-    """Integer designs and integer targets, alone and together."""
+    """Integer design matrices and integer targets, separately and together."""
     for n, p in [(3, 2), (3, 1), (3, 3), (7, 3)]:
         X = integer_design(rng, n, p)
         yield X, whole_numbers(rng, n)
@@ -78,7 +81,7 @@ def integer_inputs(rng: Rng) -> Calls:
 
 @normal.corner(points=0.7)
 def design_scales(rng: Rng) -> Calls:
-    """Designs at every scale from 1e-6 to 1e6."""
+    """Design matrices at every scale from 1e-6 to 1e6."""
     for scale in SCALES:
         yield problem(rng, 4, 2, scale=scale)
     for scale in (1e-6, 1e6):
@@ -110,7 +113,7 @@ def nearly_dependent(rng: Rng) -> Calls:
 
 @normal.corner(points=0.6)
 def target_scales(rng: Rng) -> Calls:
-    """Targets that are tiny, huge, all zero, or unrelated to the design."""
+    """Targets that are very small, very large, all zero, or unrelated to the features."""
     for power in (-60, -20, -12, -8, -4, 4, 8, 12, 20, 60):
         X, y = problem(rng, 3, 2)
         yield X, y * 10.0**power
@@ -136,20 +139,21 @@ def target_scales(rng: Rng) -> Calls:
     },
 )
 def stated_weights() -> tuple[Array, Array]:
-    """The reading's weights for the regression data."""
+    """The course reading's weights for the regression data."""
     return regression_data()
 
 
 @normal.mistake(ridge=[1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-9, 1e-10, 1e-12, 1e-14, 1e-15])
 def hidden_ridge(X: Array, y: Array, ridge: float = 1e-8) -> Array:
-    """A small number added to the diagonal is not small when $X$ is. Full rank needs none."""
+    """You add a small number to the diagonal. When the entries of $X$ are very small, it changes
+    the result. A matrix with full rank does not need it."""
     return np.linalg.solve(X.T @ X + ridge * np.eye(X.shape[1]), X.T @ y)
 
 
 @normal.mistake(floor=[1e-8, 1e-10, 1e-12])
 def determinant_guard(X: Array, y: Array, floor: float = 1e-10) -> Array:
-    """You refuse designs that have full rank. A determinant shrinks with the units of $X$, so
-    it cannot tell you whether a matrix is singular."""
+    """You reject matrices that have full rank. A determinant depends on the units of $X$, so its
+    size cannot tell you whether a matrix is singular."""
     if abs(np.linalg.det(X.T @ X)) < floor:
         raise ValueError("singular")
     return np.linalg.solve(X.T @ X, X.T @ y)
@@ -157,13 +161,15 @@ def determinant_guard(X: Array, y: Array, floor: float = 1e-10) -> Array:
 
 @normal.mistake
 def integer_weights(X: Array, y: Array) -> Array:
-    """An array with the dtype of an integer design cuts the fractions off the weights."""
+    """Your result has the dtype of `X`. With an integer matrix, the weights lose their fractional
+    parts."""
     return np.linalg.solve(X.T @ X, X.T @ y).astype(X.dtype)
 
 
 @normal.mistake
 def column_of_weights(X: Array, y: Array) -> Array:
-    """Your weights have shape `(p, 1)`. Keep `y` one-dimensional and they will be too."""
+    """Your weights have shape `(p, 1)`. If `y` stays one-dimensional, the weights will also be
+    one-dimensional."""
     return np.linalg.solve(X.T @ X, X.T @ y[:, None])
 
 
@@ -175,21 +181,23 @@ def squeezed(X: Array, y: Array) -> Array:
 
 @normal.mistake
 def intercept_added(X: Array, y: Array) -> Array:
-    """You add a column of ones. `X` is already the design: return a weight for each column."""
+    """You add a column of ones. `X` is already the design matrix: return one weight for each of its
+    columns."""
     X = np.column_stack([X, np.ones(len(X))])
     return np.linalg.solve(X.T @ X, X.T @ y)
 
 
 @normal.mistake
 def single_precision(X: Array, y: Array) -> Array:
-    """A float32 holds 7 digits, and $X^\\top X$ can use up 8. Stay in float64."""
+    r"""A float32 stores 7 digits, and solving with $X^\top X$ can lose 8. Use float64."""
     X, y = X.astype(np.float32), y.astype(np.float32)
     return np.linalg.solve(X.T @ X, X.T @ y)
 
 
 @normal.mistake(decimals=[3, 4, 6, 8, 10])
 def rounded(X: Array, y: Array, decimals: int = 6) -> Array:
-    """Rounding to fixed decimals wipes out small weights. Round only when you print."""
+    """Rounding to a fixed number of decimals turns small weights into zero. Round only when you
+    print."""
     return np.round(np.linalg.solve(X.T @ X, X.T @ y), decimals)
 
 
@@ -201,7 +209,8 @@ def columns_one_by_one(X: Array, y: Array) -> Array:
 
 @normal.mistake
 def tiny_targets_as_zero(X: Array, y: Array) -> Array:
-    """You treat tiny targets as zero. They may just be in large units, and need no special case."""
+    """You treat very small targets as zero. They may only be measured in large units, and they need
+    no special case."""
     return np.zeros(X.shape[1]) if np.allclose(y, 0) else np.linalg.solve(X.T @ X, X.T @ y)
 
 
@@ -210,6 +219,67 @@ def divided_by_zero_targets(X: Array, y: Array) -> Array:
     """Your weights are NaN when every target is zero. Do you divide by the size of `y`?"""
     size = np.abs(y).max()
     return np.linalg.solve(X.T @ X, X.T @ (y / size)) * size
+
+
+@normal.mistake
+def solved_without_projecting(X: Array, y: Array) -> Any:
+    r"""You solve $X\mathbf{w} = \mathbf{y}$, which needs a square matrix. With more rows than
+    columns there is usually no exact solution. Solve the normal equations instead."""
+    return np.linalg.solve(X, y)
+
+
+@normal.mistake
+def multiplied_not_solved(X: Array, y: Array) -> Any:
+    r"""You multiply by $X^\top X$. That matrix multiplies $\mathbf{w}$ in the normal equations, so
+    you must solve for $\mathbf{w}$."""
+    return X.T @ X @ (X.T @ y)
+
+
+@normal.mistake
+def entrywise_inverse(X: Array, y: Array) -> Any:
+    r"""You take the reciprocal of each entry of $X^\top X$. That is not the inverse of the
+    matrix."""
+    return (1 / (X.T @ X)) @ (X.T @ y)
+
+
+def is_roughly_right(X: Array, y: Array) -> Script:
+    return weights_agree((yield construct(X, y)), solutions.normal_equations(X, y), X, y, 1e-2)
+
+
+@normal.probe
+def intercept_is_not_assumed(rng: Rng) -> Script:
+    """Your weights are correct when the last column is all ones, but not for other matrices. Use
+    `X` as given: do not centre it, and do not assume an intercept."""
+    X, y = with_ones(rng, 6, 2), rng.normal(size=6)
+    with_intercept = yield from agrees(solutions.normal_equations, X, y)
+    return not with_intercept or (yield from is_roughly_right(*problem(rng, 6, 2)))
+
+
+@normal.probe
+def columns_are_fitted_together(rng: Rng) -> Script:
+    """Your weights are correct when the columns are perpendicular, but not when they are
+    correlated. Each weight depends on the other columns, so solve the whole system together."""
+    X, y = orthonormal(rng, 6, 2), rng.normal(size=6)
+    separate = yield from agrees(solutions.normal_equations, X, y)
+    return not separate or (yield from is_roughly_right(X @ [[1, 0.9], [0, 0.4]], y))
+
+
+@normal.probe
+def residual_is_perpendicular(rng: Rng) -> Script:
+    """Your residual is not perpendicular to the columns of `X`. So your weights do not solve the
+    normal equations, and other weights have a lower squared error."""
+    X, y = problem(rng, 6, 3)
+    w = yield construct(X, y)
+    return bool(np.abs(X.T @ (y - X @ w)).max() < 1e-2)
+
+
+@normal.probe
+def units_do_not_matter(rng: Rng) -> Script:
+    """Your weights change when `X` and `y` are both multiplied by the same small number. The
+    least-squares weights stay the same. A fixed threshold or an added constant causes this."""
+    X, y = problem(rng, 5, 2)
+    before = yield construct(X, y)
+    return weights_agree((yield construct(1e-6 * X, 1e-6 * y)), before, X, y, 1e-2)
 
 
 @normal.also_right

@@ -8,7 +8,7 @@ from grader_tests._inputs import SCALES, away_from_zero, integer_design, whole_n
 from grader_tests.least_squares._answer_parts import back_substitute
 from grader_tests.least_squares._inputs import problem, residual_of
 from grader_tests.least_squares._rules import ALL_FITTERS, weights_agree
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import least_squares as solutions
 
 qr = Exercise(solutions.qr_least_squares, banned=ALL_FITTERS)
@@ -25,7 +25,7 @@ qr.example(
     tolerance=1e-3,
 )
 qr.example(
-    "many tiny columns",
+    "many very small columns",
     """
     sizes = np.geomspace(1e-6, 1e-14, 36)
     np.sum(qr_least_squares(np.diag(sizes), 2 * sizes))
@@ -47,7 +47,7 @@ def close_fit(rng: Rng, n: int, p: int, condition: float, scale: float = 1) -> t
 
 @qr.case(points=1.5)
 def easy_designs(rng: Rng) -> Calls:
-    """Well-conditioned designs of every shape, of floats and of integers."""
+    """Matrices of every shape with a small condition number, of floats and of integers."""
     for n, p in [(3, 2), (3, 3), (4, 1), (1, 1), (150, 8)]:
         yield problem(rng, n, p)
     yield with_ones(rng, 6, 3), rng.normal(size=6)
@@ -66,7 +66,7 @@ def hard_designs(rng: Rng) -> Calls:
 
 @qr.case(points=2.5)
 def polynomial_designs(rng: Rng) -> Calls:
-    """Powers of one input, whose columns look more and more alike."""
+    """Powers of one input, which give nearly dependent columns."""
     for inputs, columns in [
         (1 + 1e-4 * np.arange(3), 2),
         (np.linspace(0, 1, 30), 12),
@@ -79,7 +79,8 @@ def polynomial_designs(rng: Rng) -> Calls:
 
 @qr.corner(points=3)
 def hard_scales(rng: Rng) -> Calls:
-    """Ill-conditioned designs that are tiny or huge, and targets of any scale."""
+    """Very small and very large matrices with a large condition number, and targets of any
+    scale."""
     for scale in SCALES[::3]:
         yield close_fit(rng, 3, 2, 9.9e8, scale)
     yield close_fit(rng, 40, 36, 1e8, 1e-6)
@@ -90,27 +91,30 @@ def hard_scales(rng: Rng) -> Calls:
 
 @qr.mistake
 def gram_matrix_formed(X: Array, y: Array) -> Array:
-    """Forming $X^\\top X$ squares the condition number, and no solver can undo that."""
+    r"""You compute $X^\top X$. That squares the condition number, and no solver can recover the
+    lost digits."""
     return np.linalg.solve(X.T @ X, X.T @ y)
 
 
 @qr.mistake
 def gram_matrix_factorised(X: Array, y: Array) -> Array:
-    """You factorise $X^\\top X$, whose digits are already lost. Factorise $X$ itself."""
+    r"""You factorise $X^\top X$, which has already lost digits. Factorise $X$ itself."""
     Q, R = np.linalg.qr(X.T @ X)
     return scipy.linalg.solve_triangular(R, Q.T @ (X.T @ y))
 
 
 @qr.mistake
 def wrong_triangle(X: Array, y: Array) -> Array:
-    """Only the diagonal of $R$ is being used. On which side of it are the other entries?"""
+    """Your solver uses only the diagonal of $R$. Are the other entries above the diagonal or below
+    it?"""
     Q, R = np.linalg.qr(X)
     return scipy.linalg.solve_triangular(R, Q.T @ y, lower=True)
 
 
 @qr.mistake
 def gram_schmidt(X: Array, y: Array) -> Array:
-    """Gram-Schmidt loses orthogonality when columns nearly agree. `np.linalg.qr` does not."""
+    """With Gram-Schmidt, rounding makes $Q$ far from orthonormal when the columns are nearly
+    dependent. `np.linalg.qr` does not have this problem."""
     Q, R = X.astype(float), np.zeros((X.shape[1], X.shape[1]))
     for j in range(X.shape[1]):
         R[:j, j] = Q[:, :j].T @ X[:, j]
@@ -122,11 +126,72 @@ def gram_schmidt(X: Array, y: Array) -> Array:
 
 @qr.mistake
 def triangle_refused(X: Array, y: Array) -> Array:
-    """You refuse a design that has full rank. A determinant can underflow to exactly zero."""
+    """You reject a matrix that has full rank. A very small determinant can be rounded to exactly
+    zero."""
     Q, R = np.linalg.qr(X)
     if np.linalg.det(R) == 0:
         raise ValueError("singular")
     return scipy.linalg.solve_triangular(R, Q.T @ y)
+
+
+@qr.mistake
+def transpose_not_cancelled(X: Array, y: Array) -> Any:
+    r"""You solve a system with $R^\top R$, which equals $X^\top X$ and has the squared condition
+    number. Cancel $R^\top$ on paper first."""
+    Q, R = np.linalg.qr(X)
+    return np.linalg.solve(R.T @ R, R.T @ (Q.T @ y))
+
+
+@qr.mistake
+def triangle_ignored(X: Array, y: Array) -> Any:
+    r"""You return $Q^\top\mathbf{y}$, which gives the weights for the columns of $Q$. To get the
+    weights for $X$, you must still solve a system with $R$."""
+    return np.linalg.qr(X)[0].T @ y
+
+
+@qr.mistake(transposed=[False, True])
+def triangle_multiplied(X: Array, y: Array, transposed: bool = False) -> Any:
+    r"""You multiply by $R$ or $R^\top$. $R$ is not orthogonal, and it multiplies $\mathbf{w}$, so
+    you must solve a system with it."""
+    Q, R = np.linalg.qr(X)
+    return (R.T if transposed else R) @ (Q.T @ y)
+
+
+@qr.mistake
+def right_side_not_simplified(X: Array, y: Array) -> Any:
+    r"""You solve with $R$, but your right-hand side is still $X^\top\mathbf{y}$. Substitute
+    $X = QR$ and cancel $R^\top$ on both sides."""
+    return scipy.linalg.solve_triangular(np.linalg.qr(X)[1], X.T @ y)
+
+
+@qr.mistake
+def wrong_factor_cancelled(X: Array, y: Array) -> Any:
+    r"""You solve a system with $R^\top$. That is the factor that cancels on both sides. The factor
+    that remains is $R$."""
+    Q, R = np.linalg.qr(X)
+    return np.linalg.solve(R.T, Q.T @ y)
+
+
+@qr.probe
+def residual_is_perpendicular(rng: Rng) -> Script:
+    """Even with a small condition number, your residual is not perpendicular to the columns of `X`.
+    So your system is not equivalent to the normal equations. Substitute $X = QR$ on both sides, and
+    check what cancels."""
+    X, y = problem(rng, 6, 3)
+    w = yield construct(X, y)
+    return bool(np.abs(X.T @ (y - X @ w)).max() < 1e-3)
+
+
+@qr.probe
+def condition_is_not_squared(rng: Rng) -> Script:
+    r"""Your weights are correct when the condition number is small, but inaccurate when it is
+    $10^7$. This happens when a method squares the condition number (as $X^\top X$, $R^\top R$ and
+    $X^\top\mathbf{y}$ do), or changes or removes small values. Solve directly with $Q$ and $R$."""
+    for _ in range(2):
+        X, y = close_fit(rng, 6, 3, 1e7)
+        if not weights_agree((yield construct(X, y)), solutions.qr_least_squares(X, y), X, y, 1e-4):
+            return False
+    return True
 
 
 @qr.also_right
