@@ -9,7 +9,7 @@ from solutions import Array
 def descent_path(X: Array, y: Array, start: Array, step: float, n_steps: int) -> Array:
     """Run gradient descent on the mean squared error and return every iterate.
 
-    X: (N, p) design. y: (N,) targets. start: (p,) weights to start from.
+    X: (N, p) design matrix. y: (N,) targets. start: (p,) weights to start from.
     step: the learning rate. n_steps: how many steps to take.
     Returns (n_steps + 1, p) floats. Row t is w after t steps, so row 0 is the start.
 
@@ -20,10 +20,10 @@ def descent_path(X: Array, y: Array, start: Array, step: float, n_steps: int) ->
 
     Details
     -------
-    The loss is |Xw - y|**2 / N, with no factor of one half. Each array holds floats or ints,
+    The loss is |Xw - y|**2 / N, with no factor of one half. Each array contains floats or ints,
     with any N, p >= 1. X is used as given, and has an overall scale from 1e-6 to 1e6.
-    step > 0 and 0 <= n_steps <= 500. Take every step, even if the path has settled or is
-    diverging. No weight passes 1e100.
+    step > 0 and 0 <= n_steps <= 500. Take every step, even if the path has converged or is
+    diverging. No weight exceeds 1e100 in absolute value.
     Tolerance: 1e-8, absolute or relative.
     """
     path = [start.astype(float)]
@@ -36,14 +36,14 @@ def descent_path(X: Array, y: Array, start: Array, step: float, n_steps: int) ->
 def derive_error_factor(
     eta: sp.Expr, lamda: sp.Expr, e_0: sp.Expr, t: sp.Expr
 ) -> tuple[sp.Expr, ...]:
-    """Follow the error down a bowl with one weight.
+    """Find how gradient descent changes the error of a single weight.
 
     The error is e = w - w*, and the loss exceeds its minimum by lamda * e**2 / 2. Descent
     starts from the error e_0, with learning rate eta. Return four SymPy expressions:
         slope     the derivative of the loss with respect to w, at the start
         factor    the error after one step, divided by the error before it
         error     the error after t steps
-        excess    the loss after t steps, less the minimum
+        excess    the loss after t steps, minus the minimum loss
 
     Details
     -------
@@ -59,7 +59,7 @@ def derive_error_factor(
 def derive_stability_limit(lambda_min: sp.Expr, lambda_max: sp.Expr) -> tuple[sp.Expr, ...]:
     """Find the learning rate at which descent stops converging.
 
-    The eigenvalues of the Hessian run from lambda_min > 0 to lambda_max. Return three SymPy
+    The eigenvalues of the Hessian range from lambda_min > 0 to lambda_max. Return three SymPy
     expressions:
         one_shot      the rate that removes the error along the steepest direction in one step
         limit         the rate below which descent converges from every start, and at which
@@ -91,7 +91,7 @@ def predict_descent() -> dict[str, str]:
         run_c   2 and 8         0.25
         run_d   1, 2 and 3000   0.001
         run_e   3 and 4         0.2
-        run_f   run_e again, with every entry of the design X doubled
+        run_f   run_e again, with every entry of the design matrix X doubled
     """
     return {
         "run_a": "zigzags",
@@ -106,7 +106,7 @@ def predict_descent() -> dict[str, str]:
 def descent_step_limit(X: Array) -> float:
     """The learning rate at which descent on the mean squared error stops being stable.
 
-    X: (N, p) design.
+    X: (N, p) design matrix.
     Returns a float: the limit itself, with no safety margin.
 
     >>> round(float(descent_step_limit(np.array([[0, 1], [1, 1], [3, 1]]))), 3)
@@ -115,7 +115,7 @@ def descent_step_limit(X: Array) -> float:
     Details
     -------
     The loss is |Xw - y|**2 / N, with no factor of one half.
-    X holds floats or ints, with any N, p >= 1 and any rank, and is used as given. It is not
+    X contains floats or ints, with any N, p >= 1 and any rank, and is used as given. It is not
     all zero, and has an overall scale from 1e-6 to 1e6.
     Tolerance: 1e-6 relative.
     """
@@ -125,9 +125,9 @@ def descent_step_limit(X: Array) -> float:
 def derive_best_step(
     lambda_min: sp.Expr, lambda_max: sp.Expr, kappa: sp.Expr
 ) -> tuple[sp.Expr, ...]:
-    """Find the fixed learning rate that shrinks the slowest error fastest.
+    """Find the fixed learning rate at which the slowest direction converges fastest.
 
-    The eigenvalues of the Hessian run from lambda_min > 0 to lambda_max, and kappa stands for
+    The eigenvalues of the Hessian range from lambda_min > 0 to lambda_max, and kappa equals
     lambda_max / lambda_min. Return three SymPy expressions in any of these:
         best_step      the rate that makes the largest |error factor| as small as possible
         steep_factor   the error factor along the steepest direction at that rate, with its sign
@@ -146,7 +146,7 @@ def derive_best_step(
 def best_fixed_step(X: Array) -> tuple[float, float]:
     """The best fixed learning rate for the mean squared error, and its error factor.
 
-    X: (N, p) design.
+    X: (N, p) design matrix.
     Returns two floats, (step, rho):
         step   the rate that makes the largest |error factor|, over the eigenvalues of the
                Hessian, as small as possible
@@ -158,7 +158,7 @@ def best_fixed_step(X: Array) -> tuple[float, float]:
     Details
     -------
     The loss is |Xw - y|**2 / N, with no factor of one half.
-    X holds floats or ints, with N >= p >= 1, and is used as given. It has an overall scale
+    X contains floats or ints, with N >= p >= 1, and is used as given. It has an overall scale
     from 1e-6 to 1e6, and the Hessian has a condition number of at most 1e8.
     Tolerance: 1e-9 relative for step, 1e-9 absolute for rho.
     """
@@ -168,10 +168,10 @@ def best_fixed_step(X: Array) -> tuple[float, float]:
 
 
 def steps_to_tolerance(kappa: float, shrink: float = 1e-6) -> int:
-    """How many steps at the best fixed rate are sure to shrink the error by a given factor.
+    """How many steps at the best fixed rate are guaranteed to shrink the error by a given factor.
 
     kappa: the condition number of the Hessian.
-    shrink: the share of the error's norm that may remain.
+    shrink: the fraction of the error's norm that may remain.
     Returns the smallest whole t >= 1 with rho ** t <= shrink, where rho is the largest
     |error factor| at the best rate.
 
@@ -181,8 +181,8 @@ def steps_to_tolerance(kappa: float, shrink: float = 1e-6) -> int:
     Details
     -------
     kappa is a float or int from 1 to 1e12, and shrink is from 1e-15 to 0.99.
-    The result can pass 1e13, so do not count in a loop.
-    Tolerance: a whole number, rounded up from a value that is right to 1e-9 relative.
+    The result can exceed 1e13, so do not count in a loop.
+    Tolerance: a whole number, rounded up from a value that is accurate to 1e-9 relative.
     """
     if kappa == 1:
         return 1
@@ -192,15 +192,15 @@ def steps_to_tolerance(kappa: float, shrink: float = 1e-6) -> int:
 def hessian_condition(X: Array) -> float:
     """The condition number of the Hessian of the mean squared error.
 
-    X: (N, p) design.
-    Returns a float, kappa: the Hessian's largest eigenvalue over its smallest.
+    X: (N, p) design matrix.
+    Returns a float, kappa: the Hessian's largest eigenvalue divided by its smallest.
 
     >>> round(float(hessian_condition(np.array([[0, 1], [1, 1], [3, 1]]))), 2)
     9.97
 
     Details
     -------
-    X holds floats or ints, with N >= p >= 1 and an overall scale from 1e-6 to 1e6. Use it as
+    X contains floats or ints, with N >= p >= 1 and an overall scale from 1e-6 to 1e6. Use it as
     given: add no column, and do not centre or rescale. kappa is at most 1e12.
     Any routine of np.linalg is allowed.
     Tolerance: 1e-6 + 1e-14 * kappa, relative.
@@ -212,11 +212,11 @@ def hessian_condition(X: Array) -> float:
 def moment_matrix(means: Array, spreads: Array, correlation: Array) -> Array:
     """Build X.T @ X / N from a summary of the features, without the data.
 
-    X holds d features and then a last column of ones.
+    X contains d features and then a last column of ones.
     means, spreads: (d,) the means and standard deviations of the features.
     correlation: (d, d) their correlation matrix.
-    Returns a (d + 1, d + 1) array. Entry [j, k] is the mean over the rows of column j times
-    column k.
+    Returns a (d + 1, d + 1) array. Entry [j, k] is the mean, over the rows, of the product of
+    columns j and k.
 
     >>> moment_matrix(np.array([3.0]), np.array([2.0]), np.array([[1.0]]))
     array([[13.,  3.],
@@ -224,8 +224,8 @@ def moment_matrix(means: Array, spreads: Array, correlation: Array) -> Array:
 
     Details
     -------
-    d >= 1, and each array holds floats or ints. The means are at most 1e4 in size.
-    The spreads divide by N, and are from 1e-4 to 1e4.
+    d >= 1, and each array contains floats or ints. The means are from -1e4 to 1e4.
+    The standard deviations use the divisor N, and are from 1e-4 to 1e4.
     Tolerance: 1e-9 relative, or 1e-15 absolute.
     """
     column_means = np.append(means, 1.0)
@@ -254,21 +254,22 @@ def derive_correlated_condition(r: sp.Expr) -> tuple[sp.Expr, ...]:
 
 
 def standardise_on_training(train: Array, new: Array) -> tuple[Array, Array, Array, Array]:
-    """Standardise training rows and new rows, both by the statistics of the training rows.
+    """Standardise training rows and new rows, both with the statistics of the training rows.
 
     train: (N, d) features. new: (M, d) features.
     Returns (train_z, new_z, means, spreads): both tables standardised, then the (d,) means and
-    the (d,) standard deviations. A column that is constant in train gets a spread of 1.
+    the (d,) standard deviations. A column that is constant in train gets 1 in spreads.
 
     >>> standardise_on_training(np.array([[1], [5]]), np.array([[9]]))
     (array([[-1.], [ 1.]]), array([[3.]]), array([3.]), array([2.]))
 
     Details
     -------
-    Both tables hold floats or ints, with N, d >= 1 and M >= 0. Each entry x becomes
-    (x - mean) / spread. Standard deviations divide by N and not by N - 1.
-    A constant column holds a whole number, so its standard deviation is exactly 0. Any other
-    has one from 1e-9 to 1e6, and a mean at most 1e4 standard deviations from zero.
+    Both tables contain floats or ints, with N, d >= 1 and M >= 0. Each entry x becomes
+    (x - mean) / spread. Standard deviations use the divisor N and not N - 1.
+    A constant column contains a whole number, so its standard deviation is exactly 0. Any other
+    column has a standard deviation from 1e-9 to 1e6, and a mean that is at most 1e4 standard
+    deviations from zero.
     Tolerance: 1e-6 relative, or 1e-6 absolute for a table and 1e-6 * spread for a mean.
     Banned: scipy.stats.zscore and zmap; scikit-learn, statsmodels and seaborn.
     """
@@ -281,7 +282,7 @@ def weights_in_raw_units(w: Array, means: Array, spreads: Array) -> Array:
     """Turn weights fitted on standardised features into weights for the raw features.
 
     w: (d + 1,) a slope for each standardised feature (x - mean) / spread, then the intercept.
-    means, spreads: (d,) the numbers by which the features were standardised.
+    means, spreads: (d,) the means and standard deviations that were used to standardise.
     Returns (d + 1,) floats, intercept last, that make the same predictions from raw features.
 
     >>> weights_in_raw_units(np.array([6.0, 1.0]), np.array([10.0]), np.array([2.0]))
@@ -289,7 +290,7 @@ def weights_in_raw_units(w: Array, means: Array, spreads: Array) -> Array:
 
     Details
     -------
-    d >= 1, and each array holds floats or ints. The spreads are from 1e-9 to 1e6, and each
+    d >= 1, and each array contains floats or ints. The spreads are from 1e-9 to 1e6, and each
     mean is at most 1e4 spreads from zero.
     Tolerance: 1e-8 relative, or 1e-10 absolute.
     """

@@ -1,11 +1,13 @@
 import math
+from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import close
 from grader_tests._inputs import SCALES, integer_design, with_ones
 from grader_tests.gradient_descent._answer_parts import eigenvalues
 from grader_tests.gradient_descent._inputs import CORNERS, conditioned
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import gradient_descent as solutions
 
 condition = Exercise(solutions.hessian_condition)
@@ -20,7 +22,7 @@ def as_close_as_rounding_allows(got: Array, expected: float, X: Array) -> bool:
 
 @condition.case(points=4.4)
 def condition_designs(rng: Rng) -> Calls:
-    """Tall and square designs, of floats and of integers."""
+    """Tall and square design matrices, of floats and of integers."""
     for n, p in [(3, 2), (3, 3), (4, 1), (1, 1), (80, 7)]:
         yield conditioned(rng, n, p)
     yield with_ones(rng, 6, 3, mean=2)
@@ -39,7 +41,7 @@ def three_causes(rng: Rng) -> Calls:
 
 @condition.corner(points=0.8)
 def condition_scales(rng: Rng) -> Calls:
-    """Designs at every scale from 1e-6 to 1e6."""
+    """Design matrices at every scale from 1e-6 to 1e6."""
     for scale in SCALES:
         yield conditioned(rng, 3, 2, rng.uniform(1e3, 1e4), scale)
     yield conditioned(rng, 3, 2, 9.9e11, 1e-6)
@@ -55,7 +57,7 @@ def condition_scales(rng: Rng) -> Calls:
     },
 )
 def stated_conditions() -> Calls:
-    """The reading's condition numbers for units, an offset and two correlations."""
+    """The course reading's condition numbers for units, an offset and two correlations."""
     yield np.c_[CORNERS * [1000, 0.001], np.ones(4)]
     yield np.array([[99.0, 1.0], [101.0, 1.0]])
     for r in (0.9, 0.99):
@@ -76,7 +78,8 @@ def upside_down(X: Array) -> float:
 
 @condition.mistake
 def diagonal_only(X: Array) -> float:
-    """The diagonal shows the units, but not how the columns lean on one another."""
+    """You use only the diagonal of the Hessian. It shows the units of the columns, but not their
+    correlation. Use the eigenvalues."""
     squares = np.sum(X**2, axis=0)
     return squares.max() / squares.min()
 
@@ -89,8 +92,59 @@ def padded_denominator(X: Array, floor: float = 1e-12) -> float:
 
 @condition.mistake(floor=[1e-12, 1e-15, float(np.finfo(float).eps)])
 def floored_denominator(X: Array, floor: float = 1e-15) -> float:
-    """You put a floor under the smallest eigenvalue. In tiny units the true one is below it."""
+    """You set a lower limit for the smallest eigenvalue. With very small inputs, the true
+    eigenvalue is below that limit."""
     return eigenvalues(X)[-1] / max(eigenvalues(X)[0], floor)
+
+
+@condition.mistake
+def squared_twice(X: Array) -> Any:
+    """You square the condition number of the Hessian. The Hessian already contains $X$ twice, so
+    its eigenvalues need no squaring."""
+    return np.linalg.cond(X) ** 4
+
+
+@condition.mistake
+def covariance_used(X: Array) -> Any:
+    """You use the covariance matrix, which subtracts the column means. The Hessian uses `X` as
+    given, and offsets change its condition number."""
+    values = np.linalg.eigvalsh(np.atleast_2d(np.cov(X, rowvar=False)))
+    return values[-1] / values[0]
+
+
+@condition.mistake
+def columns_rescaled(X: Array) -> Any:
+    """You rescale the columns first. That hides the effect of their units, which this number must
+    measure."""
+    return np.linalg.cond(X / np.linalg.norm(X, axis=0)) ** 2
+
+
+@condition.probe
+def sees_units(rng: Rng) -> Script:
+    """Your result does not change when one column is multiplied by 100. Different units do change
+    the condition number, so use `X` as given."""
+    X = conditioned(rng, 5, 2)
+    before = yield construct(X)
+    return not close(before, (yield construct(X * [100, 1])))
+
+
+@condition.probe
+def sees_offsets(rng: Rng) -> Script:
+    """Your result does not change when 100 is added to one column. An offset does change the
+    condition number, so do not subtract the means."""
+    X = conditioned(rng, 5, 2)
+    before = yield construct(X)
+    return not close(before, (yield construct(X + [100, 0])))
+
+
+@condition.probe
+def any_rotation(rng: Rng) -> Script:
+    """Your result changes when the problem is rotated, although the eigenvalues of the Hessian stay
+    the same. Use its largest and smallest eigenvalue, and not its entries or the sizes of the
+    columns."""
+    X = CORNERS * [rng.uniform(2, 3), 1]
+    before = yield construct(X)
+    return close(before, (yield construct(X @ [[0.8, -0.6], [0.6, 0.8]])))
 
 
 @condition.also_right

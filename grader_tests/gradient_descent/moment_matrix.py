@@ -2,8 +2,9 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees, close
 from grader_tests._inputs import away_from_zero, whole_numbers
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import gradient_descent as solutions
 
 moments = Exercise(solutions.moment_matrix, atol=1e-15)
@@ -29,7 +30,7 @@ def summary(rng: Rng, d: int) -> tuple[Array, Array, Array]:
 
 @moments.case(points=5.1)
 def general_summaries(rng: Rng) -> Calls:
-    """One feature or several, with offsets and correlations of either sign."""
+    """One feature or several, with positive and negative means and correlations."""
     for d in (2, 1, 3, 7):
         yield summary(rng, d)
     means, spreads, correlation = summary(rng, 2)
@@ -40,7 +41,7 @@ def general_summaries(rng: Rng) -> Calls:
 
 @moments.corner(points=1.2)
 def integer_summaries(rng: Rng) -> Calls:
-    """Integer means, spreads and correlations, alone and together."""
+    """Integer means, standard deviations and correlations, separately and together."""
     means, spreads, correlation = summary(rng, 2)
     yield whole_numbers(rng, 2), spreads, np.eye(2, dtype=int)
     yield means, rng.integers(2, 6, 2), np.eye(2, dtype=int)
@@ -74,7 +75,7 @@ def valley_ratio(M: Array) -> float:
     },
 )
 def stated_offset() -> tuple[Array, Array, Array]:
-    """The reading's matrix for a feature with mean 100 and standard deviation 1."""
+    """The course reading's matrix for a feature with mean 100 and standard deviation 1."""
     return np.array([100.0]), np.array([1.0]), np.eye(1)
 
 
@@ -84,19 +85,22 @@ def bordered(block: Array, edge: Array) -> Array:
 
 @moments.mistake
 def covariance_alone(means: Array, spreads: Array, correlation: Array) -> Array:
-    """Your feature block is the covariance. The mean of a product has a second term."""
+    """Your entries for the features are only their covariances. The mean of a product also depends
+    on the two means."""
     return bordered(correlation * np.outer(spreads, spreads), means)
 
 
 @moments.mistake
 def intercept_uncoupled(means: Array, spreads: Array, correlation: Array) -> Array:
-    """Look at your last row. What is the mean of a feature times a column of ones?"""
+    """Check your last row and column. What is the mean of the product of a feature and the column
+    of ones?"""
     return bordered(correlation * np.outer(spreads, spreads) + np.outer(means, means), 0 * means)
 
 
 @moments.mistake
 def spreads_along_rows(means: Array, spreads: Array, correlation: Array) -> Array:
-    """Your matrix is not symmetric. Entry $(j, k)$ needs the spreads of both features."""
+    """Your matrix is not symmetric. Entry $(j, k)$ needs the standard deviations of both
+    features."""
     return bordered(correlation * spreads**2 + np.outer(means, means), means)
 
 
@@ -105,6 +109,77 @@ def ones_first(means: Array, spreads: Array, correlation: Array) -> Array:
     """Your intercept comes first. In this course the column of ones is the last."""
     block = correlation * np.outer(spreads, spreads) + np.outer(means, means)
     return np.roll(bordered(block, means), 1, axis=(0, 1))
+
+
+@moments.mistake
+def correlation_as_covariance(means: Array, spreads: Array, correlation: Array) -> Any:
+    """You use the correlation as the covariance. A correlation has no units, so you must also use
+    the two standard deviations."""
+    return bordered(correlation + np.outer(means, means), means)
+
+
+@moments.mistake
+def correlation_ignored(means: Array, spreads: Array, correlation: Array) -> Any:
+    """You treat the features as uncorrelated. The entries outside the diagonal also include a
+    covariance."""
+    return bordered(np.diag(spreads**2) + np.outer(means, means), means)
+
+
+@moments.mistake
+def means_on_the_diagonal_only(means: Array, spreads: Array, correlation: Array) -> Any:
+    """You add the means only on the diagonal. The mean of the product of two different features
+    also depends on their means."""
+    return bordered(correlation * np.outer(spreads, spreads) + np.diag(means**2), means)
+
+
+@moments.mistake
+def means_subtracted(means: Array, spreads: Array, correlation: Array) -> Any:
+    """You subtract the product of the means. The covariance is the mean of the product minus that
+    term, so solve for the mean of the product."""
+    return bordered(correlation * np.outer(spreads, spreads) - np.outer(means, means), means)
+
+
+@moments.mistake
+def matrix_product(means: Array, spreads: Array, correlation: Array) -> Any:
+    """You use a matrix product of the correlations and the standard deviations. Each covariance
+    uses only its own correlation, so multiply entry by entry."""
+    return bordered(correlation @ np.outer(spreads, spreads) + np.outer(means, means), means)
+
+
+@moments.mistake
+def ones_with_variance(means: Array, spreads: Array, correlation: Array) -> Any:
+    """You give the column of ones a variance of 1. It is constant, so its variance is 0."""
+    return solutions.moment_matrix(means, spreads, correlation) + np.diag([0] * len(means) + [1])
+
+
+@moments.mistake
+def hessian_returned(means: Array, spreads: Array, correlation: Array) -> Any:
+    """You return the Hessian, which is twice the matrix that the docstring asks for."""
+    return 2 * solutions.moment_matrix(means, spreads, correlation)
+
+
+@moments.probe
+def covariance_part(rng: Rng) -> Script:
+    """When all the means are zero, your entries for the features are not their covariances. A
+    covariance is the correlation times the two standard deviations."""
+    _, spreads, correlation = summary(rng, 2)
+    M = yield construct(np.zeros(2), spreads, correlation)
+    return close(M[:2, :2], correlation * np.outer(spreads, spreads))
+
+
+@moments.probe
+def means_part(rng: Rng) -> Script:
+    """Your entries for the features are correct when the means are zero, but not otherwise. The
+    mean of a product is not the covariance: it also depends on the product of the two means."""
+    args = summary(rng, 2)
+    return close((yield construct(*args))[:2, :2], solutions.moment_matrix(*args)[:2, :2])
+
+
+@moments.probe
+def ones_part(rng: Rng) -> Script:
+    """Your entries for the features are correct, but your last row or column is not. Each entry
+    there is the mean of the product of a column and the column of ones."""
+    return (yield from agrees(solutions.moment_matrix, *summary(rng, 2)))
 
 
 @moments.also_right
