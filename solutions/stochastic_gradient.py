@@ -12,7 +12,7 @@ def epoch_batches(order: Array, batch_size: int) -> list[Array]:
     order: (N,) row numbers, already shuffled.
     batch_size: how many rows go in a batch.
     Returns a list of 1-D int arrays: the first batch_size entries of order, then the next
-    batch_size, and so on. Keep a short last batch.
+    batch_size, and so on. Keep the last batch even if it is smaller.
 
     >>> epoch_batches(np.array([4, 2, 0, 3, 1]), 2)
     [array([4, 2]), array([0, 3]), array([1])]
@@ -52,7 +52,7 @@ def minibatch_sgd(X: Array, y: Array, orders: Array, batch_size: int, step: floa
 
     X: (N, d) inputs. y: (N,) targets.
     orders: (n_epochs, N). Row e lists the rows of X that epoch e visits, in order.
-    batch_size: rows in a batch. Each update follows the gradient of its batch's mean squared error.
+    batch_size: rows in a batch. Each update uses the gradient of its batch's mean squared error.
     step: one step size, or an array with one for each update of the run.
     Returns an (n_updates + 1, d) float array whose row t is w after t updates.
 
@@ -67,10 +67,10 @@ def minibatch_sgd(X: Array, y: Array, orders: Array, batch_size: int, step: floa
     The loss of row i is (X[i] @ w - y[i]) ** 2. X and y are float or int, with N, d >= 1.
     Use X as given.
     orders is an int array with n_epochs >= 0. A row number may repeat, and then counts each time.
-    batch_size is an int >= 1, and may exceed N. Cut each epoch by itself into consecutive
-    batches, and keep a short last batch.
+    batch_size is an int >= 1, and may exceed N. Cut each epoch separately into consecutive
+    batches, and keep its last batch even if it is smaller.
     step is a positive number or a float array.
-    Take every update, at most 2,000 in all, even when the loss grows. Nothing overflows.
+    Make every update, at most 2,000 in all, even when the loss grows. Nothing overflows.
     Tolerance: 1e-8, absolute or relative.
     """
     starts = range(0, len(X), batch_size)
@@ -105,7 +105,7 @@ def minibatch_variance(s: sp.Expr, B: sp.Expr, target: sp.Expr) -> tuple[sp.Expr
 def shuffled_batch_variance(s: sp.Expr, B: sp.Expr, N: sp.Expr) -> tuple[sp.Expr, ...]:
     """Find the variance of a mini-batch gradient drawn without replacement.
 
-    B different rows are drawn from N. Taken alone, each gives a gradient of variance s**2.
+    B different rows are drawn from N. Each single draw gives a gradient of variance s**2.
     Return three SymPy expressions in s, B and N:
         pair_covariance   the covariance between the gradients of two different draws
         of_sum            the variance of the sum of the B gradients
@@ -138,7 +138,8 @@ def batch_gradient_covariance(G: Array, batch_size: int, replace: bool = True) -
     The rows of G are the whole population, not a sample from it. G is float or int, with
     N, d >= 1, at any overall scale from 1e-6 to 1e6.
     batch_size is an int from 1 to 1,000, and at most N when replace is False.
-    The result is 2-D even for d = 1. It is all zeros when chance plays no part, as with N = 1.
+    The result is 2-D even for d = 1. It is all zeros when every batch has the same mean, as with
+    N = 1.
     np.cov is allowed.
     Tolerance: 1e-9 times the largest entry of G ** 2.
     """
@@ -153,12 +154,12 @@ def batch_gradient_covariance(G: Array, batch_size: int, replace: bool = True) -
 def variance_fixed_point(
     V: sp.Expr, eta: sp.Expr, h: sp.Expr, s: sp.Expr, B: sp.Expr
 ) -> tuple[sp.Expr, ...]:
-    """Find where the mean squared error of the iterate settles.
+    """Find the fixed point of the expected squared error of the weight.
 
     The error follows e_next = (1 - eta * h) * e - eta * noise, with 0 < eta * h < 2. The noise
     is the mean of B independent terms, each of mean 0 and standard deviation s, and is
     independent of e. V is the expected value of e**2, and the excess loss is h * e**2 / 2.
-    Return three SymPy expressions, of which only the first holds V:
+    Return three SymPy expressions, of which only the first contains V:
         V_next      the expected value of e_next**2
         V_settled   the V that an update leaves unchanged
         floor       the expected excess loss at that V
@@ -174,11 +175,11 @@ def variance_fixed_point(
 
 
 def sgd_noise_floor(curvatures: Array, variances: Array, step: float, batch_size: int = 1) -> float:
-    """The expected excess loss at which SGD with a constant step settles on a quadratic.
+    """The noise floor: the final expected excess loss of constant-step SGD on a quadratic loss.
 
     curvatures: (d,) eigenvalues of the Hessian, one for each direction.
     variances: (d,) the variance s ** 2 of one example's gradient along each direction.
-    step, batch_size: those of the run. Rows are drawn with replacement.
+    step, batch_size: the step size and the batch size of the run. Rows are drawn with replacement.
     Returns a float, which is np.inf if the run is unstable.
 
     >>> round(float(sgd_noise_floor(np.array([1.0, 4.0]), np.array([2.0, 3.0]), 0.4, 8)), 3)
@@ -187,7 +188,8 @@ def sgd_noise_floor(curvatures: Array, variances: Array, step: float, batch_size
     Details
     -------
     The excess loss is sum(curvatures * e ** 2) / 2, where e is the error along each direction.
-    Unstable means that any step * curvature is 2 or more, whatever the variances.
+    Unstable means that step * curvature is 2 or more in at least one direction, even if its
+    variance is zero.
     Both arrays are float or int, with d >= 1. Curvatures lie from 1e-6 to 1e6, in any order,
     and variances are >= 0.
     step is positive, with every step * curvature at least 1e-8. batch_size is an int >= 1.
@@ -199,10 +201,10 @@ def sgd_noise_floor(curvatures: Array, variances: Array, step: float, batch_size
 
 
 def decaying_steps(initial: float, tau: float, n_updates: int, power: float = 1.0) -> Array:
-    """The step sizes of a schedule that holds for a while and then decays.
+    """The step sizes of a decaying schedule.
 
-    Update t, counted from 0, has the step initial / (1 + t / tau) ** power.
-    Returns the steps of the first n_updates updates, as an (n_updates,) float array.
+    Update t, counted from 0, has the step size initial / (1 + t / tau) ** power.
+    Returns the step sizes of the first n_updates updates, as an (n_updates,) float array.
 
     >>> decaying_steps(0.6, 2, 3).round(3)
     array([0.6, 0.4, 0.3])
@@ -219,8 +221,8 @@ def decaying_steps(initial: float, tau: float, n_updates: int, power: float = 1.
 def schedule_conditions() -> dict[str, str]:
     """Say which of the two Robbins-Monro conditions each schedule meets.
 
-    The first is that the steps have an infinite sum, and the second that their squares have
-    a finite one. Return a dict that gives "first only", "second only" or "both" for each key:
+    The first is that the step sizes have an infinite sum. The second is that their squares have
+    a finite sum. Return a dict that gives "first only", "second only" or "both" for each key:
         "constant"         0.1
         "harmonic"         0.1 / (1 + t / 100)
         "geometric"        0.1 * 0.999 ** t
@@ -241,7 +243,7 @@ def schedule_conditions() -> dict[str, str]:
 def expected_excess_curve(
     curvatures: Array, variances: Array, errors: Array, steps: Array, batch_size: int = 1
 ) -> Array:
-    """The expected excess loss of SGD on a quadratic, update by update, for any schedule.
+    """The expected excess loss of SGD on a quadratic loss after each update, for any schedule.
 
     curvatures: (d,) eigenvalues of the Hessian, one for each direction.
     variances: (d,) the variance s ** 2 of one example's gradient along each direction.
@@ -259,8 +261,8 @@ def expected_excess_curve(
     The excess loss is sum(curvatures * e ** 2) / 2.
     curvatures are positive, variances are >= 0 and errors have either sign. All three are float
     or int, with d >= 1. batch_size is an int >= 1.
-    steps are floats >= 0, with 0 <= T <= 2,000. Some may be past the stability limit: treat them
-    like any other. Nothing overflows.
+    steps are floats >= 0, with 0 <= T <= 2,000. Some may be above the stability limit: use the
+    same equation for them. Nothing overflows.
     Tolerance: 1e-8 relative, or 1e-12 absolute.
     """
     V = np.empty((len(steps) + 1, len(errors)))
@@ -274,10 +276,10 @@ def sweep_learning_rates(X: Array, y: Array, batches: Array, rates: Array) -> Ar
     """The loss curve of a short SGD run at each of several learning rates.
 
     X: (N, d) inputs. y: (N,) targets.
-    batches: (T, B). Row t holds the row numbers for update t.
+    batches: (T, B). Row t contains the row numbers for update t.
     rates: (R,) learning rates, one for each run. Every run starts from w = 0.
     Returns an (R, T + 1) float array: entry [r, t] is the mean squared error on all N rows
-    after t updates at rates[r]. A run that blows up is abandoned, and ends in np.inf.
+    after t updates at rates[r]. A run that diverges is stopped, and its row ends in np.inf.
 
     >>> X, y = np.ones((2, 1)), np.array([1.0, 3.0])
     >>> sweep_learning_rates(X, y, np.array([[0], [1]]), np.array([0.5, 5000.0]))
@@ -286,8 +288,8 @@ def sweep_learning_rates(X: Array, y: Array, batches: Array, rates: Array) -> Ar
 
     Details
     -------
-    Each update follows the gradient of its batch's mean squared error.
-    Once a loss is strictly above 1e6 times the starting loss, the run is abandoned: that entry
+    Each update uses the gradient of its batch's mean squared error.
+    Once a loss is strictly above 1e6 times the starting loss, the run is stopped: that entry
     and the rest of its row are np.inf.
     X and y are float or int, with N, d >= 1, and y is not all zero. Use X as given.
     batches is an int array with 0 <= T <= 300 and B >= 1. A repeated number counts each time.
@@ -311,8 +313,8 @@ def pick_learning_rate(rates: Array, losses: Array, slack: float = 0.25) -> floa
     """The largest learning rate whose loss falls smoothly.
 
     rates: (R,) learning rates. losses: (R, T), a curve for each rate.
-    A curve falls smoothly when all its losses are finite, its last is strictly below its
-    first, and none is strictly above (1 + slack) times the lowest loss before it.
+    A curve falls smoothly when all its losses are finite, its last loss is strictly below its
+    first, and no loss is strictly above (1 + slack) times the lowest loss before it.
     Returns the largest such rate, not its index, or None if there is none.
 
     >>> losses = np.array([[8.0, 7.0, 6.0], [8.0, 2.0, 3.0]])

@@ -3,8 +3,9 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees, close
 from grader_tests._inputs import whole_numbers
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import stochastic_gradient as solutions
 from solutions.given import regression_data
 
@@ -16,7 +17,7 @@ covariance.example(
     batch_gradient_covariance(G, 2)
     """,
 )
-covariance.example("without", "batch_gradient_covariance(G, 2, replace=False)")
+covariance.example("without replacement", "batch_gradient_covariance(G, 2, replace=False)")
 covariance.example("one weight", "batch_gradient_covariance(np.array([[1], [4]]), 1)")
 
 
@@ -54,7 +55,7 @@ def one_row_or_column(rng: Rng) -> Calls:
 
 @covariance.corner(points=1.3)
 def scales_and_integers(rng: Rng) -> Calls:
-    """Integer gradients, and gradients from tiny to huge."""
+    """Integer gradients, and gradients from very small to very large."""
     for replace in (True, False):
         yield whole_numbers(rng, 7, 2, high=3), 3, replace
         for scale in (1e-6, 1e-3, 1e6):
@@ -70,7 +71,7 @@ def scales_and_integers(rng: Rng) -> Calls:
     },
 )
 def stated_batches() -> Calls:
-    """The reading's effects of a batch four times larger, and of a batch of all the rows."""
+    """The course reading's effects of a batch four times larger, and of a batch of all the rows."""
     X, y = regression_data()
     for size, replace in [(8, True), (32, True), (200, True), (200, False)]:
         yield -2 * y[:, None] * X, size, replace
@@ -93,7 +94,8 @@ def sample_covariance(G: Array, batch_size: int, replace: bool = True) -> Array:
 
 @covariance.mistake
 def uncentred(G: Array, batch_size: int, replace: bool = True) -> Array:
-    """A covariance measures spread about the mean, and the mean gradient need not be zero."""
+    """You do not subtract the mean gradient. A covariance measures variation around the mean, and
+    the mean gradient may not be zero."""
     return G.T @ G / len(G) / batch_size * share_left(len(G), batch_size, replace)
 
 
@@ -105,7 +107,8 @@ def replace_ignored(G: Array, batch_size: int, replace: bool = True) -> Array:
 
 @covariance.mistake
 def rough_correction(G: Array, batch_size: int, replace: bool = True) -> Array:
-    """Check your factor for distinct rows at $B = 1$, where replacement cannot matter."""
+    """Your factor for drawing without replacement is slightly wrong. Check it at $B = 1$, where
+    replacement makes no difference."""
     return spread(G) / batch_size * (1 if replace else 1 - batch_size / len(G))
 
 
@@ -113,7 +116,8 @@ def rough_correction(G: Array, batch_size: int, replace: bool = True) -> Array:
 def lone_row_divides_by_zero(
     G: Array, batch_size: int, replace: bool = True, as_nan: bool = False
 ) -> Array:
-    """With one row and no replacement your factor is $0/0$. How much is left to chance there?"""
+    """With one row and no replacement, your factor is $0/0$. There is only one possible batch then,
+    so what is its variance?"""
     if as_nan and not replace:
         return spread(G) / batch_size * (len(G) - batch_size) / (len(G) - 1)
     return spread(G) / batch_size * (1 if replace else (len(G) - batch_size) / (len(G) - 1))
@@ -123,9 +127,106 @@ def lone_row_divides_by_zero(
 def small_batches_uncorrected(
     G: Array, batch_size: int, replace: bool = True, share: float = 0.05
 ) -> Array:
-    """You skip the factor for distinct rows when the batch is small. It is near 1, but not 1."""
+    """You omit the factor for drawing without replacement when the batch is small. That factor is
+    near 1, but not exactly 1."""
     small = batch_size < share * len(G)
     return spread(G) / batch_size * share_left(len(G), batch_size, replace or small)
+
+
+@covariance.mistake
+def one_example(G: Array, batch_size: int, replace: bool = True) -> Any:
+    """Your result is the covariance of one example's gradient, without division by the batch size.
+    The mean of a batch varies less than one example."""
+    return spread(G) * share_left(len(G), batch_size, replace)
+
+
+@covariance.mistake
+def covariance_of_the_sum(G: Array, batch_size: int, replace: bool = True) -> Any:
+    """Your result is the covariance of the sum of the batch. The batch gradient is the mean."""
+    return spread(G) * batch_size * share_left(len(G), batch_size, replace)
+
+
+@covariance.mistake(power=[0.5, 2.0])
+def wrong_power_of_the_size(
+    G: Array, batch_size: int, replace: bool = True, power: float = 0.5
+) -> Any:
+    """You divide by the wrong power of the batch size. Use your derivation for the variance of a
+    mean, not for its standard deviation."""
+    return spread(G) / batch_size**power * share_left(len(G), batch_size, replace)
+
+
+@covariance.mistake
+def variances_only(G: Array, batch_size: int, replace: bool = True) -> Any:
+    """You keep only the variances, on the diagonal. The gradients of different weights can be
+    correlated."""
+    return np.diag(np.diag(solutions.batch_gradient_covariance(G, batch_size, replace)))
+
+
+@covariance.mistake
+def root_of_the_correction(G: Array, batch_size: int, replace: bool = True) -> Any:
+    """You use the square root of the factor for drawing without replacement. That form is for a
+    standard deviation, and this is a covariance."""
+    return spread(G) / batch_size * share_left(len(G), batch_size, replace) ** 0.5
+
+
+@covariance.mistake
+def correction_for_both(G: Array, batch_size: int, replace: bool = True) -> Any:
+    """You apply the factor for drawing without replacement even when `replace` is True. Independent
+    draws need no such factor."""
+    return spread(G) / batch_size * share_left(len(G), batch_size, False)
+
+
+@covariance.probe
+def is_exact(rng: Rng) -> Script:
+    """Your result is different each time for the same arguments. Compute the exact covariance from
+    a formula, and do not draw random batches."""
+    G = rng.normal(1, 1, (6, 2))
+    return close((yield construct(G, 3, True)), (yield construct(G, 3, True)))
+
+
+@covariance.probe
+def is_centred(rng: Rng) -> Script:
+    """Your result changes when the same vector is added to every gradient. A covariance measures
+    variation around the mean, so subtract the mean of each column."""
+    G = rng.normal(1, 1, (6, 2))
+    return close((yield construct(G, 2, True)), (yield construct(G + [3, -5], 2, True)))
+
+
+@covariance.probe
+def uses_every_row(rng: Rng) -> Script:
+    """Your result changes when the rows of `G` are reordered. A batch is random, so its covariance
+    depends on all the rows equally."""
+    G = rng.normal(1, 1, (6, 2))
+    return close((yield construct(G, 3, True)), (yield construct(G[::-1].copy(), 3, True)))
+
+
+@covariance.probe
+def falls_with_the_batch_size(rng: Rng) -> Script:
+    """With replacement, your result is not halved when the batch size is doubled. The variance of a
+    mean of independent draws is inversely proportional to their number."""
+    G = rng.normal(1, 1, (6, 2))
+    small = yield construct(G, 2, True)
+    return close(small / 2, (yield construct(G, 4, True)))
+
+
+@covariance.probe
+def one_draw(rng: Rng) -> Script:
+    """For a batch of one row, your result is not the covariance matrix $C$ of the rows of `G`.
+    Check the definition of $C$: it has the divisor $N$, and it includes the entries outside the
+    diagonal."""
+    return (
+        yield from agrees(solutions.batch_gradient_covariance, rng.normal(1, 1, (6, 2)), 1, True)
+    )
+
+
+@covariance.probe
+def correction_for_distinct_rows(rng: Rng) -> Script:
+    """Your result is correct with replacement, but not without it. Without replacement, the draws
+    are negatively correlated. The factor for this must be 1 for a batch of one row, and 0 for a
+    batch of all the rows."""
+    G, right = rng.normal(1, 1, (6, 2)), solutions.batch_gradient_covariance
+    independent = yield from agrees(right, G, 3, True)
+    return not independent or (yield from agrees(right, G, 3, False))
 
 
 @covariance.also_right

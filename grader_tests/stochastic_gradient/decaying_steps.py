@@ -2,7 +2,8 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from grader_tests._agreement import close
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import stochastic_gradient as solutions
 
 schedule = Exercise(solutions.decaying_steps, atol=0)
@@ -26,7 +27,7 @@ def other_powers(rng: Rng) -> Calls:
 
 @schedule.corner(points=1.5)
 def schedule_scales(rng: Rng) -> Calls:
-    """Integer arguments, and steps and time scales from tiny to huge."""
+    """Integer arguments, and values of `initial` and `tau` from very small to very large."""
     for power in (0, 1, 2):
         yield int(rng.integers(1, 9)), int(rng.integers(2, 5)), 6, power
     for initial in (1e-6, 1e6):
@@ -37,25 +38,26 @@ def schedule_scales(rng: Rng) -> Calls:
 
 @schedule.mistake
 def counted_from_one(initial: float, tau: float, n_updates: int, power: float = 1) -> Array:
-    """Your first step has already decayed. Which $t$ does the first update have?"""
+    """Your first step size has already decayed. Which $t$ does the first update have?"""
     return initial / (1 + np.arange(1, n_updates + 1) / tau) ** power
 
 
 @schedule.mistake
 def power_on_everything(initial: float, tau: float, n_updates: int, power: float = 1) -> Array:
-    """Your power also acts on `initial`, so the first step changes with it."""
+    """Your power also applies to `initial`, so the first step size changes with the power."""
     return (initial / (1 + np.arange(n_updates) / tau)) ** power
 
 
 @schedule.mistake
 def power_inside(initial: float, tau: float, n_updates: int, power: float = 1) -> Array:
-    r"""Your power acts on $t/\tau$ alone. Look at where the bracket closes."""
+    r"""Your power applies only to $t/\tau$. It must apply to the whole bracket."""
     return initial / (1 + (np.arange(n_updates) / tau) ** power)
 
 
 @schedule.mistake
 def compounded(initial: float, tau: float, n_updates: int, power: float = 1) -> Array:
-    """You shrink the previous step each time, so the decay compounds. Start from `initial`."""
+    """You divide the previous step size each time, so the decay is repeated. Compute every step
+    size from `initial`."""
     return initial / np.cumprod((1 + np.arange(n_updates) / tau) ** power)
 
 
@@ -63,8 +65,32 @@ def compounded(initial: float, tau: float, n_updates: int, power: float = 1) -> 
 def steps_floored(
     initial: float, tau: float, n_updates: int, power: float = 1, least: float = 1e-12
 ) -> Array:
-    """Your steps stop shrinking at some small size. This schedule has no floor."""
+    """Your step sizes stop shrinking at a small value. This schedule has no lower limit."""
     return np.maximum(initial / (1 + np.arange(n_updates) / tau) ** power, least)
+
+
+@schedule.mistake
+def staircase(initial: float, tau: float, n_updates: int, power: float = 1.0) -> Any:
+    """Your step size changes only after every `tau` updates. Use ordinary division, so that it
+    changes at every update."""
+    return initial / (1 + np.arange(n_updates) // tau) ** power
+
+
+@schedule.mistake(base=[2.0, 2.718281828459045])
+def exponential(
+    initial: float, tau: float, n_updates: int, power: float = 1.0, base: float = 2.0
+) -> Any:
+    """Your step sizes decay exponentially. This schedule decays like a power of $t$, which is much
+    slower."""
+    return initial * base ** (-power * np.arange(n_updates) / tau)
+
+
+@schedule.probe
+def starts_at_initial(rng: Rng) -> Script:
+    """Your first step size is not `initial`. The first update has $t = 0$, so nothing has decayed
+    yet."""
+    initial = rng.uniform(0.1, 0.5)
+    return close((yield construct(initial, 4.0, 3, 0.5))[0], initial)
 
 
 @schedule.also_right

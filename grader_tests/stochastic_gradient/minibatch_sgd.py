@@ -3,10 +3,11 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees, close
 from grader_tests._inputs import whole_numbers
 from grader_tests.stochastic_gradient._answer_parts import descend
 from grader_tests.stochastic_gradient._inputs import problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import stochastic_gradient as solutions
 from solutions.given import regression_data
 
@@ -17,21 +18,21 @@ def shuffles(rng: Rng, n_epochs: int, n: int) -> Array:
 
 sgd = Exercise(solutions.minibatch_sgd, rtol=1e-8, atol=1e-8)
 sgd.example(
-    "one epoch with a short last batch",
+    "one epoch with a smaller last batch",
     """
     X, y = np.array([[1.0, 1.0], [-2.0, 1.0], [0.5, 1.0]]), np.array([1.0, 0.0, 2.0])
     minibatch_sgd(X, y, np.array([[2, 0, 1]]), 2, 0.1)
     """,
 )
 sgd.example(
-    "two epochs with a step for each update",
+    "two epochs with a step size for each update",
     "minibatch_sgd(X, y, np.array([[2, 0, 1], [1, 2, 0]]), 2, np.array([0.2, 0.1, 0.05, 0.02]))",
 )
 
 
 @sgd.case(points=4.4)
 def whole_batches(rng: Rng) -> Calls:
-    """Batches that divide the data, from one row to all of them."""
+    """Batch sizes that divide the number of rows, from one row to all of them."""
     shapes = [(4, 2, 2, 2), (3, 2, 1, 2), (3, 3, 3, 3), (2, 4, 1, 1), (1, 1, 1, 3), (60, 5, 6, 4)]
     for n, d, size, n_epochs in shapes:
         yield *problem(rng, n, d), shuffles(rng, n_epochs, n), size, rng.uniform(0.05, 0.3)
@@ -39,14 +40,14 @@ def whole_batches(rng: Rng) -> Calls:
 
 @sgd.corner(points=1.8)
 def short_batches(rng: Rng) -> Calls:
-    """A short last batch, and a batch size above the number of rows."""
+    """A smaller last batch, and a batch size above the number of rows."""
     for n, d, size, n_epochs in [(3, 1, 2, 2), (8, 2, 3, 2), (3, 2, 5, 2), (47, 4, 10, 3)]:
         yield *problem(rng, n, d), shuffles(rng, n_epochs, n), size, rng.uniform(0.05, 0.3)
 
 
 @sgd.case(points=3.7)
 def scheduled_steps(rng: Rng) -> Calls:
-    """A step size for each update, running on from one epoch into the next."""
+    """A step size for each update, in one schedule for all the epochs."""
     for n, d, size, n_epochs in [(2, 2, 1, 2), (5, 2, 2, 3), (3, 3, 3, 3), (2, 1, 2, 1)]:
         steps = rng.uniform(0.02, 0.3, n_epochs * math.ceil(n / size))
         yield *problem(rng, n, d), shuffles(rng, n_epochs, n), size, steps
@@ -54,7 +55,8 @@ def scheduled_steps(rng: Rng) -> Calls:
 
 @sgd.corner(points=1.2)
 def run_lengths(rng: Rng) -> Calls:
-    """Runs of no updates and of 2,000, steps from tiny to unstable, and tiny or zero errors."""
+    """Runs of no updates and of 2,000, step sizes from very small to unstable, and very small or
+    zero errors."""
     yield *problem(rng, 3, 2), shuffles(rng, 0, 3), 2, 0.1
     yield *problem(rng, 3, 2), shuffles(rng, 2, 3), 2, rng.uniform(1e-7, 2e-7)
     yield rng.uniform(1.5, 2, (4, 1)), rng.uniform(1, 2, 4), shuffles(rng, 45, 4), 2, 5
@@ -88,7 +90,7 @@ def excess_loss(path: Array) -> float:
     points=1, values={"04.sgd_weights": lambda path: path[-1], "04.sgd_excess_loss": excess_loss}
 )
 def fifty_epochs() -> tuple[Any, ...]:
-    """The reading's run of 50 epochs on the regression data."""
+    """The course reading's run of 50 epochs on the regression data."""
     rng = np.random.default_rng(1)
     return *regression_data(), np.array([rng.permutation(200) for _ in range(50)]), 32, 0.1
 
@@ -99,7 +101,8 @@ def cut(orders: Any, size: int) -> list[Array]:
 
 @sgd.mistake
 def nominal_size(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Array:
-    """Full batches are right, but a short one moves too little. How many rows does it average?"""
+    """Full batches are right, but a smaller batch changes the weights too little. Divide by the
+    number of rows that the batch really has."""
     return descend(X, y, cut(orders, batch_size), step, lambda rows: batch_size)
 
 
@@ -117,13 +120,13 @@ def batch_summed(X: Array, y: Array, orders: Array, batch_size: int, step: Any) 
 
 @sgd.mistake
 def half_steps(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Array:
-    """Each update goes half as far as it should. Differentiate the square once more."""
+    """Each update is half as large as it should be. Check the derivative of the square."""
     return descend(X, y, cut(orders, batch_size), step / 2)
 
 
 @sgd.mistake
 def remainder_skipped(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Array:
-    """You skip the short batch at the end of an epoch. It gets an update too."""
+    """You skip the smaller batch at the end of an epoch. It also gives an update."""
     return descend(X, y, [b for b in cut(orders, batch_size) if len(b) == batch_size], step)
 
 
@@ -137,7 +140,7 @@ def schedule_restarted(X: Array, y: Array, orders: Array, batch_size: int, step:
 
 @sgd.mistake
 def step_per_epoch(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Array:
-    """You move along the schedule once an epoch, but it has an entry for every update."""
+    """You use one entry of the schedule for each epoch, but it has an entry for every update."""
     if np.ndim(step):
         step = np.repeat(step, math.ceil(len(X) / batch_size))
     return descend(X, y, cut(orders, batch_size), step)
@@ -145,14 +148,16 @@ def step_per_epoch(X: Array, y: Array, orders: Array, batch_size: int, step: Any
 
 @sgd.mistake
 def aliased_rows(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Array:
-    """Every row is the last iterate: an update in place also changes what you stored."""
+    """Every row is the last iterate. An update in place, such as `w -= ...`, also changes the
+    arrays that you stored."""
     path = descend(X, y, cut(orders, batch_size), step)
     return np.tile(path[-1], (len(path), 1))
 
 
 @sgd.mistake
 def stopped_early(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Array:
-    """You stop when an update barely moves. One batch can be content while the others are not."""
+    """You stop when an update is very small. One batch can have a zero gradient while the others do
+    not, so make every update."""
     path = descend(X, y, cut(orders, batch_size), step)
     still = np.flatnonzero(np.linalg.norm(np.diff(path, axis=0), axis=1) < 1e-10)
     return path[: still[0] + 2] if len(still) else path
@@ -162,8 +167,113 @@ def stopped_early(X: Array, y: Array, orders: Array, batch_size: int, step: Any)
 def weights_capped(
     X: Array, y: Array, orders: Array, batch_size: int, step: Any, cap: float = 1e100
 ) -> Array:
-    """You put a cap on the weights. A diverging run should be reported as it is."""
+    """You limit the size of the weights. Return the true weights, even when the run diverges."""
     return np.clip(descend(X, y, cut(orders, batch_size), step), -cap, cap)
+
+
+@sgd.mistake
+def full_gradient(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Any:
+    """Every update uses the gradient of all the rows. In SGD, each update uses only the rows of its
+    batch."""
+    return descend(X, y, [np.arange(len(X)) for _ in cut(orders, batch_size)], step)
+
+
+@sgd.mistake
+def orders_ignored(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Any:
+    """You take the rows in their original order. Each epoch must visit them in the order given by
+    its row of `orders`."""
+    return descend(X, y, cut([np.arange(len(X))] * len(orders), batch_size), step)
+
+
+@sgd.mistake
+def first_order_reused(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Any:
+    """You use the first epoch's order in every epoch. Each epoch has its own row of `orders`."""
+    return descend(X, y, cut(np.repeat(orders[:1], len(orders), axis=0), batch_size), step)
+
+
+@sgd.mistake
+def epochs_joined(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Any:
+    """You join the epochs before you cut them, so a batch can contain rows from two epochs. Cut
+    each epoch separately."""
+    return descend(X, y, cut([orders.ravel()], batch_size), step)
+
+
+@sgd.mistake
+def recorded_once_per_epoch(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Any:
+    """You store the weights only after each epoch. Store them after every update."""
+    return descend(X, y, cut(orders, batch_size), step)[:: math.ceil(len(X) / batch_size)]
+
+
+@sgd.mistake
+def uphill(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Any:
+    """You move in the direction of the gradient, so the loss rises. Check the sign of your update
+    and of your errors."""
+    return descend(X, y, cut(orders, batch_size), -step)
+
+
+@sgd.probe
+def iterates_are_kept(rng: Rng) -> Script:
+    """Your path shows the same weights after several different updates. An update in place, such as
+    `w -= ...`, also changes the arrays that you stored earlier. Store each iterate as a separate
+    array."""
+    path = yield construct(*problem(rng, 6, 2), shuffles(rng, 1, 6), 2, 0.2)
+    return close(path[-1], 0) or not close(path[1], path[-1])
+
+
+@sgd.probe
+def first_update_uses_its_batch(rng: Rng) -> Script:
+    """Your first update changes when the target of a row outside the first batch changes. Each
+    update uses only the rows of its own batch, which `orders` lists."""
+    (X, y), orders = problem(rng, 6, 2), np.array([[4, 2, 0, 5, 1, 3]])
+    before = yield construct(X, y, orders, 2, 0.2)
+    return close(before[1], (yield construct(X, y + [3, 4, 0, 5, 0, 6], orders, 2, 0.2))[1])
+
+
+@sgd.probe
+def batch_is_used_together(rng: Rng) -> Script:
+    """Your path changes when the rows inside one batch are reordered. A batch gives one update,
+    from the mean gradient of all its rows at the same weights."""
+    X, y = problem(rng, 4, 2)
+    before = yield construct(X, y, np.array([[2, 0, 3, 1]]), 2, 0.2)
+    return close(before, (yield construct(X, y, np.array([[0, 2, 1, 3]]), 2, 0.2)))
+
+
+@sgd.probe
+def later_updates(rng: Rng) -> Script:
+    """Your first update is correct, but later updates in the same epoch are not. Compute each
+    gradient at the latest weights, from the current batch only, and use the given step size."""
+    args = *problem(rng, 6, 2), shuffles(rng, 1, 6), 2, 0.2
+    path, right = (yield construct(*args)), solutions.minibatch_sgd(*args)
+    return not close(path[1], right[1]) or close(path, right)
+
+
+@sgd.probe
+def later_epochs(rng: Rng) -> Script:
+    """Your first epoch is correct, but the second is not. It continues from the latest weights,
+    with its own row of `orders` and the same constant step size."""
+    args = *problem(rng, 6, 2), shuffles(rng, 2, 6), 2, 0.2
+    path, right = (yield construct(*args)), solutions.minibatch_sgd(*args)
+    return not close(path[:4], right[:4]) or close(path, right)
+
+
+@sgd.probe
+def follows_the_schedule(rng: Rng) -> Script:
+    """Your path is correct for one step size, but not for a schedule. Update number $t$ uses entry
+    $t$ of `step`, counted over the whole run."""
+    args = *problem(rng, 6, 2), shuffles(rng, 2, 6), 2
+    constant = yield from agrees(solutions.minibatch_sgd, *args, 0.2)
+    return not constant or (
+        yield from agrees(solutions.minibatch_sgd, *args, rng.uniform(0.05, 0.3, 6))
+    )
+
+
+@sgd.probe
+def smaller_last_batch(rng: Rng) -> Script:
+    """Your path is correct when all batches are full, but not when the last batch is smaller. That
+    batch uses the mean gradient of only the rows that it has."""
+    args = *problem(rng, 6, 2), shuffles(rng, 1, 6)
+    full = yield from agrees(solutions.minibatch_sgd, *args, 2, 0.2)
+    return not full or (yield from agrees(solutions.minibatch_sgd, *args, 4, 0.2))
 
 
 @sgd.also_right

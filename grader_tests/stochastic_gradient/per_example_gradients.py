@@ -2,9 +2,10 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import close
 from grader_tests._inputs import whole_numbers
 from grader_tests.stochastic_gradient._inputs import problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import stochastic_gradient as solutions
 
 gradients = Exercise(solutions.per_example_gradients)
@@ -22,7 +23,8 @@ gradients.example(
 
 @gradients.case(points=4.2)
 def gradient_designs(rng: Rng) -> Calls:
-    """Tall, square and wide designs, down to one row or one column, with errors of any size."""
+    """Tall, square and wide design matrices, including one row or one column, with errors of any
+    size."""
     for n, d in [(3, 2), (3, 3), (2, 5), (1, 3), (5, 1), (1, 1), (120, 7)]:
         yield *problem(rng, n, d), rng.normal(size=d)
     for scale in (1e-8, 1e-4, 1e4, 1e8):
@@ -35,7 +37,7 @@ def gradient_designs(rng: Rng) -> Calls:
 
 @gradients.corner(points=1.8)
 def gradient_types(rng: Rng) -> Calls:
-    """Integer designs, targets and weights, alone and together."""
+    """Integer design matrices, targets and weights, separately and together."""
     X, y, w = (
         whole_numbers(rng, 4, 2, high=3),
         whole_numbers(rng, 4, high=3),
@@ -49,7 +51,7 @@ def gradient_types(rng: Rng) -> Calls:
 
 @gradients.mistake
 def two_forgotten(X: Array, y: Array, w: Array) -> Array:
-    """These are the gradients of half the squared error. This loss has no one half."""
+    """These are the gradients of half the squared error. This loss has no factor of one half."""
     return (X @ w - y)[:, None] * X
 
 
@@ -61,7 +63,8 @@ def divided_by_n(X: Array, y: Array, w: Array) -> Array:
 
 @gradients.mistake
 def uphill(X: Array, y: Array, w: Array) -> Array:
-    """These point where the loss falls. Check the sign that the chain rule gives the residual."""
+    """Your vectors point in the direction in which the loss falls. A gradient points in the
+    opposite direction. Check the sign of the error."""
     return 2 * (y - X @ w)[:, None] * X
 
 
@@ -73,14 +76,54 @@ def columns_scaled(X: Array, y: Array, w: Array) -> Array:
 
 @gradients.mistake
 def whole_gradients(X: Array, y: Array, w: Array) -> Array:
-    """An array made like an integer `X` holds integers, so the fractions are cut off."""
+    """Your result has the dtype of `X`. With an integer `X`, it loses the fractional parts."""
     return (2 * (X @ w - y)[:, None] * X).astype(X.dtype)
 
 
 @gradients.mistake
 def small_errors_dropped(X: Array, y: Array, w: Array) -> Array:
-    """You treat a small error as none. Its gradient is small too, and needs no special case."""
+    """You treat a small error as zero. Its gradient is small but not zero, and needs no special
+    case."""
     return 2 * np.where(np.isclose(X @ w, y), 0, X @ w - y)[:, None] * X
+
+
+@gradients.mistake
+def full_gradient_repeated(X: Array, y: Array, w: Array) -> Any:
+    """Every row of your result is the gradient of the mean loss. Row $i$ must use only example
+    $i$."""
+    return np.tile(2 * X.T @ (X @ w - y) / len(X), (len(X), 1))
+
+
+@gradients.mistake
+def multiplied_by_weights(X: Array, y: Array, w: Array) -> Any:
+    """You multiply each error by the weights. The derivative of a prediction with respect to the
+    weights is the example's row of `X`."""
+    return 2 * np.outer(X @ w - y, w)
+
+
+@gradients.mistake
+def each_weight_alone(X: Array, y: Array, w: Array) -> Any:
+    """You compute a separate error for each weight. An example has one prediction, which sums over
+    all its features, and so one error."""
+    return 2 * (X * w - y[:, None]) * X
+
+
+@gradients.probe
+def rows_are_separate(rng: Rng) -> Script:
+    """Your gradient for one example changes when only the other examples change. Each example's
+    loss depends only on its own row and target."""
+    (X, y), w = problem(rng, 4, 2), rng.normal(size=2)
+    before = yield construct(X, y, w)
+    return close(before[0], (yield construct(X * [[1], [2], [3], [4]], y + [0, 1, 2, 3], w))[0])
+
+
+@gradients.probe
+def linear_in_the_errors(rng: Rng) -> Script:
+    """When every prediction error is doubled, your gradients are not doubled. The derivative of a
+    squared error is proportional to the error."""
+    (X, errors), w = problem(rng, 4, 2), rng.normal(size=2)
+    once = yield construct(X, X @ w - errors, w)
+    return close(2 * once, (yield construct(X, X @ w - 2 * errors, w)))
 
 
 @gradients.also_right

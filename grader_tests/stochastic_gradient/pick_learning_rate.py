@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from grader_tests._agreement import close
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import stochastic_gradient as solutions
 
 pick = Exercise(solutions.pick_learning_rate, rtol=1e-12, atol=0)
 pick.example(
-    "slow, bumpy and diverging",
+    "a slow, a noisy and a diverging run",
     """
     rates = np.array([0.01, 0.1, 1.0])
     losses = np.array([[8.0, 7.0, 6.0, 5.0], [8.0, 2.0, 3.0, 1.0], [8.0, 90.0, np.inf, np.inf]])
@@ -17,7 +18,7 @@ pick.example(
     """,
 )
 pick.example("more slack", "pick_learning_rate(rates, losses, slack=1.0)")
-pick.example("no rate will do", "pick_learning_rate(rates[1:], losses[1:])")
+pick.example("no curve is smooth", "pick_learning_rate(rates[1:], losses[1:])")
 
 
 def contest(rng: Rng, *rivals: Sequence[float], **options: float) -> Any:
@@ -31,7 +32,8 @@ def contest(rng: Rng, *rivals: Sequence[float], **options: float) -> Any:
 
 @pick.case(points=2.1)
 def largest_smooth_rate(rng: Rng) -> Calls:
-    """Several smooth curves, in any order, where the largest rate need not end lowest."""
+    """Several smooth curves, in any order, where the largest rate may not have the lowest final
+    loss."""
     losses = np.array([[8.0, 7, 6], [8, 2, 1], [8, 4, 3]])
     for order in ([0, 1, 2], [2, 1, 0], [1, 2, 0]):
         yield np.sort(rng.uniform(0.01, 1, 3))[order], losses[order]
@@ -43,7 +45,8 @@ def largest_smooth_rate(rng: Rng) -> Calls:
 
 @pick.case(points=2.1)
 def bumps(rng: Rng) -> Calls:
-    """Rises that are small, large, gradual or exactly at the limit, under several slacks."""
+    """Rises that are small, large, gradual or exactly at the limit, for several values of
+    `slack`."""
     for curve in ([8, 4, 5, 2], [8, 4, 5.0001, 2], [8, 10, 4, 2], [8, 11, 4, 2], [8, 4, 2, 3]):
         yield contest(rng, curve)
     yield contest(rng, [8, 4, 4.6, 5.3, 2])
@@ -75,28 +78,31 @@ def falls(curve: Array, slack: float) -> bool:
 
 @pick.mistake
 def lowest_final_loss(rates: Array, losses: Array, slack: float = 0.25) -> Any:
-    """Among the smooth curves you take the one that ends lowest. The rule asks for another."""
+    """Among the smooth curves you choose the one with the lowest final loss. The rule asks for the
+    largest rate."""
     good = [r for r, curve in enumerate(losses) if falls(curve, slack)]
     return rates[min(good, key=lambda r: losses[r, -1])] if good else None
 
 
 @pick.mistake
 def assumed_sorted(rates: Array, losses: Array, slack: float = 0.25) -> Any:
-    """You take the last smooth curve, but the rates may come in any order."""
+    """You choose the last smooth curve, but the rates may be in any order."""
     good = [rate for rate, curve in zip(rates, losses, strict=True) if falls(curve, slack)]
     return good[-1] if good else None
 
 
 @pick.mistake
 def against_previous(rates: Array, losses: Array, slack: float = 0.25) -> Any:
-    """You compare each loss with the one just before, so a slow climb gets through."""
+    """You compare each loss only with the previous loss, so you accept a slow, long rise. Compare
+    it with the lowest loss before it."""
     calm = np.all(losses[:, 1:] <= (1 + slack) * losses[:, :-1], axis=1)
     return max(rates[calm & (losses[:, -1] < losses[:, 0])], default=None)
 
 
 @pick.mistake
 def nan_unnoticed(rates: Array, losses: Array, slack: float = 0.25) -> Any:
-    """Every `>` with a NaN is False, so a NaN in mid-curve slips past your test for a rise."""
+    """You accept a curve with a NaN in the middle. Every `>` comparison with a NaN is False, so
+    your test for a rise does not find it."""
     bumpy = np.any(losses > (1 + slack) * np.minimum.accumulate(losses, axis=1), axis=1)
     return max(rates[~bumpy & (losses[:, -1] < losses[:, 0])], default=None)
 
@@ -110,8 +116,125 @@ def flat_accepted(rates: Array, losses: Array, slack: float = 0.25) -> Any:
 
 @pick.mistake(margin=[1e-6, 1e-9, 1e-12])
 def slack_padded(rates: Array, losses: Array, slack: float = 0.25, margin: float = 1e-9) -> Any:
-    """You forgive a rise that is just past the limit. `slack` is the only allowance."""
+    """You accept a rise that is slightly above the limit. Allow only `slack`, with no extra
+    margin."""
     return max(rates[[falls(curve, slack + margin) for curve in losses]], default=None)
+
+
+def largest_of(rates: Array, losses: Array, ceilings: Any) -> Any:
+    """The largest rate whose curve ends lower than it began and stays under the ceilings."""
+    good = np.all(losses <= ceilings, axis=1) & (losses[:, -1] < losses[:, 0])
+    return max(rates[good], default=None)
+
+
+@pick.mistake
+def against_the_first(rates: Array, losses: Array, slack: float = 0.25) -> Any:
+    """You compare each loss with the first loss, so you accept a large rise after a fall. Compare
+    it with the lowest loss before it."""
+    return largest_of(rates, losses, (1 + slack) * losses[:, :1])
+
+
+@pick.mistake
+def against_the_overall_lowest(rates: Array, losses: Array, slack: float = 0.25) -> Any:
+    """You compare each loss with the lowest loss of the whole curve, including later losses. Use
+    only the lowest loss before it."""
+    return largest_of(rates, losses, (1 + slack) * losses.min(axis=1, keepdims=True))
+
+
+@pick.mistake
+def slack_added(rates: Array, losses: Array, slack: float = 0.25) -> Any:
+    """You add `slack` to the lowest loss. It is a fraction of that loss, so the rule does not
+    depend on the units."""
+    return largest_of(rates, losses, slack + np.minimum.accumulate(losses, axis=1))
+
+
+@pick.mistake
+def no_rise_allowed(rates: Array, losses: Array, slack: float = 0.25) -> Any:
+    """You reject every curve that rises at all. Small rises are normal in SGD, and `slack` allows
+    them."""
+    return largest_of(rates, losses, np.minimum.accumulate(losses, axis=1))
+
+
+@pick.mistake
+def index_returned(rates: Array, losses: Array, slack: float = 0.25) -> Any:
+    """You return the position of the rate in `rates`. Return the rate itself."""
+    best = solutions.pick_learning_rate(rates, losses, slack)
+    return None if best is None else rates.tolist().index(best)
+
+
+@pick.mistake
+def smallest_rate(rates: Array, losses: Array, slack: float = 0.25) -> Any:
+    """You choose the smallest rate with a smooth curve. The rule asks for the largest, which learns
+    fastest."""
+    return min(rates[[falls(curve, slack) for curve in losses]], default=None)
+
+
+@pick.mistake
+def stops_at_the_first_failure(rates: Array, losses: Array, slack: float = 0.25) -> Any:
+    """You stop at the first rate whose curve is not smooth. A larger rate can still have a smooth
+    curve, so test every rate."""
+    chosen = None
+    for r in np.argsort(rates):
+        if not falls(losses[r], slack):
+            break
+        chosen = rates[r]
+    return chosen
+
+
+def accepts(curve: Sequence[float], scale: float = 1) -> Script:
+    """Whether this curve's rate is chosen over a smaller one whose curve is smooth and ends
+    higher."""
+    losses = scale * np.array([np.linspace(8, 7.9, len(curve)), curve])
+    return close((yield construct(np.array([0.01, 0.1]), losses)), 0.1)
+
+
+@pick.probe
+def largest_rate_wins(rng: Rng) -> Script:
+    """When every curve falls at every update, you do not return the largest rate. All such curves
+    are smooth. Neither the final loss nor the order of the rates matters."""
+    rates = np.sort(rng.uniform(0.01, 1, 3))[[0, 2, 1]]
+    losses = np.array([[8.0, 7.5, 7], [8, 7, 6], [8, 6.9, 5.9]])
+    return close((yield construct(rates, losses)), rates[1])
+
+
+@pick.probe
+def rise_is_relative(rng: Rng) -> Script:
+    """Your choice changes when all the losses are multiplied by the same number. `slack` is a
+    fraction of the lowest earlier loss, not a fixed amount."""
+    curve = [8, 4, rng.uniform(4.2, 4.8), 2]
+    return (yield from accepts(curve, 1e-3)) == (yield from accepts(curve, 1e3))
+
+
+@pick.probe
+def small_rise_is_allowed(rng: Rng) -> Script:
+    """You reject a curve whose only rise is smaller than `slack` allows. Compare each loss with
+    `1 + slack` times the lowest loss before it."""
+    return (yield from accepts([8, 4, rng.uniform(4.2, 4.8), 2]))
+
+
+@pick.probe
+def gradual_rise_is_rejected(rng: Rng) -> Script:
+    """You accept a curve that rises, over several updates, far above its lowest earlier loss.
+    Compare each loss with the lowest loss before it, and not with the previous or the first
+    loss."""
+    return not (yield from accepts([8, 4, 4.6, 5.3, rng.uniform(5.8, 6.2), 2]))
+
+
+@pick.probe
+def must_end_lower(rng: Rng) -> Script:
+    """You accept a curve that ends higher than it began. A smooth curve must also end strictly
+    below its first loss."""
+    return not (yield from accepts([8, 8.2, rng.uniform(8.3, 9)]))
+
+
+@pick.probe
+def must_be_finite(rng: Rng) -> Script:
+    """You accept a curve that contains NaN or infinity. Such a run has diverged, so reject its
+    whole curve."""
+    for lost in (np.nan, np.inf):
+        if (yield from accepts([8, 4, lost, rng.uniform(1, 3)])):
+            return False
+    return True
 
 
 @pick.also_right

@@ -3,8 +3,9 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees, close
 from grader_tests.stochastic_gradient._inputs import bowl
-from mlcourse.exercises import Array, Calls, Exercise, Rng, call
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import stochastic_gradient as solutions
 
 floor = Exercise(solutions.sgd_noise_floor, rtol=1e-6, atol=0)
@@ -13,7 +14,7 @@ floor.example(
     "two directions and a batch",
     "sgd_noise_floor(np.array([1, 4]), np.array([2, 3]), 0.4, batch_size=8)",
 )
-floor.example("an unstable step", "sgd_noise_floor(np.array([5.0]), np.array([1.0]), 1.0)")
+floor.example("an unstable step size", "sgd_noise_floor(np.array([5.0]), np.array([1.0]), 1.0)")
 
 
 @floor.case(points=5.3)
@@ -26,7 +27,7 @@ def floor_directions(rng: Rng) -> Calls:
 
 @floor.corner(points=1.5)
 def floor_stability(rng: Rng) -> Calls:
-    """Steps just below the stability limit, on it and beyond it, in any one direction."""
+    """Step sizes just below the stability limit, at it and above it, in any one direction."""
     for place in range(3):
         curvatures, variances = bowl(rng, 3)
         curvatures[place] = 4
@@ -41,7 +42,7 @@ def floor_stability(rng: Rng) -> Calls:
 
 @floor.corner(points=1.2)
 def floor_scales(rng: Rng) -> Calls:
-    """Integers, no noise at all, and curvatures and steps from tiny to huge."""
+    """Integers, no noise, and curvatures and step sizes from very small to very large."""
     yield rng.integers(1, 4, 3), rng.integers(1, 9, 3), rng.uniform(0.1, 0.6), 3
     yield np.array([1, 1]), rng.integers(1, 9, 2), 1, 7
     yield bowl(rng, 2)[0], np.zeros(2), 0.1
@@ -63,7 +64,7 @@ def floor_scales(rng: Rng) -> Calls:
     },
 )
 def stated_floors() -> Calls:
-    """The reading's floors of a bowl with curvatures 1 and 1/20."""
+    """The course reading's floors for the curvatures 1 and 1/20."""
     for step in (0.05, 0.1, 0.5, 1.0):
         yield np.array([1, 0.05]), np.array([0.09, 0.09]), step
 
@@ -75,13 +76,14 @@ def floor_terms(h: Array, variances: Array, step: float, batch_size: int) -> Arr
 
 @floor.mistake
 def limit_unchecked(curvatures: Array, variances: Array, step: float, batch_size: int = 1) -> Any:
-    """Past the stability limit the iterate never settles, so the fixed point means nothing."""
+    """You use the fixed point even for an unstable step size. Above the stability limit the error
+    keeps growing, and never reaches that fixed point."""
     return np.sum(step * variances / (2 * batch_size * (2 - step * curvatures)))
 
 
 @floor.mistake
 def assumed_rising(curvatures: Array, variances: Array, step: float, batch_size: int = 1) -> Any:
-    """You test the stability of the last direction only, but the steepest may be anywhere."""
+    """You test only the last direction for stability, but the curvatures may be in any order."""
     if step * curvatures[-1] >= 2:
         return np.inf
     return np.sum(step * variances / (2 * batch_size * (2 - step * curvatures)))
@@ -89,25 +91,27 @@ def assumed_rising(curvatures: Array, variances: Array, step: float, batch_size:
 
 @floor.mistake
 def steepest_only(curvatures: Array, variances: Array, step: float, batch_size: int = 1) -> Any:
-    """You count only the steepest direction. The iterate wanders in all the others too."""
+    """You count only the steepest direction. The noise also causes an error in every other
+    direction."""
     return floor_terms(curvatures, variances, step, batch_size)[np.argmax(curvatures)]
 
 
 @floor.mistake
 def distance_not_loss(curvatures: Array, variances: Array, step: float, batch_size: int = 1) -> Any:
-    """This is the mean squared distance from the minimum. How much loss does it cost?"""
+    """This is the expected squared distance from the minimum. Convert it into a loss, with each
+    direction's curvature."""
     return np.sum(2 * floor_terms(curvatures, variances, step, batch_size) / curvatures)
 
 
 @floor.mistake
 def variances_squared(curvatures: Array, variances: Array, step: float, batch_size: int = 1) -> Any:
-    """You square `variances`, but it already holds $s^2$."""
+    """You square `variances`, but it already contains $s^2$."""
     return np.sum(floor_terms(curvatures, variances**2, step, batch_size))
 
 
 @floor.mistake
 def floors_averaged(curvatures: Array, variances: Array, step: float, batch_size: int = 1) -> Any:
-    """You average over the directions. See how the docstring builds the loss from them."""
+    """You take the mean over the directions. The excess loss is their sum."""
     return np.mean(floor_terms(curvatures, variances, step, batch_size))
 
 
@@ -115,7 +119,7 @@ def floors_averaged(curvatures: Array, variances: Array, step: float, batch_size
 def small_steps_approximated(
     curvatures: Array, variances: Array, step: float, batch_size: int = 1, below: float = 1e-3
 ) -> Any:
-    """You switch to an approximation for small steps. The exact formula is safe there too."""
+    """You use an approximation for small step sizes. The exact formula is also accurate there."""
     kept = np.where(step * curvatures < below, 0, curvatures)
     return np.sum(floor_terms(kept, variances, step, batch_size))
 
@@ -124,7 +128,8 @@ def small_steps_approximated(
 def limit_with_a_margin(
     curvatures: Array, variances: Array, step: float, batch_size: int = 1, margin: float = 1e-12
 ) -> Any:
-    """You call a step unstable just short of the limit. The floor there is huge, but finite."""
+    """You treat a step size just below the limit as unstable. The floor there is very large, but
+    finite."""
     if step * curvatures.max() >= 2 - margin:
         return np.inf
     return np.sum(floor_terms(curvatures, variances, step, batch_size))
@@ -132,8 +137,96 @@ def limit_with_a_margin(
 
 @floor.mistake
 def no_noise_no_floor(curvatures: Array, variances: Array, step: float, batch_size: int = 1) -> Any:
-    """Without noise you return 0 at once. Does an unstable step need noise to diverge?"""
+    """Without noise you always return 0. An unstable run diverges even without noise, so test the
+    stability first."""
     return np.sum(floor_terms(curvatures, variances, step, batch_size)) if variances.any() else 0.0
+
+
+@floor.mistake
+def small_step_formula(
+    curvatures: Array, variances: Array, step: float, batch_size: int = 1
+) -> Any:
+    """You use the approximation for very small step sizes, in which the curvature cancels. The
+    exact floor grows as the step size approaches the stability limit."""
+    if step * curvatures.max() >= 2:
+        return np.inf
+    return step * variances.sum() / (4 * batch_size)
+
+
+@floor.mistake
+def unstable_directions_skipped(
+    curvatures: Array, variances: Array, step: float, batch_size: int = 1
+) -> Any:
+    """You omit the unstable directions and sum the others. If any direction is unstable, the whole
+    loss grows without limit."""
+    stable = step * curvatures < 2
+    return np.sum(step * variances[stable] / (2 * batch_size * (2 - step * curvatures[stable])))
+
+
+@floor.mistake
+def overshoot_as_unstable(
+    curvatures: Array, variances: Array, step: float, batch_size: int = 1
+) -> Any:
+    """You treat a run as unstable as soon as it overshoots. It is still stable while every error
+    factor is above $-1$."""
+    if step * curvatures.max() >= 1:
+        return np.inf
+    return np.sum(floor_terms(curvatures, variances, step, batch_size))
+
+
+@floor.mistake(power=[0.0, 0.5, 2.0])
+def wrong_power_of_the_size(
+    curvatures: Array, variances: Array, step: float, batch_size: int = 1, power: float = 0.0
+) -> Any:
+    """Your floor is right for a batch of one row, but not for larger batches. The floor is
+    proportional to the variance of the mean of a batch."""
+    return np.sum(floor_terms(curvatures, variances, step, 1)) / batch_size**power
+
+
+@floor.probe
+def proportional_to_the_variance(rng: Rng) -> Script:
+    """When every variance is doubled, your floor is not doubled. `variances` already contains
+    $s^2$, and the floor is proportional to it."""
+    curvatures, variances = bowl(rng, 2)
+    once = yield construct(curvatures, variances, 0.2, 1)
+    return close(2 * once, (yield construct(curvatures, 2 * variances, 0.2, 1)))
+
+
+@floor.probe
+def falls_with_the_batch_size(rng: Rng) -> Script:
+    """When the batch size is doubled, your floor is not halved. The floor is proportional to the
+    variance of the mean of a batch."""
+    args = *bowl(rng, 2), 0.2
+    return close((yield construct(*args, 2)) / 2, (yield construct(*args, 4)))
+
+
+@floor.probe
+def directions_add(rng: Rng) -> Script:
+    """Your floor for two directions is not the sum of your floors for each direction alone. Each
+    direction has its own curvature and variance, and adds its own term to the loss."""
+    curvatures, variances = bowl(rng, 2)
+    first = yield construct(curvatures[:1], variances[:1], 0.2, 1)
+    second = yield construct(curvatures[1:], variances[1:], 0.2, 1)
+    return close(first + second, (yield construct(curvatures, variances, 0.2, 1)))
+
+
+@floor.probe
+def one_direction(rng: Rng) -> Script:
+    """Even for one stable direction and a batch of one row, your floor is not correct. Find the
+    exact $V$ that an update leaves unchanged, with no approximation for small step sizes. Then
+    convert that squared error into an excess loss."""
+    return (yield from agrees(solutions.sgd_noise_floor, *bowl(rng, 1), 0.2, 1))
+
+
+@floor.probe
+def stability_limit(rng: Rng) -> Script:
+    """Your floor is correct for small step sizes, but you decide wrongly whether a run is unstable.
+    It is unstable when at least one direction has `step * curvature` of 2 or more."""
+    for step in (0.4, 0.6):
+        found = yield construct(np.array([1.0, 4.0, 0.5]), rng.uniform(1, 2, 3), step, 1)
+        if np.isinf(found) != (step > 0.5):
+            return False
+    return True
 
 
 @floor.also_right

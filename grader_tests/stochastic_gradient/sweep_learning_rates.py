@@ -3,10 +3,11 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees, close
 from grader_tests._inputs import whole_numbers
 from grader_tests.stochastic_gradient._answer_parts import descend
 from grader_tests.stochastic_gradient._inputs import problem
-from mlcourse.exercises import Array, Calls, Exercise, Rng
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import stochastic_gradient as solutions
 
 sweep = Exercise(solutions.sweep_learning_rates, rtol=1e-7, atol=1e-12)
@@ -18,14 +19,14 @@ sweep.example(
     """,
 )
 sweep.example(
-    "a run that is abandoned",
+    "a run that is stopped",
     "sweep_learning_rates(X, y, np.array([[0], [1], [2]]), np.array([30.0]))",
 )
 
 
 @sweep.case(points=3.4)
 def stable_rates(rng: Rng) -> Calls:
-    """Stable rates in any order, on designs and batches of many shapes."""
+    """Stable rates in any order, on design matrices and batches of many shapes."""
     shapes = [
         (3, 2, 2, 2, 2),
         (4, 1, 3, 1, 1),
@@ -40,7 +41,7 @@ def stable_rates(rng: Rng) -> Calls:
 
 @sweep.case(points=2.2)
 def diverging_rates(rng: Rng) -> Calls:
-    """Rates that diverge among rates that do not, with targets large and small."""
+    """Diverging and stable rates together, with large and small targets."""
     for scale, n_updates in [(1, 4), (1e-3, 12), (1e4, 12), (1, 40), (1e-9, 6), (1e9, 6)]:
         X, y = rng.uniform(1, 1.5, (3, 1)), scale * rng.uniform(1, 2, 3)
         yield X, y, rng.integers(0, 3, (n_updates, 2)), np.array([20, 0.01, 2, 1e-4])
@@ -48,7 +49,8 @@ def diverging_rates(rng: Rng) -> Calls:
 
 @sweep.corner(points=1.2)
 def abandoned_for_good(rng: Rng) -> Calls:
-    """Losses on the limit and just above it, and ones that fall back or climb from a low."""
+    """Losses at the limit and just above it, losses that fall again after passing it, and losses
+    that rise from a low value."""
     X, y = np.array([[1000.0], [1.0]]), rng.uniform(1, 2, 2)
     yield X, y, np.array([[0], [1], [1]]), np.array([0.5])
     exact = 2.0 ** rng.integers(-3, 4, 1)
@@ -90,7 +92,7 @@ def weights_carried_over(X: Array, y: Array, batches: Array, rates: Array) -> Ar
 
 @sweep.mistake
 def never_abandoned(X: Array, y: Array, batches: Array, rates: Array) -> Array:
-    """Your diverging runs go on until they overflow. When should a run be abandoned?"""
+    """Your diverging runs continue until they overflow. When should a run be stopped?"""
     return curves(X, y, batches, rates)
 
 
@@ -104,28 +106,125 @@ def absolute_limit(X: Array, y: Array, batches: Array, rates: Array) -> Array:
 
 @sweep.mistake
 def allowed_back(X: Array, y: Array, batches: Array, rates: Array) -> Array:
-    """You blank out the large losses one by one, but an abandoned run stays abandoned."""
+    """You replace only the large losses with infinity. After a run is stopped, the whole rest of
+    its row is infinity."""
     losses = curves(X, y, batches, rates)
     return np.where(losses <= 1e6 * losses[0, 0], losses, np.inf)
 
 
 @sweep.mistake
 def rates_halved(X: Array, y: Array, batches: Array, rates: Array) -> Array:
-    """Each update goes half as far as it should. Differentiate the square once more."""
+    """Each update is half as large as it should be. Check the derivative of the square."""
     return abandon(curves(X, y, batches, rates / 2), 1e6 * np.mean(y**2))
 
 
 @sweep.mistake
 def limit_from_the_lowest(X: Array, y: Array, batches: Array, rates: Array) -> Array:
-    """Your limit follows the lowest loss so far. Which loss does the contract compare with?"""
+    """Your limit is relative to the lowest loss so far. The docstring compares with the starting
+    loss."""
     losses = curves(X, y, batches, rates)
     return abandon(losses, 1e6 * np.minimum.accumulate(losses, axis=1))
 
 
 @sweep.mistake
 def limit_floored(X: Array, y: Array, batches: Array, rates: Array) -> Array:
-    """You guard against a starting loss of zero, which cannot occur. In tiny units it is tiny."""
+    """You set a lower limit for the starting loss. It is never zero, but with very small targets it
+    can be below your limit."""
     return abandon(curves(X, y, batches, rates), 1e6 * max(np.mean(y**2), 1e-12))
+
+
+@sweep.mistake(after=[True, False])
+def batch_loss_recorded(
+    X: Array, y: Array, batches: Array, rates: Array, after: bool = True
+) -> Any:
+    """You record the loss of the batch. The update uses the batch, but the recorded loss must use
+    all the rows."""
+    losses = np.full((len(rates), len(batches) + 1), np.mean(y**2))
+    for r, rate in enumerate(rates):
+        path = descend(X, y, batches, rate)
+        weights = path[1:] if after else path[:-1]
+        losses[r, 1:] = np.mean((np.einsum("tbd,td->tb", X[batches], weights) - y[batches]) ** 2, 1)
+    return abandon(losses, 1e6 * np.mean(y**2))
+
+
+@sweep.mistake
+def full_gradient(X: Array, y: Array, batches: Array, rates: Array) -> Any:
+    """Every update uses the gradient of all the rows. Update $t$ must use only the rows in
+    `batches[t]`."""
+    every_row = np.tile(np.arange(len(X)), (len(batches), 1))
+    return solutions.sweep_learning_rates(X, y, every_row, rates)
+
+
+@sweep.mistake
+def batch_summed(X: Array, y: Array, batches: Array, rates: Array) -> Any:
+    """Your updates grow with the batch size. The loss of a batch is a mean, not a sum."""
+    return solutions.sweep_learning_rates(X, y, batches, rates * batches.shape[1])
+
+
+@sweep.mistake
+def recorded_before_the_update(X: Array, y: Array, batches: Array, rates: Array) -> Any:
+    """You record each loss before its update, so your curve is one update late. Entry $t$ is the
+    loss after $t$ updates."""
+    losses = solutions.sweep_learning_rates(X, y, batches, rates)
+    return np.column_stack([losses[:, 0], losses[:, :-1]])
+
+
+@sweep.mistake
+def first_large_loss_kept(X: Array, y: Array, batches: Array, rates: Array) -> Any:
+    """You store the first loss that is above the limit. That entry must also be infinity."""
+    losses = curves(X, y, batches, rates)
+    losses[:, 1:][np.isinf(abandon(losses, 1e6 * np.mean(y**2))[:, :-1])] = np.inf
+    return losses
+
+
+@sweep.probe
+def runs_are_separate(rng: Rng) -> Script:
+    """The same rate gives you different curves in different rows. Every run must start from zero
+    weights and use the same batches."""
+    losses = yield construct(*problem(rng, 5, 2), rng.integers(0, 5, (3, 2)), np.array([0.1, 0.1]))
+    return close(losses[0], losses[1])
+
+
+@sweep.probe
+def starts_at_zero_weights(rng: Rng) -> Script:
+    """Your first column is not the mean squared error of zero weights on all the rows. Record it
+    before the first update."""
+    X, y = problem(rng, 5, 2)
+    losses = yield construct(X, y, rng.integers(0, 5, (3, 2)), np.array([0.1]))
+    return close(losses[0, 0], np.mean(y**2))
+
+
+@sweep.probe
+def loss_uses_all_rows(rng: Rng) -> Script:
+    """Your losses after the updates do not change when a row outside every batch changes. The
+    update uses the batch, but the recorded loss must use all the rows."""
+    (X, y), rest = problem(rng, 5, 2), (rng.integers(0, 4, (3, 2)), np.array([0.1]))
+    before = yield construct(X, y, *rest)
+    return not close(before[0, 1], (yield construct(X, y + [0, 0, 0, 0, 9], *rest))[0, 1])
+
+
+@sweep.probe
+def update_uses_the_batch(rng: Rng) -> Script:
+    """Your curves are correct when each batch contains all the rows, but not for smaller batches.
+    Each update uses the mean gradient of its own batch only."""
+    (X, y), rates, right = problem(rng, 5, 2), np.array([0.1]), solutions.sweep_learning_rates
+    whole = yield from agrees(right, X, y, np.tile(np.arange(5), (3, 1)), rates)
+    return not whole or (yield from agrees(right, X, y, rng.integers(0, 5, (3, 2)), rates))
+
+
+@sweep.probe
+def stopping_rule(rng: Rng) -> Script:
+    """Your curves are correct for stable rates, but not for a rate that diverges. Stop a run at the
+    first loss above `1e6` times its starting loss. That entry and all later ones are infinity, and
+    the other runs continue."""
+    X, y, right = (
+        rng.uniform(1, 1.5, (3, 1)),
+        rng.uniform(10, 20, 3),
+        solutions.sweep_learning_rates,
+    )
+    batches = rng.integers(0, 3, (12, 2))
+    stable = yield from agrees(right, X, y, batches, np.array([0.1, 0.01]))
+    return not stable or (yield from agrees(right, X, y, batches, np.array([2.0, 0.01])))
 
 
 @sweep.also_right
