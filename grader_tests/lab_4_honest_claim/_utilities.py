@@ -1,6 +1,5 @@
-"""Hidden utilities, and parts that the declared answers share."""
+"""Parts that the cases and the declared answers share."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,24 +9,17 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from mlcourse.exercises import Array, Rng
-from solutions.lab_4_honest_claim import utility
 
+UTILITIES = 12
 SENSORS = ["age_years", "vibration_m_s", "bearing_c"]
-IDENTITY = ["pump", "rated_kw", "head_m"]
-WORK_ORDER = ["labour_hours", "parts_used", "downtime_hours"]
-
-
-def utilities(
-    rng: Rng, count: int, low: float, high: float
-) -> Iterator[tuple[bool, tuple[pd.DataFrame, Array, pd.DataFrame, Array]]]:
-    """Clarities are spread evenly and half the services are deeper, so every seed is as hard."""
-    for n in rng.permutation(count):
-        clarity, deeper = low + (high - low) * (n + rng.random()) / count, bool(n % 2)
-        yield deeper, utility(rng, clarity, deeper)
 
 
 def on_columns(columns: list[str], *steps: Any) -> Pipeline:
     return make_pipeline(make_column_transformer((SimpleImputer(), columns)), *steps)
+
+
+def numeric_columns(table: pd.DataFrame) -> list[str]:
+    return list(table.select_dtypes("number"))
 
 
 def inspections(rng: Rng, pumps: int, most: int) -> Array:

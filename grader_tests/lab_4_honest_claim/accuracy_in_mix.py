@@ -10,7 +10,7 @@ from ._utilities import inspections
 
 mix = Exercise(solutions.accuracy_in_mix)
 mix.example(
-    "more deep pumps in service than in the log",
+    "more deep pumps in production than in the log",
     """
     kinds = ["deep"] * 3 + ["surface"] * 4
     past = pd.DataFrame({"pump": [1, 1, 2, 3, 4, 5, 5], "kind": kinds})
@@ -36,7 +36,7 @@ def tables(rng: Rng, pumps: int, counts: list[int]) -> tuple[Array, pd.DataFrame
 
 @mix.case(points=6)
 def another_mix(rng: Rng) -> Calls:
-    """Two or three kinds, in other proportions than the log's."""
+    """Two or three kinds, whose proportions differ from those in the log."""
     yield tables(rng, 7, [3, 1])
     yield tables(rng, 8, [1, 4])
     yield tables(rng, 150, [10, 70, 25])
@@ -44,7 +44,7 @@ def another_mix(rng: Rng) -> Calls:
 
 @mix.corner(points=1)
 def absent_kind(rng: Rng) -> Calls:
-    """A kind that service does not have."""
+    """A kind that has no rows in `service`."""
     yield tables(rng, 9, [2, 0, 1])
     yield tables(rng, 60, [0, 9])
 
@@ -63,14 +63,14 @@ def by_kind(right: Array, log: pd.DataFrame) -> Any:
 
 @mix.mistake
 def logs_mix(right: Array, log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """You weigh the kinds as the log has them. The claim is about service."""
+    """You weight the kinds by their shares of the log. Use their shares of `service`."""
     kinds, share = by_kind(right, log), log["kind"].value_counts(normalize=True)
     return (share * kinds.mean()).sum(), np.sqrt(((share * kinds.sem()) ** 2).sum())
 
 
 @mix.mistake
 def counts_rows(right: Array, log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """You treat each row as a fresh case. Average within each pump first."""
+    """You treat each row as an independent case. Average within each pump first."""
     kinds = log.assign(right=right).groupby("kind")["right"]
     share = service["kind"].value_counts(normalize=True)
     return (share * kinds.mean()).sum(), np.sqrt(((share * kinds.sem()) ** 2).sum())
@@ -78,7 +78,7 @@ def counts_rows(right: Array, log: pd.DataFrame, service: pd.DataFrame) -> Any:
 
 @mix.mistake
 def by_label(right: Array, log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """pandas lines up a Series with a table by its index. `right` goes by position."""
+    """pandas aligns a Series with a table by index. Match `right` to the rows by position."""
     kinds = pd.Series(right).groupby([log["kind"], log["pump"]]).mean().groupby("kind")
     share = service["kind"].value_counts(normalize=True)
     return (share * kinds.mean()).sum(), np.sqrt(((share * kinds.sem()) ** 2).sum())
@@ -86,14 +86,14 @@ def by_label(right: Array, log: pd.DataFrame, service: pd.DataFrame) -> Any:
 
 @mix.mistake
 def adds_errors(right: Array, log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """Independent errors partly cancel: add their squares, and take the root at the end."""
+    """Independent errors partly cancel: add their squares, and take the square root of the sum."""
     kinds, share = by_kind(right, log), service["kind"].value_counts(normalize=True)
     return (share * kinds.mean()).sum(), (share * kinds.sem()).sum()
 
 
 @mix.mistake
 def share_unsquared(right: Array, log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """Scaling a quantity by a share scales its variance by the square of that share."""
+    """If you multiply a quantity by a share, its variance is multiplied by the share squared."""
     kinds, share = by_kind(right, log), service["kind"].value_counts(normalize=True)
     return (share * kinds.mean()).sum(), np.sqrt((share * kinds.sem() ** 2).sum())
 

@@ -31,21 +31,21 @@ def tables(rng: Rng, rows: int, unfilled: list[Any]) -> tuple[pd.DataFrame, pd.D
 
 @late.case(points=6)
 def one_value(rng: Rng) -> Calls:
-    """Columns that hold one and the same number throughout service."""
+    """Columns that have the same number in every row of `service`."""
     for unfilled in ([0], [0, 0], [-1], [0, 99, 0, 0, -1]):
         yield tables(rng, 3, unfilled)
 
 
 @late.corner(points=1)
 def missing(rng: Rng) -> Calls:
-    """Columns that are empty in service, wholly or in part, or hold text."""
+    """Columns that have missing values or text in `service`."""
     yield tables(rng, 3, [np.nan])
     yield tables(rng, 4, [[np.nan, 0.0], "pending"])
 
 
 @late.corner(points=1)
 def others(rng: Rng) -> Calls:
-    """A column that never varies, service in another order, and no late column at all."""
+    """A constant column, columns in another order, and tables with no late column."""
     log, service = tables(rng, 3, [0, 0])
     yield log.assign(site=7), service.assign(site=7)
     yield log, service.iloc[:, ::-1]
@@ -54,19 +54,19 @@ def others(rng: Rng) -> Calls:
 
 @late.mistake
 def only_zeros(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """A form that has not been filled in need not hold 0. Count the different values."""
+    """A late column may hold a value other than 0. Count the different values."""
     return [name for name in log if log[name].nunique() > 1 and (service[name] == 0).all()]
 
 
 @late.mistake
 def exactly_one(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """A column that is wholly missing in service has no values at all, which is fewer than two."""
+    """If all of a column's values are missing in `service`, it has 0 values, so it is late."""
     return [name for name in log if log[name].nunique() > 1 and service[name].nunique() == 1]
 
 
 @late.mistake
 def ignores_the_log(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """A column that is constant in the log too is useless, but it is not late."""
+    """A column that is also constant in the log is useless, but it is not late."""
     return [name for name in log if service[name].nunique() < 2]
 
 

@@ -27,35 +27,35 @@ def results(rng: Rng, pumps: int, kind: type) -> tuple[Array, Array, Array]:
 
 @gap.case(points=6)
 def uneven_pumps(rng: Rng) -> Calls:
-    """Pumps with different numbers of rows, in no order."""
+    """Pumps with different numbers of rows, in random order."""
     for pumps in (6, 9, 200):
         yield results(rng, pumps, int)
 
 
 @gap.corner(points=2)
 def flags(rng: Rng) -> Calls:
-    """Results as True and False, and as few as two pumps."""
+    """Results as True and False, and a case with only two pumps."""
     for pumps in (7, 2, 60):
         yield results(rng, pumps, bool)
 
 
 @gap.mistake
 def by_row(right_a: Array, right_b: Array, pump: Array) -> Any:
-    """You treat each row as a fresh case. Average within each pump first."""
+    """You treat each row as an independent case. Average within each pump first."""
     gaps = right_a.astype(float) - right_b
     return gaps.mean(), stats.sem(gaps)
 
 
 @gap.mistake
 def unpaired(right_a: Array, right_b: Array, pump: Array) -> Any:
-    """Both models met the same pumps. Subtract pump by pump, and then take the spread."""
+    """Both models were tested on the same pumps. Subtract for each pump before anything else."""
     a, b = (pd.Series(right, dtype=float).groupby(pump).mean() for right in (right_a, right_b))
     return a.mean() - b.mean(), np.hypot(a.sem(), b.sem())
 
 
 @gap.mistake
 def spread(right_a: Array, right_b: Array, pump: Array) -> Any:
-    """That is how much single pumps vary. Their mean varies less, by the root of their number."""
+    """That is the standard deviation of single pumps. Divide by $\\sqrt{n}$ for their mean."""
     gaps = pd.Series(right_a.astype(float) - right_b).groupby(pump).mean()
     return gaps.mean(), gaps.std()
 

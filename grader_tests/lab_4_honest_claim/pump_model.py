@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -6,7 +5,7 @@ import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -16,43 +15,34 @@ from sklearn.tree import DecisionTreeClassifier
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_4_honest_claim as solutions
 
-from ._utilities import IDENTITY, SENSORS, WORK_ORDER, on_columns, require_labels
+from ._simulator import utilities
+from ._utilities import SENSORS, UTILITIES, numeric_columns, on_columns, require_labels
 
 model = Model(solutions.pump_model, seconds=120)
 model.example(
-    "at another utility, the late column does not sway its predictions",
+    "it gives a 0 or 1 for each row (a cell below measures your score)",
     """
-    past, broke, new, broke_later = utility(5, clarity=0.6, deeper=False)
-    fitted = pump_model(past, new).fit(past, broke)
-    np.mean(fitted.predict(new) != fitted.predict(new.assign(labour_hours=9.0))) < 0.25
+    past, broke, new, _ = read_utility(1)
+    predicted = pump_model(past, new).fit(past, broke).predict(new)
+    len(predicted) == len(new) and set(predicted) == {0, 1}
     """,
 )
 model.example(
-    "and it is right on 82% or more of that utility's new pumps",
+    "at another utility, few predictions change when the late column changes",
     """
-    past, broke, new, broke_later = utility(5, clarity=0.6, deeper=False)
-    pump_model(past, new).fit(past, broke).score(new, broke_later) > 0.82
+    past, broke, new, _ = read_utility(2)
+    fitted = pump_model(past, new).fit(past, broke)
+    filled_in = new.replace({new.nunique().idxmin(): {0: 9}})
+    np.mean(fitted.predict(new) != fitted.predict(filled_in)) < 0.25
     """,
 )
-UTILITIES = 12
 
 
-def balanced_utilities(rng: Rng) -> Iterator[tuple[pd.DataFrame, Array, pd.DataFrame, Array]]:
-    """All that moves the accuracy is spread evenly, so that the seed hardly changes the mean."""
-    half = UTILITIES // 2
-    # Sturdiness matters most where service is deeper, so each half gets the whole range.
-    ranks = np.column_stack([rng.permutation(half), rng.permutation(half)]).ravel()
-    for n in rng.permutation(UTILITIES):
-        clarity = 0.45 + 0.2 * (n + rng.random()) / UTILITIES
-        sturdiness = (ranks[n] + rng.random()) / half
-        yield solutions.utility(rng, clarity, deeper=bool(n % 2), sturdiness=sturdiness)
-
-
-@model.scored(points=16, nothing_at=0.70, full_at=0.77, simulated=True)
+@model.scored(points=16, nothing_at=0.735, full_at=0.765, simulated=True)
 def in_service(rng: Rng) -> Script:
-    """Accuracy on new pumps, at 12 utilities that you have not seen."""
+    """Accuracy on new pumps, at 12 hidden utilities."""
     accuracies = []
-    for log, failed, service, truth in balanced_utilities(rng):
+    for log, failed, service, truth in utilities(rng, UTILITIES):
         fitted = yield construct(log, service)
         yield fitted.fit(log, failed)
         predicted = yield fitted.predict(service)
@@ -65,41 +55,60 @@ def weakness(fitted: Any, log: pd.DataFrame, failed: Array, rows: pd.DataFrame) 
     """Most answers match no declared mistake, so see what this one's predictions depend on."""
     usual = yield fitted.predict(rows)
 
-    def swayed_by(**columns: Any) -> Script:
+    def changed_by(**columns: Any) -> Script:
         return np.mean(usual != (yield fitted.predict(rows.assign(**columns))))
 
     (late,) = solutions.late_columns(log, rows)
-    if (yield from swayed_by(**{late: 9.0})) > 0.25:
-        return "Its predictions hang on the late column, which is another one at each utility."
+    if (yield from changed_by(**{late: 9.0})) > 0.25:
+        return "Its predictions depend on the late column. Which column is late differs by utility."
+    if (yield from changed_by(pump=1)) > 0.1:
+        return "Its predictions depend on `pump`. That number says nothing about a new pump."
     for name in SENSORS:
-        if (yield from swayed_by(**{name: rows[name].to_numpy()[::-1]})) < 0.04:
-            return f"It hardly reacts to `{name}`. Is that column left out, or on another scale?"
+        if (yield from changed_by(**{name: rows[name].to_numpy()[::-1]})) < 0.04:
+            return f"`{name}` has almost no effect on it. Is that column missing, or not scaled?"
     if np.mean(failed == (yield fitted.predict(log))) > 0.93:
-        return "It has learnt the log nearly by heart. Restrain it, or try a simpler model."
-    return "Compare a few models with whole pumps held out, and keep only the columns that help."
+        return "It overfits: it has almost memorised the log. Regularise it, or simplify it."
+    return (
+        "Compare a few models on the practice utilities, and keep only the columns that help. "
+        "If you have a fixed list of columns, check that none of them is late at any utility."
+    )
 
 
 @model.mistake
 def leaks(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """Leave out whichever column `late_columns` finds for these tables."""
-    return on_columns(SENSORS + WORK_ORDER, StandardScaler(), LogisticRegression())
+    """Remove the column that `late_columns` finds for these tables."""
+    columns = [name for name in numeric_columns(log) if name not in ("pump", "month")]
+    return on_columns(columns, StandardScaler(), LogisticRegression())
+
+
+@model.mistake
+def forest_on_all_but_the_late_column(log: pd.DataFrame, service: pd.DataFrame) -> Any:
+    """Your forest uses the pump's number. New pumps have numbers that are not in the log."""
+    columns = [name for name in numeric_columns(log) if service[name].nunique() > 1]
+    return on_columns(columns, RandomForestClassifier(8, random_state=0))
 
 
 @model.mistake
 def unscaled(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """Vibration is in thousandths, so distances cannot see it. Scale the columns."""
-    return on_columns(SENSORS, KNeighborsClassifier())
+    """Vibration is about 0.005, so it needs a weight that the penalty does not allow. Scale it."""
+    return on_columns(SENSORS, LogisticRegression())
 
 
 @model.mistake
-def memorises(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """A full-grown tree learns which logged pump is which, and new pumps are none of them."""
-    return on_columns(SENSORS + IDENTITY, DecisionTreeClassifier(random_state=0))
+def default_neighbours(log: pd.DataFrame, service: pd.DataFrame) -> Any:
+    """The five nearest rows are often rows of one pump, so the model overfits. Use more."""
+    return on_columns(SENSORS, StandardScaler(), KNeighborsClassifier())
+
+
+@model.mistake
+def default_tree(log: pd.DataFrame, service: pd.DataFrame) -> Any:
+    """A tree with no limit on its depth memorises the logged pumps. Use a simpler model."""
+    return on_columns(SENSORS, DecisionTreeClassifier(random_state=0))
 
 
 @model.mistake
 def never_fails(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """Always giving the commoner answer is the baseline to beat."""
+    """Always predicting the most common class is the baseline. Your model must do better."""
     return DummyClassifier()
 
 

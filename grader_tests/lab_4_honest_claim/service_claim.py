@@ -1,145 +1,184 @@
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from mlcourse.exercises import Array, Model, Rng, Script, Share, construct
+from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_4_honest_claim as solutions
 
-from ._utilities import IDENTITY, SENSORS, WORK_ORDER, require_labels, utilities
+from ._simulator import WORK_ORDER, Utility, small_utility, utilities
+from ._utilities import SENSORS, UTILITIES, require_labels
 
-claim = Model(solutions.service_claim, seconds=250)
-CLAIMED = """
-past, broke, new, broke_later = utility({}, clarity=0.4, deeper={})
-predicted, low, high = service_claim(past, broke, new)
-"""
-NEAR = "abs((low + high) / 2 - np.mean(predicted == broke_later)) < 0.06"
-claim.example("close to the truth where service is deeper", CLAIMED.format(15, True) + NEAR)
-claim.example("close to the truth where it is shallower", CLAIMED.format(14, False) + NEAR)
-claim.example(
-    "a 0 or 1 for each row, and an interval that is 0.07 to 0.14 wide at this utility",
-    CLAIMED.format(15, True)
-    + "len(predicted) == len(new) and set(predicted) == {0, 1} and 0.07 < high - low < 0.14",
-)
-UTILITIES = 20
+claim = Model(solutions.service_claim, seconds=500)
+for size, number in [("normal", 1), ("small", 101)]:
+    claim.example(
+        f"the result has the right form at a {size} utility (a cell below measures your score)",
+        f"""
+        past, broke, new, _ = read_utility({number})
+        predicted, low, high = service_claim(past, broke, new)
+        len(predicted) == len(new) and set(predicted) <= {{0, 1}} and -0.5 < low < high < 1.5
+        """,
+    )
 
 
-@claim.scored(points=30, simulated=True)
-def holds_in_service(rng: Rng) -> Script:
-    """Your claims at 20 hidden utilities, beside what then happened in service."""
-    rows = []
-    for deeper, (log, failed, service, truth) in utilities(rng, UTILITIES, 0, 1):
+def claims_at(places: Iterable[Utility]) -> Script:
+    """The low ends, the high ends and the true accuracies."""
+    rows, both_classes = [], False
+    for log, failed, service, outcomes in places:
         predicted, low, high = yield construct(log, failed, service)
         require_labels(predicted)
-        assert -0.5 < low <= high < 1.5, "Give low and then high, as shares such as 0.8."
-        rows.append((low, high, np.mean(predicted == truth), deeper))
-    low, high, truth, is_deeper = map(np.array, zip(*rows, strict=True))
-    covered, width = int(np.sum((low <= truth) & (truth <= high))), np.mean(high - low)
-    # An interval of one standard error covers 13 in 20 more often than not.
-    least, enough = (13, 18) if width < 0.06 else (9, 13)
-    parts = rise(covered, least, enough), rise(-width, -0.14, -0.10), rise(truth.mean(), 0.66, 0.72)
-    told = (
-        f"{covered} of {UTILITIES} claims held (nothing at {least}, full at {enough}). "
-        f"Their mean width is {width:.3f} (nothing at 0.14, full at 0.10). "
-        f"Your mean accuracy is {truth.mean():.3f} (nothing at 0.66, full at 0.72)."
-    )
-    if np.std(low + high) < 0.04:
-        advice = "You claim much the same everywhere, which earns nothing. Use each utility's log."
-        return Share(0, f"{told} {advice}")
-    excess = (low + high) / 2 - truth
-    if parts[0] < 1:
-        worst = np.argmax(abs(excess))
-        told += (
-            f" At one utility you claimed {low[worst]:.0%} to {high[worst]:.0%}, "
-            f"and got {truth[worst]:.0%} in service. {cause_of(excess, is_deeper)}"
-        )
-    elif parts[1] < 1:
-        told += " A claim so wide says little. Test on every logged pump, and do not pad it."
-    elif parts[2] < 1:
-        told += " The claims are honest, but the model is little better than none."
-    return Share(float(np.prod(parts)), told)
+        assert -0.5 < low <= high < 1.5, "Return low and then high, as fractions such as 0.8."
+        rows.append((low, high, np.mean(predicted == outcomes)))
+        both_classes |= len(np.unique(predicted)) == 2
+    assert both_classes, "Your model predicts the same class for every row."
+    return np.transpose(rows)
 
 
-def rise(figure: float, nothing_at: float, full_at: float) -> float:
-    return float(np.interp(figure, [nothing_at, full_at], [0, 1]))
+@claim.scored(points=12, nothing_at=0.48, full_at=0.42, simulated=True)
+def loss_in_production(rng: Rng) -> Script:
+    """Error rate plus interval score, at 12 normal utilities."""
+    low, high, truth = yield from claims_at(utilities(rng, UTILITIES))
+    error, score = np.mean(1 - truth), np.mean(solutions.interval_score(low, high, truth))
+    parts = f"The error rate is {error:.3f}, and the interval score is {score:.3f}."
+    return error + score, f"{parts} {cause_of_loss(low, high, truth)}"
 
 
-def cause_of(excess: Array, deeper: Array) -> str:
+def cause_of_loss(low: Array, high: Array, truth: Array) -> str:
     """From how the claims miss, since most answers match no declared mistake."""
-    if excess.mean() > 0.15:
-        return "So large a fall means that the model needs something which service lacks."
-    if excess.mean() > 0.04:
-        return "Your claims run high. Are you testing on rows or pumps that were trained on?"
-    if excess.mean() < -0.04:
-        return "Your claims run low. Is the model that you test the one that predicts?"
-    if excess[deeper].mean() - excess[~deeper].mean() > 0.06:
-        return "You are too high where service is deeper than the log, and too low elsewhere."
-    return "They are right on average, but too narrow. Count pumps, and allow 1.96 errors."
+    excess = (low + high) / 2 - truth
+    if excess.mean() > 0.12:
+        return "Your claims are far too high. Does your model use the late column, or `pump`?"
+    if truth.mean() < 0.74:
+        return "The model is weak. Compare it with others on the practice utilities."
+    if np.mean(high - low) > 0.16:
+        return "Your intervals are too wide. Test on every logged pump, and add no extra margin."
+    if excess.mean() > 0.03:
+        return "Your claims are too high on average. Do you test on pumps that you trained on?"
+    if excess.mean() < -0.03:
+        return "Your claims are too low on average. Is the model that you test the final model?"
+    if excess[1::2].mean() - excess[::2].mean() > 0.06:
+        return (
+            "Your claims are too high where production has more deep pumps than the log, "
+            "and too low where it has fewer."
+        )
+    return "Your claims are right on average, but too many miss. Check their standard error."
+
+
+@claim.scored(points=9, nothing_at=0.04, full_at=0.08, simulated=True)
+def below_training_accuracy(rng: Rng) -> Script:
+    """How far your claims are below the training accuracy, at 12 small utilities."""
+    low, high, training = yield from claims_at(small_utility(rng) for _ in range(UTILITIES))
+    advice = "To estimate the accuracy on new pumps, test only on pumps that were not trained on."
+    return np.mean(training - (low + high) / 2), advice
+
+
+@claim.scored(points=9, nothing_at=0.18, full_at=0.22, simulated=True)
+def wider_with_fewer_pumps(rng: Rng) -> Script:
+    """How much wider your intervals are at small utilities than at normal ones."""
+    normal = list(islice(utilities(rng, UTILITIES), 4, 6))
+    low, high, _ = yield from claims_at([*normal, *(small_utility(rng) for _ in range(6))])
+    wide, narrow = np.mean((high - low)[2:]), np.mean((high - low)[:2])
+    return wide - narrow, (
+        f"Your mean width is {wide:.3f} with 20 pumps and {narrow:.3f} with 400. Does your "
+        "standard error count pumps, and does the interval extend 1.96 standard errors each way?"
+    )
 
 
 def features(table: pd.DataFrame, columns: list[str]) -> Array:
-    return table[columns].fillna(58).to_numpy()
+    """The first three columns are the sensors, which are brought to a similar scale."""
+    X = table[columns].fillna(58).to_numpy(float, copy=True)
+    X[:, :3] = (X[:, :3] - [12, 0.0045, 58]) / [3, 0.001, 7]
+    return X
 
 
-def from_rows(model: Any, columns: list[str], log: Any, failed: Array, service: Any) -> Any:
-    """The claim of one who shuffles the rows, and takes them for independent cases."""
+def tested(
+    model: Any, folds: Any, log: Any, failed: Array, service: Any, columns: list[str] = SENSORS
+) -> tuple[Array, Array]:
+    """Whether each logged row was predicted correctly, and the predictions for production."""
     X = features(log, columns)
+    splits = list(folds.split(X, failed, None if type(folds) is KFold else log["pump"]))
+    right = cross_val_predict(model, X, failed, cv=splits) == failed
+    return right, model.fit(X, failed).predict(features(service, columns))
+
+
+def in_mix(right: Array, predicted: Array, log: Any, service: Any, errors: float = 1.96) -> Any:
+    """The claim for production's mix of kinds, with pumps as the independent cases."""
+    kinds = log.assign(right=right).groupby(["kind", "pump"])["right"].mean().groupby("kind")
+    share = service["kind"].value_counts(normalize=True)
+    estimate, error = (share * kinds.mean()).sum(), np.sqrt(((share * kinds.sem()) ** 2).sum())
+    return predicted, estimate - errors * error, estimate + errors * error
+
+
+@claim.mistake
+def training_accuracy(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
+    """You report the accuracy on the training rows. Test on pumps that the model has not seen."""
+    X = features(log, SENSORS)
+    model = LogisticRegression().fit(X, failed)
+    predicted = model.predict(features(service, SENSORS))
+    return in_mix(model.predict(X) == failed, predicted, log, service)
+
+
+@claim.mistake
+def shuffled_rows(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
+    """Shuffled folds test on pumps that the model was trained on. Hold out whole pumps."""
     folds = KFold(3, shuffle=True, random_state=0)
-    score = np.mean(cross_val_predict(model, X, failed, cv=folds) == failed)
-    margin = 1.96 * np.sqrt(score * (1 - score) / len(X))
-    return model.fit(X, failed).predict(features(service, columns)), score - margin, score + margin
-
-
-def with_held_out_pumps(model: Any, log: Any, failed: Array, service: Any) -> Any:
-    """Each logged pump's kind and accuracy, and the predictions for service."""
-    X, X_new = (features(table, SENSORS) * [0.3, 1000, 0.15] for table in (log, service))
-    right = cross_val_predict(model, X, failed, cv=GroupKFold(3), groups=log["pump"]) == failed
-    pumps = log.assign(right=right).groupby(["kind", "pump"])["right"].mean()
-    return pumps, model.fit(X, failed).predict(X_new)
+    return in_mix(*tested(GaussianNB(), folds, log, failed, service), log, service)
 
 
 @claim.mistake
 def leaks(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
-    """The late column is among your features. Find it afresh at each utility."""
+    """The late column is one of your features. Find it again at each utility."""
     tree = DecisionTreeClassifier(max_depth=2, random_state=0)
-    return from_rows(tree, SENSORS + WORK_ORDER, log, failed, service)
-
-
-@claim.mistake
-def knows_the_pumps(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
-    """Shuffled folds reward a model for recognising pumps. Hold out whole pumps."""
-    return from_rows(DecisionTreeClassifier(random_state=0), IDENTITY, log, failed, service)
+    return in_mix(
+        *tested(tree, GroupKFold(2), log, failed, service, SENSORS + WORK_ORDER), log, service
+    )
 
 
 @claim.mistake
 def ignores_the_mix(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
-    """You estimate the accuracy on pumps like the log's. Weigh the kinds as service has them."""
-    pumps, predicted = with_held_out_pumps(GaussianNB(), log, failed, service)
-    return predicted, pumps.mean() - 1.96 * pumps.sem(), pumps.mean() + 1.96 * pumps.sem()
+    """You estimate the accuracy for the log's mix of kinds. Production has a different mix."""
+    return in_mix(*tested(GaussianNB(), GroupKFold(3), log, failed, service), log, log)
+
+
+@claim.mistake
+def counts_rows(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
+    """The rows of one pump are not independent. Count pumps in your standard error."""
+    right, predicted = tested(GaussianNB(), GroupKFold(3), log, failed, service)
+    return in_mix(right, predicted, log.assign(pump=np.arange(len(log))), service)
+
+
+@claim.mistake
+def one_standard_error(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
+    """One standard error each way gives a 68% interval, and you need a 95% interval."""
+    return in_mix(*tested(GaussianNB(), GroupKFold(3), log, failed, service), log, service, 1)
 
 
 @claim.mistake
 def cannot_miss(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
-    """An interval that cannot miss tells the utility nothing."""
+    """An interval that is too wide to miss tells the utility nothing. Calculate it from the log."""
     model = GaussianNB().fit(features(log, SENSORS), failed)
     return model.predict(features(service, SENSORS)), 0.5, 1.0
 
 
 @claim.mistake
-def same_everywhere(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
-    """What held at the home utility need not hold at another."""
-    model = LinearDiscriminantAnalysis().fit(features(log, SENSORS), failed)
-    return model.predict(features(service, SENSORS)), 0.77, 0.87
+def never_warns(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
+    """The accuracy of a constant prediction is easy to estimate, but such a model is useless."""
+    model = DummyClassifier(strategy="constant", constant=0)
+    return in_mix(*tested(model, GroupKFold(2), log, failed, service), log, service)
 
 
 @claim.also_right
 def by_bootstrap(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
-    pumps, predicted = with_held_out_pumps(LinearDiscriminantAnalysis(), log, failed, service)
+    right, predicted = tested(LinearDiscriminantAnalysis(), GroupKFold(4), log, failed, service)
+    pumps = log.assign(right=right).groupby(["kind", "pump"])["right"].mean()
     rng, shares = np.random.default_rng(0), service["kind"].value_counts(normalize=True)
     draws = sum(
         share * rng.choice(pumps[kind].to_numpy(), (500, len(pumps[kind]))).mean(axis=1)
@@ -150,7 +189,8 @@ def by_bootstrap(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any
 
 @claim.also_right
 def by_importance_weights(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
-    pumps, predicted = with_held_out_pumps(LogisticRegression(), log, failed, service)
+    right, predicted = tested(LogisticRegression(), StratifiedGroupKFold(5), log, failed, service)
+    pumps = log.assign(right=right).groupby(["kind", "pump"])["right"].mean()
     ratio = service["kind"].value_counts(normalize=True) / log["kind"].value_counts(normalize=True)
     weight = ratio[pumps.index.get_level_values("kind")].to_numpy()
     estimate = np.average(pumps, weights=weight)

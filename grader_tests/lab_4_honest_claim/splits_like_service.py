@@ -8,27 +8,28 @@ from mlcourse.exercises import Array, Model, Rng, Script, Share, construct
 from solutions import lab_4_honest_claim as solutions
 
 splits = Model(solutions.splits_like_service)
+NEW_PUMPS, SAME_PUMPS = 'later.eval("month = month + 4")', 'past.eval("month = month + 6")'
 SHUFFLED = """
-past, _, later, _ = utility(3, same_pumps={})
+past, _, later, _ = read_utility(3)
 past = past.sample(frac=1, random_state=0).eval("month = month + 4")
-later = later.eval("month = month + 4")
+later = {}
 pairs = [(past.iloc[train], past.iloc[test]) for train, test in splits_like_service(past, later)]
 """
 splits.example(
-    "for new pumps, no pump is on both sides",
-    SHUFFLED.format(False) + 'not any(b["pump"].isin(a["pump"]).any() for a, b in pairs)',
+    "for new pumps, no pump is in both the training set and the test set",
+    SHUFFLED.format(NEW_PUMPS) + 'not any(b["pump"].isin(a["pump"]).any() for a, b in pairs)',
 )
 splits.example(
     "for the same pumps, test months come after training months",
-    SHUFFLED.format(True) + 'all(a["month"].max() < b["month"].min() for a, b in pairs)',
+    SHUFFLED.format(SAME_PUMPS) + 'all(a["month"].max() < b["month"].min() for a, b in pairs)',
 )
 splits.example(
-    "for the same pumps, the test pumps were trained on",
-    SHUFFLED.format(True) + 'all(b["pump"].isin(a["pump"]).all() for a, b in pairs)',
+    "for the same pumps, every test pump is also in the training set",
+    SHUFFLED.format(SAME_PUMPS) + 'all(b["pump"].isin(a["pump"]).all() for a, b in pairs)',
 )
 splits.example(
-    "three or more splits train on a tenth each, and test a third between them",
-    SHUFFLED.format(True)
+    "there are enough splits, and their training and test sets are large enough",
+    SHUFFLED.format(SAME_PUMPS)
     + "tested = pd.concat([b for a, b in pairs]).index.nunique()\n"
     + "len(pairs) >= 3 and min(len(a) for a, b in pairs) >= 240 and tested >= 800",
 )
@@ -45,19 +46,19 @@ def fault_in(pairs: Any, log: pd.DataFrame, same_pumps: bool) -> str:
         if not all(
             s.ndim == 1 and s.dtype.kind != "b" and np.isin(s, range(len(log))).all() for s in sides
         ):
-            return "A split must hold row positions, from 0 to N - 1: not index labels, nor a mask."
+            return "A split must hold row positions, from 0 to N - 1, not index labels or a mask."
         train, test = (log.iloc[np.unique(side).astype(int)] for side in sides)
         if 10 * len(train) < len(log) or not len(test):
             return "A split trains on less than a tenth of the log, or tests nothing."
         known = test["pump"].isin(train["pump"])
         if not same_pumps and known.any():
-            return "Service has new pumps, but one of your splits has a pump on both sides."
+            return "Production has new pumps, but a split trains and tests on the same pump."
         if same_pumps and not known.all():
-            return "Service has the logged pumps, but you test on pumps that were not trained on."
+            return "Production has the logged pumps, but a test pump is not in the training set."
         if same_pumps and train["month"].max() >= test["month"].min():
-            return "Service comes later, but you train on a month as late as one that you test."
+            return "Production comes later, but a test month is not later than all training months."
         tested |= set(test.index)
-    return "" if 3 * len(tested) >= len(log) else "Less than a third of the log is ever tested."
+    return "" if 3 * len(tested) >= len(log) else "Your test sets cover under a third of the log."
 
 
 def verdict_on(rng: Rng, same_pumps: bool) -> Script:
@@ -80,31 +81,31 @@ def grid(pumps: Array, months: Array) -> pd.DataFrame:
 
 @splits.scored(points=6, any_shape=True, simulated=True)
 def new_pumps(rng: Rng) -> Script:
-    """Service on pumps that are not in the log."""
+    """Production on pumps that are not in the log."""
     return (yield from verdict_on(rng, False))
 
 
 @splits.scored(points=6, any_shape=True, simulated=True)
 def same_pumps(rng: Rng) -> Script:
-    """Service on the logged pumps, in later months."""
+    """Production on the logged pumps, in later months."""
     return (yield from verdict_on(rng, True))
 
 
 @splits.mistake
 def shuffled_rows(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """`KFold` treats each row as a case of its own. These rows share pumps, and have dates."""
+    """`KFold` treats each row as an independent case. Here the rows have pumps and months."""
     return list(KFold(5).split(log))
 
 
 @splits.mistake
 def always_by_pump(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """Holding out pumps answers one of the two questions. Look at which pumps service has."""
+    """Holding out pumps is right only for new pumps. Check which pumps are in `service`."""
     return list(GroupKFold(5).split(log, groups=log["pump"]))
 
 
 @splits.mistake
 def rows_as_time(log: pd.DataFrame, service: pd.DataFrame) -> Any:
-    """`TimeSeriesSplit` never reads a date: it takes the order of the rows for time."""
+    """`TimeSeriesSplit` does not read the months. It assumes that the rows are in time order."""
     if service["pump"].isin(log["pump"]).any():
         return list(TimeSeriesSplit(5).split(log))
     return list(GroupKFold(5).split(log, groups=log["pump"]))

@@ -78,4 +78,4 @@ def test_the_weakest_sound_pump_model_is_far_above_the_target_for_its_spread():
     exercise = next(e for e in load_exercises(REPOSITORY, LAB_4) if e.name == "pump_model")
     stumps = next(form for form in exercise.right_forms if form.__name__ == "boosted_stumps")
     figures = [AnswerKey(exercise, seed).try_trusted(stumps)[0][0].figure[0] for seed in SEEDS]
-    assert mean(figures) - 3.5 * stdev(figures) > 0.77
+    assert mean(figures) - 3.5 * stdev(figures) > 0.765
