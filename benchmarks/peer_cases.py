@@ -46,8 +46,8 @@ def _case(exercise: Any, questions: list[Question]) -> hidden_tests.Case:
             "expected": first.expected,
         }
     if exercise.name == "sensor_curve":
-        drawn = [(move.arguments, move.names["truth"]) for move in first.of_reference.moves]
-        sensors = [(read, truth, oracle_error(*read, truth)) for read, truth in drawn]
+        drawn = first.of_reference.moves[0].names["sensors"]
+        sensors = [(read, truth, oracle_error(*read, truth)) for *read, truth in drawn]
         return case | {"kind": "sensors", "sensors": sensors, "full_at": first.trial.scale.full_at}
     calls = [(*pickle.loads(q.packed).links[0], q.expected) for q in questions]
     return case | {"kind": "calls", "calls": calls, "accepts": exercise.accepts}

@@ -1,68 +1,49 @@
 """Lab 3: from one noisy sine to a procedure that chooses its own capacity."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.polynomial.legendre import legvander
 from sklearn.linear_model import LassoLars
 
 from solutions import Array
 
 
-def sine_sensor(seed: int = 0) -> tuple[Array, Array, Array, Array]:
-    """Simulate 20 readings of sin(2 pi x), with noise of standard deviation 0.3.
+def load_sensors(group: str) -> list[tuple[Array, Array, Array, Array]]:
+    """Read one group from the data file: "sine", "customers", "simple" or "detailed".
 
-    Returns (x, y, grid, truth): the readings, and the true curve at 201 inputs from 0 to 1.
+    Returns a list with one (x, y, grid, truth) for each sample of readings. x and y are the
+    readings. truth holds the true curve at the 201 inputs in grid.
     """
-    x, grid = np.linspace(0, 1, 20), np.linspace(0, 1, 201)
-    y = np.sin(2 * np.pi * x) + 0.3 * np.random.default_rng(seed).normal(size=20)
-    return x, y, grid, np.sin(2 * np.pi * grid)
-
-
-def sensor(seed: Any, cycles: float, noise: float, n: int) -> tuple[Array, Array, Array, Array]:
-    """Simulate n readings of a sensor with a curve of its own. Returns (x, y, grid, truth).
-
-    The curve is a sum of three waves, the fastest of which makes this many cycles.
-    noise is the standard deviation of a reading.
-    """
-    rng = np.random.default_rng(seed)
-    x, grid = np.linspace(0, 1, n), np.linspace(0, 1, 201)
-    speeds = cycles * np.r_[1, rng.uniform(0.2, 0.9, 2)]
-    angles = 2 * np.pi * (np.outer(np.r_[x, grid], speeds) + rng.random(3))
-    curve = np.sin(angles) @ rng.uniform(0.5, 1, 3)
-    curve = rng.normal() + 0.7 * (curve - curve[n:].mean()) / curve[n:].std()
-    return x, curve[:n] + noise * rng.normal(size=n), grid, curve[n:]
-
-
-def bench(seed: Any, count: int) -> list[tuple[Array, Array, Array, Array]]:
-    """Simulate a batch of sensors, each as (x, y, grid, truth).
-
-    They run from nearly straight to five cycles, from noise 0.01 to 0.5, and from 20 readings
-    to 200. Every batch covers those ranges evenly, so that none is much harder than another.
-    Each sensor then reports in units of its own, up to about 30 times larger or smaller.
-    """
-    rng, sensors = np.random.default_rng(seed), []
-    for i in rng.permutation(count):
-        bend, scatter, size = (i * np.array([1, 7, 19]) % count + rng.random(3)) / count
-        cycles = 0.04 * 125 ** (np.sin(bend * np.pi / 2) ** 2)
-        fewest = max(20, 13 * cycles)
-        n = round(fewest * (200 / fewest) ** size)
-        x, y, grid, truth = sensor(rng, cycles, 0.01 * 50**scatter, n)
-        units = 10 ** rng.uniform(-1.5, 1.5)
-        sensors.append((x, units * y, grid, units * truth))
-    return sensors
+    table, samples = pd.read_csv("sensor_readings.csv"), []
+    for _, rows in table[table["group"] == group].groupby("sensor"):
+        values = rows.loc[:, "v0":].to_numpy(copy=True)
+        (truth,) = values[rows["series"] == "truth"]
+        for row in values[rows["series"] == "readings"]:
+            y = row[~np.isnan(row)]
+            samples.append((np.linspace(0, 1, len(y)), y, np.linspace(0, 1, 201), truth))
+    return samples
 
 
 def oracle_error(x: Array, y: Array, grid: Array, truth: Array) -> float:
-    """The least mean squared distance from the truth of any unpenalised fit up to degree 25.
+    """The smallest distance from the true curve among the unpenalised fits up to degree 25.
 
-    No real procedure can choose its degree in this way, since it takes the true curve.
+    A real procedure cannot choose its degree in this way, because it does not have the true curve.
     """
     top = min(25, len(x) - 2)
     Q, R = np.linalg.qr(legvander(2 * x - 1, top))
     fits = np.cumsum(legvander(2 * grid - 1, top) @ np.linalg.inv(R) * (y @ Q), axis=1)
     return float(np.mean((fits - truth[:, None]) ** 2, axis=0).min())
+
+
+def practice_score(procedure: Callable[[Array, Array, Array], Array], group: str) -> float:
+    """The score of procedure(x, y, x_new) on the practice sensors of one group. Lower is better."""
+    ratios = [
+        np.mean((procedure(x, y, grid) - truth) ** 2) / oracle_error(x, y, grid, truth)
+        for x, y, grid, truth in load_sensors(group)
+    ]
+    return float(np.exp(np.mean(np.log(ratios))))
 
 
 def ridge_curve(x: Array, y: Array, x_new: Array, degree: int, lam: float) -> Array:
@@ -77,8 +58,8 @@ def ridge_curve(x: Array, y: Array, x_new: Array, degree: int, lam: float) -> Ar
     Details
     -------
     Inputs lie in [0, 1], in any order. The columns are those of legvander(2 * x - 1, degree),
-    unscaled. degree may be 0. lam may be 0 if there are more readings than the degree; with
-    lam > 0 there may be fewer. scikit-learn is allowed. Tolerance: 1e-6.
+    unscaled. degree may be 0. lam may be 0 if N > degree. If lam > 0, there may be more weights
+    than readings. scikit-learn is allowed. Tolerance: 1e-6.
     """
     X = legvander(2 * x - 1, degree)
     penalty = len(x) * lam * np.diag(np.arange(degree + 1) > 0)
@@ -96,24 +77,26 @@ def lasso_terms(x: Array, y: Array, degree: int, lam: float) -> Array:
 
     Details
     -------
-    The columns are as in ridge_curve. degree is at least 1 and lam is above 0, perhaps so far
-    that only w_0 is left. scikit-learn is allowed. Tolerance: 0.01, which its defaults meet.
+    The columns are as in ridge_curve. degree is at least 1 and lam is above 0. lam may be so
+    large that every weight except w_0 is 0. scikit-learn is allowed, and its default settings
+    are accurate enough. Tolerance: 0.01.
     """
     lasso = LassoLars(alpha=lam / 2).fit(legvander(2 * x - 1, degree)[:, 1:], y)
     return np.r_[lasso.intercept_, lasso.coef_]
 
 
 def what_the_lasso_kept() -> str:
-    """Set `lam` to 0.03 in the figure above. Which terms does the lasso keep? Which of those suit
-    the sine, and why? A colleague says that a term which the lasso drops is not in the true curve.
-    Use the figure and the counts to answer them, in three or four sentences.
+    """Set `lam` to 0.03 in the figure above. Which terms does the lasso keep? Which of those terms
+    does the sine really need, and why? A colleague says: "If the lasso drops a term, that term is
+    not in the true curve." Reply to your colleague, using the weights and the counts in the figure.
+    Write three or four sentences.
     """
     return """
-    It keeps terms 1, 2, 3, 5, 10 and 11. The large ones are 1, 3 and 5: the sine is odd about
-    x = 1/2, so only odd polynomials can help, and 2 and 10 merely fit noise. A zero does not show
-    that a term is absent, only that the readings gave too little evidence to pay its penalty. Term
-    5 is really there, with a weight of about -0.2, and is dropped in 16 of 40 fresh samples, while
-    term 2 is not there and is kept in 25.
+    The lasso keeps terms 1, 2, 3, 5, 10 and 11, and the largest weights are on 1, 3 and 5. The sine
+    is an odd function about x = 1/2, so only odd polynomials can help; terms 2 and 10 only fit
+    noise. A zero weight does not show that a term is absent, only that these readings gave too
+    little evidence for it. Term 5 has a true weight of about -0.2 but is dropped in 16 of the 40
+    new samples, while term 2 has a true weight of 0 but is kept in 25.
     """
 
 
@@ -121,15 +104,16 @@ def left_out_residuals(x: Array, y: Array, degree: int, lam: float) -> Array:
     """How far each reading is from the ridge curve that was fitted without it.
 
     x, y: (N,) the readings. degree, lam: as in ridge_curve.
-    Returns (N,) residuals: each reading, less its prediction from the other N - 1.
+    Returns (N,) residuals: each reading minus its prediction from the other N - 1 readings.
 
     >>> left_out_residuals(np.array([0.0, 0.5, 1.0]), np.array([1.0, 1.0, 4.0]), 0, 0.0)
     array([-1.5, -1.5,  3. ])
 
     Details
     -------
-    Every fit minimises its sum of squared errors plus N * lam * (w_1^2 + ... + w_degree^2), with
-    N the number of all the readings. lam may be 0 if N > degree + 1. Tolerance: 1e-6.
+    Every fit minimises its sum of squared errors plus N * lam * (w_1^2 + ... + w_degree^2).
+    N counts all the readings, including the one that is left out. lam may be 0 if
+    N > degree + 1. Tolerance: 1e-6.
     """
     X = legvander(2 * x - 1, degree)
     penalty = len(x) * lam * np.diag(np.arange(degree + 1) > 0)
@@ -139,18 +123,19 @@ def left_out_residuals(x: Array, y: Array, degree: int, lam: float) -> Array:
 
 
 def why_the_winner_flatters() -> str:
-    """No left-out prediction ever saw its own reading. Why, then, is the winner's leave-one-out
-    error typically lower than its real error on new readings? Compare it with the setting fixed in
-    advance. Then say how you could get a fair figure with no further readings: what else would
-    have to be done without the left-out one? Four sentences or so will do.
+    """Compare the median score with the median real error, first for the winner and then for the
+    setting that was fixed in advance. Each left-out prediction was made without its own reading.
+    So why is the winner's score usually lower than its real error? How could you get an honest
+    estimate of that error without taking more readings? Write about four sentences.
     """
     return """
-    The winner's median score is 0.098 and its median real error 0.116, whereas the setting fixed
-    in advance scores 0.116 for a real 0.108. Each of the 36 scores is an error plus luck, and
-    taking the least favours a setting that was lucky on these readings. No reading was in the fit
-    that predicted it, but every reading had a say in the choice. For a fair figure, leave a
-    reading out, make the whole choice on the others, and only then predict it (nested
-    cross-validation); with 20 readings that figure will still be noisy.
+    The winner's median score is 0.098, below its median real error of 0.116, while the fixed
+    setting's score of 0.116 is above its real error of 0.108. Each of the 36 scores is the real
+    error plus a random part, and taking the smallest score favours a setting whose random part was
+    negative. No reading was in the fit that predicted it, but every reading was used to choose the
+    setting. For an honest estimate, leave a reading out, make the whole choice on the other
+    readings, and only then predict it (nested cross-validation); with 20 readings that estimate
+    will still be noisy.
     """
 
 
@@ -158,14 +143,14 @@ def reading_noise(x: Array, y: Array, degree: int, lam: float) -> float:
     """Estimate the variance of the noise from the residuals of a ridge curve.
 
     x, y: (N,) the readings. degree, lam: as in ridge_curve.
-    Returns the sum of squared residuals, over the sum of the squares of all entries of I - H.
+    Returns the sum of squared residuals, divided by the sum of the squared entries of I - H.
 
     >>> float(reading_noise(np.array([0.0, 0.5, 1.0]), np.array([1.0, 1.0, 4.0]), 0, 0.0).round(6))
     3.0
 
     Details
     -------
-    The residuals are the ordinary ones, of the fit to all the readings. lam may be 0 if
+    Use the ordinary residuals, from the fit to all the readings. lam may be 0 if
     N > degree + 1. Tolerance: 1e-6.
     """
     X = legvander(2 * x - 1, degree)
@@ -180,11 +165,11 @@ def measured_learning_curve(
     """Measure a learning curve from one set of readings.
 
     fit: a function fit(x, y, x_new) that returns predictions at x_new.
-    x, y: (N,) the readings. sizes: (S,) how many to train on.
+    x, y: (N,) the readings. sizes: (S,) the numbers of readings to train on.
     orders: (R, N), each row a shuffle of the positions 0 to N - 1.
-    For each size n and each shuffle, train on the first n readings that the shuffle names, and
-    validate on all the others. Returns (training, validation), each (S,): the median over the
-    shuffles of the mean squared error.
+    For each size n and each shuffle, train on the readings at the shuffle's first n positions,
+    and validate on all the others. Returns (training, validation), each (S,): the median over
+    the shuffles of the mean squared error.
 
     >>> flat = lambda x, y, x_new: np.full(len(x_new), y.mean())
     >>> x, y = np.array([0.0, 0.5, 1.0]), np.array([1.0, 6.0, 3.0])
@@ -193,7 +178,7 @@ def measured_learning_curve(
 
     Details
     -------
-    Each size is from 1 to N - 1. Keep them in the order given. Tolerance: 1e-6.
+    Each size is from 1 to N - 1. Keep the sizes in the order given. Tolerance: 1e-6.
     """
     training, validation = np.empty(len(sizes)), np.empty(len(sizes))
     for i, n in enumerate(sizes):
@@ -204,17 +189,19 @@ def measured_learning_curve(
 
 
 def three_complaints() -> str:
-    """There are three remedies, and each can go to just one customer: more readings, a higher
-    degree, and a quieter instrument. Say who should get which. For each, name what in the
-    figure tells you so, and roughly how low their error could go without a new instrument.
+    """The workshop can offer three things: more readings, a higher degree, and an instrument with
+    less noise. Each can go to only one customer. Which customer should get which? For each
+    customer, say what in the figure shows this, and about how low their error could become with
+    their present instrument.
     """
     return """
-    A needs a higher degree. Its two curves have met near 0.08, far above the noise of 0.01, so the
-    error is bias, and a flexible enough curve could get close to 0.01. B needs more readings. Its
-    training error of 0.004 is far below its validation error of 0.09, which is still falling, so
-    the error is variance. It could fall to the noise, 0.01 to 0.02, which 18 readings give only
-    roughly. C needs a quieter instrument: both curves already lie on the noise, about 0.09, and
-    neither readings nor degree can take them lower.
+    A needs a higher degree. Its two curves have met near 0.08, far above the noise variance of
+    0.01, so most of the error is bias. A flexible enough curve could get close to 0.01. B needs
+    more readings. Its training error of 0.004 is far below its validation error of 0.09, which is
+    still falling, so most of the error is variance. It could fall to the noise variance, about
+    0.01 to 0.02; 18 readings give only a rough estimate of that. C needs an instrument with less
+    noise. Both its curves are already at the noise variance, about 0.09, so neither more readings
+    nor a higher degree can lower them.
     """
 
 
@@ -226,10 +213,14 @@ def sensor_curve(x: Array, y: Array, x_new: Array) -> Array:
 
     Details
     -------
-    Tried on a hidden batch of 80 sensors from `bench`. For each, your mean squared distance from
-    the true curve is divided by `oracle_error`. The score is the geometric mean of those ratios:
-    nothing at 3.3 or more, where every fixed setting of ridge_curve lies, and full marks at 2.3.
-    The units of y differ between sensors. All 80 together have 120 s of CPU.
+    Graded on 40 hidden "simple" sensors and 40 hidden "detailed" sensors, like those in the
+    data file. Your function is not told the group, and the units of y differ between sensors.
+
+    A group's score is the geometric mean of your distance from the true curve divided by
+    `oracle_error`, as in `practice_score`. Each group gives 18 points at a score of 2.3 or less,
+    falling in a straight line to 0 points at 3.3.
+
+    All 80 sensors together have 120 s of CPU time.
     """
     degrees = range(1, min(25, len(x) // 2) + 1)
     settings = [(degree, lam) for degree in degrees for lam in (1e-7, 1e-4, 1e-2)]

@@ -7,7 +7,7 @@ from solutions import lab_3_capacity as solutions
 from ._readings import design, readings
 
 lasso = Exercise(solutions.lasso_terms, rtol=0.01, atol=0.01)
-lasso.example("degree 5 on the sine", "lasso_terms(*sine_sensor()[:2], 5, 0.05)")
+lasso.example("degree 5 on the sine", "lasso_terms(*load_sensors('sine')[0][:2], 5, 0.05)")
 
 
 @lasso.case(points=7)
@@ -19,7 +19,7 @@ def sparse(rng: Rng) -> Calls:
 
 @lasso.corner(points=2)
 def extremes(rng: Rng) -> Calls:
-    """A straight line, and a penalty that leaves only the constant."""
+    """A straight line, and a penalty so large that only $w_0$ is not zero."""
     yield *readings(rng, 6), 1, rng.uniform(0.05, 0.1)
     yield *readings(rng, 9), 4, rng.uniform(20, 30)
 
@@ -37,19 +37,21 @@ def alpha_is_lam(x: Array, y: Array, degree: int, lam: float) -> Array:
 
 @lasso.mistake
 def alpha_as_in_ridge(x: Array, y: Array, degree: int, lam: float) -> Array:
-    """`Ridge` sums its squared errors, but `Lasso` does not. Its `alpha` has no $N$ in it."""
+    """`Ridge` uses the sum of squared errors, but `Lasso` uses their mean. So the `alpha` of
+    `Lasso` has no factor $N$.
+    """
     return fitted(design(x, degree)[:, 1:], y, len(x) * lam)
 
 
 @lasso.mistake
 def loses_the_intercept(x: Array, y: Array, degree: int, lam: float) -> Array:
-    """Your $w_0$ is 0. scikit-learn keeps the constant in `intercept_`, apart from `coef_`."""
+    """Your $w_0$ is 0. scikit-learn stores the constant in `intercept_`, not in `coef_`."""
     return fitted(design(x, degree), y, lam / 2)[1:]
 
 
 @lasso.mistake
 def shrinks_the_level(x: Array, y: Array, degree: int, lam: float) -> Array:
-    """A column of ones is penalised like any other. Leave $w_0$ free."""
+    """A column of ones is penalised like any other column. $w_0$ must not be penalised."""
     return Lasso(alpha=lam / 2, fit_intercept=False).fit(design(x, degree), y).coef_
 
 

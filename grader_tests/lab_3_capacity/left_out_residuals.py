@@ -8,7 +8,7 @@ from ._readings import design, hat, readings, to_weights
 left_out = Exercise(solutions.left_out_residuals, rtol=1e-6, atol=1e-6)
 left_out.example(
     "the first four, for a penalised cubic on the sine",
-    "left_out_residuals(*sine_sensor()[:2], 3, 0.01)[:4]",
+    "left_out_residuals(*load_sensors('sine')[0][:2], 3, 0.01)[:4]",
 )
 
 
@@ -33,13 +33,13 @@ def refitted(x: Array, y: Array, degree: int, strength: float) -> Array:
 
 @left_out.mistake
 def left_in(x: Array, y: Array, degree: int, lam: float) -> Array:
-    """These are the ordinary residuals: each reading has pulled the curve towards itself."""
+    """These are the ordinary residuals. Each reading was part of the fit that predicted it."""
     return y - hat(x, degree, lam) @ y
 
 
 @left_out.mistake
 def unpenalised_leverage(x: Array, y: Array, degree: int, lam: float) -> Array:
-    """The penalty belongs in $H$ too, since it lessens each reading's pull."""
+    """$H$ must include the penalty too, because the penalty lowers each leverage."""
     X = design(x, degree)
     return (y - hat(x, degree, lam) @ y) / (1 - np.diag(X @ np.linalg.pinv(X)))
 
@@ -53,14 +53,14 @@ def mean_leverage(x: Array, y: Array, degree: int, lam: float) -> Array:
 
 @left_out.mistake
 def shrinks_the_level(x: Array, y: Array, degree: int, lam: float) -> Array:
-    """You penalise $w_0$. Leave it free, as in `ridge_curve`."""
+    """You penalise $w_0$. As in `ridge_curve`, it must not be penalised."""
     H = hat(x, degree, lam, free=0)
     return (y - H @ y) / (1 - np.diag(H))
 
 
 @left_out.mistake
 def weaker_penalty(x: Array, y: Array, degree: int, lam: float) -> Array:
-    """Nearly. A refit on $N - 1$ readings must keep the penalty at $N\\lambda$."""
+    """This is nearly right. A fit to $N - 1$ readings must keep the penalty at $N\\lambda$."""
     return refitted(x, y, degree, (len(x) - 1) * lam)
 
 

@@ -14,7 +14,7 @@ curve.example(
     def straight(x, y, x_new):
         return np.polyval(np.polyfit(x, y, 1), x_new)
     shuffles = np.arange(20) * np.array([[3], [7], [9]]) % 20
-    measured_learning_curve(straight, *sine_sensor()[:2], np.array([4, 15]), shuffles)
+    measured_learning_curve(straight, *load_sensors('sine')[0][:2], np.array([4, 15]), shuffles)
     """,
 )
 
@@ -41,7 +41,7 @@ def several_sizes(rng: Rng) -> Calls:
 
 @curve.corner(points=2)
 def extremes(rng: Rng) -> Calls:
-    """One shuffle, the smallest and largest sizes, and sizes in no order."""
+    """One shuffle, the smallest and largest sizes, and sizes that are not sorted."""
     yield level, *readings(rng, 6), np.array([5, 1, 3]), shuffles(rng, 1, 6)
     yield line, *readings(rng, 9), np.array([8, 3]), shuffles(rng, 4, 9)
 
@@ -58,7 +58,7 @@ def errors(fit: Any, x: Array, y: Array, sizes: Array, orders: Array, held: Any 
 
 @curve.mistake
 def mean_of_shuffles(fit: Any, x: Array, y: Array, sizes: Array, orders: Array) -> Any:
-    """Take the median over the shuffles. One wild fit would rule their mean."""
+    """Take the median over the shuffles. One very bad fit would change their mean too much."""
     return tuple(errors(fit, x, y, sizes, orders).mean(axis=2))
 
 
@@ -70,7 +70,7 @@ def validates_on_all(fit: Any, x: Array, y: Array, sizes: Array, orders: Array) 
 
 @curve.mistake
 def unshuffled(fit: Any, x: Array, y: Array, sizes: Array, orders: Array) -> Any:
-    """You train on the first readings of `x`. Take the first that each shuffle names."""
+    """You train on the first $n$ readings of `x`. Use each shuffle's first $n$ positions."""
     return tuple(np.median(errors(fit, x, y, sizes, np.sort(orders)), axis=2))
 
 

@@ -6,7 +6,7 @@ from solutions import lab_3_capacity as solutions
 from ._readings import hat, readings
 
 noise = Exercise(solutions.reading_noise, rtol=1e-6, atol=1e-6)
-noise.example("degree 7 on the sine", "reading_noise(*sine_sensor()[:2], 7, 0.001)")
+noise.example("degree 7 on the sine", "reading_noise(*load_sensors('sine')[0][:2], 7, 0.001)")
 
 
 @noise.case(points=6)
@@ -29,7 +29,9 @@ def squares(x: Array, y: Array, degree: int, lam: float) -> float:
 
 @noise.mistake
 def training_error(x: Array, y: Array, degree: int, lam: float) -> float:
-    """That is the training error. The fit has absorbed some noise, so divide by less than $N$."""
+    """That is the training error. The fit follows some of the noise, so the divisor must be smaller
+    than $N$.
+    """
     return squares(x, y, degree, lam) / len(x)
 
 
@@ -41,13 +43,13 @@ def by_trace(x: Array, y: Array, degree: int, lam: float) -> float:
 
 @noise.mistake
 def by_counting(x: Array, y: Array, degree: int, lam: float) -> float:
-    """$N - p$ is right only with no penalty. A penalised weight absorbs less of the noise."""
+    """$N - p$ is right only with no penalty. A penalised fit follows less of the noise."""
     return squares(x, y, degree, lam) / (len(x) - degree - 1)
 
 
 @noise.mistake
 def deviation(x: Array, y: Array, degree: int, lam: float) -> float:
-    """That is the standard deviation. Return the variance, to go beside squared errors."""
+    """That is the standard deviation. Return the variance."""
     return np.sqrt(solutions.reading_noise(x, y, degree, lam))
 
 

@@ -9,7 +9,7 @@ from ._readings import design, readings, to_weights
 ridge = Exercise(solutions.ridge_curve, rtol=1e-6, atol=1e-6)
 ridge.example(
     "a penalised cubic on the sine",
-    "ridge_curve(*sine_sensor()[:2], np.array([0.1, 0.25, 0.9]), 3, 0.01)",
+    "ridge_curve(*load_sensors('sine')[0][:2], np.array([0.1, 0.25, 0.9]), 3, 0.01)",
 )
 
 
@@ -29,7 +29,7 @@ def extremes(rng: Rng) -> Calls:
 
 @ridge.mistake
 def shrinks_the_level(x: Array, y: Array, x_new: Array, degree: int, lam: float) -> Array:
-    """You penalise $w_0$, which pulls the whole curve towards zero. Leave it free."""
+    """You penalise $w_0$, which moves the whole curve towards zero. Do not penalise it."""
     return design(x_new, degree) @ to_weights(design(x, degree), len(x) * lam, free=0) @ y
 
 
@@ -41,7 +41,7 @@ def summed(x: Array, y: Array, x_new: Array, degree: int, lam: float) -> Array:
 
 @ridge.mistake
 def unmapped(x: Array, y: Array, x_new: Array, degree: int, lam: float) -> Array:
-    """The Legendre polynomials live on $[-1, 1]$. Give them $2x - 1$."""
+    """The Legendre polynomials are made for inputs in $[-1, 1]$. Give them $2x - 1$."""
     X, X_new = design((x + 1) / 2, degree), design((x_new + 1) / 2, degree)
     return X_new @ to_weights(X, len(x) * lam) @ y
 

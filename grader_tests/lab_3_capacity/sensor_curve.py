@@ -1,69 +1,80 @@
 from typing import Any
 
 import numpy as np
+from scipy.interpolate import make_smoothing_spline
+from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import KFold
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.svm import SVR
 
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_3_capacity as solutions
-from solutions.lab_3_capacity import bench, oracle_error, ridge_curve
+from solutions.lab_3_capacity import oracle_error, ridge_curve
 
 from ._readings import design
+from ._simulator import GROUPS, Sensor, sensors_of
+
+NOTHING_AT, FULL_AT = 3.3, 2.3
 
 procedure = Model(solutions.sensor_curve, seconds=120)
 procedure.example(
     "one prediction for each new input",
-    "np.shape(sensor_curve(*sine_sensor()[:2], np.array([0.9, 0.0, 0.4])))",
+    "np.shape(sensor_curve(*load_sensors('sine')[0][:2], np.array([0.9, 0.0, 0.4])))",
 )
-procedure.example(
-    "it follows a quiet sensor with many bends",
-    """
-    at, read, between, real = sensor(1, cycles=4, noise=0.03, n=150)
-    np.mean((sensor_curve(at, read, between) - real) ** 2) < 0.001
-    """,
-)
-procedure.example(
-    "it does as well in other units",
-    """
-    at, read, between, real = sensor(1, cycles=4, noise=0.03, n=150)
-    np.mean((30 * sensor_curve(at, read / 30, between) - real) ** 2) < 0.002
-    """,
-)
-procedure.example(
-    "its score on 20 practice sensors is below 3 (full marks need 2.3)",
-    """
-    times = [np.mean((sensor_curve(*s[:3]) - s[3]) ** 2) / oracle_error(*s) for s in bench(2, 20)]
-    np.exp(np.mean(np.log(times))) < 3
-    """,
-)
-SENSORS = 80
+for group in GROUPS:
+    procedure.example(
+        f"the score on the {group} practice sensors is at most {FULL_AT}",
+        f"practice_score(sensor_curve, {group!r}) <= {FULL_AT}",
+    )
 
 
-@procedure.scored(points=36, nothing_at=3.3, full_at=2.3, simulated=True)
-def on_hidden_sensors(rng: Rng) -> Script:
-    """Your distance from the truth as a multiple of the oracle's, over 80 hidden sensors."""
-    ratios, stiff = [], []
-    for x, y, grid, truth in bench(rng, SENSORS):
+@procedure.scored(points=18, nothing_at=NOTHING_AT, full_at=FULL_AT, simulated=True)
+def on_simple_sensors(rng: Rng) -> Script:
+    """Your distance divided by the oracle's, on 40 hidden sensors whose curves have few bends."""
+    sensors = sensors_of(rng, "simple")
+    return (yield from score_on(sensors))
+
+
+@procedure.scored(points=18, nothing_at=NOTHING_AT, full_at=FULL_AT, simulated=True)
+def on_detailed_sensors(rng: Rng) -> Script:
+    """The same ratio, on 40 hidden sensors with many bends and little noise."""
+    sensors = sensors_of(rng, "detailed")
+    return (yield from score_on(sensors))
+
+
+def score_on(sensors: list[Sensor]) -> Script:
+    ratios, underfits = [], []
+    for x, y, grid, truth in sensors:
         predicted = yield construct(x, y, grid)
         ratios.append(np.mean((predicted - truth) ** 2) / oracle_error(x, y, grid, truth))
         yours, noise = (np.mean((np.interp(x, grid, f) - y) ** 2) for f in (predicted, truth))
-        stiff.append(yours > noise)
-    return np.exp(np.mean(np.log(ratios))), weakness(np.array(ratios), np.array(stiff))
+        underfits.append(yours > noise)
+    return np.exp(np.mean(np.log(ratios))), weakness(np.array(ratios), np.array(underfits))
 
 
-def weakness(ratios: Array, stiff: Array) -> str:
-    """A poor fit is too stiff if it lies further from the readings than the truth does."""
-    poor = ratios > 3
-    under, over = np.sum(poor & stiff), np.sum(poor & ~stiff)
-    told = f"Of your fits above 3, {under} miss the curve's shape and {over} follow the noise. "
+def weakness(ratios: Array, underfits: Array) -> str:
+    """A poor fit underfits if it lies further from the readings than the true curve does."""
+    poor = ratios > FULL_AT
+    under, over = np.sum(poor & underfits), np.sum(poor & ~underfits)
+    told = (
+        f"Of your fits with a ratio above {FULL_AT}, {under} are further from the readings than "
+        f"the true curve is, and {over} are closer. "
+    )
     cost = np.log(ratios) * poor
-    if cost[stiff].sum() > 3 * cost[~stiff].sum():
-        return told + "Does your search reach degree 20, and penalties near 0? Shuffle any folds."
-    if cost[~stiff].sum() > 3 * cost[stiff].sum():
+    if cost[underfits].sum() > 3 * cost[~underfits].sum():
         return told + (
-            "Does your search include low degrees, and judge each by readings that it was not "
-            "fitted to?"
+            "So you probably underfit. Does your search include very flexible fits, with almost "
+            "no penalty or smoothing? If you use folds, are they shuffled?"
         )
-    return told + "Choose the degree afresh for each sensor, and let every reading have a say."
+    if cost[~underfits].sum() > 3 * cost[underfits].sum():
+        return told + (
+            "So you probably overfit. Does your search include very simple fits? Does it judge "
+            "each fit on readings that were not used to make that fit?"
+        )
+    return told + (
+        "Choose the flexibility again for each sensor, from a wide range, and then fit all the "
+        "readings."
+    )
 
 
 def nested_fits(x: Array, y: Array, x_new: Array, top: int) -> Array:
@@ -83,43 +94,88 @@ def by_folds(x: Array, y: Array, x_new: Array, folds: Any, top: int = 22) -> Arr
 
 @procedure.mistake
 def the_sine(x: Array, y: Array, x_new: Array) -> Array:
-    """Only the first sensor follows $\\sin 2\\pi x$. Work from the readings that you are given."""
+    """Only the first sensor follows $\\sin 2\\pi x$. Use the readings that you are given."""
     return np.sin(2 * np.pi * x_new)
 
 
 @procedure.mistake
 def always_cubic(x: Array, y: Array, x_new: Array) -> Array:
-    """The cubic suited one sensor. Choose the degree afresh from each sensor's readings."""
+    """The cubic was good for one sensor. Choose the degree from each sensor's own readings."""
     return ridge_curve(x, y, x_new, 3, 0)
 
 
 @procedure.mistake
 def one_compromise(x: Array, y: Array, x_new: Array) -> Array:
-    """No one degree and penalty suit both straight, noisy sensors and bent, quiet ones."""
+    """No fixed degree and penalty are good for both groups. Choose them for each sensor."""
     return ridge_curve(x, y, x_new, 16, 3e-4)
 
 
 @procedure.mistake
 def by_training_error(x: Array, y: Array, x_new: Array) -> Array:
-    """Training error always picks the most flexible fit. Judge by left-out readings."""
+    """Your fit is always very flexible. Training error always prefers such a fit, so choose by the
+    error on left-out readings.
+    """
     return ridge_curve(x, y, x_new, 20, 1e-6)
 
 
 @procedure.mistake
 def unshuffled_folds(x: Array, y: Array, x_new: Array) -> Array:
-    """The readings are in order, so unshuffled folds test extrapolation. Shuffle them."""
+    """The readings are sorted by $x$, so each of your folds removes a whole part of the range.
+    Shuffle the readings before you make the folds.
+    """
     return by_folds(x, y, x_new, KFold(5))
 
 
 @procedure.mistake
 def low_degrees_only(x: Array, y: Array, x_new: Array) -> Array:
-    """Your search stops too soon. When its highest degree wins, look further."""
+    """Your highest degree is too low. If the highest degree often wins, try higher ones."""
     return by_folds(x, y, x_new, KFold(5, shuffle=True, random_state=0), top=8)
 
 
 @procedure.mistake
+def degrees_of_the_experiment(x: Array, y: Array, x_new: Array) -> Array:
+    """Degrees up to 12 were enough for the sine. The detailed sensors need higher degrees."""
+    settings = [(degree, lam) for degree in range(1, 13) for lam in (1e-5, 1e-3, 1e-2)]
+    best = min(settings, key=lambda one: np.mean(solutions.left_out_residuals(x, y, *one) ** 2))
+    return ridge_curve(x, y, x_new, *best)
+
+
+@procedure.mistake
+def penalty_only(x: Array, y: Array, x_new: Array) -> Array:
+    """You choose the penalty but fix the degree. Ridge shrinks the useful terms as much as the
+    useless ones, so choose the degree too.
+    """
+    model = RidgeCV(np.geomspace(1e-6, 100, 9)).fit(design(x, 20), y)
+    return model.predict(design(x_new, 20))
+
+
+@procedure.mistake
+def default_spline(x: Array, y: Array, x_new: Array) -> Array:
+    """SciPy's own choice of smoothing is too strong for the detailed sensors. Make the choice
+    yourself, from the errors on left-out readings, and include much weaker smoothing.
+    """
+    return make_smoothing_spline(x, y)(x_new)
+
+
+@procedure.mistake
+def default_neighbours(x: Array, y: Array, x_new: Array) -> Array:
+    """Five neighbours is one fixed flexibility, and it gives a curve with steps. Use a smooth
+    model, and choose its flexibility for each sensor.
+    """
+    return KNeighborsRegressor().fit(x[:, None], y).predict(x_new[:, None])
+
+
+@procedure.mistake
+def default_support_vectors(x: Array, y: Array, x_new: Array) -> Array:
+    """The default settings of `SVR` do not adapt to a sensor's bends, noise or units. Choose the
+    flexibility for each sensor, from the errors on left-out readings.
+    """
+    return SVR().fit(x[:, None], y).predict(x_new[:, None])
+
+
+@procedure.mistake
 def one_lasso(x: Array, y: Array, x_new: Array) -> Array:
-    """The lasso's penalty must suit each sensor's noise and units. Choose it from the readings."""
+    """The right penalty depends on each sensor's noise and units. Choose it from the readings."""
     return design(x_new, 18) @ solutions.lasso_terms(x, y, 18, 0.003)
 
 
@@ -142,8 +198,9 @@ def gaussian_process(x: Array, y: Array, x_new: Array) -> Array:
     centred, shares, fits = y - y.mean(), np.geomspace(1e-5, 3, 14)[:, None], []
     for width in (0.07, 0.15, 0.4, 1.5):
         sizes, axes = np.linalg.eigh(np.exp(-0.5 * (np.subtract.outer(x, x) / width) ** 2))
-        along, spread = centred @ axes, sizes + shares
-        costs = len(x) * np.log(np.sum(along**2 / spread, axis=1)) + np.log(spread).sum(axis=1)
-        fits.append((costs.min(), width, axes @ (along / spread[costs.argmin()])))
+        along, variances = centred @ axes, sizes + shares
+        costs = len(x) * np.log(np.sum(along**2 / variances, axis=1))
+        costs += np.log(variances).sum(axis=1)
+        fits.append((costs.min(), width, axes @ (along / variances[costs.argmin()])))
     _, width, weights = min(fits, key=lambda fit: fit[0])
     return y.mean() + np.exp(-0.5 * (np.subtract.outer(x_new, x) / width) ** 2) @ weights

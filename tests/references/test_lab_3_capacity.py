@@ -6,9 +6,11 @@ from numpy.polynomial.legendre import legfit, legval, legvander
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge, RidgeCV
 
+from grader_tests.lab_3_capacity._simulator import sine_sensor
 from solutions import lab_3_capacity as lab
+from support.course import REPOSITORY
 
-X, Y, GRID, TRUTH = lab.sine_sensor()
+X, Y, GRID, TRUTH = sine_sensor(np.random.default_rng(0))
 COLUMNS = legvander(2 * X - 1, 9)[:, 1:]
 
 
@@ -40,3 +42,9 @@ def test_the_oracle_takes_the_best_degree():
     fits = [legval(2 * GRID - 1, legfit(2 * X - 1, Y, degree)) for degree in range(19)]
     least = min(np.mean((fit - TRUTH) ** 2) for fit in fits)
     assert lab.oracle_error(X, Y, GRID, TRUTH) == pytest.approx(least)
+
+
+def test_the_file_gives_back_the_simulated_sine(monkeypatch):
+    monkeypatch.chdir(REPOSITORY / "source" / "lab-3-capacity")
+    for read, drawn in zip(lab.load_sensors("sine")[0], (X, Y, GRID, TRUTH), strict=True):
+        assert_allclose(read, drawn, rtol=1e-4)
