@@ -7,7 +7,7 @@ from solutions import lab_6_models as solutions
 
 grid = Exercise(solutions.decision_map)
 grid.example(
-    "three across and two up",
+    "a grid with three columns and two rows",
     "decision_map(lambda p: p[:, 0] - p[:, 1] ** 2, np.arange(3.0), np.array([1.0, 3.0]))",
 )
 
@@ -36,19 +36,19 @@ def thin(rng: Rng) -> Calls:
 
 @grid.mistake
 def transposed(predict: Any, across: Array, up: Array) -> Array:
-    """Each row of the map is one value of `up`. Yours is one value of `across`."""
+    """Each row of the map must have one value of `up`. Yours has one value of `across`."""
     return solutions.decision_map(predict, across, up).T
 
 
 @grid.mistake
 def scrambled(predict: Any, across: Array, up: Array) -> Array:
-    """You list the points in one order and reshape in the other. `across` must vary fastest."""
+    """You list the points in one order and reshape in another. `across` must change fastest."""
     return predict(np.array([(a, u) for a in across for u in up])).reshape(len(up), len(across))
 
 
 @grid.mistake
 def columns_exchanged(predict: Any, across: Array, up: Array) -> Array:
-    """Each point is `(across, up)`, although the map is indexed the other way round."""
+    """Each point is `(across, up)`, although the map's first index is for `up`."""
     return solutions.decision_map(lambda points: predict(points[:, ::-1]), across, up)
 
 

@@ -8,10 +8,10 @@ from solutions.lab_6_models import best_question
 
 tree = Exercise(solutions.grow_tree, banned=["sklearn", "statsmodels", "seaborn"])
 tree.example(
-    "three questions deep on the pilot line",
+    "a tree of depth 3 on the pilot line",
     """
-    flakes, labels, fresh, _ = pilot_line()
-    grow_tree(flakes, labels, fresh[:6], 3)
+    flakes, labels, new_flakes, _ = load_flakes("pilot")[0]
+    grow_tree(flakes, labels, new_flakes[:6], 3)
     """,
 )
 
@@ -28,7 +28,7 @@ def labels(rng: Rng, n: int) -> Array:
 
 @tree.case(points=7)
 def several_depths(rng: Rng) -> Calls:
-    """Shallow and deep trees, with the usual questions."""
+    """Shallow and deep trees, with the default `ask`."""
     for n, width, depth, queries in (10, 1, 2, 6), (10, 2, 1, 4), (40, 2, 3, 12), (90, 4, 30, 50):
         yield rng.normal(size=(n, width)), labels(rng, n), rng.normal(size=(queries, width)), depth
 
@@ -68,19 +68,19 @@ def walked(root: Any, X_query: Array, goes_left: Any = np.less_equal) -> Array:
 
 @tree.mistake
 def one_too_deep(X: Array, y: Array, X_query: Array, depth: int, ask: Any = best_question) -> Any:
-    """You ask one question too many. A tree of depth 0 is a single leaf."""
+    """Your tree is one level too deep. A tree of depth 0 is a single leaf."""
     return walked(grown(X, y, depth + 1, ask), X_query)
 
 
 @tree.mistake
 def votes(X: Array, y: Array, X_query: Array, depth: int, ask: Any = best_question) -> Any:
-    """Return the share of 1s in the leaf, and not its commoner label."""
+    """Return the share of 1s in the leaf, and not its most common label."""
     return walked(grown(X, y, depth, ask), X_query).round()
 
 
 @tree.mistake
 def forgets_ask(X: Array, y: Array, X_query: Array, depth: int, ask: Any = best_question) -> Any:
-    """Only your root uses `ask`. Pass it on to both sides."""
+    """Only your root uses `ask`. Pass `ask` to both recursive calls."""
     return walked(grown(X, y, depth, ask, best_question), X_query)
 
 

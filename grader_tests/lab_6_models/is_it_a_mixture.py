@@ -6,8 +6,8 @@ mixture.criterion(
     2, "Says that k-means always splits, and that the silhouette cannot score one cluster."
 )
 mixture.criterion(
-    2, "Proposes a check from the figures: a low best silhouette, or no bend in the cost."
+    2, "Proposes a check from the results: a low best silhouette, or no bend in the cost."
 )
 mixture.criterion(
-    2, "Would try the check on bales known to be pure and mixed, or on simulated ones."
+    2, "Would test the check on bales that are known to be pure or mixed, real or simulated."
 )

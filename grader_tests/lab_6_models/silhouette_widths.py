@@ -68,7 +68,7 @@ def counts_itself(X: Array, cluster: Array) -> Array:
 
 @widths.mistake
 def all_other_clusters(X: Array, cluster: Array) -> Array:
-    """$b$ is the mean distance to the *nearest* other cluster, not to all of them."""
+    """$b$ is the mean distance to the *nearest* other cluster, not to all the other clusters."""
     return row_by_row(cdist(X, X), cluster, pick=np.mean)
 
 

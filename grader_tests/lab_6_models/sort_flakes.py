@@ -2,39 +2,44 @@ from typing import Any
 
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_6_models as solutions
-from solutions.lab_6_models import sorting_line
+
+from ._simulator import sorting_line
 
 sorter = Model(solutions.sort_flakes, seconds=120)
-for kind, least in enumerate([0.8, 0.85, 0.82, 0.8]):
-    sorter.example(
-        f"more than {least:.0%} right at a line of kind {kind}",
-        f"""
-        flakes, labels, fresh, answers = sorting_line(1, {kind})
-        np.mean(sort_flakes(flakes, labels, fresh) == answers) > {least}
-        """,
-    )
+sorter.example(
+    "one label, 0 or 1, for each new flake",
+    """
+    flakes, labels, new_flakes, _ = load_flakes("lines")[0]
+    np.isin(sort_flakes(flakes, labels, new_flakes[:5]), [0, 1])
+    """,
+)
+sorter.example(
+    "the mean accuracy at the 8 practice lines is at least 0.875",
+    "np.mean([sort_flakes(*line[:3]) == line[3] for line in load_flakes('lines')]) >= 0.875",
+)
 # For each kind of line: about what a well-chosen model reaches, and what to try.
 ADVICE = [
-    (0.90, "Is a linear model among your candidates, with its columns scaled?"),
-    (0.95, "Few of its columns matter. Is a tree or a forest among your candidates?"),
-    (0.89, "Its boundary is a smooth curve. Is an SVM among your candidates, on scaled columns?"),
-    (0.92, "Its rule is very local. Try few neighbours or a large gamma, on scaled columns."),
+    (0.90, "There, a weighted sum decides the label. Do you try a linear model on scaled columns?"),
+    (0.95, "There, only a few columns matter. Do you try a model that is made of trees?"),
+    (0.89, "There, the boundary is a smooth curve. Do you try a kernel on scaled columns?"),
+    (0.92, "There, the flakes form small groups. Do you try a very local model on scaled columns?"),
 ]
 
 
-@sorter.scored(points=24, nothing_at=0.82, full_at=0.875, simulated=True)
+@sorter.scored(points=24, nothing_at=0.83, full_at=0.875, simulated=True)
 def at_hidden_lines(rng: Rng) -> Script:
-    """Accuracy on new flakes, at eight lines that you have not seen."""
+    """Accuracy on new flakes at eight hidden lines."""
     by_kind = np.zeros(4)
     for kind in rng.permutation(8) % 4:
         X, y, X_new, y_new = sorting_line(rng, kind)
@@ -44,8 +49,8 @@ def at_hidden_lines(rng: Rng) -> Script:
     worst = np.argmax([within_reach for within_reach, _ in ADVICE] - by_kind)
     figures = ", ".join(f"{accuracy:.2f}" for accuracy in by_kind)
     return by_kind.mean(), (
-        f"On kinds 0 to 3 you get {figures}. You lose most on kind {worst}. {ADVICE[worst][1]} "
-        "Choose among them by held-out rows."
+        f"On kinds 0 to 3, your accuracies are {figures}. You lose most on kind {worst}. "
+        f"{ADVICE[worst][1]} At each line, compare your candidates on held-out rows."
     )
 
 
@@ -66,26 +71,64 @@ def best_of(models: list[Any], X: Array, y: Array, X_new: Array) -> Array:
 
 @sorter.mistake
 def always_a_forest(X: Array, y: Array, X_new: Array) -> Array:
-    """A forest is seldom bad, but at most of these lines another model is better. Compare."""
+    """At most of these lines, another model is better than a forest. Compare several families at
+    each line.
+    """
     return RandomForestClassifier(40, random_state=0).fit(X, y).predict(X_new)
 
 
 @sorter.mistake
 def always_an_svm(X: Array, y: Array, X_new: Array) -> Array:
-    """No one model suits every line. Compare several families at each."""
+    """No single model is good at every line. Compare several families at each line."""
     Z, y, Z_new = standardised(X, y, X_new)
     return SVC().fit(Z, y).predict(Z_new)
 
 
 @sorter.mistake
+def always_boosting(X: Array, y: Array, X_new: Array) -> Array:
+    """Boosting is a good first model, but it also splits along the axes. At each line, compare it
+    with models that make other assumptions.
+    """
+    return HistGradientBoostingClassifier(random_state=0).fit(X, y).predict(X_new)
+
+
+@sorter.mistake
+def always_linear(X: Array, y: Array, X_new: Array) -> Array:
+    """A linear boundary is right for only one kind of line. Compare several families at each."""
+    Z, y, Z_new = standardised(X, y, X_new)
+    return LogisticRegression().fit(Z, y).predict(Z_new)
+
+
+@sorter.mistake
+def always_a_network(X: Array, y: Array, X_new: Array) -> Array:
+    """With only 300 flakes, one flexible model cannot learn every kind of rule. Compare several
+    families at each line.
+    """
+    Z, y, Z_new = standardised(X, y, X_new)
+    return MLPClassifier(random_state=0).fit(Z, y).predict(Z_new)
+
+
+@sorter.mistake
+def equal_vote(X: Array, y: Array, X_new: Array) -> Array:
+    """At each line, most of your models are bad, and they win an equal vote. Use held-out rows to
+    find which model is good there.
+    """
+    Z, y, Z_new = standardised(X, y, X_new)
+    votes = [model.fit(Z, y).predict(Z_new) for model in usual_four()]
+    return (np.mean(votes, axis=0) > 0.5).astype(int)
+
+
+@sorter.mistake
 def by_training_accuracy(X: Array, y: Array, X_new: Array) -> Array:
-    """A full-grown tree always wins on the rows that it was fitted to. Hold some out."""
+    """A fully grown tree always wins on its own training rows. Compare on held-out rows."""
     return DecisionTreeClassifier(random_state=0).fit(X, y).predict(X_new)
 
 
 @sorter.mistake
 def unscaled(X: Array, y: Array, X_new: Array) -> Array:
-    """In raw units, neighbours and kernels see only the largest column. Scale for them."""
+    """In raw units, nearest neighbours and kernels use only the column with the largest values.
+    Standardise the columns for them.
+    """
     tree = DecisionTreeClassifier(max_depth=6, random_state=0)
     return best_of([LinearDiscriminantAnalysis(), KNeighborsClassifier(), SVC(), tree], X, y, X_new)
 
@@ -93,6 +136,13 @@ def unscaled(X: Array, y: Array, X_new: Array) -> Array:
 @sorter.also_right
 def the_usual_four(X: Array, y: Array, X_new: Array) -> Array:
     return best_of(usual_four(), *standardised(X, y, X_new))
+
+
+@sorter.also_right
+def with_boosting(X: Array, y: Array, X_new: Array) -> Array:
+    boosting = HistGradientBoostingClassifier(max_iter=20, learning_rate=0.3, random_state=0)
+    models = [boosting, LogisticRegression(), SVC(C=10), KNeighborsClassifier(3)]
+    return best_of(models, *standardised(X, y, X_new))
 
 
 @sorter.also_right

@@ -12,8 +12,8 @@ svm = Exercise(solutions.svm_scores, rtol=1e-9, atol=0.01)
 svm.example(
     "twelve flakes, with the second column in other units",
     """
-    flakes, labels, fresh, _ = pilot_line()
-    svm_scores(flakes[:12] * [1, 50], labels[:12], fresh[:3] * [1, 50], 10, 0.3)
+    flakes, labels, new_flakes, _ = load_flakes("pilot")[0]
+    svm_scores(flakes[:12] * [1, 50], labels[:12], new_flakes[:3] * [1, 50], 10, 0.3)
     """,
 )
 
@@ -48,13 +48,17 @@ def fitted(Z: Array, y: Array, Z_query: Array, **settings: float) -> tuple[Array
 
 @svm.mistake
 def unscaled(X: Array, y: Array, X_query: Array, C: float, gamma: float) -> Any:
-    """The kernel measures distances, so the largest units rule it. Standardise first."""
+    """The kernel uses distances, so the column with the largest values decides it. Standardise
+    first.
+    """
     return fitted(X, y, X_query, C=C, gamma=gamma)
 
 
 @svm.mistake
 def queries_scaled_apart(X: Array, y: Array, X_query: Array, C: float, gamma: float) -> Any:
-    """Scale the queries by the means and spreads of the training rows, not by their own."""
+    """Scale the queries with the means and standard deviations of the training rows, not with their
+    own.
+    """
     return fitted(scale(X), y, scale(X_query), C=C, gamma=gamma)
 
 
@@ -67,15 +71,15 @@ def labels(X: Array, y: Array, X_query: Array, C: float, gamma: float) -> Any:
 
 @svm.mistake
 def class_by_class(X: Array, y: Array, X_query: Array, C: float, gamma: float) -> Any:
-    """`support_` lists one class and then the other. Sort it."""
+    """`support_` lists one class first and then the other. Sort it."""
     scores, support = solutions.svm_scores(X, y, X_query, C, gamma)
     return scores, support[np.argsort(y[support], kind="stable")]
 
 
 @svm.also_right
 def scaled_by_hand(X: Array, y: Array, X_query: Array, C: float, gamma: float) -> Any:
-    centre, spread = X.mean(axis=0), np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
-    return fitted((X - centre) / spread, y, (X_query - centre) / spread, C=C, gamma=gamma)
+    centre, deviation = X.mean(axis=0), np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
+    return fitted((X - centre) / deviation, y, (X_query - centre) / deviation, C=C, gamma=gamma)
 
 
 @svm.also_right

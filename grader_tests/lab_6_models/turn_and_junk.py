@@ -3,11 +3,11 @@ from solutions import lab_6_models as solutions
 
 changes = Written(solutions.turn_and_junk)
 changes.criterion(
-    2, "Names a model that suffers and one that is spared by each change, with figures."
+    2, "For each change, names a model that gets worse and one that does not, with accuracies."
 )
 changes.criterion(
-    2, "Explains that trees cut along the axes, while turning leaves distances as they were."
+    2, "Explains that trees split along the axes, while a rotation does not change distances."
 )
 changes.criterion(
-    2, "Explains that junk enters every distance, while a tree can decline to ask about it."
+    2, "Explains that noise columns are part of every distance, while a tree can ignore them."
 )
