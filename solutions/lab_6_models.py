@@ -83,6 +83,25 @@ def grow_tree(
     return shares
 
 
+def decision_map(predict: Callable[[Array], Array], across: Array, up: Array) -> Array:
+    """A model's predictions on a grid, arranged for plt.contourf(across, up, ...).
+
+    predict: takes (Q, 2) points and returns (Q,) predictions.
+    across: (A,) values of the first column. up: (U,) values of the second.
+    Returns (U, A), whose entry [i, j] is the prediction at the point (across[j], up[i]).
+
+    >>> decision_map(lambda points: points.sum(axis=1), np.array([1, 2, 3]), np.array([10, 20]))
+    array([[11, 12, 13],
+           [21, 22, 23]])
+
+    Details
+    -------
+    Either array may have a single value. Tolerance: 1e-9.
+    """
+    first, second = np.meshgrid(across, up)
+    return predict(np.column_stack([first.ravel(), second.ravel()])).reshape(first.shape)
+
+
 def grow_forest(X: Array, y: Array, X_query: Array, n_trees: int, seed: int) -> Array:
     """Grow a random forest, and return the mean of its trees' predictions.
 
@@ -128,25 +147,6 @@ def svm_scores(X: Array, y: Array, X_query: Array, C: float, gamma: float) -> tu
     """
     model = make_pipeline(StandardScaler(), SVC(C=C, gamma=gamma)).fit(X, y)
     return model.decision_function(X_query), np.sort(model["svc"].support_)
-
-
-def decision_map(predict: Callable[[Array], Array], across: Array, up: Array) -> Array:
-    """A model's predictions on a grid, arranged for plt.contourf(across, up, ...).
-
-    predict: takes (Q, 2) points and returns (Q,) predictions.
-    across: (A,) values of the first column. up: (U,) values of the second.
-    Returns (U, A), whose entry [i, j] is the prediction at the point (across[j], up[i]).
-
-    >>> decision_map(lambda points: points.sum(axis=1), np.array([1, 2, 3]), np.array([10, 20]))
-    array([[11, 12, 13],
-           [21, 22, 23]])
-
-    Details
-    -------
-    Either array may have a single value. Tolerance: 1e-9.
-    """
-    first, second = np.meshgrid(across, up)
-    return predict(np.column_stack([first.ravel(), second.ravel()])).reshape(first.shape)
 
 
 def turn_and_junk() -> str:
