@@ -3,7 +3,8 @@ from typing import Any
 import numpy as np
 
 from grader_tests.honest_evaluation._inputs import between
-from mlcourse.exercises import Calls, Exercise, Rng, Script, call, construct
+from grader_tests.honest_evaluation._probe_parts import as_masks
+from mlcourse.exercises import Calls, Exercise, Rng, Script, apply, call, construct
 from solutions import honest_evaluation as solutions
 
 forward = Exercise(
@@ -121,18 +122,30 @@ def past_only(rng: Rng) -> Script:
     """In one of your splits, a training row is not earlier than the held-out block. A forecast can
     use only the past.
     """
-    splits = yield construct(between(rng, 12, 20), 2, 3, 1)
-    return all(train.max() < held.min() for train, held in splits)
+    n = between(rng, 12, 20)
+    masks = yield apply(as_masks, construct(n, 2, 3, 1), n)
+    return not any((train & (held.cumsum() > 0)).any() for train, held in masks)
 
 
 @forward.probe
 def blocks_fill_the_end(rng: Rng) -> Script:
     """Your held-out blocks are not the last `n_splits * block` rows, in order. The gap does not
-    move the blocks.
+    move the blocks or separate them.
     """
     n = between(rng, 12, 20)
-    splits = yield construct(n, 2, 3, 1)
-    return np.array_equal(np.concatenate([held for _, held in splits]), np.arange(n - 6, n))
+    masks = yield apply(as_masks, construct(n, 2, 3, 1), n)
+    blocks = [np.flatnonzero(held).tolist() for _, held in masks]
+    return blocks == np.arange(n - 6, n).reshape(2, 3).tolist()
+
+
+@forward.probe
+def all_earlier_rows_train(rng: Rng) -> Script:
+    """Your training rows are not all the rows before the gap. They start at row 0, and only the
+    last `gap` rows before each block are removed.
+    """
+    n = between(rng, 12, 20)
+    masks = yield apply(as_masks, construct(n, 2, 3, 2), n)
+    return all(np.array_equal(train, np.arange(n) < held.argmax() - 2) for train, held in masks)
 
 
 @forward.also_right

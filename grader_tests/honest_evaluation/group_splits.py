@@ -3,7 +3,8 @@ from typing import Any
 import numpy as np
 
 from grader_tests._inputs import uneven_codes
-from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
+from grader_tests.honest_evaluation._probe_parts import as_masks
+from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, apply, construct
 from solutions import honest_evaluation as solutions
 
 by_group = Exercise(
@@ -92,7 +93,7 @@ def groups_stay_together(rng: Rng) -> Script:
     group must be in one fold.
     """
     groups = np.repeat([0, 1, 2, 3], 3)[[0, 1, 3, 6, 4, 5, 9, 7, 2, 10, 11, 8]]
-    splits = yield construct(groups, 2)
+    splits = yield apply(as_masks, construct(groups, 2), len(groups))
     return not any(set(groups[train]) & set(groups[held]) for train, held in splits)
 
 
@@ -102,7 +103,7 @@ def ids_in_turn(rng: Rng) -> Script:
     folds. Sort the distinct ids, and give one to each fold in turn.
     """
     groups = np.array([40, 7, 90, 13, 22, 51]).repeat(2)
-    splits = yield construct(groups, 2)
+    splits = yield apply(as_masks, construct(groups, 2), len(groups))
     return set(groups[splits[0][1]]) == {7, 22, 51}
 
 

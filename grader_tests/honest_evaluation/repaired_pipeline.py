@@ -120,18 +120,6 @@ def selection_leaks(X: Array, y: Array, folds: Array, n_keep: int) -> Any:
 
 
 @repaired.mistake
-def filling_and_scaling_leak(X: Array, y: Array, folds: Array, n_keep: int) -> Any:
-    """You choose the columns on the training rows, but you still fill and standardise with all the
-    rows. Those two steps also learn from the data, so they leak too.
-    """
-    Z = scaled_from(filled_from(X, slice(None)), slice(None))
-    predictions = np.zeros(len(y))
-    for fold in np.unique(folds):
-        predictions[folds == fold] = held_out_predictions(Z, y, folds != fold, n_keep)
-    return predictions
-
-
-@repaired.mistake
 def filling_leaks(X: Array, y: Array, folds: Array, n_keep: int) -> Any:
     """The means that fill your missing values still include the held-out rows."""
     filled = filled_from(X, slice(None))
@@ -216,6 +204,25 @@ def sample_deviation(X: Array, y: Array, folds: Array, n_keep: int) -> Any:
         train = folds != fold
         Z = scaled_from(filled_from(X, train), train) * np.sqrt(1 - 1 / train.sum())
         predictions[~train] = held_out_predictions(Z, y, train, n_keep)
+    return predictions
+
+
+@repaired.mistake(selection=["as in leaky_pipeline", "by correlation"])
+def filling_and_scaling_leak(
+    X: Array, y: Array, folds: Array, n_keep: int, selection: str = "as in leaky_pipeline"
+) -> Any:
+    """You choose the columns on the training rows, but you still fill and standardise with all the
+    rows. Those two steps also learn from the data, so they leak too.
+    """
+    Z = scaled_from(filled_from(X, slice(None)), slice(None))
+    predictions = np.zeros(len(y))
+    for fold in np.unique(folds):
+        train = folds != fold
+        if selection == "by correlation":
+            keep = most_correlated(Z[train], y[train], n_keep)
+        else:
+            keep = np.argsort(-np.abs(Z[train].T @ y[train]))[:n_keep]
+        predictions[~train] = ridge_forecast(Z[train][:, keep], y[train], Z[~train][:, keep], 1.0)
     return predictions
 
 

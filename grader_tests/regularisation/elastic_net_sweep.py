@@ -182,6 +182,17 @@ def own_start_is_irrelevant(rng: Rng) -> Script:
 
 
 @net.probe
+def negative_weights(rng: Rng) -> Script:
+    """Your weight does not simply change sign when `y` changes sign. Soft-thresholding treats
+    positive and negative values in the same way: it moves both towards zero.
+    """
+    X, y = rng.uniform(2, 4, (5, 1)), rng.uniform(2, 4, 5)
+    positive = yield construct(X, y, np.zeros(1), 3.0, 0.7)
+    negative = yield construct(X, -y, np.zeros(1), 3.0, 0.7)
+    return np.allclose(positive, -negative)
+
+
+@net.probe
 def sweep_without_penalties(rng: Rng) -> Script:
     """With both penalties 0, your sweep is already wrong. Make one sweep from the given `w`, and
     fit each weight in order to the residual from the latest values of the others.

@@ -250,6 +250,17 @@ def second_sweep_keeps_the_minimum(rng: Rng) -> Script:
 
 
 @lasso.probe
+def negative_weights(rng: Rng) -> Script:
+    """Your weight does not simply change sign when `y` changes sign. Soft-thresholding treats
+    positive and negative values in the same way: it moves both towards zero.
+    """
+    X, y = rng.uniform(2, 4, (5, 1)), rng.uniform(2, 4, 5)
+    positive = yield construct(X, y, 3.0, 1)
+    negative = yield construct(X, -y, 3.0, 1)
+    return np.allclose(positive, -negative)
+
+
+@lasso.probe
 def latest_weights(rng: Rng) -> Script:
     """With `lam = 0`, your first sweep is right for one column but not for several. Update the
     weights in order, and fit each to the residual from the latest values of the others.

@@ -194,7 +194,7 @@ def other_rows_set_no_limit(rng: Rng) -> Script:
     """Your choice changes when the other penalties' errors vary more between folds, although no
     mean changes. Only the standard error of the best penalty sets the limit.
     """
-    lams, errors = fold_errors(rng, [2, 0, 0.5, 1.5, 3], 4)
+    lams, errors = fold_errors(rng, [2.2, 0, 0.5, 1.3, 3.1], 4)
     means = errors.mean(axis=1, keepdims=True)
     _, steady = yield construct(lams, means + (errors - means) * np.c_[[0.01, 1, 0.01, 0.01, 0.01]])
     _, noisy = yield construct(lams, means + (errors - means) * np.c_[[3, 1, 3, 3, 3]])
