@@ -33,7 +33,7 @@ lint: .venv/installed-dev
 check-course: install
 	$(BIN)/mlcourse release --check
 	$(BIN)/mlcourse values
-	$(BIN)/mlcourse audit --quick
+	$(BIN)/mlcourse audit --quick --strict
 
 lab: install
 	$(BIN)/mlcourse lab

@@ -5,9 +5,12 @@ import shutil
 import pytest
 
 from mlcourse.authoring.scaffold import make_course
+from mlcourse.authoring.starters import STARTERS
 from mlcourse.course.naming import module_of
+from mlcourse.course.notebooks import grade_id
 from mlcourse.exercises.loading import load_exercises, load_values
-from support.course import REPOSITORY, CourseFolder, read_csv
+from support.course import PLAIN, REPOSITORY, TINY, CourseFolder, read_csv
+from support.notebooks import load
 
 ASSIGNMENTS = sorted(path.name for path in (REPOSITORY / "source").glob("[0-9]*"))
 
@@ -62,6 +65,49 @@ def test_a_new_assignment_works_as_it_stands(empty):
     assert "the reference scores 10 and the blank 0" in empty.mlcourse("release")
     assert ": 0 failed" in empty.mlcourse("audit", "--quick", "--jobs", "1")
     assert "0 of 0" in empty.mlcourse("values")
+
+
+def test_every_kind_can_be_added_and_the_audit_only_advises(empty):
+    empty.mlcourse("new", "nets", "--kind", "written")
+    empty.mlcourse("release")
+    kinds = [kind for kind in STARTERS if kind != "written"]
+    for kind in kinds:
+        empty.mlcourse("new", "nets", "--kind", kind, "--exercise", f"my_{kind}")
+    assert f"the reference scores {10 * len(STARTERS)}" in empty.mlcourse("release")
+    ids = [grade_id(cell) for cell in load(empty.released("nets"))["cells"]]
+    expected = [name for kind in kinds for name in ("", f"my_{kind}", f"test_my_{kind}")]
+    assert ids[-len(expected) - 2 :] == ["why_a_test_set", *expected, "check_summary"]
+    output = empty.mlcourse("audit", "--seeds", 1, "--jobs", 1)
+    assert ": 0 failed" in output and "advice: my_class: it has 1 of 2 mistakes" in output
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("kind", STARTERS)
+def test_an_assignment_starts_with_any_kind(empty, kind):
+    empty.mlcourse("new", "one", "--kind", kind)
+    empty.mlcourse("release")
+    assert ": 0 failed" in empty.mlcourse("audit", "--quick", "--jobs", 1)
+    if kind == "class":
+        assert "FAIL: MeanRemover: it has" in empty.mlcourse("audit", "--strict", status=1)
+
+
+@pytest.mark.parametrize(("name", "had"), [(TINY, 2), (PLAIN, 0)])
+def test_an_exercise_joins_one_module_of_tests_or_ordinary_cells(course, name, had):
+    solutions = course.root / "solutions" / "tiny.py"
+    solutions.write_bytes(b"\xef\xbb\xbf" + solutions.read_bytes().replace(b"\n", b"\r\n"))
+    course.mlcourse("new", name, "--kind", "choice", "--exercise", "trend")
+    course.mlcourse("release", name)
+    assert [one.name for one in load_exercises(course.root, name)][had:] == ["trend"]
+
+
+def test_an_exercises_name_that_cannot_work_is_refused_and_nothing_is_written(empty):
+    empty.mlcourse("new", "nets")
+    before = contents(empty)
+    for name in ("mean_absolute_error", "np", "signed", "setup", "test_a", "../a", "for", "é", ""):
+        for assignment in ("nets", "other") if name != "mean_absolute_error" else ("nets",):
+            refusal = empty.mlcourse("new", assignment, "--exercise", name, status=1)
+            assert len(refusal.splitlines()) == 1
+    assert contents(empty) == before
 
 
 def test_each_new_assignment_gets_a_module_of_its_own(empty):

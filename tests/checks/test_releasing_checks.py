@@ -74,7 +74,7 @@ def test_only_the_exercise_that_changed_is_drawn_again(course):
 
 def test_the_audit_names_a_surprise_and_a_case_that_its_check_gives_away(course):
     append(course, "grader_tests/tiny.py", UNSEEN)
-    output = course.mlcourse("audit", "--quick", "--jobs", 1, status=1)
+    output = course.mlcourse("audit", "--quick", "--strict", "--jobs", 1, status=1)
     assert "the mistake cut_short passes every public check and loses marks" in output
     assert "the case fixed draws too little from `rng`" in output
     assert output.count("FAIL: ") == 2

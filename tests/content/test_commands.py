@@ -26,4 +26,4 @@ def test_every_stated_value_is_reproduced(tmp_path):
 
 def test_an_assignment_passes_the_audit(tmp_path):
     course = copy_of_the_course(tmp_path, ASSIGNMENTS[:1])
-    assert ": 0 failed." in course.mlcourse("audit", "--quick", "--jobs", 1)
+    assert ": 0 failed." in course.mlcourse("audit", "--quick", "--strict", "--jobs", 1)

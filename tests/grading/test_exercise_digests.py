@@ -109,7 +109,7 @@ def to_audit(course, sandbox=True):
     """The exercises that the record does not vouch for. They then count as passed."""
     opened = Course.open(course.root)
     record, assignment = (
-        AuditRecord(opened, 2, sandbox),
+        AuditRecord(opened, 2, sandbox, strict=False),
         release(opened, None, TINY, None).assignment,
     )
     names = {one.name for one in record.changed(assignment, load_exercises(course.root, TINY))}

@@ -22,6 +22,8 @@ MUTANT_SECONDS = 3
 
 @dataclass
 class Finding:
+    """`problems` can make a mark wrong. `weaknesses` cannot, and fail only a strict audit."""
+
     assignment: str
     exercise: str
     points: float
@@ -33,6 +35,7 @@ class Finding:
     equivalent: int = 0
     survivors: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    weaknesses: list[str] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
 
 
@@ -48,6 +51,7 @@ def audit_exercise(
     finding = Finding(assignment, exercise.name, exercise.points, *counts)
     public = PublicChecks(exercise, namespace, drawn or Drawn())
     problems = [*exercise.declaration_problems(), *_public_problems(exercise, public)]
+    weaknesses = list(exercise.declaration_weaknesses())
     for seed in PUBLIC_SEEDS:
         problems += _probe_problems(exercise, seed)
     caught: dict[str, list[bool]] = {}
@@ -64,7 +68,7 @@ def audit_exercise(
                 cause = (
                     f"cannot be told from {others}" if others else "gives no results to recognise"
                 )
-                problems.append(f"the mistake {mistake.name} {cause}")
+                weaknesses.append(f"the mistake {mistake.name} {cause}")
         if seed in seeds[:2]:
             laziest = max(laziest, _laziest(answer_key))
     for name, lost_marks in caught.items():
@@ -77,9 +81,12 @@ def audit_exercise(
         share = finding.lazy_share
         problems.append(f"a constant or do-nothing answer earns {share:.0%}, by giving {results}")
     first = AnswerKey(exercise, seeds[0])
-    problems += [*_ban_problems(first), *_try_mutants(first, finding)]
+    problems += _ban_problems(first)
+    weaknesses += _try_mutants(first, finding)
     if drawn:
-        problems += [*_surprises(first, public), *_hard_coded(first)]
+        problems += _hard_coded(first)
+        weaknesses += _surprises(first, public)
+    finding.weaknesses = list(dict.fromkeys(weaknesses))
     finding.advice += exercise.advice(first)
     finding.problems = list(dict.fromkeys(problems))
     return finding

@@ -38,10 +38,9 @@ def audit_assignments(
             tasks = [pool.submit(_audit, assignment, e.name, seeds) for e in exercises]
             in_notebooks = list(_notebook_problems(assignment, exercises, judges))
             findings = [task.result() for task in tasks]
-            for finding in findings:
-                finding.problems += [
-                    text for name, text in in_notebooks if name == finding.exercise
-                ]
+            by_name = {finding.exercise: finding for finding in findings}
+            for name, text, is_of_marks in in_notebooks:
+                (by_name[name].problems if is_of_marks else by_name[name].weaknesses).append(text)
             for one in load_written(assignment).values():
                 findings.append(
                     Finding(assignment.name, one.name, one.points, len(one.cases), 0, 0)
@@ -83,10 +82,11 @@ def _declared_answers(exercise: JudgedExercise) -> list[DeclaredAnswer]:
 
 def _notebook_problems(
     assignment: Assignment, exercises: list[JudgedExercise], judges: Judges
-) -> Iterator[tuple[str, str]]:
-    """The nth notebook holds the nth declared answer to every exercise.
+) -> Iterator[tuple[str, str, bool]]:
+    """Each with its exercise, and whether it is a wrong mark and not just a missing hint.
 
-    One that builds on others has notebooks of its own, in which those are right.
+    The nth notebook holds the nth declared answer to every exercise. One that builds on others
+    has notebooks of its own, in which those are right.
     """
     notebook = next(iter(assignment.templates))
     everything = exercises_of(assignment)
@@ -108,7 +108,8 @@ def _notebook_problems(
             if mark.cases and mark.answer_cell in chosen:
                 name, _, mistake = chosen[mark.answer_cell]
                 if problem := _problem(mark, mistake):
-                    yield mark.answer_cell, f"in a notebook, {name} {problem}"
+                    is_of_marks = (mistake is None) != (mark.score == mark.points)
+                    yield mark.answer_cell, f"in a notebook, {name} {problem}", is_of_marks
 
 
 def _problem(mark: Mark, mistake: Mistake | None) -> str:

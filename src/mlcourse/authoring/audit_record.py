@@ -24,9 +24,9 @@ RECORD = "grader_tests/audited.json"
 class AuditRecord:
     """An entry holds while the exercise, the settings and all code around it stay the same."""
 
-    def __init__(self, course: Course, seeds: int, sandbox: bool) -> None:
+    def __init__(self, course: Course, seeds: int, sandbox: bool, strict: bool) -> None:
         self._path, self._seeds = course.root / RECORD, seeds
-        self._surroundings = [_surroundings(course), sandbox]
+        self._surroundings = [_surroundings(course), sandbox, strict]
         self._now: dict[str, str] = {}
         try:
             stored = json.loads(self._path.read_bytes()) if self._path.exists() else {}

@@ -15,7 +15,8 @@ from mlcourse.authoring.audit_course import audit_assignments, exercises_of
 from mlcourse.authoring.audit_record import AuditRecord
 from mlcourse.authoring.declared import declared_exercises
 from mlcourse.authoring.handing_out import hand_out
-from mlcourse.authoring.new_assignment import add_assignment
+from mlcourse.authoring.new_assignment import add_assignment, add_exercise
+from mlcourse.authoring.starters import STARTERS
 from mlcourse.authoring.toolkit_cell import has_older_checks
 from mlcourse.authoring.values import compare_values
 from mlcourse.cli import common
@@ -31,16 +32,27 @@ from mlcourse.records.gradebook import open_gradebook
 from mlcourse.records.schedule import frozen_assignments, read_schedules
 
 QUICK_SEEDS = 2
-MUTANT_TARGET = 0.98
+# The share of the mutants that must lose marks, and the same with --strict.
+MUTANT_TARGET, STRICT_MUTANT_TARGET = 0.9, 0.98
 
 
 @click.command()
 @click.argument("assignment")
-def new(assignment: str) -> None:
-    """Write a small working assignment to start from."""
+@click.option("--kind", type=click.Choice(list(STARTERS)), help="By default, a function.")
+@click.option("--exercise", metavar="NAME", help="The exercise's name.")
+def new(assignment: str, kind: str | None, exercise: str | None) -> None:
+    """Start an assignment, or add an exercise to one.
+
+    The exercise is small and works as it stands. To add to an assignment, give either option.
+    """
     with common.locked_course() as course:
-        paths = add_assignment(course, assignment)
-    click.echo("Wrote the lesson, its solutions and its tests:")
+        is_added = bool(kind or exercise) and assignment in course.assignments()
+        write = add_exercise if is_added else add_assignment
+        paths = write(course, assignment, kind or "function", exercise)
+    if is_added:
+        click.echo("Added the exercise to the lesson, its solutions and its tests:")
+    else:
+        click.echo("Wrote the lesson, its solutions and its tests:")
     for path in paths:
         click.echo(f"  {os.path.relpath(path)}")
     name = shlex.quote(assignment)
@@ -127,6 +139,7 @@ def values(assignments: tuple[str, ...]) -> None:
 @click.option("--seeds", default=10, show_default=True, type=click.IntRange(min=1))
 @click.option("--quick", is_flag=True, help=f"Use {QUICK_SEEDS} seeds.")
 @click.option("--changed", is_flag=True, help="Only what has changed since it passed with this.")
+@click.option("--strict", is_flag=True, help="Also fail on weak hints and checks, and few forms.")
 @common.jobs_option
 @common.sandbox_option
 def audit(
@@ -134,6 +147,7 @@ def audit(
     seeds: int,
     quick: bool,
     changed: bool,
+    strict: bool,
     jobs: int | None,
     no_sandbox: bool,
 ) -> None:
@@ -143,7 +157,7 @@ def audit(
     if not names:
         raise CourseError("there is no declared exercise to audit in grader_tests/")
     seeds, everything = QUICK_SEEDS if quick else seeds, []
-    record = AuditRecord(course, seeds, not no_sandbox) if changed else None
+    record = AuditRecord(course, seeds, not no_sandbox, strict) if changed else None
 
     def draft(name: str, judges: LocalJudges | None) -> tuple[Assignment, list[JudgedExercise]]:
         assignment = releasing.release(course, None, name, judges).assignment
@@ -154,6 +168,8 @@ def audit(
         with course.lock(lambda: None):
             drafts = [draft(name, judges) for name in names if not record or draft(name, None)[1]]
         for findings in audit_assignments(drafts, range(seeds), judges, jobs or usable_cores()):
+            for finding in findings:
+                (finding.problems if strict else finding.advice).extend(finding.weaknesses)
             _print_findings(findings)
             everything += findings
     if record and not everything:
@@ -168,8 +184,11 @@ def audit(
         f"{failed} failed. {caught} of {mutants} mutants lose marks, "
         f"not counting {sum(f.equivalent for f in everything)} listed as equivalent."
     )
-    if caught < MUTANT_TARGET * mutants:
-        raise CourseError(f"fewer than {MUTANT_TARGET:.0%} of the mutants lose marks")
+    if caught < (target := STRICT_MUTANT_TARGET if strict else MUTANT_TARGET) * mutants:
+        raise CourseError(
+            f"fewer than {target:.0%} of the mutants lose marks. For each survivor, add an input "
+            "that shows it, or say why it is right with `.equivalent(survivor, because)`"
+        )
     for finding in everything:
         if record and not finding.problems:
             record.add(finding.assignment, finding.exercise)

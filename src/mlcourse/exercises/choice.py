@@ -23,6 +23,7 @@ class Choice(JudgedExercise):
 
     kind = "choice"
     task = "choose"
+    explained_by = "because"
     # Each question is marked by itself, and of three with two options, two must share one.
     most_lazy_share = 2 / 3
 

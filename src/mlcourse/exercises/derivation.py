@@ -48,6 +48,7 @@ class Derivation(JudgedExercise):
 
     kind = "derivation"
     task = "derive"
+    explained_by = "working"
     min_right_forms = 1
 
     def __init__(self, reference: Function, *, symbols: Mapping[str, Any], **limits: Any) -> None:

@@ -145,6 +145,8 @@ class JudgedExercise(ComparedExercise):
     draws = False
     # Whether any case gives points for a figure, by whatever method it was reached.
     is_scored = False
+    # The keyword by which each case gets its explanation, if it should have one.
+    explained_by = ""
     min_mistakes = 1
     min_right_forms = 0
     # The audit lets an answer that computes nothing earn this share of the points.
@@ -283,16 +285,23 @@ class JudgedExercise(ComparedExercise):
     # ---- The audit
 
     def declaration_problems(self) -> Iterator[str]:
-        if len(self.mistakes) < self.min_mistakes:
-            yield f"declare at least {self.min_mistakes} mistakes"
-        if len(self.right_forms) < self.min_right_forms:
-            yield f"declare at least {self.min_right_forms} other right forms"
-        corners = sum(case.points for case in self.cases if case.is_corner)
-        if corners > CORNERS_SHARE * self.points + 1e-6:
-            yield f"its corners carry more than {CORNERS_SHARE:.0%} of the points"
+        """What would cost a student marks unfairly."""
         for ban in self.banned:
             if ban != CALCULUS and ban.rsplit(".", 1)[-1].lower() not in self.contract():
                 yield f"the docstring does not mention the ban on {ban}"
+
+    def declaration_weaknesses(self) -> Iterator[str]:
+        """What only a strict audit demands."""
+        if len(self.mistakes) < self.min_mistakes:
+            yield f"it has {len(self.mistakes)} of {self.min_mistakes} mistakes, which give hints"
+        if len(self.right_forms) < self.min_right_forms:
+            yield f"it has {len(self.right_forms)} of {self.min_right_forms} other right forms"
+        corners = sum(case.points for case in self.cases if case.is_corner)
+        if corners > CORNERS_SHARE * self.points + 1e-6:
+            yield f"its corners carry more than {CORNERS_SHARE:.0%} of the points"
+        unexplained = [case.name for case in self.cases if not case.explanation]
+        if self.explained_by and unexplained:
+            yield f"worked solutions lack the `{self.explained_by}=` of {', '.join(unexplained)}"
 
     def contract(self) -> str:
         """What the student is told, in lower case."""

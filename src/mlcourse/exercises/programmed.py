@@ -174,8 +174,8 @@ class ProgrammedExercise(JudgedExercise):
         """A scored case may draw from a fixed table, so it has no public version."""
         return question.trial.is_compared
 
-    def declaration_problems(self) -> Iterator[str]:
-        yield from super().declaration_problems()
+    def declaration_weaknesses(self) -> Iterator[str]:
+        yield from super().declaration_weaknesses()
         if self.compares and not self.is_value and "tolerance" not in self.contract():
             yield "the docstring does not state the tolerance"
 

@@ -1,1 +1,1 @@
-"""The files that `mlcourse new` copies into a course."""
+"""What `mlcourse new` copies into a course: a declaration for each kind, and their references."""
