@@ -59,7 +59,8 @@ def _operator(part: Element) -> str:
 
 def _nesting(parts: list[Element]) -> list[int]:
     """1 for each part that opens a bracket, and -1 for each that closes one. Bars alternate."""
-    found, open_bars = [], set()
+    found: list[int] = []
+    open_bars: set[str] = set()
     for sign in map(_operator, parts):
         if sign in _BARS:
             found.append(-1 if sign in open_bars else 1)

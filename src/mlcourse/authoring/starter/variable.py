@@ -13,4 +13,4 @@ standard_error = Variable(solutions.standard_error, points=10)
 @standard_error.mistake
 def of_one_reading() -> float:
     """That is the standard deviation of one reading. A mean varies less."""
-    return np.std([3.1, 3.5, 4.8, 4.0, 2.9], ddof=1)
+    return float(np.std([3.1, 3.5, 4.8, 4.0, 2.9], ddof=1))
