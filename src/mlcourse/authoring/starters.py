@@ -79,6 +79,12 @@ STARTERS = {
         imports=("import sympy as sp",),
         annotations=("from mlcourse.exercises import Steps",),
     ),
+    "plot": Starter(
+        "plot_losses",
+        "plot.py",
+        "## A learning curve\n\nA logarithmic axis shows small losses as clearly as large ones.",
+        imports=("import matplotlib.pyplot as plt", _NUMPY),
+    ),
     "choice": Starter(
         "effects_of_a_penalty", "choice.py", "## What a penalty does", imports=(), annotations=()
     ),

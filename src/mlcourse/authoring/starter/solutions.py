@@ -1,5 +1,6 @@
 """The reference answers. Students see each function's signature and docstring, never its body."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.linear_model import LinearRegression
 
@@ -60,3 +61,13 @@ def effects_of_a_penalty() -> dict[str, str]:
 def why_a_test_set() -> str:
     """Why is the error on the training data a poor estimate of the error on new data?"""
     return "The model was chosen to fit those rows, noise included, so that error is too low."
+
+
+def plot_losses(losses: Array) -> None:
+    """Draw the losses as a line against the epoch, which counts from 1.
+
+    Use a logarithmic y axis, and label the axes "epoch" and "loss".
+    """
+    plt.semilogy(np.arange(1, len(losses) + 1), losses)
+    plt.xlabel("epoch")
+    plt.ylabel("loss")

@@ -74,6 +74,9 @@ _OF_VALUES: dict[str, Holds] = {
     "is one place behind: each entry or row is the one that should come before.": (
         lambda g, e: g.shape == e.shape and near(g[1:], e[:-1])
     ),
+}
+# Where several results are right, as with a random split, the expected order is only one of many.
+_OF_ONE_RESULT: dict[str, Holds] = {
     "has the right numbers in another order.": (
         lambda g, e: near(np.sort(g, axis=None), np.sort(e, axis=None))
     ),
@@ -145,7 +148,8 @@ def _relation(pairs: list[Pair]) -> str:
     def first(table: dict[str, Holds]) -> str:
         return next((text for text, holds in table.items() if _throughout(pairs, holds)), "")
 
-    return _factor(pairs) or _offset(pairs) or first(_OF_SHAPES) or first(_OF_VALUES)
+    of_values = _OF_VALUES if pairs[0].seen.passes else _OF_VALUES | _OF_ONE_RESULT
+    return _factor(pairs) or _offset(pairs) or first(_OF_SHAPES) or first(of_values)
 
 
 def _factor(pairs: list[Pair]) -> str:
