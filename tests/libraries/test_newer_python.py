@@ -1,5 +1,8 @@
 """Colab's Python allows f-strings that 3.11 cannot read."""
 
+import subprocess
+import sys
+
 import pytest
 
 from mlcourse.sandbox.runner.newer_python import readable_here
@@ -27,3 +30,13 @@ def test_a_newer_f_string_gives_the_same_text(code, expected):
 @pytest.mark.parametrize("code", ['x = "{"\nif"a": y = f"{x:#x}"  # \'', 'f"{row["a"', "'''"])
 def test_other_code_is_left_as_it_is(code):
     assert readable_here(code) == code
+
+
+def test_libraries_that_use_typing_extensions_load_after_the_newer_names():
+    code = (
+        "from mlcourse.sandbox.runner.newer_python import add_newer_names\n"
+        "add_newer_names()\n"
+        "import typing, typing_extensions as more\n"
+        "more.ParamSpec('P'), more.TypeVar('T'), typing.TypeAliasType"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -7,6 +7,7 @@ import re
 import sys
 import typing
 from collections.abc import Iterable, Iterator
+from types import ModuleType
 from typing import Any
 
 import typing_extensions
@@ -23,6 +24,9 @@ def add_newer_names() -> None:
     """Supply the later additions to the standard library that an answer is likely to use."""
     vars(itertools).setdefault("batched", _batched)
     vars(math).setdefault("sumprod", lambda p, q: sum(a * b for a, b in zip(p, q, strict=True)))
+    # It tells Python's version by these names, so it must go on seeing `typing` without them.
+    vars(as_it_was := ModuleType("typing")).update(vars(typing))
+    vars(typing_extensions)["typing"] = as_it_was
     for name in typing_extensions.__all__:
         vars(typing).setdefault(name, getattr(typing_extensions, name))
 
