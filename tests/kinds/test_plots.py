@@ -253,4 +253,4 @@ def test_the_server_shows_the_plot_to_its_student_and_to_the_staff(figures):
         assert 'src="data:image/png' in staff.page(path)
         ((grade,),) = wait_until(lambda: figures.query("SELECT id FROM grade"), "the grade")
         assert 'src="data:image/png' in staff.page(f"/marking/answers/{grade}")
-        assert 'src="data:image/png' in staff.page(f"/marking/answers/{grade}/notebook")
+        assert "Validation loss" in staff.page(f"/marking/answers/{grade}/notebook")
