@@ -19,6 +19,7 @@ test: .venv/installed-dev
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest
 
 test-all: .venv/installed-dev
+	@$(MAKE) --no-print-directory .venv/installed-torch
 	@$(MAKE) --no-print-directory --jobs 3 lint check-course pytest TESTS="--cold --database both"
 
 pytest: .venv/installed-dev

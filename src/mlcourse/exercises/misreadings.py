@@ -18,7 +18,7 @@ from mlcourse.exercises.trials import Question, Verdict, Verdicts
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.checking.likeness import numbers_in, resembled
 from mlcourse.notebook_kit.faults import Fault
-from mlcourse.notebook_kit.values import as_data, near
+from mlcourse.notebook_kit.values import as_array, as_data, fresh_copy, is_tensor, near
 
 Misreading = Callable[[dict[str, Any]], dict[str, Any]]
 MOST_ENTRIES, MOST_TRIALS, SECONDS = 400, 12, 2
@@ -63,7 +63,7 @@ def _explains(
     exercise: JudgedExercise, misread: Misreading, question: Question, verdict: Verdict
 ) -> bool:
     arguments = {
-        name: value.copy() if isinstance(value, np.ndarray) else value
+        name: fresh_copy(value) if isinstance(value, np.ndarray) or is_tensor(value) else value
         for name, value in exercise.arguments(question).items()
     }
     try:
@@ -81,7 +81,7 @@ def _misreadings(
 ) -> Iterator[tuple[str, Misreading]]:
     """Single numbers first, since they are the likelier cause of a factor."""
     parameters = inspect.signature(exercise.reference).parameters
-    numbers = [n for n, v in arguments.items() if np.asarray(v).dtype.kind in "biuf"]
+    numbers = [n for n, v in arguments.items() if as_array(v).dtype.kind in "biuf"]
     numbers.sort(key=lambda name: np.ndim(arguments[name]))
     for name, parameter in parameters.items():
         if parameter.default is not parameter.empty:

@@ -1,6 +1,6 @@
 """Pickle what the judge sends to the student's process, which cannot import the course.
 
-Tables and estimators go in plain parts, to be made again on other versions of the libraries.
+Tables, tensors and estimators go in plain parts, to be made again on other versions of libraries.
 """
 
 import dis
@@ -23,6 +23,7 @@ from mlcourse.exercises.course_code import as_spelt, is_course_module
 from mlcourse.notebook_kit.calling import arguments
 from mlcourse.notebook_kit.calling.arguments import Column
 from mlcourse.notebook_kit.calling.calls import Given
+from mlcourse.notebook_kit.values import as_array, is_tensor
 
 _CACHED = type(functools.cache(len))
 _PLAIN = {np.ndarray, np.float64, np.int64, np.bool_}
@@ -145,7 +146,17 @@ def _in_plain_parts(value: Any) -> Reduced | None:
     library = type(value).__module__.partition(".")[0]
     if library == "pandas":
         return _of_pandas(value)
+    if library == "torch":
+        return _of_tensor(value)
     return _of_estimator(value) if library == "sklearn" else None
+
+
+def _of_tensor(value: Any) -> Reduced | None:
+    """PyTorch's own pickle of a slice holds all that it was cut from, hidden labels included."""
+    if not is_tensor(value) or value.is_sparse or value.is_quantized:
+        return None
+    dtype, is_parameter = str(value.dtype).partition(".")[2], type(value).__name__ == "Parameter"
+    return arguments.make_tensor, (as_array(value).copy(), dtype, value.requires_grad, is_parameter)
 
 
 def _of_pandas(value: Any) -> Reduced | None:

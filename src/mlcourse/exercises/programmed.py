@@ -18,17 +18,20 @@ from mlcourse.exercises.judged import AnswerKey, JudgedExercise, LazyAnswer
 from mlcourse.exercises.probes import failed_probe, probe_of
 from mlcourse.exercises.scoring import Scale, ScoredTrial, scored_verdict
 from mlcourse.exercises.scripts import Played, ScriptQuestion, script_trials
-from mlcourse.exercises.shown import candidates
+from mlcourse.exercises.shown import candidates, public_key
 from mlcourse.exercises.transcripts import script_snippet
 from mlcourse.exercises.trials import Ask, Question, Trial, Verdict, Verdicts
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.calling.snippets import Snippet
 from mlcourse.notebook_kit.checking.clues import clues_in
 from mlcourse.notebook_kit.checking.drawn import Drawn
+from mlcourse.notebook_kit.checking.likeness import numbers_in
 from mlcourse.notebook_kit.faults import Fault
 from mlcourse.notebook_kit.values import numeric
+from mlcourse.notebook_kit.values.tensors import is_single_precision
 
 SMALL_EXAMPLE = 60
+SINGLE_PRECISION = 1e-6
 
 
 class ProgrammedExercise(JudgedExercise):
@@ -120,7 +123,19 @@ class ProgrammedExercise(JudgedExercise):
         return checks_for(self.name, self.example_checks(namespace, self.reference))
 
     def drawn_checks(self, namespace: Mapping[str, Any]) -> Drawn:
+        self._require_fair_tolerance()
         return drawn_checks(self, namespace)
+
+    def _require_fair_tolerance(self) -> None:
+        """Two right answers in single precision differ in the seventh digit."""
+        if self.accepts or not self.compares or max(self.rtol, self.atol) >= SINGLE_PRECISION:
+            return
+        results = [q.expected for q in public_key(self).questions if q.trial.is_compared]
+        if is_single_precision(numbers_in(results)):
+            raise CourseError(
+                f"the results of {self.name} have the precision of float32, so right answers would "
+                "fail its tolerance; pass rtol=1e-4 and atol=1e-6, or compute in float64"
+            )
 
     def snippet(self, question: Question, writer: CodeWriter) -> tuple[Snippet, bool]:
         if isinstance(question, ScriptQuestion):

@@ -10,7 +10,7 @@ the object stays where it is, and the script gets a handle on it.
 
 import copy
 import inspect
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import count
@@ -102,6 +102,7 @@ class Move:
     names: dict[str, Any]
     is_data: bool = True
     gave_none: bool = False
+    gave_iterator: bool = False
     data: Any = None
     received: Any = None
     error: str = ""
@@ -160,7 +161,7 @@ class ScriptTrial(Trial):
             is_own = is_course_module(type(result).__module__) and not isinstance(result, tuple)
             move.is_data = not (result is None or is_own or unknown_type(outcome.value))
             if move.is_data:
-                move.data = outcome.value
+                move.data, move.gave_iterator = outcome.value, isinstance(result, Iterator)
                 move.received = rebuilt(conform(move.data, move.data), move.data)
             return outcome
 

@@ -96,6 +96,8 @@ class _Transcript:
     def line(self, number: int) -> str:
         move, name = self.moves[number], self.objects.get(number)
         text = self._expression(move.request, move)
+        if move.gave_iterator:
+            text = f"list({text})"  # Such as `model.parameters()`, which can be read only once.
         if not move.error:
             return f"{name} = {text}" if name else text
         caught = f"{name} = type(error).__name__" if name else "pass"

@@ -20,7 +20,7 @@ from mlcourse.exercises.trials import Question, Verdict, Verdicts
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.checking.forms import form_of
 from mlcourse.notebook_kit.faults import Fault
-from mlcourse.notebook_kit.values import close, same_labels
+from mlcourse.notebook_kit.values import close, fresh_copy, same_labels
 
 NEAR_MISS = 0.005
 
@@ -93,7 +93,7 @@ class Variable(Model):
     def _value_of(self, form: Function) -> Any:
         def argument(name: str) -> Any:
             if name in self._setup():
-                return copy.deepcopy(self._setup()[name])
+                return fresh_copy(self._setup()[name])
             if name not in self.earlier:
                 raise NameError(f"neither the set-up cells nor an earlier exercise defines {name}")
             return self._value_of(self.earlier[name].reference)

@@ -1,6 +1,5 @@
 """The hidden region of a source notebook: grade one answer in the author's own kernel."""
 
-import copy
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from mlcourse.course.errors import CourseError
 from mlcourse.exercises.data_files import data_files
 from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
+from mlcourse.notebook_kit.values import fresh_copy
 
 AUTHOR_SEED = 0
 
@@ -28,7 +28,7 @@ def grade_in_kernel(assignment: str, name: str, function: Any) -> float:
     exercise = exercises[name].after_setup(lambda: kernel)
     answer_key = AnswerKey(exercise, AUTHOR_SEED)
     verdicts = answer_key.try_trusted(
-        (lambda: copy.deepcopy(function)) if exercise.is_value else function
+        (lambda: fresh_copy(function)) if exercise.is_value else function
     )
     earned = zip(exercise.cases, answer_key.earned(verdicts), strict=True)
     if failed := [case.label for case, points in earned if points < case.points]:

@@ -29,6 +29,7 @@ from mlcourse.sandbox.runner.chance import fix_chance
 from mlcourse.sandbox.runner.newer_python import add_newer_names
 from mlcourse.sandbox.runner.old_names import restore_old_names
 from mlcourse.sandbox.runner.outputs import Outputs
+from mlcourse.sandbox.runner.pytorch import warm_torch
 from mlcourse.sandbox.runner.server import Server
 from mlcourse.sandbox.runner.shell import Shell
 from mlcourse.sandbox.runner.statements import RunOptions
@@ -83,6 +84,7 @@ class Zygote:
         for source in prelude:
             if errors := self.shell.run_statements(PRELUDE_CELL, source, RunOptions()):
                 raise RuntimeError(f"a set-up cell raised {errors[0].error}: {errors[0].message}")
+        warm_torch()
         if bans.CALCULUS in banned:
             self.shell.calculus = CalculusTracker(self.shell.user_ns)
         scratch.empty(self.folder)

@@ -41,6 +41,15 @@ def make_estimator(cls: type, settings: dict[str, Any]) -> Any:
     return cls(**settings)
 
 
+def make_tensor(values: np.ndarray, dtype: str, requires_grad: bool, is_parameter: bool) -> Any:
+    import torch
+
+    tensor = torch.from_numpy(values).to(getattr(torch, dtype), copy=True)
+    if is_parameter:
+        return torch.nn.Parameter(tensor, requires_grad)
+    return tensor.requires_grad_(requires_grad)
+
+
 def make_frame(columns: list[Column], header: Any, index: Any) -> Any:
     import pandas
 

@@ -1,7 +1,6 @@
 """Keep track of the student's own definition of each exercise, whatever later takes its name."""
 
 import ast
-import copy
 import inspect
 import os
 import sys
@@ -9,6 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from types import CodeType
 from typing import Any
+
+from mlcourse.notebook_kit.values import fresh_copy
 
 _ABSENT = object()
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -62,7 +63,7 @@ class Definitions:
     def restored(self, name: str) -> Iterator[Any]:
         """The definition, back under its name so that it can call itself."""
         if self._is_value[name]:
-            yield lambda: copy.deepcopy(self.latest[name])
+            yield lambda: fresh_copy(self.latest[name])
             return
         displaced = self.namespace.get(name, _ABSENT)
         self.namespace[name] = self.latest[name]

@@ -44,5 +44,5 @@ def silently(diagnose: Callable[[], str]) -> str:
     try:
         with warnings.catch_warnings(action="ignore"):
             return diagnose()
-    except (ArithmeticError, LookupError, ValueError, TypeError):
+    except (ArithmeticError, LookupError, ValueError, TypeError, RuntimeError):
         return ""

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from mlcourse.notebook_kit.values import as_array, as_data
+
 
 def form_of(value: Any) -> str | None:
     """What kind of data this is and how large, without its values. None for other objects."""
@@ -24,7 +26,7 @@ def form_of(value: Any) -> str | None:
         return f"a sequence of {len(value)}"
     if getattr(value, "ndim", 0) > 1:
         return f"an array of shape {value.shape}"
-    is_number = hasattr(value, "__float__") and np.asarray(value).dtype.kind in "biufO"
+    is_number = hasattr(value, "__float__") and as_array(value).dtype.kind in "biufO"
     return "a number" if is_number else None
 
 
@@ -33,7 +35,7 @@ def other_form(value: Any, expected: str) -> str:
     is_table = hasattr(value, "iloc")
     with suppress(ValueError):
         if expected.startswith("an array") and (is_table or isinstance(value, list | tuple)):
-            value = np.asarray(value)
+            value = np.asarray(value if is_table else as_data(value))
     if expected.startswith("a sequence") and is_table:
         value = value.to_numpy().tolist()
     found = form_of(value) or f"an object of type {type(value).__name__}"

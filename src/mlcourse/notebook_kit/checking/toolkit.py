@@ -1,6 +1,5 @@
 """The public checks, as a notebook's cells call them."""
 
-import copy
 import inspect
 import io
 import sys
@@ -38,7 +37,7 @@ from mlcourse.notebook_kit.checking.rule import Rule
 from mlcourse.notebook_kit.checking.steps import seen_steps, step_hint
 from mlcourse.notebook_kit.checking.typesetting import typeset_step
 from mlcourse.notebook_kit.faults import FAULTS, Fault
-from mlcourse.notebook_kit.values import as_data, brief, numeric, snapshot
+from mlcourse.notebook_kit.values import as_data, brief, fresh_copy, numeric, snapshot
 from mlcourse.notebook_kit.versions import loaded_versions, record_line
 
 CHANGED = "Your function changed an argument passed to it. Work on a copy."
@@ -108,11 +107,11 @@ class Toolkit:
             # Validate counts anything on standard error as a failure, and warnings cost nothing.
             with redirect_stderr(sys.stdout), self._tripwires():
                 self._run_examples(
-                    checks, copy.deepcopy(answer) if is_value else self._watched(answer)
+                    checks, fresh_copy(answer) if is_value else self._watched(answer)
                 )
                 if "plot" not in self._drawn.options:
                     self._run_drawn(
-                        name, (lambda: copy.deepcopy(answer)) if is_value else answer, is_value
+                        name, (lambda: fresh_copy(answer)) if is_value else answer, is_value
                     )
         except NotImplementedError as error:
             self._report = report_on_stub(error, name, self.namespace)

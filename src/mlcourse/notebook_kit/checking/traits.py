@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from mlcourse.notebook_kit.values import as_array, is_tensor
+
 Traits: TypeAlias = frozenset[str]
 LARGE, PASSED = "is a large array", "is passed"
 # Chance gives these to many an ordinary input, so they can explain a failure and not excuse one.
@@ -48,6 +50,7 @@ def _is_number(value: Any) -> bool:
 
 def _of(value: Any) -> Iterator[str]:
     yield PASSED
+    value = as_array(value) if is_tensor(value) else value
     if _is_number(value):
         yield from _of_number(value)
     elif isinstance(value, str | bool):

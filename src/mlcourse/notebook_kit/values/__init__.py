@@ -10,6 +10,7 @@ from mlcourse.notebook_kit.values import (
     sparse,
     symbolic,
     tables,
+    tensors,
     times,
 )
 from mlcourse.notebook_kit.values.base import (
@@ -31,8 +32,16 @@ from mlcourse.notebook_kit.values.base import (
     snapshot,
     unknown_type,
 )
-from mlcourse.notebook_kit.values.numbers import near, numeric, same_data, within
+from mlcourse.notebook_kit.values.numbers import (
+    as_array,
+    is_tensor,
+    near,
+    numeric,
+    same_data,
+    within,
+)
 from mlcourse.notebook_kit.values.symbolic import Formula
+from mlcourse.notebook_kit.values.tensors import fresh_copy
 from mlcourse.notebook_kit.values.writing import Writer
 
 TYPES += [
@@ -50,6 +59,7 @@ TYPES += [
     numbers.OtherTable(),
     containers.Dict(),
     containers.Set(),
+    tensors.OtherArray(),
     containers.Sequence(),
     objects.Unknown(),
 ]
@@ -59,6 +69,7 @@ __all__ = [
     "Formula",
     "Unwritable",
     "Writer",
+    "as_array",
     "as_data",
     "brief",
     "close",
@@ -66,8 +77,10 @@ __all__ = [
     "count_not_finite",
     "describe",
     "difference",
+    "fresh_copy",
     "holds_floats",
     "is_plain",
+    "is_tensor",
     "near",
     "numeric",
     "rebuilt",

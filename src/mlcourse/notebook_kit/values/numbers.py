@@ -3,6 +3,7 @@
 import math
 import numbers
 import struct
+import sys
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -46,13 +47,26 @@ class Stripped(np.ndarray):
     origin = ""
 
 
+def is_tensor(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def as_array(value: Any) -> np.ndarray:
+    """Like `np.asarray`, which refuses a tensor that has gradients or a type that NumPy lacks."""
+    if is_tensor(value):
+        value = value.detach().to_dense()
+        is_short = value.is_floating_point() and value.element_size() < 4
+        return (value.float() if is_short else value).numpy(force=True)
+    return np.asarray(value)
+
+
 def numeric(value: Any) -> np.ndarray | None:
     """A float array, if the value is numbers in a regular shape."""
     if not _only_numbers(value):
         return None
     try:
-        array = np.asarray(value)
-    except ValueError:
+        array = as_array(value)
+    except (ValueError, RuntimeError):
         return None
     return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None
 
@@ -168,12 +182,12 @@ def simple_fraction(number: float) -> Fraction | None:
     return fraction if fraction and float(fraction) == number else None
 
 
-def _nested(array: np.ndarray, writer: Writer) -> str:
+def nested(array: np.ndarray, writer: Writer) -> str:
     entry = _number if array.dtype.kind in "biuf" else writer
     if array.ndim < 2:
         entries = array.tolist() if array.dtype.kind not in "Mm" else array.astype(str).tolist()
         return enclosed("[", map(entry, entries), "]") if array.ndim else entry(entries)
-    return prefixed("[", ",\n".join(_nested(row, writer) for row in array)) + "]"
+    return prefixed("[", ",\n".join(nested(row, writer) for row in array)) + "]"
 
 
 class Array(_Numeric):
@@ -242,7 +256,7 @@ class Array(_Numeric):
             array = writer.floats(array)
         if isinstance(value, np.generic):
             maker = {"b": "bool_", "U": "str_"}.get(kind, dtype.name)
-            return f"{writer.name(f'np.{maker}')}({_nested(array, writer)})"
+            return f"{writer.name(f'np.{maker}')}({nested(array, writer)})"
         is_usual = kind == "U" or dtype in (np.float64, np.int64, np.bool_)
         is_inferred = is_usual if array.size else dtype == np.float64
         more = [] if is_inferred else [f"dtype={str(dtype)!r}"]
@@ -252,7 +266,7 @@ class Array(_Numeric):
             return enclosed(writer.name("np.zeros("), [str(array.shape), *more], ")")
         if array.size > 12 and kind in "biuf" and (array == (first := array.flat[0].item())).all():
             return enclosed(writer.name("np.full("), [str(array.shape), _number(first), *more], ")")
-        return enclosed(writer.name("np.array("), [_nested(array, writer), *more], ")")
+        return enclosed(writer.name("np.array("), [nested(array, writer), *more], ")")
 
 
 class OtherTable(Array):

@@ -12,6 +12,7 @@ IMPORTS = {
     "np": "import numpy as np",
     "pd": "import pandas as pd",
     "sparse": "from scipy import sparse",
+    "torch": "import torch",
     "datetime": "import datetime",
 }
 

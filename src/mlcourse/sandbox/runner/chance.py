@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from mlcourse.sandbox.runner.pytorch import seed_torch
+
 _entropy = random.Random(0)
 _seed = random.Random.seed
 
@@ -20,6 +22,7 @@ def fix_chance() -> None:
     random.seed = vars(random)["_inst"].seed
     random.seed()
     np.random.seed()
+    seed_torch()
     if sympy := sys.modules.get("sympy.core.random"):
         sympy.seed(0)
 
