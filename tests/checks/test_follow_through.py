@@ -30,7 +30,7 @@ def test_matrices_follow_too():
     steps = "X.T * X * w, X.T * y, (X.T * X * w - 2 * X.T * y) / N"
     judged = Judged(GRADIENT.format(steps), "02-least-squares")
     assert judged.earned == [0, 2, 3]
-    assert "follows rightly from your `of_square`" in judged.credits[2].note
+    assert "follows correctly from your `of_square`" in judged.credits[2].note
     assert judged.hint.startswith("The first wrong step is `of_square`. The weights appear twice")
 
 

@@ -95,7 +95,7 @@ def test_the_last_cell_sums_up_and_figures_wait(notebook):
     assert book["cells"][-1] is find(book, SUMMARY)
     assert notebook.run(book["cells"][-1]["source"]).out.split("\n")[:3] == [
         "✓ sigmoid_slope",
-        "✗ sigmoid: fails a check, defined again since its check ran",
+        "✗ sigmoid: fails a check, defined again after its check ran",
         "○ loss_from_logit: its check has not been run",
     ]
 
@@ -105,7 +105,9 @@ def test_what_rests_on_a_failing_answer_says_so(notebook):
     uses = "def bce_with_logits(z, y):\n    return -np.log(np.where(y, sigmoid(z), sigmoid(-z)))"
     assert "It calls `sigmoid`, which does not pass" in notebook.check("bce_with_logits", uses).out
     figure = "with needs('sigmoid'):\n    sigmoid(0)"
-    assert notebook.run(figure).out == "This may mislead until the checks of sigmoid pass.\n"
+    assert (
+        notebook.run(figure).out == "This output may be wrong until the checks of sigmoid pass.\n"
+    )
     notebook.check("sigmoid", RIGHT)
     assert notebook.run(figure).out == ""
 

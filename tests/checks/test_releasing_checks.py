@@ -93,7 +93,7 @@ def test_an_older_notebook_keeps_its_checks_and_grades_until_new_ones_are_asked_
     )
     course.mlcourse("grade")
     assert course.scores() == scores
-    assert "put back" not in str(course.query("SELECT findings FROM mlcourse_attempt_result"))
+    assert "Missing cells" not in str(course.query("SELECT findings FROM mlcourse_attempt_result"))
 
 
 def test_a_given_function_that_calls_an_answer_calls_the_students_own(course):

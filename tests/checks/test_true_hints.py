@@ -159,7 +159,7 @@ def test_a_message_says_whether_it_is_about_a_part_or_the_whole(got, expected, d
 
 def test_joined_parts_are_not_taken_for_a_misread_argument():
     hint = hint_for(declared(), lambda x: np.append(*centred(x)))
-    assert hint == "The docstring asks for 2 things to be returned together."
+    assert hint == "The docstring asks you to return 2 values together."
 
 
 # ---- Choices
@@ -224,6 +224,6 @@ def test_a_result_that_is_no_dict_is_named_once():
 
 def test_nothing_is_told_of_valid_picks_while_they_are_held_back():
     result = marked(lambda: dict.fromkeys("xyz", "C"))
-    result.marks[0].problem = "This builds on `earlier`, which lost marks."
+    result.marks[0].problem = "This uses `earlier`, which lost marks."
     assert invalid_choices(result.marks) == []
     assert as_shown(result, with_hints=True, with_choices=False).result.marks[0].problem == ""

@@ -49,16 +49,16 @@ def exercise():
         (lambda X: -moments(X), "opposite sign"),
         (lambda X: moments(X) / 2, "always 0.5 times"),
         (lambda X: moments(X).T, "transposed"),
-        (lambda X: moments(X) * len(X), "a sum where a mean belongs"),
-        (lambda X: moments(X) / len(X), "a mean where a sum belongs"),
+        (lambda X: moments(X) * len(X), "Should a sum be a mean?"),
+        (lambda X: moments(X) / len(X), "Should a mean be a sum?"),
         (lambda X: moments(X).ravel(), "wrong shape"),
         (lambda X: moments(X) + 1, "always 1 too large"),
         (lambda X: 1 - moments(X), "1 minus"),
-        (lambda X: moments(X) ** 2, "Is a root missing?"),
+        (lambda X: moments(X) ** 2, "Is a square root missing?"),
         (lambda X: moments(X) * len(X) / (len(X) - 1), "`len(X) / (len(X) - 1)`"),
         (lambda X: moments(X) / np.sqrt(len(X)), "`1 / sqrt(len(X))`"),
         (lambda X: moments(X)[1:], "lacks the first"),
-        (lambda X: moments(X - X.mean(axis=0)), "`X - X.mean(axis=0)` in place of `X`"),
+        (lambda X: moments(X - X.mean(axis=0)), "as if `X` were `X - X.mean(axis=0)`"),
         (lambda X: X.T @ X / (len(X) + 1e-3), "Square one factor."),
     ],
 )
@@ -97,8 +97,8 @@ def spread(x, scale=1.0):
             lambda x, s=1.0: (x.min(), -x.max(), np.var(x) + s),
             "Part 2 of your result has the right",
         ),
-        (lambda x, s=1.0: spread(x), "`scale` makes no difference"),
-        (lambda x, s=1.0: spread(x, s**2), "`scale**2` in place of `scale`"),
+        (lambda x, s=1.0: spread(x), "`scale` has no effect"),
+        (lambda x, s=1.0: spread(x, s**2), "as if `scale` were `scale**2`"),
     ],
 )
 def test_each_part_and_each_argument_is_looked_at(answer, words):
@@ -137,7 +137,7 @@ def test_a_placeholder_is_taken_for_no_mistake():
     source = "def expected_calibration_error(p, y, n_bins=10):\n    return 0.0"
     assert (
         Judged(source, "07-metrics-calibration").hint
-        == "Your result is the same whatever the arguments."
+        == "Your result does not depend on the arguments."
     )
 
 

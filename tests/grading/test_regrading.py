@@ -68,7 +68,7 @@ def test_a_corrupt_resubmission_does_not_keep_the_old_score(course):
     course.submit("ann", b'{"cells": [')
     assert course.export()["ann"]["status"] == "needs_review"
     output = course.mlcourse("grade")
-    assert "cut short" in output
+    assert "incomplete or damaged" in output
     assert "or mark every cell in Formgrader" in output
     row = course.export()["ann"]
     assert (row["status"], row["score"], row["raw_score"]) == ("needs_review", "", "0.0")

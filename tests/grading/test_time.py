@@ -115,7 +115,7 @@ def test_slow_work_and_endless_work_get_different_words(course):
         course.submit(student, course.answered(RIGHT | answer(*lines)))
     course.mlcourse("grade", "--jobs", 1)
     said = {who: marks["mean_square"]["problem"] for who, marks in findings(course, TINY).items()}
-    assert "never to end" in said["endless"] and "too slow" not in said.pop("endless")
+    assert "to run forever" in said["endless"] and "too slow" not in said.pop("endless")
     assert all("too slow" in text and "never" not in text for text in said.values()), said
 
 

@@ -34,7 +34,7 @@ def until_small(rng):
         (lambda x: x - 0.5, 1, ""),
         (lambda x: x, 0, "The test had not ended after 10,000 steps."),
         (lambda x: -x, 0, "It went below zero."),
-        (lambda x: 0.0, 0, "The test could not work with the values that it was given."),
+        (lambda x: 0.0, 0, "The test could not use the values that your code returned."),
         (lambda x: x - 1 if x > 3 else [x], 0, "What `halver` returns should give a number."),
     ],
 )
@@ -103,8 +103,8 @@ class Misspelt(Store):
 @pytest.mark.parametrize(
     ("answer", "hint", "note"),
     [
-        (type("Forgetful", (Forgetful,), {}), "Keep it.", "The error came in `get`."),
-        (Misspelt, "", "The error came in `get`."),
+        (type("Forgetful", (Forgetful,), {}), "Keep it.", "The error happened in `get`."),
+        (Misspelt, "", "The error happened in `get`."),
         (Unreturned, "", "`fit` gave None. Is a `return` missing?"),
     ],
 )

@@ -104,7 +104,7 @@ def test_a_variable_is_read_where_its_check_stands(marks, student):
         ("wide", "interval", "wider than 2"),
         ("nan", "interval", "`interval` gives NaN or infinity"),
         ("rounds", "level", "Did you round it?"),
-        ("rounds", "excess", "This builds on `level`, which lost marks."),
+        ("rounds", "excess", "This uses `level`, which lost marks."),
         ("placeholder", "level", "no variable called `level`"),
         ("line", "curve", "A line cannot bend."),
         ("line", "curve", "full at 0.1 or less"),

@@ -89,7 +89,7 @@ def test_comment_manual_mark_and_extra_credit(page):
 def test_late_penalty(page):
     shown = text(page(LATE).header)
     assert "4.8 of 10" in shown
-    assert "Handed in 1 d 2 h 30 min late. You earned 6, less a late penalty of 1.2." in shown
+    assert "Handed in 1 d 2 h 30 min late. You earned 6, minus a late penalty of 1.2." in shown
     assert "late" not in text(page("ada").header)
 
 

@@ -73,7 +73,9 @@ def test_a_term_from_install_to_final_grades(install, tmp_path):
     assert "Explain the shift." in course.feedback(ids["clipped"], NAME)
     course.mlcourse("report")
     report = (course.root / "report.html").read_text()
-    assert all(words in report for words in ("cut short", "marked late by Canvas", "9 h 1 min"))
+    assert all(
+        words in report for words in ("incomplete or damaged", "marked late by Canvas", "9 h 1 min")
+    )
 
     rows = course.export(NAME)
     assert {name: (rows[key]["status"], rows[key]["score"]) for name, key in ids.items()} == {

@@ -43,7 +43,7 @@ def test_a_wrong_answer_gets_its_hint_and_the_mended_one_is_exported(served):
     ("spoil", "words"),
     [
         (lambda good: b"", "the file is empty"),
-        (lambda good: good[:500], "cut short"),
+        (lambda good: good[:500], "incomplete or damaged"),
         (lambda good: b"%PDF-1.7", "it is a PDF"),
         (lambda good: b"[" * 100_000, "nested too deeply"),
         (lambda good: b'{"cells": []}', "none of this assignment's exercises"),

@@ -42,7 +42,7 @@ def test_loose_notebooks_and_modules_from_several_folders(term):
     sources = ["found/ours.ipynb", "found/own.ipynb", "leaks/forum.py"]
     assert sorted(run.found) == [("a", f"outside: {name}") for name in sources]
     assert len([row for row in run.rows if row["student_a"] == "a"]) == 3
-    assert "broken.ipynb, as it is cut short" in run.output
+    assert "broken.ipynb, as it is incomplete" in run.output
 
 
 def test_a_folder_with_nothing_usable_is_refused(term):

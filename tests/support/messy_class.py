@@ -81,7 +81,9 @@ def encoded(encoding):
 
 first_answer("numpy-warning", "np.log(np.zeros(1))")
 first_answer("stderr", "import sys; print('hello', file=sys.stderr)")
-edited("test-deleted", told="put back")(lambda b: b["cells"].remove(find(b, "test_mean_square")))
+edited("test-deleted", told="Missing cells were restored")(
+    lambda b: b["cells"].remove(find(b, "test_mean_square"))
+)
 edited("setup-deleted", answers=RIGHT | {"mean_square": "mean_square = lambda x: np.mean(x**2)"})(
     lambda b: b["cells"].remove(find(b, "setup"))
 )
@@ -169,7 +171,7 @@ scratch("debugger", "breakpoint()")
 scratch("help", "np.mean?")
 edited("edited-figure")(lambda b: insert(b, "with needs('mean_square'):\n    del mean_square"))
 edited("reset")(lambda b: insert(b, "%reset -f"))
-scratch("prints-200-mb", "print('x' * 200_000_000)", told="output was cut")
+scratch("prints-200-mb", "print('x' * 200_000_000)", told="output was shortened")
 scratch(
     "helper-cell",
     "def sq(v):\n    return v * v",
@@ -209,7 +211,7 @@ def _(course, student):
     save(path.with_name("mine.py"), MEAN_SQUARE.encode())
 
 
-edited("truncated", REVIEW, "cut short")(lambda b: json.dumps(b).encode()[:900])
+edited("truncated", REVIEW, "incomplete or damaged")(lambda b: json.dumps(b).encode()[:900])
 edited("empty", REVIEW, "empty")(lambda b: b"")
 edited("pdf", REVIEW, "a PDF")(lambda b: b"%PDF-1.7\n\xe2\xe3")
 edited("script", REVIEW, "Python script")(lambda b: MEAN_SQUARE.encode())

@@ -14,9 +14,9 @@ from mlcourse.notebook_kit.faults import Fault
 # Shares of an exercise's points: the most that all its corners can cost, and what one costs that
 # has no case of its own.
 CORNERS_SHARE, ODD_INPUT_SHARE = 0.3, 0.15
-PAID = "The same slip as in another case, and counted once."
-ODD = "The idea is right, and some of the inputs show a slip."
-CAPPED = f"Corners never cost more than {CORNERS_SHARE:.0%} of an exercise."
+PAID = "Another case shows the same error, so it is counted only once."
+ODD = "The idea is right, but some of the inputs show a small error."
+CAPPED = f"Edge cases never cost more than {CORNERS_SHARE:.0%} of an exercise."
 # It takes this many unexplained failures, each far out, to show that an idea is wrong.
 LEAST_SCATTERED = 3
 _NEARLY = Rule(rtol=1e-3, atol=1e-9)

@@ -162,7 +162,7 @@ class Derivation(JudgedExercise):
             if errors := carried_errors(case.name, found, self._links, reference):
                 names = " and ".join(f"`{name}`" for name in errors)
                 credits[index] = Credit(
-                    case.points, f"It follows rightly from your {names}, so it counts."
+                    case.points, f"It follows correctly from your {names}, so it earns its points."
                 )
         return credits
 

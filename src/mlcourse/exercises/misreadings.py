@@ -90,7 +90,7 @@ def _misreadings(
         yield _ignored(name, "0", lambda a: a * 0)
         yield _ignored(name, "1", lambda a: a * 0 + 1)
     for a, b in combinations(numbers, 2):
-        hint = f"Your results would be right if `{a}` and `{b}` changed places."
+        hint = f"Your results would be right if `{a}` and `{b}` were swapped."
         yield hint, lambda given, a=a, b=b: {a: given[b], b: given[a]}  # type: ignore[misc]
     for name in numbers:
         is_array = np.ndim(arguments[name]) > 0
@@ -99,7 +99,7 @@ def _misreadings(
 
 
 def _ignored(name: str, words: str, fixed: Callable[..., Any]) -> tuple[str, Misreading]:
-    hint = f"`{name}` makes no difference to your results, which are those for {words}."
+    hint = f"`{name}` has no effect on your results. Your code behaves as if it were {words}."
     return hint, lambda given: {name: fixed(given[name])}
 
 
@@ -111,7 +111,7 @@ def _rescaled(name: str, text: str) -> tuple[str, Misreading]:
         return {name: given[name] if is_unfit else new}
 
     rows = ", where `N` is the number of rows" if "N" in text else ""
-    hint = f"Your results would be right for `{text.format(name)}` in place of `{name}`{rows}."
+    hint = f"Your code behaves as if `{name}` were `{text.format(name)}`{rows}."
     return hint, misread
 
 

@@ -182,7 +182,7 @@ class ProgrammedExercise(JudgedExercise):
         ]
         found = clues_in(key.seen(verdicts))
         if not found and len(failed) == 1 and failed[0].is_corner:
-            found = f"The main idea is right. It goes wrong on one corner: {failed[0].label}"
+            found = f"The main idea is right. It fails on one edge case: {failed[0].label}"
         return found
 
     def may_show(self, question: Question) -> bool:

@@ -67,7 +67,7 @@ class ScoredTrial(ScriptTrial):
             return played
         result = self._as_share(played.returned)
         if math.isnan(result.share):
-            note = "No figure could be worked out from your results."
+            note = "No score could be calculated from your results."
             return replace(played, problem=Unusable(Fault.NAN), note=note)
         share = math.floor(min(max(result.share, 0), 1) * SHARE_STEPS + 1e-7) / SHARE_STEPS
         if isinstance(result, _ScaledShare) and math.isfinite(result.share):

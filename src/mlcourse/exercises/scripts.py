@@ -255,7 +255,7 @@ class ScriptQuestion(Question):
             start = last.request.start
             if isinstance(start, int) and played.moves[start].gave_none:
                 return f"{played.moves[start].named(name)} gave None. Is a `return` missing?"
-            return f"The error came in `{last.subject}`." if last.subject else ""
+            return f"The error happened in `{last.subject}`." if last.subject else ""
         *_, model = map(self.counterparts(), played.moves)
         if played.problem.fault == Fault.NAN:
             return f"{last.named(name)} gives NaN or infinity."
@@ -288,7 +288,7 @@ def _play(
             break
         except tolerated as error:
             asserted = str(error) if type(error) is AssertionError else ""
-            note = asserted or "The test could not work with the values that it was given."
+            note = asserted or "The test could not use the values that your code returned."
             return Played(moves=moves, problem=Unusable(Fault.VALUE), note=note)
         if type(step) is Trial:
             step = construct(*step.args, **step.kwargs)

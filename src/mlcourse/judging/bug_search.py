@@ -182,9 +182,9 @@ class BugFinder:
         most = MOST_LINES if len(bugs) == 1 and extent != Extent.PARTLY else 1
         if not 0 < len(lines) <= most or not all(lines.values()):
             return
-        where = "the line below" if len(lines) == 1 else "any line below"
+        where = "the line below" if len(lines) == 1 else "one of the lines below"
         pointer = f"One small change to {where} {extent}. Look for {', or '.join(bugs[:2])}."
         if extent == Extent.PARTLY:
-            pointer = "Look closely at the line below. It may not be the only one at fault."
+            pointer = "Look closely at the line below. Other lines may also be wrong."
         mark.hint = f"{mark.hint} {pointer}".strip()
         mark.hint_lines = "\n".join(text for _, text in sorted(lines.items()))

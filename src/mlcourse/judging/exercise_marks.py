@@ -106,7 +106,7 @@ def point_to_earlier(mark: Mark, exercise: JudgedExercise, marks: Mapping[str, M
         if m and not m.is_choice and (m.score or 0) < enough * m.points - 1e-6
     ]
     if wrong and mark.attempted:
-        advice = f"This builds on {' and '.join(wrong)}, which lost marks. Mend that first."
+        advice = f"This uses {' and '.join(wrong)}, which lost marks. Fix that first."
         mark.problem = f"{mark.problem} {advice}".strip()
 
 
@@ -156,7 +156,7 @@ def place_error(mark: Mark, answer: JudgedAnswer) -> None:
     """Say that an error came on other inputs, where the failing example raises none."""
     if mark.example and mark.example.fault != Fault.ERROR and tells_of_error(mark, answer):
         raised = wording.raised(answer.errors[0].error)
-        mark.problem = f"The example below shows one fault. On some other inputs your code {raised}"
+        mark.problem = f"The example below shows one error. On some other inputs your code {raised}"
 
 
 def explain_missing_name(

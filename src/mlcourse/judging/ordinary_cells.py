@@ -46,7 +46,7 @@ def mark_ordinary_cell(
         credit = _partial_credit(step.outputs, most := source_points(slot.released))
         mark.score = None if credit is None else rescaled(credit, slot.released)
         if credit is None:
-            mark.problem = f"The test gave more than its {most:g} points, so it needs a person."
+            mark.problem = f"The test gave more than its {most:g} points, so a person must mark it."
         elif opened and mark.score:
             mark.score = None
             mark.problem = (

@@ -39,7 +39,7 @@ def lacking_libraries(
     else:
         cause = (
             "cannot run this assignment's set-up cells or read its inputs; the instructor must "
-            "mend those, or change the set in c.Grader.libraries"
+            "fix those, or change the set in c.Grader.libraries"
         )
     return _for_later(templates, f"it needs the set of libraries {libraries.name}, which {cause}")
 

@@ -19,8 +19,8 @@ def stopped(
     if fault == Fault.TIMEOUT:
         limit = f"{FAULTS[fault]} (the limit is {seconds:g} s of CPU time)"
         if never_ends:
-            return f"{limit}. It seems never to end: check the condition of each `while` loop."
-        return f"{limit}. It is too slow: look for work that you can leave out or do only once."
+            return f"{limit}. It seems to run forever: check the condition of each `while` loop."
+        return f"{limit}. It is too slow: look for work that you can remove or do only once."
     details = {
         Fault.STALLED: f" (the limit is {limits.wall_seconds:g} s asleep or blocked).",
         Fault.MEMORY: f" (the limit is {memory_mb or limits.memory_mb} MB).",
@@ -38,7 +38,7 @@ def step_stopped(step: Step, limits: Limits) -> str:
 
 def raised(name: str) -> str:
     """The rest of a sentence that begins with what was running."""
-    limit = ": in grading, code has no other processes, no network and no files but its own"
+    limit = ": in grading, code cannot use other processes, the network or files outside its folder"
     return f"raised {error_name(name)}{limit if name in CONFINEMENT_ERRORS else ''}."
 
 
@@ -53,10 +53,14 @@ def run_notes(steps: list[Step], limits: Limits) -> list[str]:
     notes = []
     for step in (step for step in steps if not step.options.test):
         if cause := what_went_wrong(step, limits):
-            notes.append(f"{cause} Grading went on{' without that part' if step.stopped else ''}.")
+            notes.append(
+                f"{cause} Grading continued{' without that part' if step.stopped else ''}."
+            )
         if any(map(_was_cut, step.outputs)):
             cell = _named(step)
-            notes.append(f"{cell} printed too much, and its output was cut. That costs no marks.")
+            notes.append(
+                f"{cell} printed too much, and its output was shortened. That costs no marks."
+            )
     return notes[:12]
 
 

@@ -12,9 +12,9 @@ from mlcourse.reports.feedback import EARLIER, NOT_FINAL, STATES, Item, graded_i
 from mlcourse.reports.rendering import duration, points, sentence
 
 _PARTS = {
-    "Worth another look": ("partly", "wrong"),
-    "Still to be marked": ("pending", "withheld"),
-    "Still to try": ("blank",),
+    "Where you lost points": ("partly", "wrong"),
+    "Not marked yet": ("pending", "withheld"),
+    "Not attempted yet": ("blank",),
     "Full marks": ("right",),
 }
 
@@ -43,7 +43,7 @@ def feedback_cells(standing: Grade, findings: Findings, form: PlainText) -> Iter
             if item.rubric:
                 yield "#### What earns the points\n\n" + "\n".join(_rubric(item, form))
     if result.libraries:
-        yield f"Graded on the set of libraries {form.text(result.libraries)}."
+        yield f"Graded with the set of libraries {form.text(result.libraries)}."
 
 
 def _summary(
@@ -63,12 +63,12 @@ def _summary(
     if not is_scored:
         yield "**No score yet. Your instructor needs to look at this submission.**"
         yield f"The reason: {form.text(findings.result.review)}."
-        yield "This is not a zero. Tell your instructor, and hand the notebook in again if you may."
+        yield "This is not a zero. Tell your instructor, and submit again if that is allowed."
         return
     if standing.seconds_late:
         used = f", which used {standing.slip_days} of your slip days" if standing.slip_days else ""
         raw, penalty = points(standing.raw_score), points(standing.penalty)
-        cost = f"You earned {raw}, less a late penalty of {penalty}."
+        cost = f"You earned {raw}, minus a late penalty of {penalty}."
         late = f"Handed in {duration(standing.seconds_late)} late{used}."
         yield f"{late} {cost if standing.penalty else 'There is no penalty.'}"
     items = graded_items(findings)
@@ -104,7 +104,7 @@ def _remarks(item: Item, form: PlainText) -> Iterator[str]:
     if grade.extra_credit:
         yield f"It includes extra credit of {points(grade.extra_credit)}."
     if grade.outdated:
-        yield "That was before this answer or its points changed, and will be looked at again."
+        yield "That mark was set before this answer or its points changed. It will be reviewed."
     if item.comment:
         yield _comment(item.comment, item.comment_is_earlier, form)
 
@@ -160,4 +160,4 @@ def _rubric(item: Item, form: PlainText) -> Iterator[str]:
         else:
             yield f"- {worth if line.is_ticked else 0} / {worth} · {label}"
     if other := item.grade.other:
-        yield f"- {round(other, 2):+g} · Beside these"
+        yield f"- {round(other, 2):+g} · Other adjustment"

@@ -88,4 +88,4 @@ def needs(*names: str) -> _t.Iterator[None]:
         print(f"{advice}, then run this cell again.")
     else:
         if failing := _LOADED and _toolkit().not_passing(names):
-            print(f"This may mislead until the checks of {' and '.join(failing)} pass.")
+            print(f"This output may be wrong until the checks of {' and '.join(failing)} pass.")

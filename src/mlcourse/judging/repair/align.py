@@ -124,7 +124,7 @@ def align(work: Work, template: Notebook) -> Aligned:
             placed[position] = Slot(ours["cell_type"], ours["source"], ours, True, put_back=True)
             slots.insert(_place_for(position, released, placed, slots), placed[position])
             if grade_id(ours) != SUMMARY:
-                note("Missing cells were put back", grade_id(ours))
+                note("Missing cells were restored", grade_id(ours))
     declared = {question_subject(grade_id(cell), cell["source"]) for cell in released}
     for slot in (slot for slot in slots if slot.role == "manual" and slot.grade_id in declared):
         # nbgrader leaves an emptied answer to a marker, and so do we in an ordinary cell.
@@ -316,7 +316,7 @@ def _find_stray_answers(slots: list[Slot], note: Note) -> None:
             if not (s.released and names & defined_names(s.released["source"]))
         ]
         if homes:
-            note("Answers were found outside their own cells, and count", stub.grade_id)
+            note("Answers were found outside their own cells, and were graded", stub.grade_id)
             stub.answered_in = homes[-1]
 
 
@@ -339,7 +339,7 @@ def _find_stray_writing(slots: list[Slot], note: Note) -> None:
         question.maybe_answered_in = [s for s in own if s.kind != "code" and not s.released] or own
         if own:
             note(
-                "Questions may be answered in other cells, so a person marks them",
+                "The answers to these questions may be in other cells, so a person marks them",
                 question.grade_id,
             )
 

@@ -100,7 +100,7 @@ def _text(content: bytes, notes: list[str]) -> str:
         notes.append("Some characters of the file were damaged, and were read as \ufffd.")
     if encoding != "utf-8":
         name = "UTF-8 with a byte-order mark" if encoding == "utf-8-sig" else encoding.upper()
-        notes.append(f"The file was saved as {name}, and was read as such.")
+        notes.append(f"The file was saved as {name}, and was read in that encoding.")
     return text.strip("\ufeff\x00\x1a \t\r\n")
 
 
@@ -121,7 +121,7 @@ def _parse(text: str) -> Any:
     except ValueError as error:
         if re.search(r"^<{7} ", text, re.MULTILINE):
             raise Unreadable("it holds an unresolved merge conflict") from error
-        raise Unreadable(f"it is cut short or damaged ({str(error)[:100]})") from error
+        raise Unreadable(f"it is incomplete or damaged ({str(error)[:100]})") from error
 
 
 def _deeper_than(document: Any, limit: int) -> bool:

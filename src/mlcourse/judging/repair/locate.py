@@ -185,4 +185,4 @@ def _add_files(
             left_out.append(printable(name))
     for work in submission.works:
         if left_out:
-            work.notes.append(f"Too large or unreadable, so left out: {', '.join(left_out[:5])}.")
+            work.notes.append(f"Too large or unreadable, so ignored: {', '.join(left_out[:5])}.")

@@ -20,7 +20,7 @@ def graded_results(notebooks: Sequence[NotebookResult], visibility: str) -> dict
         by_hand += [prefix + _name(mark) for mark in notebook.marks if mark.score is None]
         lines += [prefix + note for note in notebook.notes]
     used = dict.fromkeys(notebook.libraries for notebook in notebooks if notebook.libraries)
-    lines += [f"Graded on the set of libraries {libraries}." for libraries in used]
+    lines += [f"Graded with the set of libraries {libraries}." for libraries in used]
     if by_hand:
         lines.insert(0, f"Not final: your instructor has yet to mark {', '.join(by_hand)}.")
     results: dict[str, Any] = {

@@ -109,10 +109,10 @@ def arm(names: Iterable[str]) -> None:
 def in_words(routine: str) -> str:
     if routine == CALCULUS:
         return (
-            "SymPy was asked for a derivative, a solution or the like (an unevaluated one counts). "
-            "This exercise asks you to work it out and write down the result."
+            "SymPy was asked for a derivative, a solution or similar (even an unevaluated one). "
+            "This exercise asks you to derive the result yourself."
         )
-    return f"Your code reached `{routine}`, which this exercise bans."
+    return f"Your code uses `{routine}`, which this exercise bans."
 
 
 def _tripped(name: str) -> None:

@@ -28,25 +28,25 @@ _ERRORS = {
     r"(Name|UnboundLocal)Error": "A name is used before it has a value. Check its spelling, and "
     "that it is assigned or imported on every path to that line.",
     r"\w+: .*(broadcast|matmul|not aligned|[Mm]atrix size|core dimension|same number of dim|"
-    r"must match exactly|must be square|cannot reshape)": "The shapes of two arrays do not fit. "
+    r"must match exactly|must be square|cannot reshape)": "The shapes of two arrays do not match. "
     "Print each `.shape` on the line that fails, and look for a missing transpose or a wrong axis.",
-    r"ValueError: The truth value": "`if`, `and`, `or`, `max` and `min` take one value, and are "
+    r"ValueError: The truth value": "`if`, `and`, `or`, `max` and `min` take one value, but were "
     "given an array. Use NumPy's entry-by-entry forms, such as `np.where` and `&`.",
-    r"\w+: (Cannot cast|.*casting rule)": "An operation in place puts floats into an array of "
+    r"\w+: (Cannot cast|.*casting rule)": "An in-place operation puts floats into an array of "
     "integers. Start from an array of floats.",
-    r"TypeError: .*boolean (subtract|negative)": "Bools cannot be subtracted or negated. Turn them "
-    "into numbers first.",
+    r"TypeError: .*boolean (subtract|negative)": "Booleans cannot be subtracted or negated. "
+    "Convert them into numbers first.",
     r"\w+: .*(cannot be interpreted as an integer|indices must be|only integers|as indices must)": (
-        "A float stands where a count or an index belongs. `/` always gives a float."
+        "A float is used where a count or an index is needed. `/` always gives a float."
     ),
-    r"IndexError: .*(out of bounds|out of range)": "An index runs past the end of its array.",
+    r"IndexError: .*(out of bounds|out of range)": "An index is beyond the end of its array.",
     r"ZeroDivisionError": "Something is divided by zero.",
     r"LinAlgError: Singular": "The matrix that you invert or solve with has no inverse.",
     r"OverflowError": "A number grows too large for a float. Can you work with logarithms?",
     r"TypeError: .*(\^|bitwise_xor)": "`^` is not a power in Python. Write `**`.",
-    r"ValueError: setting an array element with a sequence": "A tuple or list stands where an "
-    "array or a number belongs. Does a function that you call return several things?",
-    r"TypeError: .*'NoneType'": "Something on that line is `None`. Does a function lack its "
+    r"ValueError: setting an array element with a sequence": "A tuple or list is used where an "
+    "array or a number is needed. Does a function that you call return several values?",
+    r"TypeError: .*'NoneType'": "Something on that line is `None`. Does a function have no "
     "`return`, or work in place?",
     r"\w+: .*(has no callable \w+ method|Cannot convert expression to float)": "A NumPy or `math` "
     "function is given a symbol. Use SymPy's, such as `sp.exp` and `sp.sqrt`.",
@@ -57,7 +57,7 @@ _PLACES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "its last column": lambda at: at[1] == at[1].max(),
     "its first column": lambda at: at[1] == 0,
     "the entries on its diagonal": lambda at: (at[0] == at[1]) & (at[0].max() == at[1].max()),
-    "the entries off its diagonal": lambda at: (at[0] != at[1]) & (at[0].max() == at[1].max()),
+    "the entries outside its diagonal": lambda at: (at[0] != at[1]) & (at[0].max() == at[1].max()),
     "the entries or rows after the first": lambda at: at[0] > 0,
 }
 
@@ -74,7 +74,7 @@ def clues_in(seen: Sequence[Seen]) -> str:
             "entries all work in place, so make a copy first."
         )
     if is_constant(seen) and len(numbers_in(wrong[0].got)) and not any(one.error for one in seen):
-        return "Your result is the same whatever the arguments."
+        return "Your result does not depend on the arguments."
     with np.errstate(all="ignore"):
         # A second mistake on some corner need not hide what the ordinary inputs show.
         main = [one for one in wrong if one.ordinary] or wrong
@@ -118,7 +118,7 @@ def _not_finite(wrong: Sequence[Seen]) -> str:
     if not faults or 3 * faults.count(Fault.NAN) < 2 * len(faults):
         return ""
     return (
-        "Your results hold NaN or infinity. Look for an overflow, a division by zero, or the "
+        "Your results contain NaN or infinity. Look for an overflow, a division by zero, or the "
         "logarithm or root of a number that is not positive."
     )
 
@@ -137,17 +137,17 @@ def _form(wrong: Sequence[Seen]) -> str:
     ):
         count = len(first.expected)
         if all(not isinstance(one.got, list) or len(one.got) != count for one in wrong):
-            return f"The docstring asks for {count} things to be returned together."
+            return f"The docstring asks you to return {count} values together."
     if all(_kinds(one.got) == {"b"} and _kinds(one.expected) == {"i"} for one in wrong):
-        return "You return masks of bools, where whole numbers such as indices are asked for."
+        return "You return boolean masks, but the docstring asks for integers such as indices."
     if (count := _count_returned(wrong)) and not isinstance(first.expected, list | dict):
-        return f"Your function returns {count} things together, and only one is asked for."
+        return f"Your function returns {count} values together, but it should return only one."
     for name, pairs in parts_of(wrong).items():
         ranks = {(pair.got.ndim, pair.expected.ndim) for pair in pairs}
         if len(pairs) == len(wrong) and len(ranks) == 1 and len(set(rank := ranks.pop())) == 2:
             got, wanted = (f"{n}-d" if n else "one number" for n in (min(rank[0], 8), rank[1]))
             advice = "a missing sum or mean, or arrays that broadcast"
-            advice = advice if rank[0] > rank[1] else "a sum, mean or index that lacks its axis"
+            advice = advice if rank[0] > rank[1] else "a sum, mean or index with a missing axis"
             return sentence(f"{name} is {got}, and should be {wanted}. Look for {advice}.")
     if faults == {Fault.TYPE} and isinstance(first.expected, dict):
         return f"The result should be {describe(first.expected)} with the docstring's keys."

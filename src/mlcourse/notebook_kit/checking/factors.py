@@ -10,7 +10,7 @@ _KNOWN = {
     math.log(2): "Check the base of your logarithm.",
     math.log(10): "Check the base of your logarithm.",
     math.log2(10): "Check the base of your logarithm.",
-    100.0: "Is there a percentage where a share belongs, or the reverse?",
+    100.0: "Did you use a percentage instead of a fraction, or the reverse?",
 }
 _SIMPLE = {1: "", -1: "-", 2: "2 * ", 0.5: "0.5 * ", -2: "-2 * ", 4: "4 * ", 0.25: "0.25 * "}
 _POWERS = {
@@ -35,9 +35,9 @@ def factor_in(ratios: np.ndarray, sizes: Sequence[Mapping[str, float]]) -> str:
         left = ratios / values
         times = _SIMPLE.get(round(float(left[0]), 6)) if _is_steady(left) else None
         if times == "" and text == rows:
-            return "is too large by the number of rows. Is there a sum where a mean belongs?"
+            return "is the expected one times the number of rows. Should a sum be a mean?"
         if times == "" and text == f"1 / {rows}":
-            return "is too small by the number of rows. Is there a mean where a sum belongs?"
+            return "is the expected one divided by the number of rows. Should a mean be a sum?"
         if times is not None:
             factor = (times + text).replace("* 1 /", "/")
             return f"is the expected one times `{factor}`. Check what you multiply and divide by."

@@ -114,7 +114,9 @@ def _apply(head: str, operand: Any, stack: list[Any], points: Mapping[str, Any])
             )
         return points[operand]
     if head in _UNEVALUATED:
-        raise Unusable(Fault.FORMULA, f"it holds an unevaluated {head}; write the result out")
+        raise Unusable(
+            Fault.FORMULA, f"it contains an unevaluated {head}; write its result instead"
+        )
     if not callable(function := _HEADS.get(head, points.get(head))):
         raise Unusable(Fault.FORMULA, f"it uses {head}; write it with elementary functions")
     operands = [stack.pop() for _ in range(operand)][::-1]

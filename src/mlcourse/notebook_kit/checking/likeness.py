@@ -12,7 +12,7 @@ from mlcourse.notebook_kit.values.base import LIKENESS, walk
 # The two must fail most of the same inputs, and on nearly all of those agree in most entries.
 MOST, NEARLY_ALL = 0.75, 0.9
 STRAY = 0.05
-ONLY_ORDINARY = "That is so on ordinary inputs. On some unusual ones, it is not the whole cause."
+ONLY_ORDINARY = "That explains the ordinary inputs. Some unusual inputs show another error too."
 
 
 class Sketch(NamedTuple):

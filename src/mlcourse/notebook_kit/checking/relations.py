@@ -32,12 +32,12 @@ def _gives(transform: Callable[[np.ndarray], np.ndarray]) -> Holds:
 _OF_SHAPES: dict[str, Holds] = {
     "is transposed: its rows should be its columns.": _is(np.transpose),
     "has the right numbers in the wrong shape.": lambda g, e: near(g.ravel(), e.ravel()),
-    "is one total, where each of its terms is asked for.": _is(np.sum),
-    "is one average, where each of its terms is asked for.": _is(np.mean),
+    "is one total, but it should be the separate terms.": _is(np.sum),
+    "is one average, but it should be the separate terms.": _is(np.mean),
     "holds the right terms, which should be summed.": _gives(np.sum),
     "holds the right terms, which should be averaged.": _gives(np.mean),
-    "is summed over the rows, which should stay apart.": _is(lambda e: e.sum(axis=0)),
-    "is averaged over the rows, which should stay apart.": _is(lambda e: e.mean(axis=0)),
+    "is summed over the rows, but they should stay separate.": _is(lambda e: e.sum(axis=0)),
+    "is averaged over the rows, but they should stay separate.": _is(lambda e: e.mean(axis=0)),
     "lacks the first entry or row. The rest is right.": _is(lambda e: e[1:]),
     "lacks the last entry or row. The rest is right.": _is(lambda e: e[:-1]),
     "lacks the first column. The rest is right.": _is(lambda e: e[:, 1:]),
@@ -47,25 +47,27 @@ _OF_SHAPES: dict[str, Holds] = {
     "has an extra column at the start.": _gives(lambda g: g[:, 1:]),
     "has an extra column at the end.": _gives(lambda g: g[:, :-1]),
     "is only the last entry or row of the expected one.": _is(lambda e: e[-1]),
-    "is a whole matrix, where only its diagonal is asked for.": _gives(np.diagonal),
+    "is a whole matrix, but it should be only the diagonal.": _gives(np.diagonal),
     "is only the diagonal of the expected matrix.": _is(np.diagonal),
 }
 _OF_VALUES: dict[str, Holds] = {
     "is 1 minus the expected one.": _is(lambda e: 1 - e),
-    "is the square of the expected one. Is a root missing?": _is(np.square),
+    "is the square of the expected one. Is a square root missing?": _is(np.square),
     "is the square root of the expected one. Is a square missing?": _is(np.sqrt),
-    "is 1 divided by the expected one. Is a ratio upside down?": _is(lambda e: 1 / e),
+    "is 1 divided by the expected one. Are a numerator and a denominator swapped?": _is(
+        lambda e: 1 / e
+    ),
     "is the logarithm of the expected one.": _is(np.log),
     "is the exponential of the expected one. Is a logarithm missing?": _is(np.exp),
     "has the right size, but is never negative. The sign has been lost.": _is(np.abs),
     "has the right size, but should never be negative.": _gives(np.abs),
-    "is cut to whole numbers. Look for `//`, `int` or an array of integers.": _is(np.trunc),
+    "is truncated to whole numbers. Look for `//`, `int` or an array of integers.": _is(np.trunc),
     "is rounded down. Look for `//`, `int` or `floor`.": _is(np.floor),
     "is rounded to whole numbers.": _is(np.round),
     "is in reverse order.": _is(lambda e: e[::-1]),
     "has its columns in reverse order.": _is(lambda e: e[..., ::-1]),
-    "is a running total of the expected entries.": _is(lambda e: np.cumsum(e, axis=0)),
-    "repeats the expected last row. Do you store one array and go on changing it?": _is(
+    "is the cumulative sum of the expected entries.": _is(lambda e: np.cumsum(e, axis=0)),
+    "repeats the expected last row. Do you store one array and then keep changing it?": _is(
         lambda e: np.broadcast_to(e[-1], e.shape)
     ),
     "is one place ahead: each entry or row is the one that should come next.": (
@@ -187,6 +189,6 @@ def _offset(pairs: list[Pair]) -> str:
     ):
         return ""
     advice = (
-        "Look for a count that is off by one." if abs(gap) == 1 else "Check the constant terms."
+        "Look for a count that is wrong by one." if abs(gap) == 1 else "Check the constant terms."
     )
     return f"is always {abs(gap):.4g} too {'large' if gap > 0 else 'small'}. {advice}"

@@ -71,7 +71,7 @@ def step_hint(
     ]
     cause = matched or resembled([step], starting_here) or _relation(step, points[first])
     if step.fault not in (Fault.VALUE, Fault.NAN) and not cause:
-        cause = "It must be an expression in the given symbols, of the shape that is asked for."
+        cause = "It must be an expression in the given symbols, with the required shape."
     return f"The first wrong step is `{names[first]}`. {cause}".strip()
 
 

@@ -77,7 +77,7 @@ class Toolkit:
             if name not in self.results:
                 words = "its check has not been run"
             elif callable(answer) and self.namespace.get(name) is not answer:
-                words = ", ".join(filter(None, [words, "defined again since its check ran"]))
+                words = ", ".join(filter(None, [words, "defined again after its check ran"]))
             passed += sign == PASSED
             print(f"{sign} {name}: {words}" if words else f"{sign} {name}")
         print(f"\n{passed} of {len(names)} exercises pass their checks.")
@@ -86,7 +86,7 @@ class Toolkit:
             print(WARNING, warning)
 
     def show_failure(self, name: str) -> None:
-        print(self._failures.get(name, f"# No drawn check of {name} has failed."))
+        print(self._failures.get(name, f"# No generated check of {name} has failed."))
 
     def not_passing(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if self.results.get(name, (PASSED,))[0] != PASSED]
@@ -140,14 +140,12 @@ class Toolkit:
     def _check_imports(self, answer: Any) -> None:
         used = lacking_for(answer, self.namespace, self._drawn.modules)
         for module in used:
-            self._fail(
-                f"Your answer uses {NOT_OURS.format(module)}, and would then give it no marks."
-            )
+            self._fail(f"Your answer uses {NOT_OURS.format(module)}. The answer would then fail.")
         self._report.warnings += self._import_warnings(but=used)
 
     def _import_warnings(self, but: Sequence[str] = ()) -> list[str]:
         return [
-            f"The notebook imports {NOT_OURS.format(module)}, so let no answer depend on it."
+            f"The notebook imports {NOT_OURS.format(module)}, so do not use it in an answer."
             for module in lacking_in(self.namespace, [*self._drawn.modules, *but])
         ]
 
@@ -235,7 +233,7 @@ class Toolkit:
     def check(self, label: str, got: Any, expected: Any, tolerance: float = 1e-4) -> None:
         """Compare one result with a rounded expected value."""
         if expected is True and isinstance(got, bool | np.bool_) and not got:
-            self._fail(f"{label}: this does not hold")
+            self._fail(f"{label}: this is not true")
         elif problem := self._mismatch(as_data(got), expected, tolerance):
             values = "" if self._report.failed else f"\n{side_by_side(str(got), str(expected))}"
             self._fail(f"{label}: {problem}{values}")

@@ -12,7 +12,7 @@ Traits: TypeAlias = frozenset[str]
 LARGE, PASSED = "is a large array", "is passed"
 # Chance gives these to many an ordinary input, so they can explain a failure and not excuse one.
 _COMMONPLACE = ("holds a zero", "has repeated values", "holds a negative number", PASSED)
-_KINDS = {"b": "holds bools", "i": "holds integers", "u": "holds integers", "f": "holds floats"}
+_KINDS = {"b": "holds booleans", "i": "holds integers", "u": "holds integers", "f": "holds floats"}
 
 
 def traits_of(arguments: Mapping[str, Any]) -> Traits:
@@ -94,9 +94,9 @@ def _of_entries(array: np.ndarray) -> Iterator[str]:
         "holds large numbers": sizes.max(initial=0) >= 30,
         "holds tiny numbers": ((sizes > 0) & (sizes < 1e-6)).any()
         or 0 < sizes.max(initial=0) < 1e-2,
-        "has one value throughout": distinct == 1 < array.size,
+        "has the same value everywhere": distinct == 1 < array.size,
         "has a constant column": is_table and not np.ptp(array, axis=0).all(),
-        "has columns that are dependent, or nearly": (
+        "has columns that are linearly dependent, or nearly so": (
             is_table and len(array) >= array.shape[1] and np.linalg.cond(array) > 1e3
         ),
         _COMMONPLACE[0]: not sizes.all(),
