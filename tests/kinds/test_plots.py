@@ -9,12 +9,15 @@ import sys
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 
+from mlcourse.authoring.public_checks import PublicChecks
 from mlcourse.course.errors import CourseError
 from mlcourse.exercises import Plot
 from mlcourse.exercises.judged import AnswerKey
 from mlcourse.exercises.loading import load_exercises
+from mlcourse.notebook_kit.checking.drawn import Drawn
 from support.commands import wait_until
 from support.course import REPOSITORY, CourseFolder
 from support.illustrated import experiment
@@ -254,3 +257,44 @@ def test_the_server_shows_the_plot_to_its_student_and_to_the_staff(figures):
         ((grade,),) = wait_until(lambda: figures.query("SELECT id FROM grade"), "the grade")
         assert 'src="data:image/png' in staff.page(f"/marking/answers/{grade}")
         assert "Validation loss" in staff.page(f"/marking/answers/{grade}/notebook")
+
+
+def overview(table):
+    """A histogram with the mean, the mean flow at each site, and the correlations."""
+    _, (left, middle, right) = plt.subplots(1, 3)
+    left.hist(table.flow, bins=4)
+    left.axvline(table.flow.mean())
+    table.groupby("site").flow.mean().plot.bar(ax=middle)
+    right.imshow(table[["flow", "age"]].corr())
+
+
+def overview_by_seaborn(table):
+    import seaborn as sns
+
+    _, (top, middle, bottom) = plt.subplots(3)
+    sns.histplot(table, x="flow", bins=4, ax=top).vlines(table.flow.mean(), 0, 3)
+    sns.barplot(table, x="site", y="flow", ax=middle)
+    sns.heatmap(np.corrcoef(table.flow, table.age), ax=bottom)
+
+
+def with_a_median(table):
+    """That is the median."""
+    overview(table)
+    plt.gcf().axes[0].lines[0].set_xdata([table.flow.median()] * 2)
+
+
+@pytest.mark.exhaustive
+def test_panels_of_bars_and_images_from_a_table_get_checks():
+    exercise = Plot(overview, data=2, labels=1)
+    exercise.also_right(overview_by_seaborn), exercise.mistake(with_a_median)
+
+    @exercise.case
+    def readings(rng):
+        flow, age = rng.uniform(1, 9, (2, 7))
+        return pd.DataFrame({"site": list("bababcc"), "flow": flow, "age": age})
+
+    key = AnswerKey(exercise, 0)
+    assert key.earned(key.try_trusted(overview_by_seaborn)) == [2, 1]
+    checks = PublicChecks(exercise, {}, Drawn.unpacked(exercise.drawn_checks({}).packed()))
+    assert checks.failure(overview_by_seaborn) == ""
+    assert checks.failure(with_a_median).startswith("Data: in panel 1, no line has the points")
