@@ -19,6 +19,8 @@ def follow_authors_guide(folder):
     course.configure("c.Grader.libraries = {'colab': None}")
     page = (REPOSITORY / "docs" / "authoring.md").read_text()
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
+        if language == "py":
+            continue  # It belongs to another assignment.
         if language == "python":
             _add(course, *block.removeprefix("# ").split("\n", 1))
             continue
