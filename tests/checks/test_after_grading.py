@@ -15,7 +15,7 @@ HANGS = """def mean_square(x):
     return (x**2).mean()"""
 BUGS = {
     "index": ("def mean_square(x):\n    total = 0\n    for i in range(1, len(x)):\n"
-              "        total += x[i] ** 2\n    return total / len(x)", 3, "an index"),
+              "        total += x[i] ** 2\n    return total / len(x)", 3, "a wrong index"),
     "helper": ("def square(v):\n    return v * 2\n\ndef mean_square(x):\n"
                "    return np.mean([square(v) for v in x])", 2, "a wrong operator"),
     "loop": ("def mean_square(x):\n    i = total = 0\n    while i < len(x) - 1:\n"

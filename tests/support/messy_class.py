@@ -201,7 +201,12 @@ RECURSIVE = """def running_total(x):
     return [*running_total(x[:-1]), x.sum()] if len(x) else []
 running_total = 3 * [running_total]"""
 edited("recursive-then-rebound", answers=RIGHT | {"running_total": RECURSIVE})(len)
-first_answer("starts-a-process", "import subprocess; subprocess.run('ls')", FIRST_LOST, "no other")
+first_answer(
+    "starts-a-process",
+    "import subprocess; subprocess.run('ls')",
+    FIRST_LOST,
+    "cannot use other processes",
+)
 
 
 @folder("own-module", FULL)
