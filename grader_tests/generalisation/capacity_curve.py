@@ -3,6 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._answer_parts import Curves, mse
 from grader_tests.generalisation._inputs import design, split, whole_design
@@ -181,6 +182,15 @@ def later_columns_stay_out(rng: Rng) -> Script:
     whole = yield construct(X, y, X_val, y_val)
     fewer = yield construct(X[:, :2], y, X_val[:, :2], y_val)
     return np.allclose(np.array(whole)[:, :2], fewer)
+
+
+@capacity.probe
+def errors_of_least_squares(rng: Rng) -> Script:
+    """Your errors are not those of least squares. Each model is a new fit to the training rows, on
+    the first columns as given, with no penalty and no added intercept. Both errors are mean squared
+    errors of that same fit.
+    """
+    return (yield from agrees(solutions.capacity_curve, *split(rng, design(rng, 8, 3), 6)))
 
 
 @capacity.also_right

@@ -3,6 +3,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._answer_parts import mse
 from grader_tests.generalisation._inputs import classes, design
@@ -171,7 +172,7 @@ def squares_summed(X: Array, y: Array, folds: Array) -> Any:
 @validated.probe
 def held_out_rows_stay_out(rng: Rng) -> Script:
     """Your error is too small when each fold has a different level of `y` and the model is a
-    constant. The rows of a fold must not be used in the fit that predicts them.
+    constant. The rows of a fold must have no influence on the weights that predict them.
     """
     X, folds, level = np.ones((6, 1)), np.arange(6) % 2, rng.uniform(2, 4)
     mean, _ = yield construct(X, level * folds, folds)
@@ -209,6 +210,23 @@ def folds_have_equal_weight(rng: Rng) -> Script:
         problem = folded(rng, sizes, 2)
         right.append(np.isclose((yield construct(*problem))[0], fold_errors(*problem).mean()))
     return right[1] or not right[0]
+
+
+@validated.probe
+def mean_of_fold_errors(rng: Rng) -> Script:
+    """Your mean is not the mean of the fold errors. Each fold has its own least-squares fit, to all
+    the rows outside it. The fold's error is the mean squared error of that fit on the rows inside
+    it.
+    """
+    return (yield from agrees(solutions.cross_validated_mse, *folded(rng, (4, 4, 4), 2), part=0))
+
+
+@validated.probe
+def standard_error_of_the_mean(rng: Rng) -> Script:
+    """Your mean is right, but your standard error is not. It is the standard error of a mean of $k$
+    fold errors, and it uses their sample standard deviation, with the divisor $k - 1$.
+    """
+    return (yield from agrees(solutions.cross_validated_mse, *folded(rng, (4, 4, 4), 2)))
 
 
 @validated.also_right

@@ -5,6 +5,7 @@ import numpy as np
 import scipy.linalg
 from numpy.polynomial.legendre import legvander
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._answer_parts import Curves, mse
 from grader_tests.generalisation._inputs import design, sine_problem, split, whole_design
@@ -162,8 +163,9 @@ def test_rows_stay_out(rng: Rng) -> Script:
 
 @descent.probe
 def wide_fits_are_perfect(rng: Rng) -> Script:
-    """With more columns than rows, your fit does not pass through all training rows. Least squares
-    then has perfect fits. Use a separate fit for each width, with no penalty.
+    """With more columns than rows, your test error is not 0 when the test rows are the training
+    rows. Each width needs its own least-squares fit, with no penalty. With so many columns, that
+    fit passes through every training row.
     """
     X, y = widening(rng, 3, 7), rng.normal(size=3)
     errors, _ = yield construct(X, y, X, y, np.array([5, 7]))
@@ -180,6 +182,19 @@ def least_norm_past_the_threshold(rng: Rng) -> Script:
         found = yield construct(*problem, widths)
         right.append(np.allclose(found, solutions.double_descent_curve(*problem, widths)))
     return right[1] or not right[0]
+
+
+@descent.probe
+def narrow_fits(rng: Rng) -> Script:
+    """Even with fewer columns than rows, your results are wrong. Each width has its own
+    least-squares fit, on that number of first columns. Return its mean squared error on the test
+    rows, and the Euclidean norm of its weights.
+    """
+    return (
+        yield from agrees(
+            solutions.double_descent_curve, *split(rng, widening(rng, 4, 7), 5), np.array([2, 3])
+        )
+    )
 
 
 @descent.also_right

@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._answer_parts import mse
 from grader_tests.generalisation._inputs import sine_problem
@@ -168,8 +169,9 @@ def noise_inside_the_variance(S: Array, f_train: Array, f_new: Array, noise_vari
 
 @exact.probe
 def nothing_is_simulated(rng: Rng) -> Script:
-    """Your squared bias changes with the noise variance. The bias comes from the average
-    prediction, which uses only the noise-free targets. Simulate nothing.
+    """Your squared bias changes with the noise variance. The bias compares the exact average
+    prediction with the truth. The noise has mean 0, so that average depends only on the noise-free
+    targets.
     """
     problem = rng.normal(size=(3, 4)), rng.normal(size=4), rng.normal(size=3)
     return np.isclose((yield construct(*problem, 0.3))[0], (yield construct(*problem, 2.0))[0])
@@ -203,6 +205,25 @@ def three_parts_add_up(rng: Rng) -> Script:
     """
     parts = yield construct(rng.normal(size=(3, 4)), rng.normal(size=4), rng.normal(size=3), 0.3)
     return np.isclose(parts[2], parts[0] + parts[1] + 0.3)
+
+
+@exact.probe
+def bias_at_each_input(rng: Rng) -> Script:
+    """Your squared bias is wrong. At each new input, the bias is the average prediction minus the
+    true value. Square it at each input, and then average over the inputs.
+    """
+    problem = rng.normal(size=(3, 4)), rng.normal(size=4), rng.normal(size=3)
+    return (yield from agrees(solutions.exact_bias_variance, *problem, 0.3, part=0))
+
+
+@exact.probe
+def variance_of_a_weighted_sum(rng: Rng) -> Script:
+    """Your variance is right when all entries of `S` are equal, but not otherwise. Each prediction
+    is a weighted sum of independent readings. Find its variance from its own row of `S`, and then
+    average over the rows.
+    """
+    problem = rng.normal(size=(3, 4)), rng.normal(size=4), rng.normal(size=3)
+    return (yield from agrees(solutions.exact_bias_variance, *problem, 0.3, part=1))
 
 
 @exact.also_right

@@ -136,8 +136,8 @@ def chebyshev(x: Array, degree: int) -> Any:
 
 @legendre.probe
 def one_at_the_right_end(rng: Rng) -> Script:
-    """At $x = 1$ your columns are not all 1. Every Legendre polynomial has $P_k(1) = 1$. Check each
-    coefficient of the recurrence, and the division by $k + 1$.
+    """At $x = 1$ your columns are not all 1. Column $k$ must be the Legendre polynomial $P_k$
+    exactly as the recurrence gives it, with no rescaling. Every such polynomial has $P_k(1) = 1$.
     """
     return np.allclose((yield construct(np.array([0, rng.random(), 1]), 5))[2], 1)
 

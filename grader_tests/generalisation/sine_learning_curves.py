@@ -206,8 +206,8 @@ def training_bias_reused(degree: int, sizes: Array, noise_variance: float = 0.09
 
 @learning.probe
 def nothing_is_simulated(rng: Rng) -> Script:
-    r"""Your errors are not linear in the noise variance. The exact expected errors are the squared
-    bias plus a multiple of $\sigma^2$. Simulate nothing, and use `noise_variance` as $\sigma^2$.
+    r"""Your errors are not linear in `noise_variance`, which is $\sigma^2$. Each exact expected
+    error is a squared bias, which does not depend on the noise, plus a multiple of $\sigma^2$.
     """
     sizes, curves = rng.integers(8, 20, 2), []
     for noise in (0.0, 0.2, 0.4):

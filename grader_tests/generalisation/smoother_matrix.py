@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.generalisation._inputs import design, whole_design
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -134,6 +135,16 @@ def exact_targets_reproduced(rng: Rng) -> Script:
     """
     X, X_new = design(rng, 6, 2), rng.normal(size=(5, 2))
     return np.allclose((yield construct(X, X_new)) @ X, X_new)
+
+
+@smoother.probe
+def residuals_have_no_effect(rng: Rng) -> Script:
+    """Your `S` is right for exactly linear targets, but not for targets with noise. It must give
+    the predictions of ordinary least squares, in which every training row has the same weight.
+    """
+    return (
+        yield from agrees(solutions.smoother_matrix, design(rng, 6, 2), rng.normal(size=(5, 2)))
+    )
 
 
 @smoother.also_right

@@ -169,8 +169,9 @@ def uses_the_eigenvalues(rng: Rng) -> Script:
 @best.probe
 def factors_are_balanced(rng: Rng) -> Script:
     """At your rate, the steepest and the flattest direction have error factors of different
-    absolute values. At the best rate these are equal. Check the Hessian that you use, and the
-    equation for the rate."""
+    absolute values. The best rate makes these equal. Both factors come from the eigenvalues of the
+    Hessian of the mean squared error.
+    """
     X = conditioned(rng, 5, 2)
     step, _ = yield construct(X)
     return close(*np.abs(1 - step * eigenvalues(X)))

@@ -237,9 +237,10 @@ def one_weight_at_a_time(X: Array, y: Array, start: Array, step: float, n_steps:
 
 @descent.probe
 def iterates_are_kept(rng: Rng) -> Script:
-    """Your path shows the same weights after several different updates. An update in place, such as
-    `w -= ...`, also changes the arrays that you stored earlier. Store each iterate as a separate
-    array."""
+    """Your path shows the same weights after several different updates. Each row must be one
+    gradient step from the row before it, and must not change after you store it. Note that
+    `w -= ...` also changes a stored `w` that is not a copy.
+    """
     X, y, start, step, n_steps = run(rng, conditioned(rng, 4, 2), 0.3, 3)
     path = yield construct(X, y, start, step, n_steps)
     return close(path[-1], start) or not close(path[1], path[-1])
@@ -287,6 +288,16 @@ def follows_the_gradient(rng: Rng) -> Script:
     X, y, start, step, n_steps = run(rng, conditioned(rng, 5, 3), 0.3, 1)
     path = yield construct(X, y, start, step, n_steps)
     return close(np.cross(path[1] - start, slope_at(X, y, start)), 0)
+
+
+@descent.probe
+def step_has_the_right_length(rng: Rng) -> Script:
+    """Your first step is parallel to the gradient, but its length or its sign is wrong. A step
+    moves against the gradient of the mean squared error, by exactly `step` times that gradient.
+    """
+    return (
+        yield from agrees(solutions.descent_path, *run(rng, conditioned(rng, 5, 3), 0.3, 1), part=1)
+    )
 
 
 @descent.also_right

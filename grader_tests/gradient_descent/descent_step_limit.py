@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from grader_tests._agreement import close
+from grader_tests._agreement import agrees, close
 from grader_tests._inputs import SCALES, away_from_zero, integer_design, with_ones
 from grader_tests.gradient_descent._answer_parts import eigenvalues
 from grader_tests.gradient_descent._inputs import conditioned
@@ -163,6 +163,15 @@ def any_rotation(rng: Rng) -> Script:
     X = np.diag([rng.uniform(2, 3), 1.0])
     before = yield construct(X)
     return close(before, (yield construct(X @ [[0.8, -0.6], [0.6, 0.8]])))
+
+
+@limit.probe
+def steepest_factor_is_minus_one(rng: Rng) -> Script:
+    """At your limit, the error factor of the steepest direction is not $-1$. That is where the
+    error stops shrinking. The curvature of that direction is the largest eigenvalue of the Hessian
+    of the mean squared error.
+    """
+    return (yield from agrees(solutions.descent_step_limit, conditioned(rng, 5, 3)))
 
 
 @limit.also_right

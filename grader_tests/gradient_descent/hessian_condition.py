@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from grader_tests._agreement import close
+from grader_tests._agreement import agrees, close
 from grader_tests._inputs import SCALES, integer_design, with_ones
 from grader_tests.gradient_descent._answer_parts import eigenvalues
 from grader_tests.gradient_descent._inputs import CORNERS, conditioned
@@ -145,6 +145,15 @@ def any_rotation(rng: Rng) -> Script:
     X = CORNERS * [rng.uniform(2, 3), 1]
     before = yield construct(X)
     return close(before, (yield construct(X @ [[0.8, -0.6], [0.6, 0.8]])))
+
+
+@condition.probe
+def ratio_of_curvatures(rng: Rng) -> Script:
+    """Your result is not the ratio of the largest curvature of the loss to the smallest. These
+    curvatures are the eigenvalues of the Hessian, which are proportional to the squared singular
+    values of `X`.
+    """
+    return (yield from agrees(solutions.hessian_condition, conditioned(rng, 6, 3)))
 
 
 @condition.also_right

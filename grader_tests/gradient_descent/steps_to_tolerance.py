@@ -155,8 +155,10 @@ def rounded_to_nearest(kappa: float, shrink: float = 1e-06) -> Any:
 
 @count.probe
 def is_enough(rng: Rng) -> Script:
-    r"""After your number of steps at the best rate, $\rho^t$ is still above `shrink`. Check your
-    formula for $\rho$, and round the number of steps up."""
+    r"""After your number of steps at the best rate, $\rho^t$ is still above `shrink`. Each step
+    multiplies the error by the exact $\rho$ of the best fixed rate. The result is the smallest
+    whole number of steps that is enough.
+    """
     for kappa in rng.uniform(3, 30, 4).tolist():
         if ((kappa - 1) / (kappa + 1)) ** (yield construct(kappa, 1e-3)) > 1e-3:
             return False

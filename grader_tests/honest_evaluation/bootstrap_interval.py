@@ -157,9 +157,9 @@ def uses_the_given_draws(rng: Rng) -> Script:
 
 @bootstrap.probe
 def one_resample(rng: Rng) -> Script:
-    """When all rows of `draws` are the same, your ends are not the metric of that resample. Call
-    `metric` once for each row, on the labels and scores that the row lists, including repeats. Then
-    take the quantiles of those values.
+    """When all rows of `draws` are the same, your ends are not the metric of that resample. Each
+    row lists the cases of one resample, including repeats, and gives one value of the metric. The
+    ends are quantiles of these values only: the metric of the original data is not used.
     """
     y, p, _ = scored_cases(rng, 6)
     rows = np.array([4, 0, 0, 3, 1, 0])

@@ -120,9 +120,10 @@ def draws_indexed_by_group(
 
 @cluster.probe
 def whole_groups(rng: Rng) -> Script:
-    """Your resamples do not have the right number of cases. A resample contains every case of a
-    drawn group, once for each time that the group is drawn. The metric is computed once on all of
-    them.
+    """When all rows of `draws` are the same and the metric counts its cases, your ends are not the
+    size of that resample. A resample contains every case of a drawn group, once for each time that
+    the group is drawn. It gives one value of the metric, and the ends are quantiles of these values
+    only.
     """
     y, p, _ = scored_cases(rng, 7)
     groups, draws = np.repeat([0, 1, 2], [4, 2, 1]), np.tile([0, 0, 2], (3, 1))

@@ -114,8 +114,8 @@ def cutoff_has_the_level(rng: Rng) -> Script:
 
 @chi_square.probe
 def counts_can_be_swapped(rng: Rng) -> Script:
-    """Your statistics change when the counts are swapped. Take the absolute value of the difference
-    before you correct it.
+    """Your statistics change when the counts are swapped. The test treats both models equally. Each
+    statistic depends only on the absolute difference of the counts and on their sum.
     """
     more = between(rng, 9, 20)
     first = yield construct(more, 4)

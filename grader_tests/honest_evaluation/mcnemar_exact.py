@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special, stats
 
+from grader_tests._agreement import agrees
 from grader_tests.honest_evaluation._inputs import between
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import honest_evaluation as solutions
@@ -325,6 +326,15 @@ def all_tosses_agree(rng: Rng) -> Script:
     """
     result = yield construct(*outcomes(rng, 5, 0))
     return bool(np.isclose(result[2], 1 / 16))
+
+
+@mcnemar.probe
+def both_tails_of_the_binomial(rng: Rng) -> Script:
+    """When both counts are above 0, your p-value is wrong. Treat each discordant case as a toss of
+    a fair coin. The p-value is the exact probability of counts at least as unequal as the observed
+    counts, in either direction.
+    """
+    return (yield from agrees(solutions.mcnemar_exact, *outcomes(rng, 7, 2), part=2))
 
 
 @mcnemar.also_right

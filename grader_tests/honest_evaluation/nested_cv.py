@@ -237,8 +237,9 @@ def errors_are_on_outer_folds(rng: Rng) -> Script:
 
 @nested.probe
 def refitted_on_the_training_set(rng: Rng) -> Script:
-    """The model that you score on an outer fold is not fitted on exactly the rows outside that
-    fold. After you choose a setting, refit with it on that whole training set.
+    """With a single setting, your errors are not those of ordinary cross-validation on the outer
+    folds. Each outer fold is predicted by one model, which is fitted with the chosen setting on all
+    the rows outside that fold.
     """
     arguments = solutions.ridge_forecast, *noisy_line(rng, 12, 1), [1.0], 3, 2
     errors, _ = yield construct(*arguments)

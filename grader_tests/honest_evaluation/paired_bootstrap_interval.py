@@ -141,7 +141,7 @@ def model_against_itself(rng: Rng) -> Script:
 def one_resample(rng: Rng) -> Script:
     """When all rows of `draws` are the same, your ends are not A's metric minus B's on that
     resample. Each row selects the labels and both scores, including repeats, and gives one
-    difference.
+    difference. The ends are quantiles of these differences only.
     """
     y, p_a, p_b = scored_cases(rng, 6)
     metric, rows = solutions.mean_log_loss, np.array([4, 0, 0, 3, 1, 0])

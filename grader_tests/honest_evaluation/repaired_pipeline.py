@@ -8,6 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from grader_tests._agreement import agrees
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import honest_evaluation as solutions
 from solutions.honest_evaluation import ridge_forecast
@@ -228,8 +229,9 @@ def filling_and_scaling_leak(
 
 @repaired.probe
 def rows_keep_their_order(rng: Rng) -> Script:
-    """Your predictions do not follow the rows when the rows are put in another order. Store each
-    prediction at the position of its row in `X`.
+    """Your predictions do not follow the rows when the rows and their fold numbers are put in
+    another order. Only `folds` says which rows are held out together, and entry `i` of the result
+    must be the prediction for row `i`.
     """
     X, y, folds = table(rng, 12, 3, 3, gaps=False)
     order = rng.permutation(12)
@@ -241,7 +243,8 @@ def rows_keep_their_order(rng: Rng) -> Script:
 @repaired.probe
 def held_out_targets_stay_out(rng: Rng) -> Script:
     """Your predictions for a fold change when the targets of that fold change. That is a leak.
-    Choose the columns and fit the model with the training targets only.
+    Those targets must have no influence on the choice of columns or on the model that predicts this
+    fold.
     """
     X, y, folds = table(rng, 12, 20, 3, gaps=False)
     held = folds == 0
@@ -324,6 +327,15 @@ def filling_step(rng: Rng) -> Script:
         predictions = yield construct(*data, 3)
         is_right.append(np.allclose(predictions, solutions.repaired_pipeline(*data, 3)))
     return is_right != [True, False]
+
+
+@repaired.probe
+def fitting_step(rng: Rng) -> Script:
+    """Even with complete data and every column kept, your predictions are wrong. In each fold,
+    standardise with the statistics of the training rows (`ddof=0`). Then predict the held-out rows
+    with `ridge_forecast`, at a penalty of 1.
+    """
+    return (yield from agrees(solutions.repaired_pipeline, *table(rng, 12, 3, 3, gaps=False), 3))
 
 
 @repaired.also_right

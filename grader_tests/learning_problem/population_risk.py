@@ -157,6 +157,19 @@ def inputs_are_weighted(rng: Rng) -> Script:
     )
 
 
+@population.probe
+def is_the_expected_loss(rng: Rng) -> Script:
+    """Even for a single input, your risk is not the expected loss. Each possible outcome has its
+    own loss, and that loss is weighted by the probability of the outcome.
+    """
+    outcomes = rng.normal(size=3)
+    return (
+        yield from agrees(
+            solutions.population_risk, rng.normal(size=1), outcomes, joint_table(rng, 1, 3)
+        )
+    )
+
+
 @population.also_right
 def population_by_loop(predictions: Array, outcomes: Array, joint: Array) -> float:
     total = 0.0

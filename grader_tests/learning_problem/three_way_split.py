@@ -131,10 +131,21 @@ def sets_do_not_overlap(rng: Rng) -> Script:
 
 @split.probe
 def order_is_kept(rng: Rng) -> Script:
-    """Concatenating your three sets does not give `order`. It is already shuffled, so cut it into
-    three consecutive parts, and do not sort or shuffle it."""
+    """When your three sets are joined end to end, the result is not `order`. It is already
+    shuffled. The training set is its first part, the validation set is the next part, and the test
+    set is the last part.
+    """
     order = rng.permutation(40)[:16]
     return np.array_equal(np.concatenate((yield construct(order, 0.25, 0.125))), order)
+
+
+@split.probe
+def sizes_are_shares_of_all_rows(rng: Rng) -> Script:
+    """Your validation set or your test set has the wrong number of rows. Each has its own share of
+    all $N$ rows, rounded down.
+    """
+    _, validation, test = yield construct(rng.permutation(23), 0.25, 0.125)
+    return len(validation) == 5 and len(test) == 2
 
 
 @split.also_right

@@ -169,6 +169,16 @@ def risk_of_a_perfect_constant(rng: Rng) -> Script:
     return close(risks, 9)
 
 
+@optimism.probe
+def risk_on_a_new_output(rng: Rng) -> Script:
+    r"""Your risk is not the expected squared error of the row's fitted constant on a new output. It
+    has two parts: the noise of that output, and the error of the constant as an estimate of $\mu$.
+    """
+    return (
+        yield from agrees(solutions.training_optimism, rng.normal(size=(2, 5)), 1.0, 2.0, part=1)
+    )
+
+
 @optimism.also_right
 def optimism_by_loop(samples: Array, mu: float, sigma: float) -> Any:
     training, risks = [], []

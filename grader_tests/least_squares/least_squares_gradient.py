@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from grader_tests._agreement import close
+from grader_tests._agreement import agrees, close
 from grader_tests._inputs import whole_numbers, with_ones
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct, slow_value
 from solutions import least_squares as solutions
@@ -128,6 +128,16 @@ def linear_in_the_errors(rng: Rng) -> Script:
     X, w, errors = rng.normal(size=(5, 2)), rng.normal(size=2), rng.normal(size=5)
     once = yield construct(X, X @ w - errors, w)
     return close(2 * once, (yield construct(X, X @ w - 2 * errors, w)))
+
+
+@gradient.probe
+def is_the_slope_of_the_loss(rng: Rng) -> Script:
+    """Your result is not the gradient of the mean squared error. Entry $j$ is the derivative with
+    respect to $w_j$. Each row contributes through its own error and its own value of feature $j$,
+    and the loss is a mean with no factor of one half.
+    """
+    X, y, w = rng.normal(size=(5, 2)), rng.normal(size=5), rng.normal(size=2)
+    return (yield from agrees(solutions.least_squares_gradient, X, y, w))
 
 
 @gradient.also_right

@@ -180,9 +180,10 @@ def plain_normal_equations(X: Array, y: Array, rcond: float = 1e-08) -> Any:
 
 @shortest.probe
 def has_least_error(rng: Rng) -> Script:
-    r"""For a matrix with independent columns, your residual is not perpendicular to the columns. So
-    your weights do not minimise the squared error. Check how far you move along each
-    $\mathbf{v}_k$."""
+    """For a matrix with independent columns, your residual is not perpendicular to the columns. So
+    your weights do not minimise the squared error. When no singular value is below the cut-off, the
+    result must be the ordinary least-squares solution.
+    """
     X, y = problem(rng, 5, 3)
     w = yield construct(X, y)
     return bool(np.abs(X.T @ (y - X @ w)).max() < 1e-3)
@@ -212,7 +213,9 @@ def is_shortest(rng: Rng) -> Script:
 @shortest.probe
 def large_direction_is_kept(rng: Rng) -> Script:
     """Your weights omit a direction whose singular value is above `rcond` times the largest one.
-    Compare each singular value of $X$ itself, not its square, with that cut-off."""
+    Every such direction must get its full least-squares weight. The cut-off is relative, and it
+    applies to the singular values of $X$ itself.
+    """
     for scale, ratio, rcond in [(1, 0.2, 0.1), (0.01, 0.5, 0.1), (1, 1e-6, 1e-8)]:
         w = yield construct(scale * np.diag([1, ratio]), scale * rng.uniform(1, 2, 2), rcond)
         if abs(w[1]) < 1e-4:

@@ -275,8 +275,10 @@ def residual_is_perpendicular(rng: Rng) -> Script:
 
 @normal.probe
 def units_do_not_matter(rng: Rng) -> Script:
-    """Your weights change when `X` and `y` are both multiplied by the same small number. The
-    least-squares weights stay the same. A fixed threshold or an added constant causes this."""
+    """Your weights change when `X` and `y` are both multiplied by the same small number. The exact
+    solution of the normal equations stays the same, so no part of the method may depend on a number
+    of fixed size.
+    """
     X, y = problem(rng, 5, 2)
     before = yield construct(X, y)
     return weights_agree((yield construct(1e-6 * X, 1e-6 * y)), before, X, y, 1e-2)

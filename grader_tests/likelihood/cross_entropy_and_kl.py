@@ -188,8 +188,9 @@ def certain_outcome(rng: Rng) -> Script:
 
 @divergence.probe
 def parts_differ_by_the_entropy(rng: Rng) -> Script:
-    """Your cross-entropy minus your KL is not the entropy of $p$. KL is not symmetric: its terms
-    are weighted by the true distribution $p$.
+    """Your cross-entropy minus your KL is not the entropy of $p$. KL is the extra loss from using
+    $q$ instead of $p$. All three quantities are expectations under the true distribution $p$, in
+    nats.
     """
     p, q = distribution(rng, 4), distribution(rng, 4)
     cross_entropy, kl = yield construct(p, q)

@@ -196,8 +196,9 @@ def mean_of_ratios(stretch: Array, stress: Array, sigma: Array) -> Any:
 
 @hydrogel.probe
 def exact_readings_recovered(rng: Rng) -> Script:
-    """For readings that follow the model exactly, you do not return the true $c_1$. Check $g$,
-    which is everything that multiplies $c_1$, and use the same weights in both sums.
+    """For readings that follow the model exactly, you do not return the true $c_1$. That value
+    makes every residual 0, so it is the best fit for any noise levels. The fitted stress is
+    $c_1 g$, where $g$ is everything in the model that multiplies $c_1$.
     """
     stretch, _, sigma = gel(rng, rng.uniform(0.4, 0.9, 5))
     c1, _, _ = yield construct(stretch, 6 * (stretch - stretch**-2), sigma)
@@ -219,8 +220,9 @@ def weight_is_inverse_variance(rng: Rng) -> Script:
 
 @hydrogel.probe
 def chi_squared_minimised(rng: Rng) -> Script:
-    """Your $c_1$ does not minimise the weighted sum of the squared residuals of the stress. Use
-    your derivation of the weighted fit, where $g$ is everything that multiplies $c_1$.
+    r"""Your $c_1$ does not minimise the weighted sum of the squared residuals. The noise is in the
+    stress, so each residual is a difference of two stresses, and its square has the weight
+    $1/\sigma^2$.
     """
     stretch, stress, sigma = gel(rng, rng.uniform(0.4, 0.9, 5))
     c1, _, _ = yield construct(stretch, stress, sigma)

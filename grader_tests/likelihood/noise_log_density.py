@@ -128,8 +128,9 @@ def density_of_standardised(r: Array, sigma: float, noise: str = "gaussian") -> 
 
 @density.probe
 def area_is_one(rng: Rng) -> Script:
-    """The exponential of your result does not have an area of 1, so it is not a density. Check the
-    factor outside the exponential for each kind of noise.
+    """The exponential of your result does not have an area of 1, so your result is not the natural
+    logarithm of a density. The area must be 1 for every `sigma` and for each kind of noise, so a
+    wider density is also lower.
     """
     r, areas = np.linspace(-30, 30, 601), []
     for noise in ("gaussian", "laplace"):

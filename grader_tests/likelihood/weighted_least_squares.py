@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests.likelihood._rules import FITTERS
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import likelihood as solutions
@@ -135,8 +136,9 @@ def each_column_alone(X: Array, y: Array, sigma: Array) -> Any:
 
 @weighted.probe
 def common_factor_cancels(rng: Rng) -> Script:
-    """Your parameters change when every `sigma` is multiplied by the same number. Only the relative
-    weights matter, so `X` and `y` must get the same weights, and nothing else may be added.
+    """Your parameters change when every `sigma` is multiplied by the same number. The fit minimises
+    a weighted sum of the squared residuals and nothing else. A common factor in the weights does
+    not move that minimum.
     """
     X, y, sigma = readings_with(rng, rng.uniform(0.5, 2, 6), 2)
     return np.allclose((yield construct(X, y, sigma)), (yield construct(X, y, 3 * sigma)))
@@ -151,6 +153,18 @@ def weight_is_inverse_variance(rng: Rng) -> Script:
     rows = np.r_[0, 0, 0, np.arange(6)]
     copied = yield construct(X[rows], y[rows], sigma[rows])
     return np.allclose(copied, (yield construct(X, y, sigma / [2, 1, 1, 1, 1, 1])))
+
+
+@weighted.probe
+def weighted_error_minimised(rng: Rng) -> Script:
+    r"""Other parameters have a lower weighted sum of squared residuals than yours. Fit all the
+    parameters together, with `X` as given, and give each squared residual the weight $1/\sigma^2$.
+    """
+    return (
+        yield from agrees(
+            solutions.weighted_least_squares, *readings_with(rng, rng.uniform(0.5, 2, 6), 2)
+        )
+    )
 
 
 @weighted.also_right

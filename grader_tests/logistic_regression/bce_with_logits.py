@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from scipy.special import log_expit
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import SHAPES, sweep
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct, direct_value
@@ -178,6 +179,18 @@ def classes_are_symmetric(rng: Rng) -> Script:
     """
     z = rng.normal(0, 2, 4)
     return np.allclose((yield construct(z, np.ones(4))), (yield construct(-z, np.zeros(4))))
+
+
+@bce.probe
+def ordinary_logits(rng: Rng) -> Script:
+    r"""Even for small logits, your loss is not the cross-entropy. For a label of 0 or 1, it is
+    $-\ln$ of the probability that the sigmoid gives to the true class.
+    """
+    return (
+        yield from agrees(
+            solutions.bce_with_logits, rng.uniform(-3, 3, 4), np.array([0.0, 1.0, 0.0, 1.0])
+        )
+    )
 
 
 @bce.probe

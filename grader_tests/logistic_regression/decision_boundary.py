@@ -122,8 +122,9 @@ def normal_has_length_one(rng: Rng) -> Script:
 
 @boundary.probe
 def probability_on_the_boundary(rng: Rng) -> Script:
-    """At a point on your boundary, the model's probability is not the threshold. Turn the threshold
-    into a logit, subtract $b$, and rescale both sides by the same factor.
+    """At a point on your boundary, the model's probability is not the threshold. The boundary is
+    the set of points where the model's logit equals the logit of the threshold. Your normal vector
+    and your offset together must describe that set.
     """
     w, b, threshold = rng.normal(0, 3, 3), rng.normal(), rng.uniform(0.1, 0.3)
     normal, offset = yield construct(w, b, threshold)

@@ -3,6 +3,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import problem, signs
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -140,6 +141,15 @@ def mean_over_rows(rng: Rng) -> Script:
     for i in range(3):
         rows.append((yield construct(X[[i]], y[[i]], w)))
     return np.allclose((yield construct(X, y, w)), np.mean(rows, axis=0))
+
+
+@gradient.probe
+def is_the_slope_of_the_loss(rng: Rng) -> Script:
+    """Your result is not the gradient of the mean cross-entropy. By the chain rule, each row
+    contributes the slope of its loss with respect to its logit, times the slope of that logit with
+    respect to the weights. The first slope already includes the sigmoid.
+    """
+    return (yield from agrees(solutions.logistic_gradient, *problem(rng, 6, 3)))
 
 
 @gradient.also_right

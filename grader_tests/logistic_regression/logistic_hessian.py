@@ -3,6 +3,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import problem
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -143,6 +144,15 @@ def weight_is_the_slope(rng: Rng) -> Script:
     """
     z = rng.uniform(1, 2, 1)
     return np.allclose((yield construct(np.ones((1, 1)), z)), expit(z) * expit(-z))
+
+
+@hessian.probe
+def is_the_slope_of_the_gradient(rng: Rng) -> Script:
+    """With several features, your matrix is not the derivative of the gradient. Entry $(j, k)$ says
+    how entry $j$ of the gradient changes with $w_k$, so it depends on both features of each row.
+    """
+    X, _, w = problem(rng, 6, 3)
+    return (yield from agrees(solutions.logistic_hessian, X, w))
 
 
 @hessian.also_right

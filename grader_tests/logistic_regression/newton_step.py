@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import orthonormal
 from grader_tests.logistic_regression._inputs import problem, signs
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -150,8 +151,8 @@ def one_step_only(rng: Rng) -> Script:
 
 @newton.probe
 def gradient_and_hessian_agree(rng: Rng) -> Script:
-    """Your step changes when every row is repeated. The gradient and the Hessian must be both means
-    or both sums.
+    """Your step changes when every row is repeated. A Newton step does not change then. It uses the
+    gradient and the Hessian of the same loss, both as means or both as sums, and nothing else.
     """
     X, y, w = well_posed(rng, 6, 2)
     repeated = yield construct(np.tile(X, (2, 1)), np.tile(y, 2), w)
@@ -177,6 +178,16 @@ def curvature_at_current_weights(rng: Rng) -> Script:
     (X, y, w), zero = well_posed(rng, 6, 2), np.zeros(2)
     from_zero = np.allclose((yield construct(X, y, zero)), solutions.newton_step(X, y, zero))
     return not from_zero or np.allclose((yield construct(X, y, w)), solutions.newton_step(X, y, w))
+
+
+@newton.probe
+def minimum_of_the_quadratic(rng: Rng) -> Script:
+    """Even from $w = 0$, your result is not the Newton step. That step goes exactly to the minimum
+    of the quadratic that has the same gradient and Hessian as the cross-entropy at $w$. It has no
+    learning rate.
+    """
+    X, y, _ = well_posed(rng, 6, 2)
+    return (yield from agrees(solutions.newton_step, X, y, np.zeros(2)))
 
 
 @newton.also_right

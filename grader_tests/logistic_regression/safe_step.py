@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import logistic_regression as solutions
@@ -131,6 +132,15 @@ def largest_eigenvalue_only(rng: Rng) -> Script:
     """
     X = np.diag([rng.uniform(2, 3), 1])
     return np.isclose((yield construct(X)), (yield construct(X[:, :1])))
+
+
+@safe_step.probe
+def limit_at_the_largest_curvature(rng: Rng) -> Script:
+    """Your step is not the stability limit for the largest curvature that the loss can have. That
+    curvature is the largest eigenvalue of the Hessian when every row has the largest possible slope
+    of the sigmoid.
+    """
+    return (yield from agrees(solutions.safe_step, rng.normal(0.7, 1, (5, 2))))
 
 
 @safe_step.also_right

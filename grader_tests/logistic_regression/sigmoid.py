@@ -3,6 +3,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import SHAPES, sweep
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -91,11 +92,19 @@ def sign_ignored(z: Array) -> Any:
 
 @sigmoid.probe
 def opposite_logits(rng: Rng) -> Script:
-    """Your results for $z$ and $-z$ do not sum to 1. They are the probabilities of the two classes,
-    so check your formula for each sign of $z$.
+    r"""Your results for $z$ and $-z$ do not sum to 1. They are the probabilities of the two
+    classes, so the sigmoid has $\sigma(-z) = 1 - \sigma(z)$ for every $z$.
     """
     z = rng.uniform(0.5, 3, 3)
     return np.allclose((yield construct(z)) + (yield construct(-z)), 1)
+
+
+@sigmoid.probe
+def odds_are_exponential(rng: Rng) -> Script:
+    """Even for small logits, your result is not the sigmoid. A logit is the logarithm of the odds,
+    so your $p$ must satisfy $p/(1 - p) = e^z$.
+    """
+    return (yield from agrees(solutions.sigmoid, rng.uniform(-3, 3, 4)))
 
 
 @sigmoid.probe

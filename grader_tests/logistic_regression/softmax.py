@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logsumexp
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import sweep
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -107,9 +108,18 @@ def rows_sum_to_one(rng: Rng) -> Script:
 
 
 @softmax.probe
+def ratios_are_exponential(rng: Rng) -> Script:
+    """Even for small logits, your probabilities are not the softmax. Within a row, each probability
+    must be proportional to the exponential of its logit.
+    """
+    return (yield from agrees(solutions.softmax, rng.normal(size=(2, 3))))
+
+
+@softmax.probe
 def only_differences_matter(rng: Rng) -> Script:
-    """Your probabilities change when the same constant is added to all logits of a row. Only the
-    differences between logits matter, so subtract the row's maximum and do not clip or rescale.
+    """Your probabilities change when a large constant is added to all logits of a row. Only the
+    differences within a row matter. Use this fact in each row to keep every exponential small, with
+    no clipping.
     """
     Z = rng.normal(size=(2, 3))
     return np.allclose((yield construct(Z)), (yield construct(Z + [[900], [-5]])))

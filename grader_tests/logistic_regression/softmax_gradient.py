@@ -5,6 +5,7 @@ import numpy as np
 import scipy.special
 from scipy.special import expit, logsumexp
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.logistic_regression._inputs import signs
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -145,6 +146,16 @@ def mean_over_examples(rng: Rng) -> Script:
     )
     first, second = (yield construct(X[:4], labels[:4], W)), (yield construct(X[4:], labels[4:], W))
     return np.allclose((yield construct(X, labels, W)), (first + second) / 2)
+
+
+@multiclass.probe
+def is_the_slope_of_the_loss(rng: Rng) -> Script:
+    """Your result is not the gradient of the mean cross-entropy. The slope with respect to a logit
+    compares the softmax probability of that class with its one-hot label. The chain rule then
+    connects each logit to its row of `W`.
+    """
+    X, W = rng.normal(size=(5, 2)), rng.normal(size=(3, 2))
+    return (yield from agrees(solutions.softmax_gradient, X, np.arange(5) % 3, W))
 
 
 @multiclass.also_right

@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests.metrics_calibration._inputs import awkward_scores, ranked, scored, tied_scores
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import metrics_calibration as solutions
@@ -145,8 +146,9 @@ def divided_by_all_cases(scores: Array, y: Array) -> Any:
 
 @ap.probe
 def only_the_ranking_matters(rng: Rng) -> Script:
-    """Your AP changes when the scores change but their order does not. Use the distinct scores
-    themselves as thresholds, and not a fixed threshold or a grid.
+    """Your AP changes when the scores change but their order does not. AP depends only on that
+    order: every distinct score is a threshold, and the weight of a threshold is the recall that it
+    adds.
     """
     scores, y = scored(rng, 20)
     return np.isclose((yield construct(scores, y)), (yield construct(np.exp(3 * scores), y)))
@@ -172,11 +174,31 @@ def one_positive(rng: Rng) -> Script:
 
 
 @ap.probe
+def precision_weighted_by_recall(rng: Rng) -> Script:
+    """Even with no tied scores, your result is not the AP. At each threshold, the precision is the
+    fraction of positives among all the flagged cases. Its weight is the recall that this threshold
+    adds.
+    """
+    return (yield from agrees(solutions.average_precision, *ranked(rng, *"01101001")))
+
+
+@ap.probe
 def ties_flagged_together(rng: Rng) -> Script:
     """With one score for all cases, your AP is not the fraction of positives. A threshold flags all
     tied cases together.
     """
     return np.isclose((yield construct(*ranked(rng, "11000"))), 0.4)
+
+
+@ap.probe
+def ties_add_more_recall(rng: Rng) -> Script:
+    """Your AP is right with no ties, but wrong when several positives have the same score. That
+    score is one threshold, which flags all its cases together. Its weight is all the recall that it
+    adds, so the thresholds do not have equal weights.
+    """
+    return (
+        yield from agrees(solutions.average_precision, *ranked(rng, "1", "0", "1110", "0", "10"))
+    )
 
 
 @ap.also_right

@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests.metrics_calibration._answer_parts import bin_of, shares_and_gaps, weighted_gap
 from grader_tests.metrics_calibration._ece_right_forms import RIGHT_FORMS
 from grader_tests.metrics_calibration._inputs import forecasts, mixed_labels, striped, three_groups
@@ -347,6 +348,14 @@ def errors_cancel_within_a_bin(rng: Rng) -> Script:
 
 
 @ece.probe
+def one_bin(rng: Rng) -> Script:
+    """With one bin, your ECE is not the absolute difference between the mean probability and the
+    fraction of positives. That difference is the gap of a bin.
+    """
+    return (yield from agrees(solutions.expected_calibration_error, *forecasts(rng, 12), 1))
+
+
+@ece.probe
 def bins_weighted_by_size(rng: Rng) -> Script:
     """Your ECE for two bins is not the mean of your ECEs for each bin alone, weighted by their
     numbers of cases. Each bin adds its absolute gap times its fraction of the cases.
@@ -354,6 +363,17 @@ def bins_weighted_by_size(rng: Rng) -> Script:
     p, y = np.r_[rng.uniform(0.1, 0.2, 2), rng.uniform(0.8, 0.9, 6)], np.arange(8) % 2
     low, high = (yield construct(p[:2], y[:2], 2)), (yield construct(p[2:], y[2:], 2))
     return np.isclose((yield construct(p, y, 2)), (2 * low + 6 * high) / 8)
+
+
+@ece.probe
+def bins_have_equal_width(rng: Rng) -> Script:
+    """Your ECE is right for one bin, but wrong for several. The bins divide the range from 0 to 1
+    into `n_bins` parts of equal width, whatever the data are. Each adds its absolute gap times its
+    fraction of the cases.
+    """
+    return (
+        yield from agrees(solutions.expected_calibration_error, *forecasts(rng, 30, 0.2, 0.9), 5)
+    )
 
 
 for form in RIGHT_FORMS:

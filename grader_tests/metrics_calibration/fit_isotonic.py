@@ -180,8 +180,9 @@ def never_decreases(rng: Rng) -> Script:
 
 @isotonic.probe
 def pools_are_means(rng: Rng) -> Script:
-    """Your fitted value for a pool is not the mean label of its cases. When you merge pools, weight
-    each by its number of cases.
+    """Among the cases that get the same fitted value from you, the mean label is not that value.
+    Isotonic regression joins neighbouring cases that are in the wrong order into a pool. Every case
+    in a pool gets the mean label of all the cases in that pool.
     """
     scores, y = ranked(rng, *"1000110100")
     fitted = (yield construct(scores, y)).round(6)
@@ -204,6 +205,16 @@ def ties_keep_their_weight(rng: Rng) -> Script:
     """
     scores, y = ranked(rng, "1000", "1", "0")
     return np.isclose((yield construct(scores, y)).mean(), y.mean())
+
+
+@isotonic.probe
+def least_squared_error(rng: Rng) -> Script:
+    """Another fit that never decreases has a lower squared error than yours. Merge two neighbouring
+    pools only when their means are in the wrong order, and keep all other pools separate.
+    """
+    scores, y = ranked(rng, "1", "10", "1", "110", "0", "1", "0", "0", "100", "0")
+    fitted = yield construct(scores, y)
+    return np.sum((fitted - y) ** 2) < np.sum((solutions.fit_isotonic(scores, y) - y) ** 2) + 1e-6
 
 
 @isotonic.also_right

@@ -190,9 +190,9 @@ def shift_inside(scores: Array, y: Array) -> Any:
 
 @platt.probe
 def mean_probability(rng: Rng) -> Script:
-    r"""Your fitted probabilities $\sigma(as + b)$ do not have the same mean as the labels. They do
-    at the minimum of the cross-entropy with equal weights and no penalty. Check your loss, and that
-    your optimiser converges.
+    r"""Your fitted probabilities $\sigma(as + b)$ do not have the same mean as the labels, so your
+    $(a, b)$ does not minimise the cross-entropy. Platt scaling is logistic regression on the score.
+    It fits $a$ and $b$ together, to the labels as they are, with equal weights and no penalty.
     """
     scores, y = overlapping(rng, 30)
     a, b = yield construct(scores, y)
@@ -201,12 +201,25 @@ def mean_probability(rng: Rng) -> Script:
 
 @platt.probe
 def slope_follows_the_units(rng: Rng) -> Script:
-    """When the scores are divided by 4, your slope is not multiplied by 4. The best fit gives the
-    same probabilities in any units, if it has no penalty and the optimiser converges.
+    """When the scores are divided by 4, your slope is not multiplied by 4. The exact minimum of the
+    cross-entropy, with no penalty, gives the same probabilities in any units.
     """
     scores, y = overlapping(rng, 30)
     first, second = (yield construct(scores, y)), (yield construct(scores / 4, y))
     return np.isclose(4 * first[0], second[0], rtol=0.02)
+
+
+@platt.probe
+def cross_entropy_minimised(rng: Rng) -> Script:
+    """Your $(a, b)$ does not minimise the mean cross-entropy: another pair has a lower one. No
+    formula gives this minimum directly, so an optimiser must search for it until it converges.
+    """
+    scores, y = ranked(rng, *"1101101000100")
+    # Skewed scores, on which a formula that assumes Gaussian classes is far from the minimum.
+    scores = np.exp(scores)
+    line = yield construct(scores, y)
+    best = solutions.fit_platt(scores, y)
+    return platt_loss(line, scores, y) < platt_loss(best, scores, y) + 1e-5
 
 
 @platt.also_right

@@ -217,8 +217,8 @@ def labels_matter(rng: Rng) -> Script:
 
 @temperature.probe
 def rows_may_be_shifted(rng: Rng) -> Script:
-    """Your temperature changes when a constant is added to each row of logits. The softmax of a row
-    does not change then. Divide all logits by $T$, and normalise each row over its classes.
+    """Your temperature changes when a constant is added to each row of logits. The best $T$
+    minimises the cross-entropy of the softmax of `Z / T`, and that softmax does not change then.
     """
     Z, labels = logits_at(rng, 20, 3, 2.0)
     shifted = yield construct(Z + rng.uniform(1, 4, (20, 1)), labels)
@@ -227,8 +227,9 @@ def rows_may_be_shifted(rng: Rng) -> Script:
 
 @temperature.probe
 def doubles_with_the_logits(rng: Rng) -> Script:
-    """When all logits are doubled, your temperature does not double. The probabilities depend only
-    on `Z / T`, so the best $T$ is proportional to the logits. Check your loss and your search.
+    """When all logits are doubled, your temperature does not double. The best $T$ is the one that
+    minimises the mean cross-entropy. That loss depends only on `Z / T`, so the best $T$ is
+    proportional to the logits.
     """
     Z, labels = logits_at(rng, 20, 3, 1.5)
     return np.isclose(2 * (yield construct(Z, labels)), (yield construct(2 * Z, labels)), rtol=0.1)
@@ -236,8 +237,9 @@ def doubles_with_the_logits(rng: Rng) -> Script:
 
 @temperature.probe
 def cross_entropy_minimised(rng: Rng) -> Script:
-    r"""Your temperature does not minimise the mean cross-entropy, even for ordinary logits. The
-    loss of a row is $-\ln$ of the softmax probability of its true class.
+    r"""Your temperature does not minimise the mean cross-entropy, even for ordinary logits. Search
+    for the $T$ at which this loss is lowest. The loss of a row is $-\ln$ of the softmax probability
+    of its true class.
     """
     Z, labels = logits_at(rng, 20, 3, 2.0)
     return np.isclose((yield construct(Z, labels)), 2, rtol=0.03)

@@ -3,6 +3,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
+from grader_tests._agreement import agrees
 from grader_tests.metrics_calibration._inputs import awkward_scores, ranked, scored, tied_scores
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import metrics_calibration as solutions
@@ -190,6 +191,15 @@ def ties_flagged_together(rng: Rng) -> Script:
     first = yield construct(scores, np.array([0, 0, 1, 1]))
     second = yield construct(scores, np.array([0, 1, 0, 1]))
     return np.allclose(first[:2], second[:2])
+
+
+@roc.probe
+def points_are_the_two_rates(rng: Rng) -> Script:
+    """Your points are not the two rates at each distinct score, from the highest score to the
+    lowest. The TPR is the fraction of the positives that are flagged, and the FPR is the fraction
+    of the negatives that are flagged.
+    """
+    return (yield from agrees(solutions.roc_and_auc, *scored(rng, 9)))
 
 
 @roc.also_right

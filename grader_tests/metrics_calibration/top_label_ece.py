@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests.metrics_calibration._answer_parts import bin_of, shares_and_gaps, weighted_gap
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import metrics_calibration as solutions
@@ -202,6 +203,15 @@ def bins_weighted_by_size(rng: Rng) -> Script:
     P, labels = np.c_[top, 0.6 * (1 - top), 0.4 * (1 - top)], np.arange(8) % 2
     low, high = (yield construct(P[:2], labels[:2], 2)), (yield construct(P[2:], labels[2:], 2))
     return np.isclose((yield construct(P, labels, 2))[0], (2 * low[0] + 6 * high[0]) / 8)
+
+
+@top_label.probe
+def bins_the_largest_probability(rng: Rng) -> Script:
+    """Your results are not those of the top label. Each row has one confidence, its largest
+    probability, and is right if that class is its label. The bins divide the range from 0 to 1 into
+    parts of equal width.
+    """
+    return (yield from agrees(solutions.top_label_ece, *class_forecasts(rng, 30, 3), 5))
 
 
 @top_label.also_right

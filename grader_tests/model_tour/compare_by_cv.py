@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests.model_tour._inputs import problem, whole_problem
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
 from solutions import model_tour as solutions
@@ -150,13 +151,28 @@ def swapped_learners(rng: Rng) -> Script:
 
 @comparison.probe
 def error_is_over_folds(rng: Rng) -> Script:
-    r"""Your `gap` is right, but your standard error is not. It comes from the K differences of the
-    folds, not from single rows. Divide their standard deviation by $\sqrt K$.
+    r"""Your `gap` is right, but your standard error is not. The gap is a mean of $K$ differences,
+    one for each fold. Its standard error is their sample standard deviation (divisor $K - 1$),
+    divided by $\sqrt K$.
     """
     X, y, _ = problem(rng, 12, 1, 1)
     arguments = linear_learner, stump_learner, X, y, np.arange(12) % 3
     result = yield construct(*arguments)
     return np.isclose(result, solutions.compare_by_cv(*arguments)).tolist() != [True, False]
+
+
+@comparison.probe
+def gap_is_a_mean_over_folds(rng: Rng) -> Script:
+    """Your `gap` is not the mean of the folds' differences. For each fold, fit both learners on the
+    other rows, and compare their mean squared errors on that fold. Every fold has the same weight.
+    """
+    X, y, _ = problem(rng, 12, 1, 1)
+    folds = np.repeat([0, 1, 2], [3, 4, 5])
+    return (
+        yield from agrees(
+            solutions.compare_by_cv, linear_learner, stump_learner, X, y, folds, part=0
+        )
+    )
 
 
 @comparison.also_right

@@ -3,6 +3,7 @@ from typing import Any
 import numpy as np
 import scipy.linalg
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import SCALES
 from grader_tests.model_tour._answer_parts import rbf
 from grader_tests.model_tour._inputs import problem
@@ -173,7 +174,8 @@ def variance_ignores_readings(rng: Rng) -> Script:
 @gp.probe
 def far_query_keeps_the_prior(rng: Rng) -> Script:
     """For a query whose kernel values with all training rows are 0, you do not return mean 0 and
-    variance `prior`. The readings give no information there, so the posterior equals the prior.
+    variance `prior`. The readings give no information there, so the posterior equals the prior. It
+    describes the function itself, without the noise of a new reading.
     """
     K, K_query, prior, y = process(rng, 4, 3)
     mean, variance = yield construct(K, 0 * K_query, prior, y, 0.3)
@@ -214,6 +216,15 @@ def variance_formula(rng: Rng) -> Script:
     mean, variance = yield construct(*arguments)
     right_mean, right_variance = solutions.gp_posterior(*arguments)
     return np.allclose(variance, right_variance) or not np.allclose(mean, right_mean)
+
+
+@gp.probe
+def mean_formula(rng: Rng) -> Script:
+    """Your mean is not the posterior mean. It is a sum of the query's kernel values times
+    coefficients. The coefficients solve one linear system, with `y` and the whole covariance matrix
+    of the noisy readings.
+    """
+    return (yield from agrees(solutions.gp_posterior, *process(rng, 4, 3), 0.3, part=0))
 
 
 @gp.also_right

@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import SCALES
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, call, construct
 from solutions import model_tour as solutions
@@ -156,6 +157,17 @@ def mean_hinge_loss(rng: Rng) -> Script:
     margins, y = np.array([-3, -0.4, 0.5, 0.9, 1.3, 4]), rng.permutation([1, -1] * 3)
     loss, _ = yield construct(((y * margins - 0.7) / 2)[:, None], y, np.array([2.0]), 0.7, 0.0)
     return bool(np.isclose(loss, np.maximum(0, 1 - margins).mean()))
+
+
+@hinge.probe
+def penalty_term(rng: Rng) -> Script:
+    """Your objective is right with no penalty, but wrong with one. The term that is added to the
+    mean hinge loss is `penalty` times the sum of the squared weights. It does not include `b`.
+    """
+    X, y = rng.normal(size=(6, 2)), np.array([1, -1] * 3)
+    return (
+        yield from agrees(solutions.hinge_and_support, X, y, rng.normal(size=2), 0.3, 0.4, part=0)
+    )
 
 
 @hinge.also_right

@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import SCALES
 from grader_tests.model_tour._inputs import problem, whole_problem
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -143,12 +144,20 @@ def all_rows_give_the_mean(rng: Rng) -> Script:
 
 @knn.probe
 def euclidean_distance(rng: Rng) -> Script:
-    """With `k = 1` you do not always return the target of the nearest row. Use the Euclidean
-    distance, on the features as given.
+    """With `k = 1` you do not always return the target of the nearest row. Each query has its own
+    nearest row among all the training rows, by Euclidean distance on the features as given.
     """
     X, y, X_query = problem(rng, 12, 2, 40)
     predictions = yield construct(X, y, X_query, 1)
     return np.allclose(predictions, y[cdist(X_query, X).argmin(axis=1)])
+
+
+@knn.probe
+def mean_of_the_nearest(rng: Rng) -> Script:
+    """With `k = 3`, your prediction is not the mean target of the three nearest training rows. Each
+    neighbour is chosen by its own distance to the query, and all have the same weight.
+    """
+    return (yield from agrees(solutions.knn_predict, *problem(rng, 12, 2, 5), 3))
 
 
 @knn.also_right

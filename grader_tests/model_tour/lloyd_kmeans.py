@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import SCALES
 from grader_tests.model_tour._rules import near
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -230,6 +231,15 @@ def empty_centre_stays(rng: Rng) -> Script:
     X = rng.normal(size=(8, 2))
     centres, _, _ = yield construct(X, np.r_[X[:2], [[50, 50]]], 1)
     return np.allclose(centres[2], 50)
+
+
+@lloyd.probe
+def later_rounds(rng: Rng) -> Script:
+    """Your first round is right, but your centres after several rounds are not. Every round assigns
+    all the rows again, to the latest centres, and then moves each centre to the mean of its rows.
+    """
+    X = rng.normal(size=(40, 2))
+    return (yield from agrees(solutions.lloyd_kmeans, X, X[:4].copy(), 4, part=0))
 
 
 @lloyd.also_right

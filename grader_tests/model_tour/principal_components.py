@@ -142,8 +142,9 @@ def directions_ignore_the_mean(rng: Rng) -> Script:
 
 @pca.probe
 def columns_keep_their_scale(rng: Rng) -> Script:
-    """Your shares do not change when one column is multiplied by 10. That happens with standardised
-    columns or a correlation matrix. Centre the columns, but do not rescale them.
+    """Your shares do not change when one column is multiplied by 10. That column then has more of
+    the total variance, so they must change. PCA uses the variances of the centred columns, in their
+    given units.
     """
     X = cloud(rng, 8, 3)
     first = yield construct(X, 2)

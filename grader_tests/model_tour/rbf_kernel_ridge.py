@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import SCALES
 from grader_tests.model_tour._answer_parts import rbf
 from grader_tests.model_tour._inputs import problem, whole_problem
@@ -155,10 +156,23 @@ def no_intercept(rng: Rng) -> Script:
 
 
 @ridge.probe
+def is_not_an_average(rng: Rng) -> Script:
+    """With one training row and almost no penalty, your prediction is the same at every distance,
+    as for a weighted average of the targets. Kernel ridge solves a linear system for one
+    coefficient for each row. It then adds kernel values times coefficients, and does not divide by
+    the sum of the kernel values.
+    """
+    X_query = rng.uniform(0.5, 1, (3, 1)) * [[0], [1], [2]]
+    predictions = yield construct(np.zeros((1, 1)), np.array([2.0]), X_query, 0.3, 1e-6)
+    return not np.allclose(predictions, 2, rtol=1e-3)
+
+
+@ridge.probe
 def diagonal_term(rng: Rng) -> Script:
     r"""For queries at training rows that are far apart, your predictions are not
-    `y / (1 + penalty * N)`. There $K$ is the identity matrix. So check the system for $\alpha$, and
-    what you add to its diagonal.
+    `y / (1 + penalty * N)`. There $K$ is the identity matrix. The coefficients $\alpha$ must solve
+    the system with $K$ plus `penalty * N` on its diagonal, and each prediction is a sum of kernel
+    values times $\alpha$.
     """
     X, y = 9 * np.arange(4.0)[:, None], rng.uniform(1, 3, 4)
     predictions = yield construct(X, y, X[:3].copy(), 0.9, 0.3)
@@ -168,12 +182,21 @@ def diagonal_term(rng: Rng) -> Script:
 @ridge.probe
 def shape_of_the_kernel(rng: Rng) -> Script:
     """With one training row, your prediction does not fall with distance as
-    `exp(-gamma * distance**2)`. Check your kernel between the queries and the training rows. It
-    uses the squared Euclidean distance over all features.
+    `exp(-gamma * distance**2)`. It must be one coefficient, which is the same for every query,
+    times that kernel value. The distance is Euclidean, over all the features.
     """
     X, X_query = rng.normal(size=(1, 2)), rng.normal(size=(3, 2))
     predictions = yield construct(X, np.array([2.0]), np.r_[X, X_query], 0.3, 0.5)
     return np.allclose(predictions[1:], predictions[0] * rbf(X_query, X, 0.3)[:, 0])
+
+
+@ridge.probe
+def coefficients_are_fitted_together(rng: Rng) -> Script:
+    """Your predictions are right when the training rows are far apart, but wrong when they are
+    close together. Then each coefficient depends on the others. They solve one system with the
+    whole kernel matrix of the training rows, from the same kernel as for the queries.
+    """
+    return (yield from agrees(solutions.rbf_kernel_ridge, *problem(rng, 5, 2, 3), 0.3, 0.1))
 
 
 @ridge.also_right

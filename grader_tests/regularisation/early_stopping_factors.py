@@ -3,6 +3,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests.regularisation._answer_parts import Pair
 from grader_tests.regularisation._inputs import ladder
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -128,6 +129,17 @@ def one_step(rng: Rng) -> Script:
     h = rng.uniform(0.5, 2, 3)
     factors, _ = yield construct(np.sort(h), 0.1, 1)
     return np.allclose(np.sort(factors), 0.1 * np.sort(h))
+
+
+@stopping.probe
+def several_steps(rng: Rng) -> Script:
+    """Your factors are right after one step, but wrong after several. Every step multiplies the
+    remaining distance by the same number. The factor is the part of the whole distance that is
+    completed.
+    """
+    return (
+        yield from agrees(solutions.early_stopping_factors, rng.uniform(0.5, 2, 1), 0.1, 5, part=0)
+    )
 
 
 @stopping.probe

@@ -216,8 +216,9 @@ def squared_penalty(rng: Rng) -> Script:
 
 @net.probe
 def absolute_penalty(rng: Rng) -> Script:
-    r"""Your sweep is right for `lam1 = 0`, but wrong for `lam1 > 0`, so the thresholding is wrong.
-    Soft-threshold $\rho_j$ at the lasso's cutoff, before you divide.
+    r"""Your sweep is right for `lam1 = 0`, but wrong for `lam1 > 0`. Each update must minimise the
+    objective with both penalties together. So the lasso's cutoff applies to $\rho_j$, and the
+    divisor with `lam2` applies to the whole result.
     """
     X, y = problem(rng, 6, 3)
     arguments = X, y, rng.normal(size=3), some_penalty(rng, X, y), 0.7

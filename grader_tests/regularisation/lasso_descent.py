@@ -3,6 +3,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.regularisation._answer_parts import shrunk, swept
 from grader_tests.regularisation._inputs import (
@@ -240,8 +241,9 @@ def one_column_without_penalty(rng: Rng) -> Script:
 
 @lasso.probe
 def second_sweep_keeps_the_minimum(rng: Rng) -> Script:
-    """With one column, your second sweep changes the weight that your first sweep found. The
-    residual for weight $j$ must not include feature $j$ itself.
+    """With one column, your second sweep changes the weight that your first sweep found. Each
+    update replaces a weight by its best value. That value depends only on the other weights, and
+    not on the old value of this weight.
     """
     X, y = rng.uniform(2, 4, (5, 1)), rng.uniform(2, 4, 5)
     once = yield construct(X, y, 0.0, 1)
@@ -272,9 +274,9 @@ def latest_weights(rng: Rng) -> Script:
 
 @lasso.probe
 def threshold(rng: Rng) -> Script:
-    r"""With one column, your weight is right for `lam = 0` but not for `lam > 0`, so the
-    thresholding is wrong. In every update, soft-threshold $\rho_j$ at the cutoff of our objective,
-    and then divide by $c_j$.
+    r"""With one column, your weight is right for `lam = 0` but not for `lam > 0`. Each update must
+    go to the exact minimum of the penalised objective. That is $\rho_j$, soft-thresholded at the
+    cutoff of our objective, and then divided by $c_j$.
     """
     X, y = rng.uniform(2, 4, (5, 1)), rng.uniform(2, 4, 5)
     for sign, lam in [(1, 3.0), (-1, 3.0), (1, 90.0)]:
@@ -292,6 +294,15 @@ def threshold_in_each_update(rng: Rng) -> Script:
     X, y = rng.uniform(1, 3, (6, 3)), rng.uniform(2, 4, 6)
     w = yield construct(X, y, 0.3, 1)
     return np.allclose(w, solutions.lasso_descent(X, y, 0.3, 1))
+
+
+@lasso.probe
+def later_sweeps(rng: Rng) -> Script:
+    """Your first sweep is right, but your result after several sweeps is not. Each sweep continues
+    from the latest weights, and updates every weight in order, including those that are 0.
+    """
+    X, y = rng.uniform(1, 3, (6, 3)), rng.uniform(2, 4, 6)
+    return (yield from agrees(solutions.lasso_descent, X, y, 0.3, 4))
 
 
 @lasso.also_right

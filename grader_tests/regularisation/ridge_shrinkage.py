@@ -154,13 +154,24 @@ def no_penalty(rng: Rng) -> Script:
 
 @shrinkage.probe
 def repeated_rows(rng: Rng) -> Script:
-    """Your factors change when every row is given twice. That doubles both $s^2$ and the number of
-    rows $N$, so they should not. Check how both enter your factors.
+    r"""Your factors change when every row is given twice. Our loss is a mean, so the fit does not
+    change then. Each factor depends only on the ratio of $s^2$ to $N\lambda$, and both are doubled.
     """
     X = problem(rng, 6, 3)[0]
     once, _ = yield construct(X, 0.7)
     twice, _ = yield construct(np.r_[X, X], 0.7)
     return np.allclose(once, twice)
+
+
+@shrinkage.probe
+def fraction_that_ridge_keeps(rng: Rng) -> Script:
+    r"""Your factors are not the fractions of the least-squares fit that ridge keeps. There is one
+    for each singular value $s$ of `X` as given. It is 1/2 when $s^2 = N\lambda$, and nearer to 1
+    for a larger $s$.
+    """
+    X = problem(rng, 6, 3)[0]
+    factors, _ = yield construct(X, 0.7)
+    return np.allclose(np.sort(factors), np.sort(solutions.ridge_shrinkage(X, 0.7)[0]))
 
 
 @shrinkage.also_right

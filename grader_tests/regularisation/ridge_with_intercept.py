@@ -3,6 +3,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.regularisation._answer_parts import Pair
 from grader_tests.regularisation._inputs import DESIGNS, ladder, problem, with_spectrum
@@ -173,8 +174,9 @@ def shifted_targets(rng: Rng) -> Script:
 
 @ridge.probe
 def shifted_features(rng: Rng) -> Script:
-    """Your weights change when a constant is added to a feature. An unpenalised intercept should
-    take all of that change. Are the features centred when you find the weights?
+    """Your weights change when a constant is added to a feature. Only the intercept should change
+    then. It has no penalty, and it is fitted together with the weights, so it must be the best
+    intercept for the ridge weights.
     """
     X, y = problem(rng, 8, 2)
     w, _ = yield construct(X, y, 0.7)
@@ -194,8 +196,8 @@ def residuals_average_to_zero(rng: Rng) -> Script:
 
 @ridge.probe
 def repeated_rows(rng: Rng) -> Script:
-    """Your weights change when every row is given twice. The loss is a mean, so they should not.
-    Check how the number of rows enters the penalty.
+    """Your weights change when every row is given twice. The objective is the mean squared error
+    plus the penalty. Neither part changes then, so the minimum stays the same.
     """
     X, y = problem(rng, 8, 2)
     w, _ = yield construct(X, y, 0.7)
@@ -214,6 +216,15 @@ def penalty_in_given_units(rng: Rng) -> Script:
     w_weak, _ = yield construct(X, y, 0.01)
     is_unit_free = np.allclose(w, w_scaled) or np.allclose(w, 10 * w_scaled)
     return np.allclose(w, w_weak) or not is_unit_free
+
+
+@ridge.probe
+def objective_minimised(rng: Rng) -> Script:
+    """Your weights do not minimise the mean squared error plus `lam` times the sum of the squared
+    weights. At that minimum, the gradient of the whole objective is zero for all the weights
+    together.
+    """
+    return (yield from agrees(solutions.ridge_with_intercept, *problem(rng, 8, 2), 0.7))
 
 
 @ridge.also_right

@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from grader_tests._agreement import agrees
 from grader_tests._inputs import whole_numbers
 from grader_tests.regularisation._inputs import ladder
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -151,6 +152,15 @@ def penalty_shrinks(rng: Rng) -> Script:
     w = rng.uniform(1, 2, 3)
     new = yield construct(w, np.zeros(3), np.ones(3, bool), 0.01, 0.6)
     return bool(np.all(new < w))
+
+
+@decay.probe
+def one_step_on_the_objective(rng: Rng) -> Script:
+    r"""For a penalised weight, your result is not one gradient step on the loss plus $\lambda w^2$.
+    Both parts of that gradient are computed at the old weights.
+    """
+    w, gradient = rng.normal(size=(2, 3))
+    return (yield from agrees(solutions.weight_decay_step, w, gradient, np.ones(3, bool), 0.1, 0.6))
 
 
 @decay.also_right

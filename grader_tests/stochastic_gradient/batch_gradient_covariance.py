@@ -211,9 +211,10 @@ def falls_with_the_batch_size(rng: Rng) -> Script:
 
 @covariance.probe
 def one_draw(rng: Rng) -> Script:
-    """For a batch of one row, your result is not the covariance matrix $C$ of the rows of `G`.
-    Check the definition of $C$: it has the divisor $N$, and it includes the entries outside the
-    diagonal."""
+    """For a batch of one row, your result is not the covariance matrix $C$ of the rows of `G`. One
+    draw gives each row with probability $1/N$. So each entry of $C$ is the covariance of two
+    columns, with the divisor $N$.
+    """
     return (
         yield from agrees(solutions.batch_gradient_covariance, rng.normal(1, 1, (6, 2)), 1, True)
     )

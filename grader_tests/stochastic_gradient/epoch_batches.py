@@ -93,8 +93,9 @@ def remainder_merged(order: Array, batch_size: int) -> Any:
 
 @batching.probe
 def order_is_kept(rng: Rng) -> Script:
-    """Concatenating your batches does not give `order`. It is already shuffled, so cut it into
-    consecutive slices that use every entry once."""
+    """When your batches are joined end to end, the result is not `order`. It is already shuffled,
+    so cut it into consecutive slices that use every entry once.
+    """
     order = rng.permutation(12)
     return np.array_equal(np.concatenate((yield construct(order, 4))), order)
 

@@ -213,9 +213,10 @@ def uphill(X: Array, y: Array, orders: Array, batch_size: int, step: Any) -> Any
 
 @sgd.probe
 def iterates_are_kept(rng: Rng) -> Script:
-    """Your path shows the same weights after several different updates. An update in place, such as
-    `w -= ...`, also changes the arrays that you stored earlier. Store each iterate as a separate
-    array."""
+    """Your path shows the same weights after several different updates. Each row must be one
+    gradient step from the row before it, and must not change after you store it. Note that
+    `w -= ...` also changes a stored `w` that is not a copy.
+    """
     path = yield construct(*problem(rng, 6, 2), shuffles(rng, 1, 6), 2, 0.2)
     return close(path[-1], 0) or not close(path[1], path[-1])
 
@@ -236,6 +237,18 @@ def batch_is_used_together(rng: Rng) -> Script:
     X, y = problem(rng, 4, 2)
     before = yield construct(X, y, np.array([[2, 0, 3, 1]]), 2, 0.2)
     return close(before, (yield construct(X, y, np.array([[0, 2, 1, 3]]), 2, 0.2)))
+
+
+@sgd.probe
+def first_update(rng: Rng) -> Script:
+    """Your first update is not one gradient step from zero weights. It moves against the gradient
+    of the mean squared error of the first batch, by `step` times that gradient.
+    """
+    return (
+        yield from agrees(
+            solutions.minibatch_sgd, *problem(rng, 6, 2), shuffles(rng, 1, 6), 2, 0.2, part=1
+        )
+    )
 
 
 @sgd.probe

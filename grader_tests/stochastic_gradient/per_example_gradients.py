@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from grader_tests._agreement import close
+from grader_tests._agreement import agrees, close
 from grader_tests._inputs import whole_numbers
 from grader_tests.stochastic_gradient._inputs import problem
 from mlcourse.exercises import Array, Calls, Exercise, Rng, Script, construct
@@ -124,6 +124,16 @@ def linear_in_the_errors(rng: Rng) -> Script:
     (X, errors), w = problem(rng, 4, 2), rng.normal(size=2)
     once = yield construct(X, X @ w - errors, w)
     return close(2 * once, (yield construct(X, X @ w - 2 * errors, w)))
+
+
+@gradients.probe
+def slope_of_each_loss(rng: Rng) -> Script:
+    """A row of your result is not the gradient of that example's own squared error. This loss has
+    no factor of one half, and is not divided by the number of examples.
+    """
+    return (
+        yield from agrees(solutions.per_example_gradients, *problem(rng, 4, 2), rng.normal(size=2))
+    )
 
 
 @gradients.also_right

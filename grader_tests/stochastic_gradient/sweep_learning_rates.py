@@ -213,6 +213,20 @@ def update_uses_the_batch(rng: Rng) -> Script:
 
 
 @sweep.probe
+def stable_curve(rng: Rng) -> Script:
+    """Even for a small rate, your curve is not that of SGD. Each batch gives one step against the
+    gradient of its mean squared error. After each step, record the mean squared error on all the
+    rows.
+    """
+    batches = rng.integers(0, 5, (3, 2))
+    return (
+        yield from agrees(
+            solutions.sweep_learning_rates, *problem(rng, 5, 2), batches, np.array([0.1])
+        )
+    )
+
+
+@sweep.probe
 def stopping_rule(rng: Rng) -> Script:
     """Your curves are correct for stable rates, but not for a rate that diverges. Stop a run at the
     first loss above `1e6` times its starting loss. That entry and all later ones are infinity, and
