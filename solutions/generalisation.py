@@ -83,7 +83,7 @@ def shrunk_mean_error(c: sp.Expr, mu: sp.Expr, sigma: sp.Expr, N: sp.Expr) -> tu
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     bias_squared = (c - 1) ** 2 * mu**2
     variance = c**2 * sigma**2 / N
@@ -172,7 +172,7 @@ def training_error_steps(b: sp.Expr, sigma: sp.Expr, p: sp.Expr, N: sp.Expr) -> 
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     noise_left = (N - p) * sigma**2
     train_mse = b**2 + noise_left / N

@@ -47,7 +47,7 @@ def derive_error_factor(
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     slope = lamda * e_0
     factor = 1 - eta * lamda
@@ -68,7 +68,7 @@ def derive_stability_limit(lambda_min: sp.Expr, lambda_max: sp.Expr) -> tuple[sp
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     one_shot = 1 / lambda_max
     limit = 2 / lambda_max
@@ -135,7 +135,7 @@ def derive_best_step(
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     best_step = 2 / (lambda_min + lambda_max)
     steep_factor = 1 - best_step * lambda_max
@@ -245,7 +245,7 @@ def derive_correlated_condition(r: sp.Expr) -> tuple[sp.Expr, ...]:
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     together = 1 + r
     opposed = 1 - r

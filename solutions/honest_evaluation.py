@@ -77,7 +77,7 @@ def proportion_noise(p: sp.Expr, n: sp.Expr) -> tuple[sp.Expr, ...]:
 
     Details
     -------
-    Work by hand: using SymPy to differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     var_one = p * (1 - p)
     var_count = n * var_one
@@ -95,7 +95,7 @@ def cases_for_half_width(p: sp.Expr, z: sp.Expr, h: sp.Expr) -> tuple[sp.Expr, .
 
     Details
     -------
-    Work by hand: using SymPy to differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     n_needed = z**2 * p * (1 - p) / h**2
     n_worst = z**2 / (4 * h**2)
@@ -190,7 +190,7 @@ def paired_noise(a: sp.Expr, b: sp.Expr, both: sp.Expr, n: sp.Expr) -> tuple[sp.
 
     Details
     -------
-    Work by hand: using SymPy to differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     covariance = both - a * b
     var_separate = (a * (1 - a) + b * (1 - b)) / n
@@ -323,7 +323,7 @@ def nested_cv(
     Returns (errors, chosen), both of shape (n_outer,): the mean squared error on each outer
     fold, and the position in `settings` of the setting chosen for it.
 
-    >>> X, y = np.arange(8.0)[:, None], np.arange(8.0)  # a line, so the small penalty is better
+    >>> X, y = np.arange(8.0)[:, None], np.arange(8.0)  # a line, so 5.0 fits better than 100.0
     >>> errors, chosen = nested_cv(ridge_forecast, X, y, [100.0, 5.0], 2, 2)
     >>> errors.round(2), chosen
     (array([0.24, 0.24]), array([1, 1]))

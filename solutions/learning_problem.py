@@ -130,7 +130,7 @@ def best_constant_steps(c: sp.Expr, m: sp.Expr, q: sp.Expr) -> tuple[sp.Expr, ..
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     loss = c**2 - 2 * c * m + q
     dloss_dc = 2 * (c - m)
@@ -220,7 +220,7 @@ def sample_mean_steps(sigma: sp.Expr, N: sp.Expr) -> tuple[sp.Expr, ...]:
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     wobble = sigma**2 / N
     training = sigma**2 - wobble
@@ -264,8 +264,8 @@ def three_way_split(
     order: (N,) row numbers, already shuffled: do not shuffle or sort them.
     validation_share, test_share: the fraction of the rows for each of those sets. Round each number
     of rows down. The training set has all the other rows.
-    Returns (train, validation, test): three 1-D int arrays. Concatenating them in that sequence
-    gives `order`.
+    Returns (train, validation, test): three 1-D int arrays. train is the first part of `order`,
+    validation is the next part, and test is the last part.
 
     >>> three_way_split(np.array([3, 0, 4, 1, 2]))
     (array([3, 0, 4]), array([1]), array([2]))

@@ -40,7 +40,7 @@ def derive_mse_gradient(
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     of_square = 2 * X.T * X * w
     of_cross = X.T * y
@@ -79,7 +79,7 @@ def derive_mse_hessian(X: sp.Matrix, v: sp.Matrix, N: sp.Expr) -> tuple[sp.Expr,
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     change = 2 * X.T * (X * v) / N
     hessian = 2 * X.T * X / N
@@ -101,7 +101,7 @@ def derive_best_line(
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     dloss_db = 2 * (w * m_x + b - m_y)
     dloss_dw = 2 * (w * m_xx + b * m_x - m_xy)

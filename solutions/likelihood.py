@@ -52,7 +52,7 @@ def gaussian_nll_steps(r: sp.Expr, sigma: sp.Expr, N: sp.Expr, rss: sp.Expr) -> 
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     one = sp.log(2 * sp.pi * sigma**2) / 2 + r**2 / (2 * sigma**2)
     total = N * sp.log(2 * sp.pi * sigma**2) / 2 + rss / (2 * sigma**2)
@@ -70,7 +70,7 @@ def laplace_nll_steps(r: sp.Expr, b: sp.Expr, N: sp.Expr, sar: sp.Expr) -> tuple
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     one = sp.log(2 * b) + sp.Abs(r) / b
     total = N * sp.log(2 * b) + sar / b
@@ -113,7 +113,7 @@ def ml_variance_steps(v: sp.Expr, N: sp.Expr, rss: sp.Expr) -> tuple[sp.Expr, ..
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     dnll_dv = N / (2 * v) - rss / (2 * v**2)
     best_v = rss / N
@@ -196,7 +196,7 @@ def weighted_fit_steps(c: sp.Expr, A: sp.Expr, B: sp.Expr, C: sp.Expr) -> tuple[
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     chi2 = C - 2 * c * B + c**2 * A
     dchi2_dc = 2 * (c * A - B)

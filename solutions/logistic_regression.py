@@ -18,7 +18,7 @@ def sigmoid_slope(z: sp.Expr, p: sp.Expr) -> tuple[sp.Expr, ...]:
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     du_dz = -sp.exp(-z)
     dp_du = -1 / (1 + sp.exp(-z)) ** 2
@@ -57,7 +57,7 @@ def loss_from_logit(z: sp.Expr, y: sp.Expr) -> tuple[sp.Expr, ...]:
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     if_positive = sp.log(1 + sp.exp(-z))
     if_negative = sp.log(1 + sp.exp(z))
@@ -96,7 +96,7 @@ def loss_slope(p: sp.Expr, y: sp.Expr, x: sp.Expr) -> tuple[sp.Expr, ...]:
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     dloss_dp = -y / p + (1 - y) / (1 - p)
     dloss_dz = p - y
@@ -113,7 +113,7 @@ def squared_error_slope(p: sp.Expr, y: sp.Expr) -> tuple[sp.Expr, ...]:
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     dloss_dp = p - y
     dloss_dz = dloss_dp * p * (1 - p)

@@ -82,7 +82,7 @@ def precision_from_prevalence(q: sp.Expr, r: sp.Expr, f: sp.Expr) -> tuple[sp.Ex
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     true_alarms = r * q
     false_alarms = f * (1 - q)
@@ -153,7 +153,7 @@ def threshold_from_costs(p: sp.Expr, c_fp: sp.Expr, c_fn: sp.Expr) -> tuple[sp.E
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     if_flagged = (1 - p) * c_fp
     if_passed = p * c_fn

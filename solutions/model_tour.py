@@ -77,7 +77,7 @@ def subcube_edge(s: sp.Expr, r: sp.Expr, t: sp.Expr, d: sp.Expr) -> tuple[sp.Exp
 
     Details
     -------
-    Work by hand: using SymPy to differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     share = s**d
     edge = r ** (1 / d)
@@ -156,7 +156,7 @@ def correlated_average(sigma: sp.Expr, rho: sp.Expr, M: sp.Expr) -> tuple[sp.Exp
 
     Details
     -------
-    Work by hand: using SymPy to differentiate, solve or take the limit is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     covariance = rho * sigma**2
     of_sum = M * sigma**2 + M * (M - 1) * covariance
@@ -211,7 +211,7 @@ def boosting_residual(y: sp.Expr, F: sp.Expr, nu: sp.Expr) -> tuple[sp.Expr, ...
 
     Details
     -------
-    Work by hand: using SymPy to differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     for_squared = y - F
     left_over = (1 - nu) * for_squared

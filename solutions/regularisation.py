@@ -32,7 +32,7 @@ def penalty_from_prior(sigma: sp.Expr, tau: sp.Expr, b: sp.Expr, N: sp.Expr) -> 
 
     Details
     -------
-    Work by hand: using SymPy to differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     multiplier = 2 * sigma**2 / N
     ridge_lam = multiplier / (2 * tau**2)
@@ -50,7 +50,7 @@ def ridge_one_weight(w: sp.Expr, w_hat: sp.Expr, lam: sp.Expr) -> tuple[sp.Expr,
 
     Details
     -------
-    Work by hand: using SymPy to differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     slope = 2 * (w - w_hat) + 2 * lam * w
     best = w_hat / (1 + lam)
@@ -123,7 +123,7 @@ def ridge_variance_peak(
 
     Details
     -------
-    Work by hand: using SymPy to differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     variance = sigma**2 * s**2 / (s**2 + N * lam) ** 2
     worst_s = sp.sqrt(N * lam)
@@ -192,7 +192,7 @@ def lasso_one_weight(w_hat: sp.Expr, lam: sp.Expr) -> tuple[sp.Expr, ...]:
 
     Details
     -------
-    Work by hand: using SymPy to differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     if_positive = w_hat - lam / 2
     if_negative = w_hat + lam / 2

@@ -94,7 +94,7 @@ def minibatch_variance(s: sp.Expr, B: sp.Expr, target: sp.Expr) -> tuple[sp.Expr
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     of_sum = B * s**2
     of_mean = s**2 / B
@@ -113,7 +113,7 @@ def shuffled_batch_variance(s: sp.Expr, B: sp.Expr, N: sp.Expr) -> tuple[sp.Expr
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     pair_covariance = -(s**2) / (N - 1)
     of_sum = B * s**2 + B * (B - 1) * pair_covariance
@@ -166,7 +166,7 @@ def variance_fixed_point(
 
     Details
     -------
-    Work by hand: having SymPy differentiate or solve is banned.
+    Work by hand. Banned: using SymPy to differentiate, solve equations or find limits.
     """
     V_next = (1 - eta * h) ** 2 * V + eta**2 * s**2 / B
     V_settled = eta * s**2 / (B * h * (2 - eta * h))
