@@ -78,7 +78,7 @@ def test_every_kind_can_be_added_and_the_audit_only_advises(empty):
     expected = [name for kind in kinds for name in ("", f"my_{kind}", f"test_my_{kind}")]
     assert ids[-len(expected) - 2 :] == ["why_a_test_set", *expected, "check_summary"]
     output = empty.mlcourse("audit", "--seeds", 1, "--jobs", 1)
-    assert ": 0 failed" in output and "advice: my_class: it has 1 of 2 mistakes" in output
+    assert ": 0 failed" in output and "the tests are fair, in my_class" in output
 
 
 @pytest.mark.exhaustive

@@ -189,6 +189,20 @@ def test_each_question_is_marked_by_itself(picks, score):
     assert marked(lambda: dict(zip("xyz", picks, strict=True))).marks[0].score == score
 
 
+def test_a_case_with_one_hidden_input_is_a_weakness_and_no_fault():
+    exercise = Exercise(centred)
+    exercise.example("two", "centred(np.array([1.0, 3.0]))")
+
+    @exercise.case(points=1)
+    def some(rng):
+        """Five numbers."""
+        return rng.normal(size=5)
+
+    found = audit_exercise("a", exercise, [0], {"np": np})
+    assert found.problems == []
+    assert any("one lucky guess earns 100%" in text for text in found.weaknesses)
+
+
 def test_the_audit_refuses_a_key_only_if_one_option_earns_over_two_thirds():
     fair, flat = (audit_exercise("quiz", quiz(key), [0], {}) for key in ("BAB", "BBB"))
     assert fair.lazy_share == pytest.approx(2 / 3)

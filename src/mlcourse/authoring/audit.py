@@ -18,11 +18,12 @@ from mlcourse.notebook_kit.checking.drawn import Drawn
 from mlcourse.notebook_kit.values import brief
 
 MUTANT_SECONDS = 3
+_VARY = "vary the right results more"
 
 
 @dataclass
 class Finding:
-    """`problems` can make a mark wrong. `weaknesses` cannot, and fail only a strict audit."""
+    """`problems` can make a mark wrong. `weaknesses` and `missing_forms` fail a strict audit."""
 
     assignment: str
     exercise: str
@@ -36,6 +37,7 @@ class Finding:
     survivors: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     weaknesses: list[str] = field(default_factory=list)
+    missing_forms: list[str] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
 
 
@@ -70,16 +72,19 @@ def audit_exercise(
                 )
                 weaknesses.append(f"the mistake {mistake.name} {cause}")
         if seed in seeds[:2]:
-            laziest = max(laziest, _laziest(answer_key))
+            laziest = max(laziest, _laziest(answer_key, exercise.lazy_answers(answer_key)))
+            share, how = _laziest(answer_key, exercise.lucky_answers(answer_key))
+            if share > exercise.most_lazy_share + 1e-9 and seed == seeds[0]:
+                weaknesses.append(f"one lucky guess earns {share:.0%}, {how}; {_VARY}")
     for name, lost_marks in caught.items():
         if not any(lost_marks):
             problems.append(f"the mistake {name} keeps full marks")
         elif not all(lost_marks):
             problems.append(f"the verdict on the mistake {name} changes with the seed")
-    finding.lazy_share, results = laziest
+    finding.lazy_share, how = laziest
     if finding.lazy_share > exercise.most_lazy_share + 1e-9:
         share = finding.lazy_share
-        problems.append(f"a constant or do-nothing answer earns {share:.0%}, by giving {results}")
+        problems.append(f"a constant or do-nothing answer earns {share:.0%}, {how}; {_VARY}")
     first = AnswerKey(exercise, seeds[0])
     problems += _ban_problems(first)
     weaknesses += _try_mutants(first, finding)
@@ -87,6 +92,7 @@ def audit_exercise(
         problems += _hard_coded(first)
         weaknesses += _surprises(first, public)
     finding.weaknesses = list(dict.fromkeys(weaknesses))
+    finding.missing_forms += exercise.missing_forms()
     finding.advice += exercise.advice(first)
     finding.problems = list(dict.fromkeys(problems))
     return finding
@@ -168,18 +174,22 @@ def _ban_problems(answer_key: AnswerKey) -> Iterator[str]:
             yield f"{form.__name__} reaches the banned {broken[0]}"
 
 
-def _laziest(answer_key: AnswerKey) -> tuple[float, str]:
-    """The best share of the points for an answer that computes nothing, and what it gives."""
+def _laziest(answer_key: AnswerKey, answers: Sequence[LazyAnswer]) -> tuple[float, str]:
+    """The best share of the points among these answers, and how it is earned."""
     exercise = answer_key.exercise
 
     def tried(answer: LazyAnswer) -> tuple[float, str]:
         verdicts = [[exercise.verdict(q, answer(q)) for q in case] for case in answer_key.cases]
         earned = answer_key.earned(verdicts)
-        best = verdicts[earned.index(max(earned))][0]
-        return sum(earned) / exercise.points, brief(best.got, 3, 80) if any(earned) else ""
+        if not any(earned):
+            return 0.0, ""
+        best = earned.index(max(earned))
+        result, case = brief(verdicts[best][0].got, 3, 80), exercise.cases[best].name
+        how = f"by giving {result} in the case {case}"
+        return sum(earned) / exercise.points, how
 
     with quietly():
-        return max(map(tried, exercise.lazy_answers(answer_key)))
+        return max(map(tried, answers), default=(0.0, ""))
 
 
 def _try_mutants(answer_key: AnswerKey, finding: Finding) -> Iterator[str]:

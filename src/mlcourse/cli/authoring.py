@@ -169,12 +169,20 @@ def audit(
             drafts = [draft(name, judges) for name in names if not record or draft(name, None)[1]]
         for findings in audit_assignments(drafts, range(seeds), judges, jobs or usable_cores()):
             for finding in findings:
-                (finding.problems if strict else finding.advice).extend(finding.weaknesses)
+                if strict:
+                    finding.problems += finding.missing_forms + finding.weaknesses
+                else:
+                    finding.advice += finding.weaknesses
             _print_findings(findings)
             everything += findings
     if record and not everything:
         click.echo("Every exercise has passed as it is now.")
         return
+    if not strict and (few := [f.exercise for f in everything if f.missing_forms]):
+        click.echo(
+            "advice: more mistakes would give more hints, and more right forms would show that "
+            f"the tests are fair, in {', '.join(few)}"
+        )
     mutants = sum(f.mutants for f in everything)
     caught = mutants - sum(len(f.survivors) for f in everything)
     failed = sum(bool(f.problems) for f in everything)

@@ -11,6 +11,7 @@ from mlcourse.exercises.judged import AnswerKey, LazyAnswer, constant
 from mlcourse.exercises.misreadings import hint_with_constants, misreading_in
 from mlcourse.exercises.programmed import ProgrammedExercise
 from mlcourse.exercises.scripts import Handle
+from mlcourse.exercises.shown import public_key
 from mlcourse.exercises.trials import Ask, Trial, Verdicts
 from mlcourse.notebook_kit.checking.rule import Rule
 
@@ -56,7 +57,11 @@ class Exercise(ProgrammedExercise):
         return super().diagnose_by_probing(ask) or unlike_response(self, ask)
 
     def lazy_answers(self, key: AnswerKey) -> list[LazyAnswer]:
-        return [*super().lazy_answers(key), *(constant(case[0].expected) for case in key.cases)]
+        """Among them, each result that a student could copy from a public check."""
+        return [*super().lazy_answers(key), *self.lucky_answers(public_key(self))]
+
+    def lucky_answers(self, key: AnswerKey) -> list[LazyAnswer]:
+        return [constant(case[0].expected) for case in key.cases]
 
 
 def trials_in(drawn: Any) -> list[Trial]:

@@ -290,12 +290,15 @@ class JudgedExercise(ComparedExercise):
             if ban != CALCULUS and ban.rsplit(".", 1)[-1].lower() not in self.contract():
                 yield f"the docstring does not mention the ban on {ban}"
 
-    def declaration_weaknesses(self) -> Iterator[str]:
-        """What only a strict audit demands."""
+    def missing_forms(self) -> Iterator[str]:
+        """The hand-written answers that only a strict audit demands."""
         if len(self.mistakes) < self.min_mistakes:
             yield f"it has {len(self.mistakes)} of {self.min_mistakes} mistakes, which give hints"
         if len(self.right_forms) < self.min_right_forms:
             yield f"it has {len(self.right_forms)} of {self.min_right_forms} other right forms"
+
+    def declaration_weaknesses(self) -> Iterator[str]:
+        """What else only a strict audit demands."""
         corners = sum(case.points for case in self.cases if case.is_corner)
         if corners > CORNERS_SHARE * self.points + 1e-6:
             yield f"its corners carry more than {CORNERS_SHARE:.0%} of the points"
@@ -314,6 +317,10 @@ class JudgedExercise(ComparedExercise):
             return question.put(run_here(lambda *args, **kwargs: args[index]))
 
         return [*(partial(echo, index) for index in range(3)), *map(constant, (None, 0.0, 1.0))]
+
+    def lucky_answers(self, key: AnswerKey) -> list[LazyAnswer]:
+        """Constants that are right on some of this key's questions, which no student knows."""
+        return []
 
     def mutants(self) -> Iterator[tuple[str, Function]]:
         return mutants.mutants(self.reference)
