@@ -88,15 +88,21 @@ def _is_name(part: Element) -> bool:
     return base.tag == "mi" and bool(re.fullmatch("[a-z]{2,}", base.text or ""))
 
 
+def _is_gap(part: Element) -> bool:
+    """A wide space, or some words."""
+    is_phrase = part.tag == "mtext" and len(html.unescape(part.text or "").split()) > 1
+    return is_phrase or part.get("width") in ("1em", "2em")
+
+
 def _pieces(row: Element) -> list[Element]:
-    """Cut before a relation or a sign, or after a wide space, but never inside brackets."""
+    """Cut before a relation or a sign, or after a gap, but never inside brackets."""
     parts, depth = list(row), 0
     pieces: list[list[Element]] = [[]]
     for part, step in zip(parts, _nesting(parts), strict=True):
         last = pieces[-1]
         is_infix = part.tag == "mo" and _operator(part) in _RELATIONS | _SIGNS
         is_infix = is_infix and part.get("form") != "prefix"
-        follows_gap = bool(last) and last[-1].get("width") in ("1em", "2em")
+        follows_gap = bool(last) and _is_gap(last[-1]) and not _is_gap(part)
         is_long = sum(len(one) == 0 for own in last for one in own.iter()) >= _LEAST_SYMBOLS
         if depth <= 0 and (follows_gap or (is_infix and is_long)):
             pieces.append([])
