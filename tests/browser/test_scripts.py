@@ -67,7 +67,7 @@ def with_markers(book, function):
         f"def {function}(x):\n    raise ValueError({'</pre>' + marker('error')!r})"
         f"  # {marker('code')}"
     )
-    toolkit = next((one["source"] for one in book["cells"] if "CheckFailed" in one["source"]), "")
+    toolkit = next((one["source"] for one in book["cells"] if "_PACKED" in one["source"]), "")
     insert(book, f"{toolkit}\n_ = '''$$\n\n{marker('toolkit')}\n\n[a](javascript:ran_fold=1)$$'''")
     insert(book, MARKDOWN, kind="markdown")["cells"][-1]["attachments"] = ATTACHMENTS
     shown = [*OUTPUTS, {"text/markdown": UNATTACHED}]

@@ -92,7 +92,10 @@ def test_an_older_notebook_keeps_its_checks_and_grades_until_new_ones_are_asked_
         in Checking(load(course.released())).check("mean_square", wrong).failures
     )
     course.mlcourse("grade")
-    assert course.scores() == scores
+    # The stored reason has the words of the release that gave it.
+    assert course.scores() == scores | {
+        "broken": scores["broken"].replace("cut short", "incomplete")
+    }
     assert "Missing cells" not in str(course.query("SELECT findings FROM mlcourse_attempt_result"))
 
 

@@ -206,7 +206,7 @@ def test_a_change_to_the_rubric_reaches_just_the_answers_that_have_the_item(serv
     ann.mark("s01", item=[2, 4], other="2")
     served.course.mlcourse("feedback", MIXED)
     rubric = re.search(r'cases rubric">(.*?)</table', served.course.feedback("s01", MIXED), re.S)[1]
-    assert re.sub(r"<.*?>|\s", "", rubric) == "✗Namesit.0/3.5✓Least.1/1✗Rambles.-1Besidethese+2"
+    assert re.sub(r"<.*?>|\s", "", rubric) == "✗Namesit.0/3.5✓Least.1/1✗Rambles.-1Otheradjustment+2"
 
 
 @pytest.mark.both_databases

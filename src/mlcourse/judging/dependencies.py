@@ -13,7 +13,8 @@ from mlcourse.judging.repair.align import Slot, defined_names
 
 # Past this many steps of the search, every cell is taken to be needed.
 MOST_STEPS = 100_000
-_TOOLKIT = "def needs("
+# Before version 2, the cell held its helpers as plain code.
+_TOOLKIT = re.compile(r'^_PACKED\[""\] = |^def needs\(', re.MULTILINE)
 _NEEDS = re.compile(r"with needs\(([^)]*)\)")
 _SHOWS = re.compile(r"needs\(|@sliders\(|@checks_for")
 _MAY_NOT_END = re.compile(r"^\s*while\b|\b(?:count|cycle)\(\d*\)", re.MULTILINE)
@@ -142,7 +143,7 @@ def _parts_of(slots: Sequence[Slot]) -> Iterator[_Part]:
             continue
         if slot.untouched and (is_setup(slot.grade_id) or TEST_PREFIX + slot.grade_id in ids):
             continue
-        if slot.replaced and _TOOLKIT in source:
+        if slot.replaced and _TOOLKIT.search(source):
             continue  # That of an earlier release, which only the checks use.
         unfinished = not written.issuperset(re.findall(r"\w+", " ".join(_NEEDS.findall(source))))
         if slot.untouched:
