@@ -61,7 +61,19 @@ SAME_IN_SEABORN = [
     (PANELS, "sns.relplot(x=[*x, *x], y=[*y, *z], col=[0] * 4 + [1] * 4, kind='line')"),
 ]
 DIFFERENT = [
-    (LINE, "plt.plot(x, y * 1.001)", "data", "no line has the points of the expected line"),
+    (
+        LINE,
+        "plt.plot(x, y * 1.001)",
+        "data",
+        "right x values for the expected line, but the wrong y",
+    ),
+    (LINE, "plt.plot(x - 1, y + 1)", "data", "no line has the points of the expected line"),
+    (LEGEND, "plt.plot(np.c_[z, y])", "data", "right y values for `train`, but the wrong x"),
+    (LINE, "plt.plot(x[::-1] - 1, y[::-1])", "data", "a line has the right y values"),
+    ("plt.scatter(x, y)", "plt.scatter(y, x)", "data", "x and y are swapped"),
+    ("plt.scatter(x, y)", "plt.plot(x[::-1], z, 'o')", "data", "markers have the right x values"),
+    ("plt.scatter(x, y)", "plt.scatter(x, y[::-1])", "data", "have no marker"),
+    ("plt.axhline(2)", "plt.axhline(3)", "data", "no line has the points"),
     (TWO + "; plt.legend()", "plt.plot(x, z)", "data", "no line has the points of `train`"),
     (LEGEND, LINE, "data", "no line has the points of one of the expected lines"),
     (LINE, "plt.plot(x[[1, 0, 2, 3]], y[[1, 0, 2, 3]])", "data", "joined in the wrong order"),
@@ -76,7 +88,7 @@ DIFFERENT = [
     ("plt.hist(z, 3)", "plt.hist(z, 2)", "data", "there are too few bars"),
     ("plt.imshow(M)", "plt.imshow(M.T)", "data", "the image shows the wrong values"),
     ("plt.fill_between(x, y, z)", "plt.fill_between(x, y)", "data", "area shows the wrong values"),
-    (PANELS, PANELS.replace("x, z", "z, x"), "data", "in panel 2, no line has"),
+    (PANELS, PANELS.replace("x, z", "z, x"), "data", "in panel 2, a line has the right values"),
     (PANELS, TWO, "scales", "too few panels show data"),
     (LINE, "plt.xlabel('epoch')", "scales", "no data is drawn"),
     ("plt.semilogy(x, y)", LINE, "scales", "the y axis is not logarithmic"),
@@ -115,6 +127,17 @@ def test_seaborn_draws_the_same_plots(expected, yours):
 @pytest.mark.parametrize(("expected", "yours", "aspect", "words"), DIFFERENT)
 def test_the_first_difference_is_named(expected, yours, aspect, words):
     assert words in RULE.difference(aspect, drawn(yours), drawn(expected)).sentence
+
+
+def test_both_sides_of_an_example_list_the_same_lines():
+    def sides(code):
+        found = RULE.difference("data", drawn(f"{code}; plt.legend()"), drawn(LEGEND))
+        return [[line.split(":")[0] for line in text.splitlines()] for text in found[1:]]
+
+    both = "plt.plot({}, label=['V', 'T'])"
+    assert sides(both.format("np.c_[z, y]") + "; plt.axvline(1)") == [["'T'"], ["'train'"]]
+    assert sides(both.format("x, np.c_[z, y] + 0.1")) == [["'T'"], ["'train'"]]
+    assert sides(both.format("np.c_[z, y] + 1")) == [["'V'", "'T'"], ["'train'", "'valid'"]]
 
 
 def test_a_figure_that_was_open_is_neither_drawn_on_nor_closed():

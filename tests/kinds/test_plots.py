@@ -187,7 +187,9 @@ def test_grading_confined_and_feedback(figures):
         "The y axis is not logarithmic.",
         "The y axis has no label.",
     ]
-    assert found["zero"]["cases"][0]["note"] == "No line has the points of `training`."
+    assert found["zero"]["cases"][0]["note"] == (
+        "A line has the right y values for `training`, but the wrong x values."
+    )
     assert found["zero"]["example"]["expected"].startswith("a line through (1, ")
     assert found["raising"]["example"]["got"].startswith("AttributeError")
     assert not found["raising"]["pictures"]

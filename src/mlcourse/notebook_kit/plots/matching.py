@@ -76,23 +76,39 @@ class Matcher:
     def _lines_and_points(self, got: Panel, expected: Panel) -> Iterator[Difference]:
         spare, loose = got.of(*_LINES, Kind.RULE), expected.of(Kind.POINTS)
         lines, markers = expected.of(*_LINES, Kind.RULE), _pooled(got.of(*_MARKED))
+        missing = []
         for line in lines:
-            if (place := self._place_of(line, spare)) is not None:
+            if (place := self._place_of(line, spare)) is None:
+                missing.append(line)
+            else:
                 del spare[place]
-                continue
+        for line in missing:
             subject = self._subject(line, "the expected line" if len(lines) == 1 else "")
             subject = subject or "one of the expected lines"
             sentence = f"no line has the points of {subject}"
-            if any(self.is_same(_as_points(one), _as_points(line)) for one in spare):
+            # Both sides list the same things: one line each, or all those without a partner.
+            shown = (spare, missing) if spare else (got.series, expected.series)
+            if same := [one for one in spare if self.is_same(_as_points(one), _as_points(line))]:
                 sentence = f"the points of {subject} are joined in the wrong order"
+                shown = same[:1], [line]
             elif line.kind != Kind.RULE and not len(self._lacking(line.values, markers)):
                 if line.kind == Kind.MARKED_LINE:
                     continue
                 sentence = f"the points of {subject} are not joined by a line"
-            yield Difference(sentence, described(spare or got.series), described([line]))
+            elif partly := self._partly_right(line, spare):
+                sentence = f"a line has {partly[0].format(subject)}"
+                shown = [partly[1]], [line]
+            yield Difference(sentence, *map(described, shown))
         for series in loose:
             if len(lacking := self._lacking(series.values, markers)):
                 subject = self._subject(series, "the expected points")
+                others = [
+                    one for one in got.of(*_MARKED) if not self._is_among(one, expected.series)
+                ]
+                if partly := self._partly_right(series, others):
+                    sentence = f"the markers have {partly[0].format(subject)}"
+                    yield Difference(sentence, described([partly[1]]), described([series]))
+                    continue
                 sentence = f"some of {subject} have no marker, or have one in the wrong place"
                 wanted = f"a marker at {_listed(lacking)}"
                 yield Difference(sentence, described(got.series), wanted)
@@ -106,6 +122,31 @@ class Matcher:
             elif len(_ends(series.values)) > 2 and not self._is_among(series, lines):
                 sentence = "there is a line that was not asked for"
                 yield Difference(sentence, described([series]), "no such line")
+
+    def _partly_right(self, wanted: Series, among: Sequence[Series]) -> tuple[str, Series] | None:
+        """A series that has the wanted numbers on the other axes or on one only, and words for it.
+
+        Several may share their x values, so the nearest one is taken.
+        """
+        if wanted.kind == Kind.RULE:
+            return None
+        fit = [one for one in among if one.values.shape == wanted.values.shape]
+        fit = [one for one in fit if one.kind != Kind.RULE]
+        fit.sort(key=lambda one: abs(np.sort(one.values, 0) - np.sort(wanted.values, 0)).sum())
+        for one in fit:
+            if self.is_same(one._replace(values=one.values[:, ::-1]), wanted):
+                return "the right values for {}, but x and y are swapped", one
+        for axis, right, wrong in ((1, "y", "x"), (0, "x", "y")):
+            for one in fit:
+                if self._shares(one, wanted, axis) and not self._shares(one, wanted, 1 - axis):
+                    return f"the right {right} values for {{}}, but the wrong {wrong} values", one
+        return None
+
+    def _shares(self, got: Series, expected: Series, axis: int) -> bool:
+        yours, wanted = got.values[:, axis], expected.values[:, axis]
+        if expected.kind == Kind.POINTS:
+            return self._equal(np.sort(yours), np.sort(wanted))
+        return self._equal(yours, wanted) or self._equal(yours[::-1], wanted)
 
     def _place_of(self, wanted: Series, among: Sequence[Series]) -> int | None:
         return next((n for n, one in enumerate(among) if self.is_same(one, wanted)), None)
@@ -209,7 +250,10 @@ def _ends(points: np.ndarray) -> np.ndarray:
 
 def described(series: Sequence[Series]) -> str:
     """A line of text for each of the first few."""
-    lines = list(map(_described, series[:SHOWN]))
+    lines = [
+        f"{one.name!r}: {_described(one)}" if one.name else _described(one)
+        for one in series[:SHOWN]
+    ]
     more = [f"and {len(series) - SHOWN} more"] if len(series) > SHOWN else []
     return "\n".join([*lines, *more]) or "nothing"
 
