@@ -30,6 +30,13 @@ def one_number(rng):
     """One number."""
     return rng.normal(size=1)
 '''
+BY_CHANCE = '''
+
+@mean_square.mistake
+def noisy(x):
+    """It is a guess."""
+    return np.random.default_rng().normal()
+'''
 STATED = '''
 
 @mean_square.stated(points=1, values={"three_four": lambda value: value})
@@ -113,3 +120,10 @@ def test_values_pass_over_what_is_left_out(course):
 def test_a_value_is_compared_at_its_printed_precision_or_in_its_band(stated, accept, near, far):
     assert agrees(stated, accept, [near])
     assert not agrees(stated, accept, [far])
+
+
+def test_the_audit_says_that_a_mistake_without_its_hint_may_need_a_seed(course):
+    append(course, BY_CHANCE)
+    output = " ".join(course.mlcourse("audit", "--quick", "--jobs", 1).split())
+    assert "noisy does not get its own hint" in output
+    assert "may vary by chance" in output and "torch.manual_seed(0)" in output

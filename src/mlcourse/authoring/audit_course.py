@@ -25,6 +25,10 @@ from mlcourse.judging.results import Mark
 
 # The form's name, its code, and the mistake that it is, if it is one.
 DeclaredAnswer = tuple[str, str, Mistake | None]
+_BY_CHANCE = (
+    "Its results may vary by chance, as a new network's weights do. If so, seed it in its own "
+    "code, as with `torch.manual_seed(0)` or `random_state=0`."
+)
 
 
 def audit_assignments(
@@ -117,4 +121,6 @@ def _problem(mark: Mark, mistake: Mistake | None) -> str:
         return "" if mark.score == mark.points else f"loses marks. {mark.problem} {mark.line}"
     if mark.score == mark.points:
         return "keeps full marks"
-    return "" if mark.hint.endswith(mistake.hint) else f"does not get its own hint. {mark.problem}"
+    if mark.hint.endswith(mistake.hint):
+        return ""
+    return " ".join(filter(None, ["does not get its own hint.", mark.problem, _BY_CHANCE]))
