@@ -3,18 +3,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+from IPython.lib.pretty import pretty
 
 from mlcourse.authoring.audit import audit_exercise
 from mlcourse.course.limits import Limits
 from mlcourse.exercises import Choice, Exercise
 from mlcourse.exercises.judged import AnswerKey
+from mlcourse.exercises.misreadings import misreading_in
 from mlcourse.judging.exercise_marks import mark_exercise
 from mlcourse.judging.judged_answers import JudgedAnswer
 from mlcourse.judging.results import NotebookResult
 from mlcourse.judging.student_session import Answers
-from mlcourse.notebook_kit.calling.snippets import Shown, Snippet
+from mlcourse.notebook_kit.calling.snippets import Shown, Snippet, run_snippet
 from mlcourse.notebook_kit.checking.drawn import DrawnCheck
-from mlcourse.notebook_kit.checking.likeness import ONLY_ORDINARY
+from mlcourse.notebook_kit.checking.likeness import ONLY_ORDINARY, resembled
 from mlcourse.notebook_kit.checking.rule import Comparison, Rule
 from mlcourse.notebook_kit.faults import Fault
 from mlcourse.notebook_kit.values import as_data
@@ -54,6 +56,19 @@ def test_an_expected_result_shows_no_negative_zero():
     check = DrawnCheck("", Snippet("", "f()"), wanted)
     example = check.example(Comparison(Fault.TYPE, None), Shown("f()", "1"), Rule(0, 0), {})
     assert example.expected == "(array([ 0.  , -0.05,  1.  ]), 0.0)"
+
+
+@pytest.mark.parametrize(("first", "second"), [("W", "b"), (1, (2, 3))])
+def test_a_dict_is_shown_in_the_students_order_with_its_first_wrong_entry(first, second):
+    wanted = f"import numpy as np\n{{{first!r}: np.eye(2), {second!r}: np.ones(2)}}"
+    check, rule = DrawnCheck("", Snippet("", "f()"), wanted), Rule(0, 0)
+    result = {second: np.array([1.0, 5.0]), first: np.zeros((2, 2))}
+    ran = run_snippet(check.snippet, {}, "f", lambda: result, False)
+    found = check.compare(ran.outcome, rule, "f", {})
+    example = check.example(found, ran.shown(), rule, {}, ran.outcome.value)
+    assert example.problem == f"in {second!r}, at [1] yours is 5, not 1"
+    assert example.got == pretty(result)
+    assert example.expected == pretty({second: np.ones(2), first: np.eye(2)})
 
 
 def centred(x):
@@ -103,6 +118,73 @@ def test_a_long_part_that_fits_a_mistake_does_not_hide_a_short_one_that_does_not
     exercise.mistake(mistake)
     assert hint_for(exercise, mistake) == "The declared hint."
     assert "The declared hint." not in hint_for(exercise, answer)
+
+
+def doubled(x):
+    """Twice each entry."""
+    return 2 * x
+
+
+def broken(value, entries=slice(0, 8), lengths=range(20, 30)):
+    def answer(x):
+        result = 2 * x
+        if len(x) in lengths:
+            result[entries] = value
+        return result
+
+    return answer
+
+
+@pytest.mark.parametrize("has_judge", [False, True])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        *map(broken, [np.nan, -np.inf, 7.0, [np.inf] * 7 + [np.nan]]),
+        *(broken(np.inf, entries) for entries in (slice(1, 9), slice(0, 9))),
+        *(broken(np.inf, lengths=range(20, end)) for end in (29, 31)),
+    ],
+)
+def test_results_that_are_not_finite_in_another_way_match_no_mistake(answer, has_judge):
+    exercise, mistake = Exercise(doubled), broken(np.inf)
+    mistake.__doc__ = "It overflows."
+    exercise.mistake(mistake)
+    if has_judge:
+        exercise.judge(lambda got, expected, x: np.allclose(got, expected))
+
+    @exercise.case(points=1)
+    def ordinary(rng):
+        """Short samples."""
+        yield from (rng.normal(size=n) for n in (10, 11))
+
+    @exercise.corner(points=1)
+    def large(rng):
+        """Large numbers."""
+        yield from (1e6 * rng.normal(size=n) for n in range(20, 31))
+
+    key = AnswerKey(exercise, 0)
+    assert resembled(key.seen(key.try_trusted(mistake)), key.mistake_sketches) == "It overflows."
+    assert "It overflows." not in hint_for(exercise, answer)
+
+
+def test_a_misreading_gives_the_reference_only_finite_arguments():
+    given = []
+
+    def total(x):
+        """The sum."""
+        given.append(x)
+        return x.sum()
+
+    exercise = Exercise(total)
+
+    @exercise.case(points=1)
+    def samples(rng):
+        """Both signs, and a zero."""
+        yield from (np.r_[0, -1, rng.normal(size=n)] for n in range(3, 9))
+
+    key = AnswerKey(exercise, 0)
+    assert misreading_in(key, key.try_trusted(lambda x: np.cos(x).sum())) == ""
+    assert all(np.isfinite(x).all() for x in given)
+    assert "`abs(x)`" in misreading_in(key, key.try_trusted(lambda x: abs(x).sum()))
 
 
 # ---- The exercise's own tolerance

@@ -275,7 +275,7 @@ class JudgedExercise(ComparedExercise):
                 (outcome, shown), check = ran, written.check
                 found = check.compare(outcome, self.rule, self.name, written.given)
                 if found.fault and outcome.error == verdict.outcome.error:
-                    return check.example(found, shown, self.rule, written.given)
+                    return check.example(found, shown, self.rule, written.given, outcome.value)
         return None
 
     def illustration(self) -> Snippet | None:

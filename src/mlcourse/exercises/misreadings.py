@@ -18,7 +18,14 @@ from mlcourse.exercises.trials import Question, Verdict, Verdicts
 from mlcourse.notebook_kit.calling.calls import Outcome
 from mlcourse.notebook_kit.checking.likeness import numbers_in, resembled
 from mlcourse.notebook_kit.faults import Fault
-from mlcourse.notebook_kit.values import as_array, as_data, fresh_copy, is_tensor, near
+from mlcourse.notebook_kit.values import (
+    as_array,
+    as_data,
+    count_not_finite,
+    fresh_copy,
+    is_tensor,
+    near,
+)
 
 Misreading = Callable[[dict[str, Any]], dict[str, Any]]
 MOST_ENTRIES, MOST_TRIALS, SECONDS = 400, 12, 2
@@ -107,6 +114,9 @@ def _rescaled(name: str, text: str) -> tuple[str, Misreading]:
     def misread(given: dict[str, Any]) -> dict[str, Any]:
         rows = next((len(value) for value in given.values() if np.ndim(value)), 1)
         new = eval(text.format("a"), {"a": given[name], "N": rows, "np": np, "sqrt": np.sqrt})
+        # LAPACK prints warnings about such numbers, where no Python code can catch them.
+        if count_not_finite(as_data(new)) > count_not_finite(as_data(given[name])):
+            raise FloatingPointError(f"{text.format(name)} is not finite")
         is_unfit = text == "{}.T" and new.shape != given[name].shape
         return {name: given[name] if is_unfit else new}
 

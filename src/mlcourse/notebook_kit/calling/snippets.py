@@ -12,6 +12,8 @@ from mlcourse.notebook_kit.calling.calls import Outcome, describe_error
 from mlcourse.notebook_kit.values import as_data, snapshot
 from mlcourse.notebook_kit.values.base import MAX_ITEMS
 
+NOTEBOOK_WIDTH = 79
+
 
 @dataclass(frozen=True)
 class Snippet:
@@ -52,7 +54,16 @@ class Ran:
         if self.exception:
             return Shown(str(self.snippet), f"{self.outcome.error}: {self.outcome.message}")
         name = next(iter(self.changed), "")
-        return Shown(str(self.snippet), repr(self.value), name, repr(self.changed.get(name)))
+        return Shown(str(self.snippet), printed(self.value), name, printed(self.changed.get(name)))
+
+
+def printed(value: Any) -> str:
+    """As a notebook shows it: each key of a long dict begins a line."""
+    text = repr(value)
+    if type(value) is not dict or (len(text) <= NOTEBOOK_WIDTH and "\n" not in text):
+        return text
+    entries = ",\n".join(f"{key!r}: {item!r}" for key, item in value.items())
+    return "{" + entries.replace("\n", "\n ") + "}"
 
 
 def run_snippet(

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from mlcourse.notebook_kit.calling.calls import Outcome
-from mlcourse.notebook_kit.calling.snippets import Shown, Snippet, inputs_of, value_of
+from mlcourse.notebook_kit.calling.snippets import Shown, Snippet, inputs_of, printed, value_of
 from mlcourse.notebook_kit.checking.evidence import Seen
 from mlcourse.notebook_kit.checking.likeness import Sketch, Sketches
 from mlcourse.notebook_kit.checking.rule import Arguments, Comparison, Rule
@@ -52,15 +52,16 @@ class DrawnCheck:
         return Seen(found.fault, found.got, expected, outcome.error, outcome.message, *about)
 
     def example(
-        self, found: Comparison, shown: Shown, rule: Rule, given: dict[str, Any]
+        self, found: Comparison, shown: Shown, rule: Rule, given: dict[str, Any], result: Any = None
     ) -> FailingExample:
+        """`result` is the answer's, as data that is not conformed."""
         if found.fault == Fault.CHANGED:
-            before = repr(inputs_of(self.snippet, given).get(shown.argument))
+            before = printed(inputs_of(self.snippet, given).get(shown.argument))
             code = f"{shown.code}\n{shown.argument}"
             return FailingExample(found.fault, "", code, shown.argument_text, before)
-        wanted = self.wanted()
+        wanted = _in_order_of(result, self.wanted())
         problem = rule.explain(found, as_data(wanted))[:300]
-        expected = _NEGATIVE_ZERO.sub(_as_zero, repr(wanted)) if self.expected else "no error"
+        expected = _NEGATIVE_ZERO.sub(_as_zero, printed(wanted)) if self.expected else "no error"
         return FailingExample(str(found.fault), problem, shown.code, shown.text, expected)
 
     def arguments(self, name: str, namespace: dict[str, Any]) -> Arguments:
@@ -117,6 +118,18 @@ def packed(data: Any) -> str:
 
 def unpacked(text: str) -> Any:
     return json.loads(zlib.decompress(base64.b64decode(text)))
+
+
+def _in_order_of(result: Any, wanted: Any) -> Any:
+    """The expected value, with the keys of each dict in the order that the result has them."""
+    if type(wanted) in (list, tuple) and isinstance(result, list) and len(result) == len(wanted):
+        return type(wanted)(map(_in_order_of, result, wanted))
+    if type(wanted) is not dict or not isinstance(result, dict):
+        return wanted
+    keys = dict(zip(as_data(dict.fromkeys(wanted)), wanted, strict=True))
+    shared = [name for name in result if name in keys]
+    ordered = {keys[name]: _in_order_of(result[name], wanted[keys[name]]) for name in shared}
+    return ordered | {key: item for key, item in wanted.items() if key not in ordered}
 
 
 def _as_zero(found: re.Match[str]) -> str:

@@ -105,11 +105,18 @@ def _likeness(
     ]
     if any(seen[place].ordinary for place in unexplained):
         return None
+    is_same_pattern = overlap == 1 and agreed == tried and not unexplained
+    if not (by_values or is_same_pattern) and _has_not_finite(sketches):
+        return None
     shows_on_ordinary = any(seen[place].ordinary for place in sketches)
     if not shows_on_ordinary and whole < NEARLY_ALL * tried:
         return None
     has_more = shows_on_ordinary and bool(unexplained)
     return _Likeness(overlap, whole / tried, agreed / tried, closeness / agreed, has_more)
+
+
+def _has_not_finite(sketches: Sketches) -> bool:
+    return any(not np.isfinite(one.values).all() for one in sketches.values() if one)
 
 
 def _departs_from(seen: Seen, theirs: Numbers, sketches: Sketches, place: int) -> bool:
@@ -142,7 +149,10 @@ def _agreement(
         gap = np.abs(yours - values)
         # Far nearer to the mistake than that is to the right result.
         alike = (gap <= 0.02 * np.abs(values - right)) & (gap <= 0.2 * np.abs(values))
-    alike |= ~np.isfinite(yours) & ~np.isfinite(values)
+    # NaN, inf and -inf have different causes, and no number is near to one of them.
+    if np.mean(~np.isfinite(values) & ~same) > STRAY:
+        return None
+    alike &= np.isfinite(values)
     finite = np.isfinite(values) & np.isfinite(right)
     # A result that is right to rounding would be near any mistake that is only slightly off.
     slight = finite & within(values, right, 100 * LIKENESS, 0)
@@ -156,6 +166,8 @@ def _agreement(
 def _numbers(seen: Seen) -> Numbers:
     """All the numbers of the result and of the expected one, and the places where they differ."""
     got, expected = numbers_in(None if seen.error else seen.got), numbers_in(seen.expected)
+    if seen.passes and seen.fault == "nan":
+        return got, np.zeros(len(got)), np.flatnonzero(~np.isfinite(got))
     if seen.passes and len(got):
         # Where several results are right, to differ in an entry means nothing.
         with np.errstate(all="ignore"):

@@ -17,6 +17,7 @@ from mlcourse.notebook_kit.values import (
     rebuilt,
     within,
 )
+from mlcourse.notebook_kit.values.containers import brief_key
 
 Arguments = tuple[Sequence[Any], Mapping[str, Any]]
 
@@ -75,6 +76,9 @@ class Rule:
         if isinstance(expected, list) and len(got) == len(expected):
             found = enumerate(map(self._first_wrong, got, expected), 1)
             return next((f"in part {n}, {text}" for n, text in found if text), "")
+        if isinstance(expected, dict):
+            texts = ((name, self._first_wrong(got[name], one)) for name, one in expected.items())
+            return next((f"in {brief_key(name)}, {text}" for name, text in texts if text), "")
         if not isinstance(got, np.ndarray):
             return difference(got, expected, self.rtol, self.atol)
         if got.shape != (wanted := np.asarray(expected)).shape:

@@ -218,7 +218,7 @@ class Toolkit:
         check, ran, found = min(
             failed, key=lambda run: (max(len(run[0].snippet.inputs), 250), not run[0].ordinary)
         )
-        example = check.example(found, ran.shown(), rule, self.namespace)
+        example = check.example(found, ran.shown(), rule, self.namespace, ran.outcome.value)
         self._failures[name] = example.inputs
         where = own_line(ran.exception, self.namespace) if ran.exception else ""
         self._report.detail = example_text(example, name, where)

@@ -225,6 +225,11 @@ def _label_of(name: Any) -> Any:
     return name.label if isinstance(name, Key) else name
 
 
+def brief_key(name: str) -> str:
+    """A key of a dict that is data, for a sentence."""
+    return brief(_label_of(name))
+
+
 def _dict_of(labels: list[Any], items: list[Any]) -> dict[str, Any] | Foreign:
     made = Keyed()
     for label, item in zip(labels, items, strict=True):
@@ -280,7 +285,7 @@ class Dict(ValueType):
         if not isinstance(got, dict) or set(got) != set(expected):
             raise Unusable(Fault.TYPE, f"it is not a dict with the keys {', '.join(expected)}")
         return {
-            name: _conform_part(brief(_label_of(name)), got[name], item, any_shape)
+            name: _conform_part(brief_key(name), got[name], item, any_shape)
             for name, item in expected.items()
         }
 
@@ -289,7 +294,7 @@ class Dict(ValueType):
 
     def difference(self, got: Any, expected: Any, rtol: float, atol: float) -> str:
         found = ((name, difference(got[name], e, rtol, atol)) for name, e in expected.items())
-        return next((f"in {brief(_label_of(name))}, {text}" for name, text in found if text), "")
+        return next((f"in {brief_key(name)}, {text}" for name, text in found if text), "")
 
     def alike(self, a: Any, b: Any, atol: float) -> bool:
         return a.keys() == b.keys() and all(same_data(atol, a[name], b[name]) for name in a)
