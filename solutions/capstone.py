@@ -35,15 +35,19 @@ def rehearse(make_model: Callable[[], Any], past: pd.DataFrame, delay: Array) ->
     return predicted
 
 
-def other_year(past: pd.DataFrame, delay: Array, scale: float = 1, disrupted: float = 0) -> Array:
+def other_year(
+    past: pd.DataFrame, delay: Array, scale: float = 1, disrupted: float = 0, tailwind: float = 0
+) -> Array:
     """Simulate the arrival delays of the same flights in a different kind of year.
 
     Each flight's change in delay, from departure to arrival, is multiplied by `scale`.
     Then the share `disrupted` of the flights, chosen at random, arrive 60 to 120 minutes later.
+    Another share, `tailwind`, have a strong wind behind them and arrive 20 to 40 minutes earlier.
     """
     rng, left_late = np.random.default_rng(0), past["dep_delay"].to_numpy()
-    is_disrupted = rng.permutation(len(past)) < round(disrupted * len(past))
-    extra = np.where(is_disrupted, rng.uniform(60, 120, len(past)), 0)
+    place, size = rng.permutation(len(past)), rng.random(len(past))
+    extra = np.where(place < round(disrupted * len(past)), 60 + 60 * size, 0)
+    extra -= np.where(place >= len(past) - round(tailwind * len(past)), 20 + 20 * size, 0)
     return left_late + scale * (delay - left_late) + extra
 
 
@@ -84,12 +88,14 @@ class ArrivalModel:
 
     Details
     -------
-    The score is the gain: BoardRule's mean absolute error minus yours, in minutes, averaged over
-    three hidden years in which 0%, 3% and 6% of the flights are disrupted (see `other_year`).
+    42 points are for the gain: BoardRule's mean absolute error minus yours, in minutes, averaged
+    over three hidden years in which 0%, 3% and 6% of the flights are disrupted (see `other_year`).
     It earns no points at 0.40, and full marks at 1.25 or more.
+    The other 8 points use a fourth year, with 3% disrupted. Your gain there must be above 0, and a
+    flight's prediction must not change by more than 0.01 when `predict` gets other flights with it.
     For each year, grading makes a new ArrivalModel(), fits it on about 2,000 flights, and asks it
     to predict about 1,000 flights from other days. It also asks for some changed flights, but only
-    to write your feedback. The three years together have 90 s of CPU time.
+    to write your feedback. The four years together have 120 s of CPU time.
     """
 
     def fit(self, past: pd.DataFrame, delay: Array) -> "ArrivalModel":
@@ -170,14 +176,18 @@ class ArrivalPromise:
 
     Details
     -------
-    There are two scores, each a mean over two hidden years with a `scale` of 0.5 and of 2 and no
-    disrupted flights (see `other_year`). The cost reduction compares your mean cost with that of
-    promising BoardRule's prediction, and the share error is the distance between your share of
-    broken promises and the share that has the lowest expected cost.
-                                              points   no points at   full marks at
-        cost reduction, in per cent              6          30         42 or more
-        share error, in percentage points        8           5         3.5 or less
-    Grading fits and predicts four times, with tables as for ArrivalModel, in 120 s of CPU time.
+    The cost reduction is the percentage by which your mean cost is below the baseline's. The
+    baseline promises BoardRule's prediction plus the fixed margin that has the lowest cost.
+    The share error is the distance between your share of broken promises and the share that has
+    the lowest expected cost, in percentage points.
+    Each score is a mean over two hidden years, with these arguments of `other_year`:
+                         cost reduction (6 points)   share error (8 points)
+        first year       scale=0.5                   scale=0.5, disrupted=0.04
+        second year      scale=2                     scale=0.5, tailwind=0.2
+        no points at     0                           5
+        full marks at    3 or more                   3.5 or less
+    For each of the four years, grading makes a new ArrivalPromise(), and gives it tables as for
+    ArrivalModel. The four years together have 120 s of CPU time.
     """
 
     def fit(self, past: pd.DataFrame, delay: Array) -> "ArrivalPromise":
@@ -196,12 +206,14 @@ class ArrivalPromise:
 
 
 def report_on_the_data() -> str:
-    """Which columns must your model not use, and why? Name two columns whose missing values have
-    different causes. Give your evidence, and say what you did about each column. Name one feature
-    that you built, and say why it should help.
+    """Suppose that a model used every column, and did very well in ordinary cross-validation. What
+    would go wrong later, and why? Name two columns whose missing values have different causes.
+    Give your evidence, and say what you did about each column. Name one feature that you built,
+    and say why it should help.
     """
     return """
-    `air_time` and `arr_time` are known only after landing, so I did not use them. `pressure` is not
+    That model would depend on `air_time` and `arr_time`, which reveal the delay. They are known
+    only after landing, so in production they are missing and the model fails. `pressure` is not
     missing at random: 38% of the flights without it left in rain or snow, against 3% of the others.
     So I added a feature that is 1 where it is missing. `seats` is missing mostly for two airlines
     (94% of MQ's flights and 68% of AA's). That only repeats `carrier`, so I dropped the column. My

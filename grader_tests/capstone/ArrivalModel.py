@@ -7,14 +7,14 @@ from sklearn.linear_model import HuberRegressor, LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVR
 
-from mlcourse.exercises import Model, Rng, Script, construct
+from mlcourse.exercises import Model, Rng, Script, Share, construct
 from solutions import capstone as solutions
 
 from ._answer_parts import OnColumns, as_they_come, with_slack, with_the_leak
 from ._checks import check_every_step
 from ._years import Conditions, Year, clock, years
 
-model = Model(solutions.ArrivalModel, seconds=90)
+model = Model(solutions.ArrivalModel, seconds=120)
 check_every_step(model)
 model.example(
     "a first step, and not yet full marks: a gain above 0.8 minutes with 3% of flights disrupted",
@@ -29,7 +29,7 @@ model.example(
 CONDITIONS = [Conditions(disrupted=share) for share in (0.06, 0.03, 0)]
 
 
-@model.scored(points=50, nothing_at=0.4, full_at=1.25)
+@model.scored(points=42, nothing_at=0.4, full_at=1.25)
 def gain(rng: Rng) -> Script:
     """The rule's mean absolute error minus yours, in minutes, over three hidden years."""
     gains, medians = [], []
@@ -47,6 +47,25 @@ def gain(rng: Rng) -> Script:
         )
     fallback = "It uses the main effects. Try a stronger penalty, the airline or the weather."
     return np.mean(gains), " ".join(filter(None, findings)) or fallback
+
+
+@model.scored(points=8)
+def each_flight_alone(rng: Rng) -> Script:
+    """Predictions that are better than the rule's, and do not depend on the other new flights."""
+    (year,) = years(rng, [Conditions(disrupted=0.03)])
+    fitted = yield construct()
+    yield fitted.fit(year.past, year.delay)
+    together = yield fitted.predict(year.new)
+    # Similar flights are grouped, so that a group's statistics differ from the whole table's.
+    spare_minutes = solutions.timetable_minutes(year.new) - year.new["distance"].to_numpy() / 8
+    apart = np.zeros(len(together))
+    for rows in np.array_split(np.argsort(spare_minutes, kind="stable"), 3):
+        apart[rows] = yield fitted.predict(year.new.iloc[rows].reset_index(drop=True))
+    if abs(apart - together).max() > 0.01:
+        return Share(0, "A prediction changes with the other new flights. Learn only in `fit`.")
+    if abs(year.overrun(together)).mean() >= abs(year.overrun(year.rule)).mean():
+        return Share(0, "Your mean absolute error is not lower than the rule's.")
+    return Share(1, "")
 
 
 def weakness(fitted: Any, year: Year, predicted: Any) -> Script:
@@ -127,6 +146,18 @@ class FittedInAdvance:
 
     def predict(self, new: pd.DataFrame) -> Any:
         return (new["dep_delay"] - 3 - 0.55 * with_slack(new)["slack"].fillna(7)).to_numpy()
+
+
+@model.mistake
+class ScaledAgain(OnColumns):
+    """You take statistics from the new flights. Fill and scale them with the values from `fit`."""
+
+    def __init__(self) -> None:
+        super().__init__(with_slack, HuberRegressor(max_iter=500))
+
+    def predict(self, new: pd.DataFrame) -> Any:
+        self.mean.update(with_slack(new).mean(numeric_only=True))
+        return super().predict(new)
 
 
 @model.also_right

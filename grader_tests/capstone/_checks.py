@@ -18,6 +18,18 @@ def check_every_step(model: Model) -> None:
         """,
     )
     model.example(
+        "a flight's prediction does not depend on the other flights that `predict` is given",
+        f"""
+        known, late_by = arrived(flights)
+        fitted = {model.name}()
+        fitted.fit(known, late_by)
+        later = known.assign(air_time=np.nan, arr_time=np.nan)
+        chosen = (later["carrier"] == "EV").to_numpy()
+        alone = np.asarray(fitted.predict(later[chosen].reset_index(drop=True)))
+        np.allclose(alone, np.asarray(fitted.predict(later))[chosen], atol=0.01)
+        """,
+    )
+    model.example(
         "if the delays given to `fit` are 20 minutes longer, its predictions are too",
         f"""
         known, late_by = arrived(flights)

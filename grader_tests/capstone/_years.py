@@ -27,16 +27,17 @@ YEARS = 3
 # Standard deviations in minutes. They are held fixed, so that every seed is about as hard.
 EFFECTS_SD, TYPICAL_SD = 7.5, 8.0
 HABITS_SD = {"carrier": 2.2, "origin": 0.8, "dest": 1.2, "month": 1.0}
-DISRUPTION_MINUTES = 60, 120
+DISRUPTION_MINUTES, TAILWIND_MINUTES = (60, 120), (-20, -40)
 LUCK_STEPS = 200
 
 
 @dataclass(frozen=True)
 class Conditions:
-    """Each change in delay is multiplied by `scale`, and the share `disrupted` is much later."""
+    """The arguments of `other_year`: a factor for each change in delay, and two shares."""
 
     scale: float = 1.0
     disrupted: float = 0.0
+    tailwind: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -126,10 +127,26 @@ def typical_change(rng: Rng, level: float) -> Array:
     return level + with_sd(typical, TYPICAL_SD)
 
 
-def disruptions(rng: Rng, count: int, share: float) -> Array:
-    """The extra minutes of each flight. Their number is fixed, so every seed is about as hard."""
-    is_disrupted = rng.permutation(count) < round(share * count)
-    return np.where(is_disrupted, rng.uniform(*DISRUPTION_MINUTES, count), 0)
+def extra_minutes(rng: Rng, count: int, year: Conditions) -> Array:
+    """Disruptions and tailwinds. Their number is fixed, so every seed is about as hard."""
+    place, size = rng.permutation(count), rng.random(count)
+    return np.select(
+        [place < round(year.disrupted * count), place >= count - round(year.tailwind * count)],
+        [np.interp(size, (0, 1), ends) for ends in (DISRUPTION_MINUTES, TAILWIND_MINUTES)],
+    )
+
+
+def possible_changes(ordinary: Array, year: Conditions) -> Array:
+    """Add columns to each flight's equally likely changes, for a disruption and for a tailwind."""
+    steps, columns = LUCK_STEPS / (1 - year.disrupted - year.tailwind), [ordinary]
+    disrupted = np.linspace(*DISRUPTION_MINUTES, round(steps * year.disrupted))
+    columns.append(np.tile(disrupted, (len(ordinary), 1)))
+    # A tailwind is not much larger than ordinary luck, so each is paired with a step of luck.
+    count = round(steps * year.tailwind)
+    luck = ordinary[:, ((np.arange(count) + 0.5) * LUCK_STEPS / max(count, 1)).astype(int)]
+    order = np.random.default_rng(0).permutation(count)
+    columns.append(luck + np.linspace(*TAILWIND_MINUTES, count)[order])
+    return np.hstack(columns)
 
 
 def years(rng: Rng, conditions: Sequence[Conditions]) -> Iterator[Year]:
@@ -147,7 +164,7 @@ def years(rng: Rng, conditions: Sequence[Conditions]) -> Iterator[Year]:
     levels = rng.permutation(np.linspace(-12, 12, YEARS))
     for n, (year, level) in enumerate(zip(conditions, levels, strict=False)):
         typical = left + year.scale * typical_change(rng, level + rng.uniform(-2, 2))
-        extra = disruptions(rng, len(table), year.disrupted)
+        extra = extra_minutes(rng, len(table), year)
         delay = np.round(typical + year.scale * spread * rng.permutation(luck) + extra)
         past = table.assign(
             air_time=(share_aloft * (allowed + delay - left)).round().clip(20),
@@ -155,11 +172,9 @@ def years(rng: Rng, conditions: Sequence[Conditions]) -> Iterator[Year]:
         )
         new, is_new = table.assign(air_time=np.nan, arr_time=np.nan), turn == n
         ordinary = year.scale * spread[is_new, None] * range_of_luck
-        steps = round(LUCK_STEPS * year.disrupted / (1 - year.disrupted))
-        disrupted = np.tile(np.linspace(*DISRUPTION_MINUTES, steps), (len(ordinary), 1))
         yield Year(
             past[~is_new].reset_index(drop=True),
             delay[~is_new],
             new[is_new].reset_index(drop=True),
-            typical[is_new, None] + np.hstack([ordinary, disrupted]),
+            typical[is_new, None] + possible_changes(ordinary, year),
         )

@@ -69,3 +69,12 @@ def test_students_can_disrupt_a_year_as_the_judge_does(hidden):
         assert len(extra) / len(delay) == pytest.approx(0.06, abs=0.01)
         assert 59 <= extra.min() < 65 and 115 < extra.max() <= 121
     assert year.arrivals.mean() - plain.arrivals.mean() == pytest.approx(0.06 * 90, abs=0.2)
+
+
+def test_students_can_add_tailwinds_as_the_judge_does(hidden):
+    plain, (year,) = hidden[0], years(np.random.default_rng(0), [Conditions(tailwind=0.2)])
+    for delay in (year.delay, capstone.other_year(plain.past, plain.delay, tailwind=0.2)):
+        saved = (plain.delay - delay)[delay != plain.delay]
+        assert len(saved) / len(delay) == pytest.approx(0.2, abs=0.02)
+        assert 19 <= saved.min() < 22 and 38 < saved.max() <= 41
+    assert plain.arrivals.mean() - year.arrivals.mean() == pytest.approx(0.2 * 30, abs=0.2)
