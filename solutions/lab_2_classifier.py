@@ -16,9 +16,9 @@ from solutions import Array
 def practice_clinic(
     records: pd.DataFrame, number: int, part: str = "new"
 ) -> tuple[Array, Array, Array, Array, Array]:
-    """The blood tests of practice clinic 1, 2 or 3, as (X, ill, X_new, ill_new, true_risk).
+    """The blood tests of practice clinic 1 to 5, as (X, ill, X_new, ill_new, true_risk).
 
-    X, ill: the two markers of 1,000 people in a study, and 1 for each person who is ill.
+    X, ill: the two markers of the people in a study, and 1 for each person who is ill.
     X_new, ill_new: the same for other people. With part="new", they are chosen as for the study.
     With part="town", they are the people of the clinic's town.
     true_risk: the true probability that each of those other people is ill, given their markers.
@@ -131,14 +131,18 @@ def curved_risk(X: Array, ill: Array, X_new: Array) -> Array:
     """Learn from a study, and give the probability of illness for new people.
 
     X: (N, 2) markers in the clinic's own units. ill: (N,) 0 or 1.
-    X_new: (M, 2) the markers of new people, who were chosen in the same way as for the study.
+    X_new: (M, 2) the markers of new people. They are chosen as for the study, but you may get
+    only those with a high first marker. That choice does not change a person's true risk.
     Returns (M,) probabilities of illness.
 
     Details
     -------
-    Any method is allowed. The score is the mean `skill` at six hidden clinics, which have different
-    markers and units. It earns no points at 0.80, and full marks at 0.90 or more.
-    The six calls together have 50 s of CPU time.
+    Any method is allowed. The score is the mean `skill` at hidden clinics, which have different
+    markers and units. It is measured separately for the two kinds of test:
+                                                points   no points at   full marks at
+        six clinics with a strong test             5         0.80        0.90 or more
+        ten clinics with a weak test               5         0.982       0.987 or more
+    All calls together have 150 s of CPU time.
     """
     model = make_pipeline(StandardScaler(), PolynomialFeatures(2), LogisticRegression(C=100))
     return model.fit(X, ill).predict_proba(X_new)[:, 1]
@@ -185,11 +189,13 @@ def read_digits(X: Array, labels: Array, X_new: Array) -> Array:
     Details
     -------
     Any method is allowed. The score is the mean cross-entropy on new images, where a probability
-    below 1e-12 counts as 1e-12. It is measured separately for two kinds of hidden scanner:
-                                points   no points at   full marks at
-        two clean scanners         6         0.035       0.025 or less
-        two noisy scanners         6         2.00        1.87 or less
-    The four calls together have 80 s of CPU time.
+    below 1e-12 counts as 1e-12. It is measured separately in three cases:
+                                                points   no points at   full marks at
+        two clean scanners                         5         0.03        0.02 or less
+        two noisy scanners                         5         2.00        1.87 or less
+        a clean scanner, where all the new
+        images show the same digit                 2         0.5         0.1 or less
+    The five calls together have 100 s of CPU time.
     """
     scale = StandardScaler().fit(X)
     Z, cut = scale.transform(X), 3 * len(X) // 4
@@ -222,9 +228,11 @@ def sure_and_wrong() -> str:
 def sort_mail(said: Array, spam: Array, said_new: Array, cost: float) -> tuple[Array, Array]:
     """Calibrate a spam filter's probabilities, and decide which new messages to block.
 
-    said, spam: (N,) the filter's probability of spam for past messages, and 1 for each spam.
-    said_new: (M,) its probability for new messages. No probability is exactly 0 or 1.
-    cost: the cost of blocking a real message, if delivering a spam costs 1. It is 0.1 to 30.
+    said: (N,) what the filter said about each past message: its probability of spam.
+    spam: (N,) 1 for each past message that really was spam, and 0 for the others.
+    said_new: (M,) the filter's probability for new messages. No probability is exactly 0 or 1.
+    cost: the cost of a false positive (blocking a real message), if a miss (delivering a spam)
+    costs 1. It is 0.1 to 30.
     Returns (p_spam, blocked), both (M,): your probability of spam, and 1 or True to block.
 
     Details
@@ -291,17 +299,19 @@ def screen_town(
 
     X, ill: the study, as for `curved_risk`. Between 20% and 75% of its people are ill.
     X_town: (M, 2) the town's markers. prevalence: the share of the town that is ill, 2% to 5%.
-    cost: the cost of missing an ill person, if inviting a healthy person costs 1. It is 4 to 170.
+    cost: the cost of a miss (not inviting an ill person), if a false positive (inviting a healthy
+    person) costs 1. It is 1 to 170. In `sort_mail`, `cost` was the cost of the other error.
     Returns (risk, invited), both (M,): the probability of illness, and 1 or True to invite.
 
     Details
     -------
-    Any method is allowed. There are two scores. Each is a mean over six hidden towns, which have
-    different studies, prevalences and costs:
-                                                 points   no points at   full marks at
-        mean of |risk - true risk| / prevalence     6         0.60        0.40 or less
-        `decision_score` of invited                10         0.70        0.85 or more
-    All calls together have 80 s of CPU time.
+    Any method is allowed. The relative error is the mean of |risk - true risk| / prevalence.
+    Each score is a mean over hidden towns, which have different studies, prevalences and costs:
+                                                       points   no points at   full marks at
+        relative error, six towns with a strong test      3         0.60        0.40 or less
+        relative error, twelve towns with a weak test     5         0.16        0.13 or less
+        `decision_score`, eight towns with a strong test  8         0.70        0.82 or more
+    All calls together have 240 s of CPU time.
     """
     risk = expit(logit(curved_risk(X, ill, X_town)) - logit(ill.mean()) + logit(prevalence))
     return risk, risk > 1 / (1 + cost)

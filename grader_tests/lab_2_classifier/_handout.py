@@ -10,15 +10,22 @@ from ._simulator import (
     NOISY,
     ORDINARY,
     PAST_MESSAGES,
-    STUDY_SIZE,
     Clinic,
+    WeakClinic,
     messages,
     scanner,
 )
 
 HOME = 0
-# The share of the study that is ill, the new people like it, the town's size and its prevalence.
-CLINICS = [(0.5, 3000, 10_000, 0.02), (0.25, 1000, 3000, 0.03), (0.7, 1000, 3000, 0.05)]
+# The kind, the share of the study that is ill, the new people like it, the town's size and its
+# prevalence.
+CLINICS = [
+    (Clinic, 0.5, 3000, 10_000, 0.02),
+    (Clinic, 0.25, 1000, 3000, 0.03),
+    (Clinic, 0.7, 1000, 3000, 0.05),
+    (WeakClinic, 0.5, 600, 1000, 0.02),
+    (WeakClinic, 0.35, 600, 1000, 0.04),
+]
 FILTER_BIASES = [2.0, -0.8, 0.7]
 SCANNERS = {"ordinary": (ORDINARY, 8), "clean": (CLEAN, 14), "noisy": (NOISY, 4)}
 NEW_MESSAGES, NEW_IMAGES = 2000, 700
@@ -36,9 +43,13 @@ def tables(seed: int = HOME) -> dict[str, pd.DataFrame]:
 
 def clinic_parts(rng: Rng) -> list[pd.DataFrame]:
     parts = []
-    for number, (share, new, town, prevalence) in enumerate(CLINICS, 1):
-        clinic = Clinic(rng)
-        groups = {"study": (STUDY_SIZE, share), "new": (new, share), "town": (town, prevalence)}
+    for number, (kind, share, new, town, prevalence) in enumerate(CLINICS, 1):
+        clinic = kind(rng)
+        groups = {
+            "study": (kind.study_size, share),
+            "new": (new, share),
+            "town": (town, prevalence),
+        }
         for part, (count, share_ill) in groups.items():
             X, ill, true_risk = clinic.people(count, share_ill)
             columns = {"source": f"clinic {number}", "part": part, "label": ill}

@@ -10,11 +10,13 @@ from sklearn.datasets import load_digits
 
 from mlcourse.exercises import Array, Rng
 
-STUDY_SIZE, PAST_MESSAGES, IMAGES_PER_CLASS = 1000, 4000, 50
+PAST_MESSAGES, IMAGES_PER_CLASS = 4000, 50
 
 
 class Clinic:
     """A blood test with two markers, which are strongly correlated only in healthy people."""
+
+    study_size = 1000
 
     def __init__(self, rng: Rng) -> None:
         self.rng = rng
@@ -33,7 +35,23 @@ class Clinic:
         return (Z + self.offset) * self.unit, ill, true_risk
 
     def study(self, share_ill: float) -> tuple[Array, Array]:
-        return self.people(STUDY_SIZE, share_ill)[:2]
+        return self.people(self.study_size, share_ill)[:2]
+
+
+class WeakClinic(Clinic):
+    """A weak test with a large study. The markers' correlation has opposite signs in the classes.
+
+    The weights are small, so a default penalty does no harm, and a model with the right features
+    comes much closer to the true risk than a general model does.
+    """
+
+    study_size = 3000
+
+    def __init__(self, rng: Rng) -> None:
+        super().__init__(rng)
+        link = rng.choice([-1, 1]) * rng.uniform(0.52, 0.58)
+        self.healthy = multivariate_normal([0, 0], [[1, link], [link, 1]])
+        self.ill = multivariate_normal(self.ill.mean, [[1, -link], [-link, 1]])
 
 
 @dataclass(frozen=True)

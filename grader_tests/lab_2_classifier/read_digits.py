@@ -9,6 +9,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.preprocessing import StandardScaler
 
 from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_2_classifier as solutions
@@ -16,7 +17,7 @@ from solutions import lab_2_classifier as solutions
 from ._parts import after_scaling, require_probabilities
 from ._simulator import CLEAN, NOISY, Quality, scanner
 
-reader = Model(solutions.read_digits, seconds=80)
+reader = Model(solutions.read_digits, seconds=100)
 READ = """X, labels, X_new, labels_new = practice_scanner(scans, "{}")
 P = np.asarray(read_digits(X, labels, X_new))
 """
@@ -27,13 +28,21 @@ reader.example(
     + "P.shape == (700, 10) and P.min() >= 0 and abs(P.sum(1) - 1).max() < 1e-4",
 )
 reader.example(
-    "a cross-entropy of at most 0.025 at the clean practice scanner, in much smaller units",
+    "a cross-entropy of at most 0.02 at the clean practice scanner, in much smaller units",
     READ.format("clean").replace("(X, labels, X_new)", "(X / 1000, labels, X_new / 1000)")
-    + f"{LOSS} <= 0.025",
+    + f"{LOSS} <= 0.02",
 )
 reader.example(
     "a cross-entropy of at most 1.87 at the noisy practice scanner",
     READ.format("noisy") + f"{LOSS} <= 1.87",
+)
+reader.example(
+    "a cross-entropy of at most 0.1 at the clean practice scanner, if all new images have code 3",
+    """
+    X, labels, X_new, labels_new = practice_scanner(scans, "clean")
+    P = np.asarray(read_digits(X, labels, X_new[labels_new == 3]))
+    -np.log(P[:, 3].clip(1e-12)).mean() <= 0.1
+    """,
 )
 
 
@@ -63,16 +72,30 @@ def at_two_scanners(rng: Rng, quality: Quality) -> Script:
     )
 
 
-@reader.scored(points=6, nothing_at=0.035, full_at=0.025)
+@reader.scored(points=5, nothing_at=0.03, full_at=0.02)
 def at_clean_scanners(rng: Rng) -> Script:
     """Cross-entropy on new images, at two hidden clean scanners."""
     return (yield from at_two_scanners(rng, CLEAN))
 
 
-@reader.scored(points=6, nothing_at=2.0, full_at=1.87)
+@reader.scored(points=5, nothing_at=2.0, full_at=1.87)
 def at_noisy_scanners(rng: Rng) -> Script:
     """Cross-entropy on new images, at two hidden noisy scanners."""
     return (yield from at_two_scanners(rng, NOISY))
+
+
+@reader.scored(points=2, nothing_at=0.5, full_at=0.1)
+def on_one_digit(rng: Rng) -> Script:
+    """Cross-entropy at a hidden clean scanner, when all the new images show the same digit."""
+    X, labels, X_new, truth = scanner(rng, CLEAN, rng.uniform(5, 20))
+    code = rng.integers(10)
+    P = yield construct(X, labels, X_new[truth == code])
+    require_probabilities(P)
+    assert np.allclose(P.sum(axis=1), 1, atol=1e-4), "Each row must sum to 1."
+    return np.log(1 / P[:, code].clip(1e-12)).mean(), (
+        "If you meet the target for the other clean scanners, check that you take no statistics "
+        "from `X_new`. The result for an image must not depend on the other new images."
+    )
 
 
 def softmax_at(X: Array, labels: Array, X_new: Array, penalty: float) -> Array:
@@ -103,6 +126,14 @@ def default_softmax(X: Array, labels: Array, X_new: Array) -> Any:
 def fixed_penalty(X: Array, labels: Array, X_new: Array, penalty: float = 0.01) -> Any:
     """No single penalty is right for both kinds of scanner. Choose it inside your function."""
     return softmax_at(X, labels, X_new, penalty)
+
+
+@reader.mistake
+def scales_new_images_alone(X: Array, labels: Array, X_new: Array) -> Any:
+    """The new images may not be typical. Standardise them with the statistics of `X`."""
+    return solutions.read_digits(
+        StandardScaler().fit_transform(X), labels, StandardScaler().fit_transform(X_new)
+    )
 
 
 @reader.mistake
