@@ -87,4 +87,15 @@ def _check_sensors(answer: Answer, case: Case) -> None:
     assert np.exp(np.mean(np.log(ratios))) <= case["full_at"]
 
 
-_CHECKS = {"calls": _check_calls, "step": _check_step, "sensors": _check_sensors}
+def _check_readings(answer: Answer, case: Case) -> None:
+    for step in 1e-4 * np.eye(20):
+        changes = (answer(x, y + step, x) - answer(x, y, x) for x, y in case["samples"])
+        assert any(abs(change).max() > 1e-9 for change in changes)
+
+
+_CHECKS = {
+    "calls": _check_calls,
+    "step": _check_step,
+    "sensors": _check_sensors,
+    "readings": _check_readings,
+}

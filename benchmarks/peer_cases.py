@@ -45,6 +45,8 @@ def _case(exercise: Any, questions: list[Question]) -> hidden_tests.Case:
             "points_at": [first.trial.shown[name] for name in exercise.parameters],
             "expected": first.expected,
         }
+    if first.case.name == "uses_every_reading":
+        return case | {"kind": "readings", "samples": first.of_reference.moves[0].names["samples"]}
     if exercise.name == "sensor_curve":
         drawn = first.of_reference.moves[0].names["sensors"]
         sensors = [(read, truth, oracle_error(*read, truth)) for *read, truth in drawn]

@@ -11,7 +11,7 @@ from solutions import Array
 
 
 def load_sensors(group: str) -> list[tuple[Array, Array, Array, Array]]:
-    """Read one group from the data file: "sine", "customers", "simple" or "detailed".
+    """Read one group from the file: "sine", "customers", "simple", "detailed" or "damped".
 
     Returns a list with one (x, y, grid, truth) for each sample of readings. x and y are the
     readings. truth holds the true curve at the 201 inputs in grid.
@@ -27,7 +27,7 @@ def load_sensors(group: str) -> list[tuple[Array, Array, Array, Array]]:
 
 
 def oracle_error(x: Array, y: Array, grid: Array, truth: Array) -> float:
-    """The smallest distance from the true curve among the unpenalised fits up to degree 25.
+    """The smallest squared distance from the true curve among unpenalised fits up to degree 25.
 
     A real procedure cannot choose its degree in this way, because it does not have the true curve.
     """
@@ -213,14 +213,17 @@ def sensor_curve(x: Array, y: Array, x_new: Array) -> Array:
 
     Details
     -------
-    Graded on 40 hidden "simple" sensors and 40 hidden "detailed" sensors, like those in the
+    Graded on 40 hidden sensors from each of the groups "simple", "detailed" and "damped" in the
     data file. Your function is not told the group, and the units of y differ between sensors.
 
-    A group's score is the geometric mean of your distance from the true curve divided by
-    `oracle_error`, as in `practice_score`. Each group gives 18 points at a score of 2.3 or less,
-    falling in a straight line to 0 points at 3.3.
+    A group's score is the geometric mean of your squared distance from the true curve divided by
+    `oracle_error`, as in `practice_score`. The three groups give 11, 11 and 8 points at a score
+    of 2.3 or less, falling in a straight line to 0 points at 3.3.
 
-    All 80 sensors together have 120 s of CPU time.
+    You get 6 more points if your final curve is fitted to all the readings. This is tested as in
+    the last check below, by changing one reading at a time.
+
+    All the tests together have 240 s of CPU time.
     """
     degrees = range(1, min(25, len(x) // 2) + 1)
     settings = [(degree, lam) for degree in degrees for lam in (1e-7, 1e-4, 1e-2)]

@@ -7,16 +7,16 @@ from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVR
 
-from mlcourse.exercises import Array, Model, Rng, Script, construct
+from mlcourse.exercises import Array, Model, Rng, Script, Share, construct
 from solutions import lab_3_capacity as solutions
 from solutions.lab_3_capacity import oracle_error, ridge_curve
 
 from ._readings import design
-from ._simulator import GROUPS, Sensor, sensors_of
+from ._simulator import GROUPS, Sensor, sensors_of, sine_sensor
 
 NOTHING_AT, FULL_AT = 3.3, 2.3
 
-procedure = Model(solutions.sensor_curve, seconds=120)
+procedure = Model(solutions.sensor_curve, seconds=240)
 procedure.example(
     "one prediction for each new input",
     "np.shape(sensor_curve(*load_sensors('sine')[0][:2], np.array([0.9, 0.0, 0.4])))",
@@ -26,20 +26,59 @@ for group in GROUPS:
         f"the score on the {group} practice sensors is at most {FULL_AT}",
         f"practice_score(sensor_curve, {group!r}) <= {FULL_AT}",
     )
+procedure.example(
+    "every reading is used: a small change to it can change the curve",
+    """
+    sines = load_sensors("sine")[:40]
+    def changes_the_curve(step):
+        pairs = ((sensor_curve(x, y + step, x), sensor_curve(x, y, x)) for x, y, _, _ in sines)
+        return any(abs(np.subtract(*pair)).max() > 1e-9 for pair in pairs)
+    all(changes_the_curve(step) for step in 1e-4 * np.eye(20))
+    """,
+)
 
 
-@procedure.scored(points=18, nothing_at=NOTHING_AT, full_at=FULL_AT, simulated=True)
+@procedure.scored(points=11, nothing_at=NOTHING_AT, full_at=FULL_AT, simulated=True)
 def on_simple_sensors(rng: Rng) -> Script:
-    """Your distance divided by the oracle's, on 40 hidden sensors whose curves have few bends."""
+    """Your squared distance divided by the oracle's, on 40 hidden sensors with few bends."""
     sensors = sensors_of(rng, "simple")
     return (yield from score_on(sensors))
 
 
-@procedure.scored(points=18, nothing_at=NOTHING_AT, full_at=FULL_AT, simulated=True)
+@procedure.scored(points=11, nothing_at=NOTHING_AT, full_at=FULL_AT, simulated=True)
 def on_detailed_sensors(rng: Rng) -> Script:
     """The same ratio, on 40 hidden sensors with many bends and little noise."""
     sensors = sensors_of(rng, "detailed")
     return (yield from score_on(sensors))
+
+
+@procedure.scored(points=8, nothing_at=NOTHING_AT, full_at=FULL_AT, simulated=True)
+def on_damped_sensors(rng: Rng) -> Script:
+    """The same ratio, on 40 hidden sensors whose bends are all near one end."""
+    sensors = sensors_of(rng, "damped")
+    return (yield from score_on(sensors))
+
+
+@procedure.scored(points=6, simulated=True)
+def uses_every_reading(rng: Rng) -> Script:
+    """The final curve is fitted to all the readings."""
+    samples = [sine_sensor(rng)[:2] for _ in range(40)]
+    for place in range(20):
+        if not (yield from responds_to(place, samples)):
+            told = f"Changing `y[{place}]` a little never changes your curve."
+            return Share(0, f"{told} After you choose a setting, fit it to all the readings.")
+    return Share(1)
+
+
+def responds_to(place: int, samples: list[tuple[Array, Array]]) -> Script:
+    """One sample is not enough, since a robust fit ignores small changes to some readings."""
+    for x, y in samples:
+        before = yield construct(x, y, x)
+        # The step is too small to change which setting wins.
+        after = yield construct(x, y + 1e-4 * (np.arange(len(y)) == place), x)
+        if np.max(abs(after - before)) > 1e-9:
+            return True
+    return False
 
 
 def score_on(sensors: list[Sensor]) -> Script:
@@ -106,7 +145,7 @@ def always_cubic(x: Array, y: Array, x_new: Array) -> Array:
 
 @procedure.mistake
 def one_compromise(x: Array, y: Array, x_new: Array) -> Array:
-    """No fixed degree and penalty are good for both groups. Choose them for each sensor."""
+    """No fixed degree and penalty are good for every group. Choose them for each sensor."""
     return ridge_curve(x, y, x_new, 16, 3e-4)
 
 
@@ -124,6 +163,31 @@ def unshuffled_folds(x: Array, y: Array, x_new: Array) -> Array:
     Shuffle the readings before you make the folds.
     """
     return by_folds(x, y, x_new, KFold(5))
+
+
+@procedure.mistake
+def unshuffled_folds_with_ridge(x: Array, y: Array, x_new: Array) -> Array:
+    """Each of your folds is one whole part of the range, and the other parts of a damped curve
+    cannot predict it. Shuffle the readings before you make the folds.
+    """
+    folds = list(KFold(5).split(x))
+
+    def error(setting: tuple[int, float]) -> float:
+        return sum(np.sum((ridge_curve(x[a], y[a], x[b], *setting) - y[b]) ** 2) for a, b in folds)
+
+    settings = [(degree, lam) for degree in range(2, 23, 4) for lam in (1e-5, 1e-3, 0.1)]
+    return ridge_curve(x, y, x_new, *min(settings, key=error))
+
+
+@procedure.mistake
+def never_refitted(x: Array, y: Array, x_new: Array) -> Array:
+    """Your final curve does not use the validation readings. After you choose a setting, fit it to
+    all the readings.
+    """
+    held = np.arange(len(x)) % 5 == 2
+    fits = nested_fits(x[~held], y[~held], x[held], min(22, len(x) // 2))
+    degree = np.argmin(np.sum((fits - y[held, None]) ** 2, axis=0))
+    return ridge_curve(x[~held], y[~held], x_new, int(degree), 0)
 
 
 @procedure.mistake
