@@ -108,7 +108,8 @@ def grow_forest(X: Array, y: Array, X_query: Array, n_trees: int, seed: int) -> 
     X, y, X_query: as in grow_tree. seed: for np.random.default_rng.
     Returns (Q,) shares from 0 to 1. Each of the n_trees trees gets its own bootstrap sample, and
     grows until each leaf has only one label. Each question is chosen among about sqrt(D) columns,
-    drawn at random for that question.
+    drawn at random for that question. If all the drawn columns are constant in a node, you may
+    make that node a leaf, or try the other columns.
 
     Details
     -------
@@ -176,9 +177,12 @@ def sort_flakes(X: Array, y: Array, X_new: Array) -> Array:
     Details
     -------
     The score is the mean accuracy at 8 hidden lines, two of each kind, like the "lines" in the
-    file. The points rise in a straight line from none at 0.83 to all at 0.875.
+    file. It gives from 0 points at 0.83 to 20 points at 0.875, in a straight line.
 
-    All 8 lines together have 120 s of CPU time. Do not set n_jobs.
+    At one more line of kind 0, the new flakes come in two batches, and each batch has only one
+    label. The mean of your two accuracies gives from 0 points at 0.6 to 4 points at 0.7.
+
+    All the tests together have 150 s of CPU time. Do not set n_jobs.
     """
     scaled = [LogisticRegression(), KNeighborsClassifier(), SVC(C=3), SVC(C=3, gamma=1)]
     models = [make_pipeline(StandardScaler(), model) for model in scaled]
@@ -194,10 +198,10 @@ def one_model_for_all() -> str:
     what you would keep the same at every line instead.
     """
     return """
-    The best single model in our table is boosting, with a mean accuracy of 77%. Taking the best
-    model at each line gives 87%. On new flakes at eight practice lines, boosting got 80% right, and
-    choosing at each line got about 90%. So one model would double the wrongly sorted flakes. At the
-    line of kind 0, boosting gets 56%, while logistic regression gets 86%. I would keep the
+    The best single model in our table is boosting, with a mean accuracy of 80%. Taking the best
+    model at each line gives 88%. On new flakes at eight practice lines, boosting got 80% right, and
+    choosing at each line got about 91%. So one model would double the wrongly sorted flakes. At the
+    line of kind 0, boosting gets 67%, while logistic regression gets 85%. I would keep the
     procedure the same instead: the same few candidates everywhere, compared by cross-validation on
     each line's own flakes, and compared again whenever its sensors change.
     """
@@ -254,7 +258,7 @@ def is_it_a_mixture() -> str:
     return """
     k-means returns as many groups as we ask for, and the silhouette needs a second cluster to
     compare with, so k = 1 is never a candidate. But the best mean width is only about 0.2 for the
-    pure bales, against about 0.65 for the mixed ones, so I would report one material when it is
+    pure bales, against about 0.7 for the mixed ones, so I would report one material when it is
     below about 0.4. (A cost curve with no bend is another sign.) That threshold comes from round,
     well-separated, simulated groups in four columns. Before I trusted it, I would test it on real
     bales whose content is known, especially on pure bales with correlated columns and on mixtures

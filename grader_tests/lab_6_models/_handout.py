@@ -16,8 +16,11 @@ def tables(seed: int = HOME) -> dict[str, pd.DataFrame]:
     parts = _line("pilot", 0, pilot_line(rng), new_rows=2000, digits=4)
     for number in range(6):
         parts += _line("spectra", number, spectra(rng), new_rows=300, digits=2)
+    # With HOME, this stream gives lines that are as hard as the hidden ones are on average.
+    for_lines = np.random.default_rng([seed, 1])
     for number in range(8):
-        parts += _line("lines", number, sorting_line(rng, number // 2), new_rows=500, digits=3)
+        line = sorting_line(for_lines, kind=number // 2, common=number % 2)
+        parts += _line("lines", number, line, new_rows=500, digits=3)
     for number, k in enumerate(MATERIALS):
         parts.append(_flakes("bales", number, "train", *mixed_bale(rng, k), digits=3))
     for number in range(2):

@@ -29,8 +29,11 @@ def spectra(rng: Rng) -> Line:
     return X[:60], y[:60], X[60:], y[60:]
 
 
-def sorting_line(rng: Rng, kind: int) -> Line:
-    """A line of kind 0, 1, 2 or 3, with its own rule, columns and units."""
+def sorting_line(rng: Rng, kind: int, common: int) -> Line:
+    """A line of kind 0, 1, 2 or 3, with its own rule, columns and units.
+
+    The label `common` has 60% of the flakes, so that recall or precision prefers a poor model.
+    """
     n, width = 1800, rng.integers(16, 25)
 
     def rotated(Z: Array) -> Array:
@@ -50,8 +53,8 @@ def sorting_line(rng: Rng, kind: int) -> Line:
     else:  # Many small groups, each with a label of its own.
         group = rng.permutation(n) % 50
         Z = rng.normal(size=(50, 4))[group] + 0.22 * rng.normal(size=(n, 4))
-        score = (group % 2).astype(float)
-    y = (score > np.quantile(score, 0.49)) ^ (rng.random(n) < 0.02) ^ (rng.random() < 0.5)
+        score = group.astype(float)
+    y = (score > np.quantile(score, 0.4)) ^ (rng.random(n) < 0.02) ^ (common == 0)
     # The units always cover their whole range, so that no line forgives a lack of scaling.
     units = rng.permutation(np.geomspace(0.03, 3000, Z.shape[1])) * rng.uniform(1, 3)
     X = rng.permutation(Z, axis=1) * units
@@ -66,8 +69,8 @@ def mixed_bale(rng: Rng, k: int) -> tuple[Array, Array]:
     nearest = gaps.min(axis=(1, 2))
     material, noise = rng.permutation(200) % k, rng.normal(size=(200, 4))
     dirty = rng.choice(200, DIRTY_FLAKES, replace=False)
-    noise[dirty] *= 4.7 / np.linalg.norm(noise[dirty], axis=1, keepdims=True)
-    X = layouts[nearest.argmax()][material] + nearest.max() / 8 * noise
+    noise[dirty] *= 5.2 / np.linalg.norm(noise[dirty], axis=1, keepdims=True)
+    X = layouts[nearest.argmax()][material] + nearest.max() / 9 * noise
     return _in_raw_units(rng, X), material
 
 

@@ -23,6 +23,14 @@ forest.example(
 not np.isin(shares, [0, 1]).all() and np.mean((shares > 0.5) == labels[:200]) > 0.93""",
 )
 forest.example(
+    "bootstrap: the count of separated pairs has a standard deviation above 0.94",
+    NOISE
+    + """twins = np.repeat(rows[:10], 2, axis=0) + 1e-4 * labels[:20, None]
+trees = np.array([grow_forest(twins, labels[:20], twins, 1, seed) for seed in range(400)])
+# A tree separates two almost equal rows only if both are in its sample. Count those pairs.
+np.sum(trees[:, ::2] != trees[:, 1::2], axis=1).std() > 0.94""",
+)
+forest.example(
     "columns: one deep tree uses more than 14 of the 36 columns",
     NOISE
     + """moved = [np.where(np.arange(36) == j, -rows[:100], rows[:100]) for j in range(37)]
@@ -79,6 +87,9 @@ def bootstrap_samples(rng: Rng) -> Script:
         return Share(0, "With 15 trees, every share is 0 or 1. Return the mean of different trees.")
     if np.mean((shares > 0.5) == y[:200]) <= 0.93:
         return Share(0, "Your trees are wrong on the same rows. Draw a new sample for each tree.")
+    if (yield from variation_of_samples(rng)) <= 0.94:
+        told = "The number of different rows varies too little between your trees' samples."
+        return Share(0, f"{told} Draw $N$ rows with replacement, and use `seed`.")
     return Share(1)
 
 
@@ -92,6 +103,20 @@ def random_columns(rng: Rng) -> Script:
         told = f"When one of 36 columns equals the label, {perfect} of 100 trees are perfect."
         return Share(0, f"{told} So each question sees too many columns. Give it about 6.")
     return Share(1)
+
+
+def variation_of_samples(rng: Rng) -> Script:
+    """The standard deviation of the number of close pairs that a tree separates.
+
+    It separates a pair only if it has both rows. Bootstrap samples give about 1.15, and a fixed
+    number of different rows gives about 0.77.
+    """
+    y, counts = np.arange(20) % 2, []
+    X = np.repeat(rng.normal(size=(10, 36)), 2, axis=0) + 1e-4 * y[:, None]
+    for seed in range(400):
+        shares = yield construct(X, y, X, 1, seed)
+        counts.append(np.sum(shares[::2] != shares[1::2]))
+    return np.std(counts)
 
 
 def columns_used(rng: Rng) -> Script:
@@ -142,6 +167,14 @@ def no_bootstrap(X: Array, y: Array, X_query: Array, n_trees: int, seed: int) ->
     """Each tree gets every row. Draw each tree's rows with replacement."""
     samples = [np.arange(len(y))] * n_trees
     return averaged(X, y, X_query, samples, among(np.random.default_rng(seed), 6))
+
+
+@forest.mistake
+def without_replacement(X: Array, y: Array, X_query: Array, n_trees: int, seed: int) -> Array:
+    """Each tree gets a fixed share of the rows. Draw $N$ rows with replacement instead."""
+    rng = np.random.default_rng(seed)
+    samples = [rng.choice(len(y), round(0.63 * len(y)), replace=False) for _ in range(n_trees)]
+    return averaged(X, y, X_query, samples, among(rng, 6))
 
 
 @forest.mistake

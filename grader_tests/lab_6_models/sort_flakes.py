@@ -16,7 +16,7 @@ from solutions import lab_6_models as solutions
 
 from ._simulator import sorting_line
 
-sorter = Model(solutions.sort_flakes, seconds=120)
+sorter = Model(solutions.sort_flakes, seconds=150)
 sorter.example(
     "one label, 0 or 1, for each new flake",
     """
@@ -28,6 +28,14 @@ sorter.example(
     "the mean accuracy at the 8 practice lines is at least 0.875",
     "np.mean([sort_flakes(*line[:3]) == line[3] for line in load_flakes('lines')]) >= 0.875",
 )
+sorter.example(
+    "the accuracy is at least 0.7 when each batch of new flakes has only one label",
+    """
+    flakes, labels, new_flakes, truth = load_flakes("lines")[0]
+    right = [np.equal(sort_flakes(flakes, labels, new_flakes[truth == k]), k) for k in (0, 1)]
+    (right[0].mean() + right[1].mean()) / 2 >= 0.7
+    """,
+)
 # For each kind of line: about what a well-chosen model reaches, and what to try.
 ADVICE = [
     (0.90, "There, a weighted sum decides the label. Do you try a linear model on scaled columns?"),
@@ -37,12 +45,13 @@ ADVICE = [
 ]
 
 
-@sorter.scored(points=24, nothing_at=0.83, full_at=0.875, simulated=True)
+@sorter.scored(points=20, nothing_at=0.83, full_at=0.875, simulated=True)
 def at_hidden_lines(rng: Rng) -> Script:
     """Accuracy on new flakes at eight hidden lines."""
     by_kind = np.zeros(4)
-    for kind in rng.permutation(8) % 4:
-        X, y, X_new, y_new = sorting_line(rng, kind)
+    for number in rng.permutation(8):
+        kind, common = divmod(number, 2)
+        X, y, X_new, y_new = sorting_line(rng, kind, common)
         predicted = yield construct(X, y, X_new)
         assert np.isin(predicted, [0, 1]).all(), "Each prediction must be 0 or 1."
         by_kind[kind] += np.mean(predicted == y_new) / 2
@@ -50,7 +59,21 @@ def at_hidden_lines(rng: Rng) -> Script:
     figures = ", ".join(f"{accuracy:.2f}" for accuracy in by_kind)
     return by_kind.mean(), (
         f"On kinds 0 to 3, your accuracies are {figures}. You lose most on kind {worst}. "
-        f"{ADVICE[worst][1]} At each line, compare your candidates on held-out rows."
+        f"{ADVICE[worst][1]} At each line, compare the candidates' accuracies on held-out rows."
+    )
+
+
+@sorter.scored(points=4, nothing_at=0.6, full_at=0.7, simulated=True)
+def in_batches_of_one_label(rng: Rng) -> Script:
+    """Accuracy at a line of kind 0, when each batch of new flakes has only one label."""
+    X, y, X_new, y_new = sorting_line(rng, kind=0, common=rng.integers(2))
+    accuracies = []
+    for label in rng.permutation(2):
+        predicted = yield construct(X, y, X_new[y_new == label])
+        accuracies.append(np.mean(predicted == label))
+    return np.mean(accuracies), (
+        "Do you scale the new flakes with the means and standard deviations of the training "
+        "flakes? Does one of your candidates fit a weighted sum?"
     )
 
 
@@ -64,8 +87,10 @@ def usual_four() -> list[Any]:
     return [LogisticRegression(), KNeighborsClassifier(), SVC(), forest]
 
 
-def best_of(models: list[Any], X: Array, y: Array, X_new: Array) -> Array:
-    best = max(models, key=lambda model: cross_val_score(model, X, y, cv=3).mean())
+def best_of(
+    models: list[Any], X: Array, y: Array, X_new: Array, scoring: str = "accuracy"
+) -> Array:
+    best = max(models, key=lambda model: cross_val_score(model, X, y, cv=3, scoring=scoring).mean())
     return best.fit(X, y).predict(X_new)
 
 
@@ -131,6 +156,23 @@ def unscaled(X: Array, y: Array, X_new: Array) -> Array:
     """
     tree = DecisionTreeClassifier(max_depth=6, random_state=0)
     return best_of([LinearDiscriminantAnalysis(), KNeighborsClassifier(), SVC(), tree], X, y, X_new)
+
+
+@sorter.mistake
+def scaled_separately(X: Array, y: Array, X_new: Array) -> Array:
+    """You standardise the new flakes with their own means and standard deviations. A batch may not
+    be typical, so use those of the training flakes.
+    """
+    Z, Z_new = (StandardScaler().fit_transform(rows) for rows in (X, X_new))
+    return best_of(usual_four(), Z, y, Z_new)
+
+
+@sorter.mistake
+def by_recall(X: Array, y: Array, X_new: Array) -> Array:
+    """A model that always predicts 1 has perfect recall. The score is accuracy, so compare your
+    candidates by accuracy.
+    """
+    return best_of([*usual_four(), SVC(gamma=3)], *standardised(X, y, X_new), scoring="recall")
 
 
 @sorter.also_right
