@@ -109,8 +109,8 @@ def cholesky_weights(X: Array, y: Array) -> tuple[Array, Array]:
     Details
     -------
     The arrays hold floats or integers. N >= p >= 1, and X has a condition number of at most 1000.
-    np.linalg.cholesky and solve_triangular are allowed. Leave the arguments unchanged.
-    Tolerance: 1e-6, absolute or relative.
+    np.linalg.cholesky and solve_triangular are allowed. So is cho_solve, which does the same two
+    triangular solves. Leave the arguments unchanged. Tolerance: 1e-6, absolute or relative.
     Banned: solve, inv, pinv and lstsq, from NumPy or SciPy; scikit-learn, statsmodels and seaborn.
     """
     L = np.linalg.cholesky(X.T @ X)
@@ -196,9 +196,9 @@ def practice_problems() -> list[tuple[Array, Array]]:
 def steps_for_designs(problems: list[tuple[Array, Array]]) -> Array:
     """Choose, for each of several regressions, the step with which to train MiniBatchRegressor.
 
-    problems: a list of pairs (X, y), like that of practice_problems(). Each X has 800 rows and
-    3 to 28 columns, which may be strongly correlated. The typical size of its entries is between
-    0.01 and 100.
+    problems: a list of pairs (X, y), like that of practice_problems(). Each X has 600 to 800 rows
+    and 3 to 28 columns, which may be strongly correlated. The typical size of its entries is
+    between 0.01 and 100.
     Returns a list or an array with one positive step for each pair. Any method is allowed.
 
     Details
@@ -231,17 +231,29 @@ def where_the_error_went() -> str:
     """
 
 
-def forecast_errors(forecast: Any) -> pd.DataFrame:
-    """The root mean squared errors of four forecasts, on the winter trips of each firm."""
-    winter, errors = pd.read_csv("van_trips.csv").query("season == 'winter'"), {}
+def error_ratio(
+    forecast: Any, rival: str, missing_load: bool = False, short_logs: bool = False
+) -> float:
+    """Your root mean squared error in winter divided by a rival's, at the four practice firms.
+
+    rival: "plain_fit" or "physical_fit". The file holds their forecasts.
+    missing_load: count only the winter trips whose load is missing.
+    short_logs: give your function only 40 trips of the log, and do that five times for each firm.
+    """
+    winter, errors = pd.read_csv("van_trips.csv").query("season == 'winter'"), []
+    logs = [slice(start, None, 15) for start in range(5)] if short_logs else [slice(None)]
     for firm, rows in winter.groupby("firm"):
         trips, kwh, new_trips, new_kwh = firm_trips(firm)
-        yours = np.asarray(forecast(trips, kwh, new_trips))
-        if yours.shape != new_kwh.shape or not np.isfinite(yours).all():
-            raise ValueError("Return a 1-D array with one finite forecast for each new trip.")
-        forecasts = [kwh.mean(), rows["plain_fit"], rows["best_fit"], yours]
-        errors[f"firm {firm}"] = [np.sqrt(np.mean((new_kwh - one) ** 2)) for one in forecasts]
-    return pd.DataFrame(errors, index=["the mean", "the plain fit", "the best fit", "yours"])
+        counted = rows["load"].isna().to_numpy() if missing_load else slice(None)
+        for log in logs:
+            past = trips[log].reset_index(drop=True)
+            yours = np.asarray(forecast(past, kwh[log].copy(), new_trips.copy()))
+            if yours.shape != new_kwh.shape or not np.isfinite(yours).all():
+                raise ValueError("Return a 1-D array with one finite forecast for each new trip.")
+            misses = np.array([yours, rows[rival]]) - new_kwh
+            errors.append(np.sqrt(np.mean(misses[:, counted] ** 2, axis=1)))
+    own, other = np.mean(errors, axis=0)
+    return float(own / other)
 
 
 def energy_forecast(trips: pd.DataFrame, kwh: Array, new_trips: pd.DataFrame) -> Array:
@@ -253,14 +265,17 @@ def energy_forecast(trips: pd.DataFrame, kwh: Array, new_trips: pd.DataFrame) ->
 
     Details
     -------
-    Your root mean squared error at hidden firms is compared with that of three other forecasts:
-        the mean       the mean energy in the log, for every trip
-        the plain fit  exact least squares on the six columns of the tidy table
-        the best fit   exact least squares on features that match how the vans really use energy
-    You earn 10 points as your error moves from 40% to 95% of the way from the mean's error to the
-    plain fit's. You earn 16 more as it moves from 50% to 80% of the way from the plain fit's
-    error to the best fit's.
-    The time limit is 50 s of CPU for all six hidden firms together.
+    Each score is your root mean squared error at hidden firms divided by the error of a rival, so
+    lower is better. Both rivals are exact least squares on the whole log. The plain fit uses the
+    six columns of the tidy table. The physical fit uses features that match how vans use energy.
+
+        your log    winter trips      rival          points   they begin at   full at
+        600 trips   all               plain fit         7         2.7         1.15 or less
+        600 trips   all               physical fit     10         1.8         1.3 or less
+        600 trips   load is missing   physical fit      4         1.8         1.7 or less
+        40 trips    all               physical fit      5         2.15        2 or less
+
+    The function is called 30 times, with 250 s of CPU time in total.
     """
     tidy, new_tidy = tidy_trips(trips), tidy_trips(new_trips)
     usual = tidy[["load_kg", "temp_c"]].mean()

@@ -6,7 +6,7 @@ import pandas as pd
 from mlcourse.exercises import Array, Rng
 from solutions.lab_1_regression import tidy_trips
 
-from ._rivals import best_fit, plain_fit
+from ._rivals import physical_fit, plain_fit
 from ._simulator import delivery_firm, three_regressions
 
 HOME = 1
@@ -21,7 +21,7 @@ def firm_rows(rng: Rng, firm: int, new_rows: int, in_miles: str) -> pd.DataFrame
         firm=firm,
         season="winter",
         plain_fit=plain_fit(log, kwh, new).round(1),
-        best_fit=best_fit(log, kwh, new).round(1),
+        physical_fit=physical_fit(log, kwh, new).round(1),
     )
     return pd.concat([autumn, winter])
 

@@ -29,5 +29,5 @@ def plain_fit(log: pd.DataFrame, kwh: Array, new: pd.DataFrame) -> Array:
     return fitted(X, kwh, X_new)
 
 
-def best_fit(log: pd.DataFrame, kwh: Array, new: pd.DataFrame) -> Array:
+def physical_fit(log: pd.DataFrame, kwh: Array, new: pd.DataFrame) -> Array:
     return fitted(with_products(log, log), kwh, with_products(log, new))

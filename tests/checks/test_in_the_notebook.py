@@ -116,7 +116,7 @@ def test_a_check_of_a_scored_answer_gives_its_figure(monkeypatch):
     monkeypatch.chdir(REPOSITORY / "release" / "lab-1-regression")
     constant = "def energy_forecast(trips, kwh, new):\n    return np.full(len(new), kwh.mean())"
     failures = Checking(released("lab-1-regression")).check("energy_forecast", constant).failures
-    assert float(re.search(r"to the plain fit \(yours: (.*)\)", failures)[1]) == 0
+    assert float(re.search(r"of the plain fit \(yours: (.*)\)", failures)[1]) > 3
 
 
 def test_validate_gets_an_error(notebook, monkeypatch):
