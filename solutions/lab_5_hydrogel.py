@@ -12,7 +12,7 @@ from solutions import Array
 def read_tests(series: str) -> list[tuple[Array, Array, Array, pd.DataFrame]]:
     """Read one series of tests. Returns a list with (stretch, stress, sigma, truth) for each.
 
-    series: "home", "count", "short", "own" or "supplier". Each is described where it is used.
+    series: "home", "count", "short", "own", "supplier" or "quick". The text describes each.
     truth: a table of true values, without noise. In the file, these are the rows with no sigma.
     """
     table, tests = pd.read_csv("hydrogel_tests.csv"), []
@@ -159,7 +159,7 @@ def neo_hookean_limits(stretch: Array, stress: Array, sigma: Array, allowances: 
 def supplier_results(forecast: Any) -> tuple[float, pd.DataFrame]:
     """Measure a forecast on the 160 supplier tests.
 
-    Returns its accuracy in percent, and a table with the RMS of z for each group of predictions.
+    Returns its typical miss in percent, and a table with the RMS of z for each group.
     """
     rows = []
     for stretch, stress, sigma, truth in read_tests("supplier"):
@@ -180,8 +180,21 @@ def supplier_results(forecast: Any) -> tuple[float, pd.DataFrame]:
         name: [np.sqrt(np.mean(part[chosen] ** 2)) for chosen in rigs.values()]
         for name, part in ranges.items()
     }
-    accuracy = 100 * stats.gmean(abs(predicted / true - 1), axis=None)
-    return accuracy, pd.DataFrame(rms, index=list(rigs))
+    typical_miss = 100 * stats.gmean(abs(predicted / true - 1), axis=None)
+    return typical_miss, pd.DataFrame(rms, index=list(rigs))
+
+
+def quick_ratio(forecast: Any) -> float:
+    """On the quick tests: the RMS of (predicted - truth) divided by the RMS of the error bars.
+
+    The result is the mean of that ratio at four stretches within the tested range.
+    """
+    tests = read_tests("quick")
+    new_stretch, true = np.array(tests[0][3][["stretch", "stress"]]).T
+    rows = [forecast(stretch, stress, sigma, new_stretch) for stretch, stress, sigma, _ in tests]
+    predicted, error = np.transpose(rows, (1, 0, 2))
+    ratios = np.sqrt(np.mean((predicted - true) ** 2, axis=0) / np.mean(error**2, axis=0))
+    return float(ratios.mean())
 
 
 def gel_forecast(
@@ -189,22 +202,25 @@ def gel_forecast(
 ) -> tuple[Array, Array]:
     """From a supplier's test, predict the gel's true stress at other stretches, with error bars.
 
-    stretch, stress, sigma: one test, like those of read_tests("supplier"). All its readings have
-    the same unknown zero error, and all its sigmas are wrong by the same unknown factor.
+    stretch, stress, sigma: one test, like those of the series "supplier" or "quick". All its
+    readings have the same unknown zero error, and all its sigmas are wrong by one unknown factor.
     new_stretch: (M,) stretches from 0.45 to 0.95.
     Returns (predicted, error), both of shape (M,): the gel's own stress, without the rig's faults
     and noise, and the standard error of that prediction. Any method is allowed.
 
     Details
     -------
-    Accuracy (14 points) is the geometric mean of |predicted / truth - 1| on 100 hidden gels.
-    Points begin at 1.3%, and are full at 0.95% or less.
+    The typical miss (12 points) is the geometric mean of |predicted / truth - 1| on 100 hidden
+    gels. Points begin at 1.3%, and are full at 0.95% or less.
 
-    Calibration (16 points) uses the RMS of z = (predicted - truth) / error on 300 hidden gels, in
-    each of the eight groups of supplier_results. Points begin when every RMS is within a factor
-    of 1.8 of 1, and are full when every RMS is within a factor of 1.5 (from 0.67 to 1.5).
+    Calibration (12 points) uses the RMS of z = (predicted - truth) / error on 300 hidden gels, in
+    each of the eight groups of supplier_results. Points begin when every RMS is between 0.56 and
+    1.8, and are full when every RMS is between 0.67 and 1.5.
 
-    The time limit is 250 s of CPU for all the gels together.
+    Quick tests (6 points) check that your error bars are not too narrow with only 7 readings.
+    The score is quick_ratio on 500 hidden tests: points begin at 1.45, and are full at 1.3 or less.
+
+    The time limit is 560 s of CPU for all 900 tests together.
     """
     X = np.column_stack([stiffening_design(stretch, 3), np.ones(len(stretch))])
     c, C = constants_and_covariance(X, stress, sigma)

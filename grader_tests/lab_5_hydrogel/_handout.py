@@ -8,11 +8,13 @@ import pandas as pd
 from mlcourse.exercises import Array, Rng
 
 from ._simulator import (
+    QUICK_STRETCHES,
     Gel,
     Readings,
     compressed,
     new_stretches,
     own_test,
+    quick_tests,
     random_allowances,
     supplier_test,
 )
@@ -50,6 +52,10 @@ def practice_tests(rng: Rng) -> Iterator[pd.DataFrame]:
         gel, readings = supplier_test(rng, test)
         truth = true(gel, new_stretches(rng))
         yield pd.concat([measured(readings), truth]).assign(series="supplier", test=test)
+    gel, repeats = quick_tests(rng, 250)
+    yield true(gel, QUICK_STRETCHES).assign(series="quick", test=0)
+    for test, readings in enumerate(repeats):
+        yield measured(readings).assign(series="quick", test=test)
 
 
 def tables(seed: int = HOME) -> dict[str, pd.DataFrame]:

@@ -7,6 +7,9 @@ import numpy as np
 
 from mlcourse.exercises import Array, Rng
 
+# Where the forecasts from quick tests are measured.
+QUICK_STRETCHES = np.array([0.6, 0.7, 0.8, 0.9])
+
 
 @dataclass(frozen=True)
 class Gel:
@@ -38,12 +41,16 @@ def random_gel(rng: Rng) -> Gel:
     return Gel(*np.exp(rng.uniform(np.log([2, 0.03, 0.2]), np.log([40, 1.5, 0.5]))))
 
 
+def undisturbed_sigma(gel: Gel, stretch: Array, noise: float) -> Array:
+    return noise * gel.c1 * (0.6 + 2 * (1 / stretch**2 - stretch))
+
+
 def compressed(
     rng: Rng, gel: Gel, count: int = 40, reach: float = 0.55, noise: float = 0.012
 ) -> Readings:
     """A test on a rig with no faults. `noise` is about a reading's relative error."""
     stretch = np.linspace(0.99, reach, count).round(3)
-    sigma = noise * gel.c1 * (0.6 + 2 * (1 / stretch**2 - stretch))
+    sigma = undisturbed_sigma(gel, stretch, noise)
     # Vibration disturbs some readings so much that a fit must weight them.
     sigma[rng.permutation(count)[: count // 6]] *= 25
     return Readings(stretch, rng.normal(gel.stress(stretch), sigma), sigma)
@@ -62,6 +69,15 @@ def supplier_test(rng: Rng, number: int) -> tuple[Gel, Readings]:
     zero_error = gel.c1 * rng.uniform(0.04, 0.15) * rng.choice([-1, 1])
     factor = rng.uniform(0.25, 0.5) if number % 4 < 2 else rng.uniform(1.5, 3)
     return gel, Readings(stretch, stress + zero_error, factor * sigma)
+
+
+def quick_tests(rng: Rng, repeats: int) -> tuple[Gel, list[Readings]]:
+    """One supplier repeats a test of one gel, with few more readings than a fit has constants."""
+    gel, stretch = random_gel(rng), np.linspace(0.99, 0.55, 7).round(3)
+    sigma = undisturbed_sigma(gel, stretch, noise=0.006)
+    mean = gel.stress(stretch) + gel.c1 * rng.uniform(0.04, 0.15) * rng.choice([-1, 1])
+    stated = rng.uniform(0.25, 0.5) * sigma
+    return gel, [Readings(stretch, rng.normal(mean, sigma), stated) for _ in range(repeats)]
 
 
 def random_allowances(rng: Rng) -> Array:

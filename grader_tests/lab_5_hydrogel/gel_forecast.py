@@ -7,23 +7,24 @@ from mlcourse.exercises import Array, Model, Rng, Script, construct
 from solutions import lab_5_hydrogel as solutions
 from solutions.lab_5_hydrogel import constants_and_covariance, stiffening_design
 
-from ._simulator import new_stretches, supplier_test
+from ._simulator import QUICK_STRETCHES, new_stretches, quick_tests, supplier_test
 
-forecast = Model(solutions.gel_forecast, seconds=250)
+forecast = Model(solutions.gel_forecast, seconds=560)
 forecast.example(
-    "on the practice gels, the accuracy is 0.95% or less",
+    "on the practice gels, the typical miss is 0.95% or less",
     """
-    accuracy, rms = supplier_results(gel_forecast)
-    accuracy <= 0.95
+    typical_miss, rms = supplier_results(gel_forecast)
+    typical_miss <= 0.95
     """,
 )
 forecast.example(
-    "on the practice gels, every RMS of z is within a factor of 1.5 of 1",
+    "on the practice gels, every RMS of z is between 0.67 and 1.5",
     """
-    accuracy, rms = supplier_results(gel_forecast)
+    typical_miss, rms = supplier_results(gel_forecast)
     np.maximum(rms, 1 / rms).to_numpy().max() <= 1.5
     """,
 )
+forecast.example("on the quick tests, the ratio is 1.3 or less", "quick_ratio(gel_forecast) <= 1.3")
 RIGS = {
     "rigs with little noise": [0, 2],
     "rigs with much noise": [1, 3],
@@ -44,9 +45,9 @@ def predictions(rng: Rng, gels: int) -> Script:
     return np.transpose(rows, (1, 0, 2))
 
 
-@forecast.scored(points=14, nothing_at=1.3, full_at=0.95, simulated=True)
-def accuracy(rng: Rng) -> Script:
-    """Accuracy: the geometric mean of your relative errors, in percent."""
+@forecast.scored(points=12, nothing_at=1.3, full_at=0.95, simulated=True)
+def typical_miss(rng: Rng) -> Script:
+    """The typical miss: the geometric mean of your relative errors, in percent."""
     predicted, _, truth = yield from predictions(rng, 100)
     relative = predicted / truth - 1
     return 100 * stats.gmean(abs(relative), axis=None), why_inaccurate(relative)
@@ -62,9 +63,9 @@ def why_inaccurate(relative: Array) -> str:
     )
 
 
-@forecast.scored(points=16, nothing_at=1.8, full_at=1.5, simulated=True)
+@forecast.scored(points=12, nothing_at=1.8, full_at=1.5, simulated=True)
 def calibration(rng: Rng) -> Script:
-    """Calibration: the largest factor by which the RMS of z differs from 1, in eight groups."""
+    """Calibration: the largest value of the RMS of z, or of 1 / RMS, in the eight groups."""
     predicted, error, truth = yield from predictions(rng, 300)
     assert (error > 0).all(), "Each error must be positive, although the stress is negative."
     kind = np.arange(len(truth)) % 4
@@ -100,6 +101,25 @@ def why_miscalibrated(z: Array, quiet: float, noisy: float, small: float, large:
     return (
         "Your error bars are too narrow. Do you weight the readings, and fit the zero error "
         "together with the other constants? It must not be part of the prediction."
+    )
+
+
+@forecast.scored(points=6, nothing_at=1.45, full_at=1.3, simulated=True)
+def few_readings(rng: Rng) -> Script:
+    """Quick tests: the RMS of (predicted - truth) divided by the RMS of your error bars."""
+    gel, tests = quick_tests(rng, 500)
+    rows = []
+    for readings in tests:
+        rows.append((yield construct(*readings, QUICK_STRETCHES)))
+    predicted, error = np.transpose(rows, (1, 0, 2))
+    assert (error > 0).all(), "Each error must be positive, although the stress is negative."
+    # The mean of z squared would be too unsteady: so few residuals can all be tiny by chance.
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
+        squares = np.mean((predicted - gel.stress(QUICK_STRETCHES)) ** 2, axis=0)
+        ratios = np.sqrt(squares / np.mean(error**2, axis=0))
+    return ratios.mean(), (
+        "With 7 readings, your error bars are too narrow. Do you fit the zero error, and count "
+        "every fitted constant in the degrees of freedom?"
     )
 
 
@@ -143,6 +163,13 @@ def only_widened(stretch: Array, stress: Array, sigma: Array, new_stretch: Array
     """You widen the error bars but never narrow them. Some suppliers state too large a sigma."""
     c, C, reduced = fit(with_zero(stretch, 3, 1), stress, sigma)
     return solutions.stress_and_error(with_zero(new_stretch, 3, 0), c, C / min(reduced, 1))
+
+
+@forecast.mistake
+def freedom_ignored(stretch: Array, stress: Array, sigma: Array, new_stretch: Array) -> Any:
+    """Residuals are smaller than the noise. Divide by the degrees of freedom, and not by $N$."""
+    predicted, error = with_terms(3, stretch, stress, sigma, new_stretch)
+    return predicted, error * np.sqrt(1 - 4 / len(stretch))
 
 
 @forecast.mistake
@@ -197,7 +224,8 @@ def by_bootstrap(stretch: Array, stress: Array, sigma: Array, new_stretch: Array
     A = with_zero(stretch, 3, 1) / sigma[:, None]
     inverse = np.linalg.pinv(A)
     c, X_new = inverse @ (stress / sigma), with_zero(new_stretch, 3, 0)
-    again = np.random.default_rng(0).choice(stress / sigma - A @ c, (len(A), 100))
+    residuals = (stress / sigma - A @ c) * np.sqrt(len(A) / (len(A) - len(c)))
+    again = np.random.default_rng(0).choice(residuals, (len(A), 100))
     return X_new @ c, np.std(X_new @ inverse @ again, axis=1)
 
 
