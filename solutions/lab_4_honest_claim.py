@@ -184,6 +184,14 @@ def accuracy_in_mix(right: Array, log: pd.DataFrame, service: pd.DataFrame) -> t
     return (share * by_kind.mean()).sum(), np.sqrt(((share * by_kind.sem()) ** 2).sum())
 
 
+def twenty_pumps(log: pd.DataFrame, failed: Array) -> tuple[pd.DataFrame, Array]:
+    """Shorten a normal utility's log to 10 pumps of each kind. Returns (log, failed)."""
+    of_kind = log.groupby("kind")["pump"].unique()
+    chosen = [pumps[np.linspace(0, len(pumps) - 1, 10).astype(int)] for pumps in of_kind]
+    kept = log["pump"].isin(np.concatenate(chosen)).to_numpy()
+    return log[kept].reset_index(drop=True), failed[kept]
+
+
 def service_claim(
     log: pd.DataFrame, failed: Array, service: pd.DataFrame
 ) -> tuple[Array, float, float]:
@@ -191,19 +199,23 @@ def service_claim(
 
     log, failed, service: as `read_utility` returns them. The pumps in service are new.
     Returns (predicted, low, high). predicted has a 0 or 1 for each row of service, from a model
-    that can predict both classes. low to high is a 95% interval for the accuracy of predicted.
+    that can predict both classes. low to high is a 95% interval for the accuracy of that model
+    on pumps that it has never seen, with the same mix of kinds as service.
 
     Details
     -------
-    There are three separate scores. Each is a mean over hidden utilities that are like the
+    There are four separate scores. Each is a mean over hidden utilities that are like the
     practice utilities: normal ones have 400 logged pumps, and small ones have 20.
-    - 12 points: at normal utilities, your error rate plus your interval score. Points begin at
+    - 10 points: at normal utilities, your error rate plus your interval score. Points begin at
       0.48 and are full at 0.42 or less.
-    - 9 points: at small utilities, your model's training accuracy minus the middle of your
+    - 8 points: at small utilities, your model's training accuracy minus the middle of your
       interval. Points begin at 0.04 and are full at 0.08 or more.
-    - 9 points: the width of your interval at small utilities minus its width at normal ones.
+    - 7 points: the width of your interval at small utilities minus its width at normal ones.
       Points begin at 0.18 and are full at 0.22 or more.
-    The function is called 32 times, with 500 s of CPU time in total.
+    - 5 points: at normal utilities whose log is shortened by twenty_pumps, the difference between
+      the mean middle of your intervals and the mean true accuracy. Points begin at 0.16 and are
+      full at 0.14 or less, in either direction.
+    The function is called 44 times, with 600 s of CPU time in total.
     """
     model = pump_model(log, service)
     held_out = cross_val_predict(model, log, failed, cv=splits_like_service(log, service))

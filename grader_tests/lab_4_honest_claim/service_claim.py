@@ -17,7 +17,7 @@ from solutions import lab_4_honest_claim as solutions
 from ._simulator import WORK_ORDER, Utility, small_utility, utilities
 from ._utilities import SENSORS, UTILITIES, require_labels
 
-claim = Model(solutions.service_claim, seconds=500)
+claim = Model(solutions.service_claim, seconds=600)
 for size, number in [("normal", 1), ("small", 101)]:
     claim.example(
         f"the result has the right form at a {size} utility (a cell below measures your score)",
@@ -42,7 +42,7 @@ def claims_at(places: Iterable[Utility]) -> Script:
     return np.transpose(rows)
 
 
-@claim.scored(points=12, nothing_at=0.48, full_at=0.42, simulated=True)
+@claim.scored(points=10, nothing_at=0.48, full_at=0.42, simulated=True)
 def loss_in_production(rng: Rng) -> Script:
     """Error rate plus interval score, at 12 normal utilities."""
     low, high, truth = yield from claims_at(utilities(rng, UTILITIES))
@@ -72,7 +72,7 @@ def cause_of_loss(low: Array, high: Array, truth: Array) -> str:
     return "Your claims are right on average, but too many miss. Check their standard error."
 
 
-@claim.scored(points=9, nothing_at=0.04, full_at=0.08, simulated=True)
+@claim.scored(points=8, nothing_at=0.04, full_at=0.08, simulated=True)
 def below_training_accuracy(rng: Rng) -> Script:
     """How far your claims are below the training accuracy, at 12 small utilities."""
     low, high, training = yield from claims_at(small_utility(rng) for _ in range(UTILITIES))
@@ -80,7 +80,7 @@ def below_training_accuracy(rng: Rng) -> Script:
     return np.mean(training - (low + high) / 2), advice
 
 
-@claim.scored(points=9, nothing_at=0.18, full_at=0.22, simulated=True)
+@claim.scored(points=7, nothing_at=0.18, full_at=0.22, simulated=True)
 def wider_with_fewer_pumps(rng: Rng) -> Script:
     """How much wider your intervals are at small utilities than at normal ones."""
     normal = list(islice(utilities(rng, UTILITIES), 4, 6))
@@ -89,6 +89,20 @@ def wider_with_fewer_pumps(rng: Rng) -> Script:
     return wide - narrow, (
         f"Your mean width is {wide:.3f} with 20 pumps and {narrow:.3f} with 400. Does your "
         "standard error count pumps, and does the interval extend 1.96 standard errors each way?"
+    )
+
+
+@claim.scored(points=5, nothing_at=0.16, full_at=0.14, simulated=True)
+def near_the_truth_with_few_pumps(rng: Rng) -> Script:
+    """How far your mean claim is from the mean true accuracy, with 12 shortened logs."""
+    low, high, truth = yield from claims_at(
+        Utility(*solutions.twenty_pumps(log, failed), service, outcomes)
+        for log, failed, service, outcomes in utilities(rng, UTILITIES, new_pumps=500)
+    )
+    middle = (low + high) / 2
+    return abs(np.mean(middle - truth)), (
+        f"On average you claim {middle.mean():.2f}, and the true accuracy is {truth.mean():.2f}. "
+        "Calculate the claim from held-out pumps, even when there are only 20."
     )
 
 
@@ -166,6 +180,15 @@ def cannot_miss(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
     """An interval that is too wide to miss tells the utility nothing. Calculate it from the log."""
     model = GaussianNB().fit(features(log, SENSORS), failed)
     return model.predict(features(service, SENSORS)), 0.5, 1.0
+
+
+@claim.mistake
+def guessed_for_few_pumps(log: pd.DataFrame, failed: Array, service: pd.DataFrame) -> Any:
+    """A model that is trained on 20 pumps can be good or useless. Measure it, and do not guess."""
+    right, predicted = tested(GaussianNB(), GroupKFold(3), log, failed, service)
+    if log["pump"].nunique() < 50:
+        return predicted, 0.3, 0.7
+    return in_mix(right, predicted, log, service)
 
 
 @claim.mistake
