@@ -12,7 +12,7 @@ from solutions import lab_3_capacity as solutions
 from solutions.lab_3_capacity import oracle_error, ridge_curve
 
 from ._readings import design
-from ._simulator import GROUPS, Sensor, sensors_of, sine_sensor
+from ._simulator import GRID, GROUPS, Sensor, sensors_of, sine_sensor
 
 NOTHING_AT, FULL_AT = 3.3, 2.3
 
@@ -73,9 +73,9 @@ def uses_every_reading(rng: Rng) -> Script:
 def responds_to(place: int, samples: list[tuple[Array, Array]]) -> Script:
     """One sample is not enough, since a robust fit ignores small changes to some readings."""
     for x, y in samples:
-        before = yield construct(x, y, x)
+        before = yield construct(x, y, GRID)
         # The step is too small to change which setting wins.
-        after = yield construct(x, y + 1e-4 * (np.arange(len(y)) == place), x)
+        after = yield construct(x, y + 1e-4 * (np.arange(len(y)) == place), GRID)
         if np.max(abs(after - before)) > 1e-9:
             return True
     return False
