@@ -63,6 +63,8 @@ def on_damped_sensors(rng: Rng) -> Script:
 def uses_every_reading(rng: Rng) -> Script:
     """The final curve is fitted to all the readings."""
     samples = [sine_sensor(rng)[:2] for _ in range(40)]
+    if np.ptp((yield construct(*samples[0], GRID))) == 0:
+        return Share(0, "Your curve is constant, although the readings follow a sine.")
     for place in range(20):
         if not (yield from responds_to(place, samples)):
             told = f"Changing `y[{place}]` a little never changes your curve."

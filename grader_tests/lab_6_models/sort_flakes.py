@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from mlcourse.exercises import Array, Model, Rng, Script, construct
+from mlcourse.exercises import Array, Model, Rng, Script, Share, construct
 from solutions import lab_6_models as solutions
 
 from ._simulator import sorting_line
@@ -67,6 +67,8 @@ def at_hidden_lines(rng: Rng) -> Script:
 def in_batches_of_one_label(rng: Rng) -> Script:
     """Accuracy at a line of kind 0, when each batch of new flakes has only one label."""
     X, y, X_new, y_new = sorting_line(rng, kind=0, common=rng.integers(2))
+    if len(np.unique((yield construct(X, y, X_new)))) == 1:
+        return Share(0, "You give every flake the same label, even in a batch that has both.")
     accuracies = []
     for label in rng.permutation(2):
         predicted = yield construct(X, y, X_new[y_new == label])
