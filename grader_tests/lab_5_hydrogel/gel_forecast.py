@@ -18,7 +18,7 @@ forecast.example(
     """,
 )
 forecast.example(
-    "on the practice gels, every RMS of z is between 0.67 and 1.5",
+    "on the practice gels, the error bars are at most 1.5 times too narrow or too wide",
     """
     typical_miss, rms = supplier_results(gel_forecast)
     np.maximum(rms, 1 / rms).to_numpy().max() <= 1.5

@@ -23,7 +23,7 @@ forest.example(
 not np.isin(shares, [0, 1]).all() and np.mean((shares > 0.5) == labels[:200]) > 0.93""",
 )
 forest.example(
-    "bootstrap: the count of separated pairs has a standard deviation above 0.94",
+    "the samples vary as samples with replacement do: this measure is above 0.94",
     NOISE
     + """twins = np.repeat(rows[:10], 2, axis=0) + 1e-4 * labels[:20, None]
 trees = np.array([grow_forest(twins, labels[:20], twins, 1, seed) for seed in range(400)])
