@@ -237,12 +237,12 @@ def sort_mail(said: Array, spam: Array, said_new: Array, cost: float) -> tuple[A
 
     Details
     -------
-    Any method is allowed. There are two scores. Each is a mean over eight hidden mailboxes, which
+    Any method is allowed. There are two scores. Each is a mean over 24 hidden mailboxes, which
     have different filters and costs:
                                             points   no points at   full marks at
         mean of |p_spam - true probability|    4         0.033       0.025 or less
         `decision_score` of blocked            8         0.80        0.92 or more
-    All calls together have 40 s of CPU time.
+    All calls together have 120 s of CPU time.
     """
     platt = LogisticRegression(C=100).fit(logit(said)[:, None], spam)
     p_spam = platt.predict_proba(logit(said_new)[:, None])[:, 1]

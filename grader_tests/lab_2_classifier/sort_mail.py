@@ -12,7 +12,7 @@ from solutions import lab_2_classifier as solutions
 from ._parts import require_decisions, require_probabilities
 from ._simulator import PAST_MESSAGES, messages
 
-mail = Model(solutions.sort_mail, seconds=40)
+mail = Model(solutions.sort_mail, seconds=120)
 mail.example(
     "a probability and a decision for each new message",
     """
@@ -38,12 +38,14 @@ mail.example(
     SORTED.format("decision_score(blocked, true_p, cost, 1)") + "np.mean(values) >= 0.92",
 )
 COSTS = [0.1, 18, 0.4, 28, 3, 0.15, 10, 0.2]
+# With fewer mailboxes, one unlucky history can put a sound method below the target.
+ROUNDS = 3
 
 
 def sorted_mail(rng: Rng) -> Script:
     """Biases and costs cover their ranges evenly, so that every seed is equally hard."""
     found = []
-    for bias, about in zip(np.linspace(-1, 2.5, 8), COSTS, strict=True):
+    for bias, about in ROUNDS * list(zip(np.linspace(-1, 2.5, 8), COSTS, strict=True)):
         score, spam, true = messages(rng, PAST_MESSAGES + 4000, bias + rng.uniform(-0.2, 0.2))
         said, said_new = np.split(expit(score), [PAST_MESSAGES])
         cost = about * rng.uniform(1, 1.07)
@@ -54,7 +56,7 @@ def sorted_mail(rng: Rng) -> Script:
 
 @mail.scored(points=4, nothing_at=0.033, full_at=0.025, simulated=True)
 def calibration(rng: Rng) -> Script:
-    """The mean absolute error of your probabilities, at eight hidden mailboxes."""
+    """The mean absolute error of your probabilities, at 24 hidden mailboxes."""
     found = yield from sorted_mail(rng)
     p_spam, true = (np.array([row[n] for row in found]) for n in (0, 2))
     require_probabilities(p_spam)
@@ -74,7 +76,7 @@ def calibration(rng: Rng) -> Script:
 
 @mail.scored(points=8, nothing_at=0.8, full_at=0.92, simulated=True)
 def decisions(rng: Rng) -> Script:
-    """The decision score, at eight hidden mailboxes with different costs."""
+    """The decision score, at 24 hidden mailboxes with different costs."""
     rows = []
     for _, blocked, true, cost in (yield from sorted_mail(rng)):
         require_decisions(blocked)
