@@ -180,7 +180,7 @@ def test_an_assignment_is_graded_confined(networks):
     assert "requires_grad=True" in gradient["example"]["inputs"]
     assert found["wrong"]["Network"]["hint"] == "Without the ReLU, the network is linear."
     assert "mse_loss" in found["banned"]["loss_and_gradient"]["problem"]
-    assert "`2 * y` in place of `y`" in found["doubled"]["loss_and_gradient"]["hint"]
+    assert "as if `y` were `2 * y`" in found["doubled"]["loss_and_gradient"]["hint"]
     # An untrained network's error depends only on the seed.
     assert found["wrong"]["trained"]["cases"] == found["twin"]["trained"]["cases"]
 
