@@ -97,13 +97,20 @@ def by_nodes(X: Array, y: Array, X_query: Array, depth: int, ask: Any = best_que
 
 @tree.also_right
 def query_by_query(X: Array, y: Array, X_query: Array, depth: int, ask: Any = best_question) -> Any:
-    def answer(row: Array, X: Array, y: Array) -> float:
-        for _ in range(depth):
-            if y.std() == 0 or not (question := ask(X, y)):
-                break
-            column, threshold = question
-            same = (X[:, column] <= threshold) == (row[column] <= threshold)
-            X, y = X[same], y[same]
-        return y.mean()
+    """A node is grown when the first query reaches it."""
 
-    return [answer(row, X, y) for row in X_query]
+    def node(X: Array, y: Array, level: int) -> Any:
+        question = ask(X, y) if level < depth and y.std() > 0 else None
+        return X, y, question, {}
+
+    root, shares = node(X, y, 0), []
+    for row in X_query:
+        (rows, labels, question, sides), level = root, 0
+        while question:
+            (column, threshold), level = question, level + 1
+            if (is_left := row[column] <= threshold) not in sides:
+                same = (rows[:, column] <= threshold) == is_left
+                sides[is_left] = node(rows[same], labels[same], level)
+            rows, labels, question, sides = sides[is_left]
+        shares.append(labels.mean())
+    return shares
