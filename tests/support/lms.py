@@ -5,6 +5,7 @@ All that is signed or verified in it is done by `lti1p3platform`.
 
 import logging
 import threading
+import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -111,6 +112,8 @@ class _Lms:
         self.tool_url, self.course, self.acting_user = tool_url, "course-1", None
         self.server = make_server("127.0.0.1", 0, self._app(), threaded=True)
         self.url = f"http://127.0.0.1:{self.server.port}"
+        # A port may be used again, and a server that outlives this LMS keeps keys by their address.
+        self.keys_url = f"{self.url}/keys?lms={uuid.uuid4().hex}"
         self.issuer = f"https://{self.server.port}.lms.example.org"
         self.registration = (
             Registration()
@@ -131,7 +134,8 @@ class _Lms:
     def settings_with(self, **more):
         """The lines for nbgrader_config.py."""
         entry = {"issuer": self.issuer, "client_id": 1001, "deployments": ["7"]}
-        entry |= {f"{part}_url": f"{self.url}/{part}" for part in ("login", "token", "keys")}
+        entry |= {f"{part}_url": f"{self.url}/{part}" for part in ("login", "token")}
+        entry["keys_url"] = self.keys_url
         entry |= {"courses": ["course-1"], **more}
         return f"c.Server.url = {self.tool_url!r}", f"c.Server.lti = [{entry!r}]"
 
