@@ -66,7 +66,7 @@ def at_hidden_lines(rng: Rng) -> Script:
 @sorter.scored(points=4, nothing_at=0.6, full_at=0.7, simulated=True)
 def in_batches_of_one_label(rng: Rng) -> Script:
     """Accuracy at a line of kind 0, when each batch of new flakes has only one label."""
-    X, y, X_new, y_new = sorting_line(rng, kind=0, common=rng.integers(2))
+    X, y, X_new, y_new = sorting_line(rng, kind=0, common=int(rng.integers(2)))
     if len(np.unique((yield construct(X, y, X_new)))) == 1:
         return Share(0, "You give every flake the same label, even in a batch that has both.")
     accuracies = []
